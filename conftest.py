@@ -1,0 +1,19 @@
+"""Set-up shared by the tests and the docstring examples."""
+
+import sys
+
+import matplotlib
+import pytest
+
+import rtree as rt
+
+matplotlib.use("Agg")
+
+
+@pytest.fixture(autouse=True)
+def fresh_state():
+    """Leave no seed and no open figure to the next test."""
+    yield
+    rt.set_seed(None)
+    if "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close("all")

@@ -1,0 +1,1 @@
+"""Read and write files: CSV, saved models and R's data files."""

@@ -1,0 +1,1 @@
+"""Turn a formula and a data frame into arrays, and replay that on new data."""

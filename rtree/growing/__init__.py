@@ -1,0 +1,1 @@
+"""Turn arrays into trees. Each learner has its own node search."""

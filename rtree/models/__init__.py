@@ -1,0 +1,1 @@
+"""One entry function and one fit class per learner."""

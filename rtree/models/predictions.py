@@ -1,0 +1,35 @@
+"""Scores as labelled classes, probabilities or numbers, for every model."""
+
+import pandas as pd
+
+from rtree.arguments import check_choice
+from rtree.arrays import Floats, Ints
+from rtree.errors import ArgumentError
+from rtree.frame.schema import Response
+
+CLASS_TYPES = ("class", "prob", "vote")
+
+
+def check_type(type: object, choices: tuple[str, ...], response: Response) -> str:
+    """Check `predict`'s `type`. A regression that is asked for classes learns how to get them."""
+    if type in CLASS_TYPES and not response.levels:
+        raise ArgumentError(
+            f"type={type!r} needs a classifier, but {response.name} is numeric, so this is a "
+            f"regression. To classify, write factor({response.name}) on the left of the formula."
+        )
+    return check_choice("type", type, choices)
+
+
+def as_classes(codes: Ints, response: Response, index: pd.Index) -> pd.Series:
+    """Label class codes, where -1 is missing."""
+    classes = pd.Categorical.from_codes(codes, dtype=response.dtype, validate=False)
+    return pd.Series(classes, index=index, name=response.name, copy=False)
+
+
+def as_class_table(scores: Floats, response: Response, index: pd.Index) -> pd.DataFrame:
+    """Label ``scores[row, class]``: probabilities or votes."""
+    return pd.DataFrame(scores, index=index, columns=response.dtype.categories, copy=False)
+
+
+def as_numbers(values: Floats, response: Response, index: pd.Index) -> pd.Series:
+    return pd.Series(values, index=index, name=response.name, copy=False)

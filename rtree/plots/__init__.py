@@ -1,0 +1,1 @@
+"""Draw trees and tables with matplotlib. Nothing here receives a fit."""

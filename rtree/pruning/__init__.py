@@ -1,0 +1,1 @@
+"""Decide which nodes of a tree to collapse."""

@@ -1,0 +1,1 @@
+"""R's random stream, sampling, sums, collation and number format."""

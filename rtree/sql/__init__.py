@@ -1,0 +1,1 @@
+"""Spell trees as SQL queries. Nothing here receives a fit."""

@@ -1,0 +1,1 @@
+"""Spell trees and tables as text. Nothing here receives a fit."""

@@ -1,0 +1,72 @@
+"""The thread pool: results in order, a progress bar, and a prompt answer to Ctrl-C."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rtree.errors import ArgumentError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+SECONDS_BEFORE_PROGRESS = 2.0
+# Enough to keep every thread busy while the caller works on a result; more only holds memory.
+TASKS_AHEAD_PER_THREAD = 2
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Return the number of threads to use. None and -1 mean all usable cores."""
+    if n_jobs is None or n_jobs == -1:
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+    if not hasattr(n_jobs, "__index__") or n_jobs < 1:
+        raise ArgumentError(f"n_jobs must be at least 1, or None for all cores, not {n_jobs!r}.")
+    return int(n_jobs)
+
+
+def ordered_map(
+    task: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
+) -> Iterator[Result]:
+    """Run `task` on each item across threads, and yield the results in the items' order.
+
+    Items are drawn on the calling thread, a few ahead of the results. Each call has its own pool,
+    so calls from several threads, or after a fork, share nothing.
+    """
+    threads = thread_count(n_jobs)
+    if threads == 1:
+        yield from map(task, items)
+        return
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="rtree")
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(task, item))
+            if len(pending) > threads * TASKS_AHEAD_PER_THREAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        # A kernel cannot be interrupted, so Ctrl-C does not wait for the running ones.
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def spans(total: int, size: int) -> list[range]:
+    """Cut 0..total into consecutive ranges of at most `size`."""
+    return [range(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+@contextmanager
+def progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
+    """Yield a function that advances a bar, shown once a job on a terminal or notebook is long."""
+    if "ipykernel" not in sys.modules and not (sys.stderr and sys.stderr.isatty()):
+        yield lambda steps: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit=unit, delay=SECONDS_BEFORE_PROGRESS, leave=False) as bar:
+        yield bar.update
