@@ -1,0 +1,147 @@
+"""The five methods behind R's ``sample``. All of them return positions, counted from 0."""
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints
+from rtree.jit import kernel, subroutine
+from rtree.rcompat.stream import Stream, draw
+from rtree.threads import spans
+
+# R parity: R changes method at these sizes, and each method spends the stream differently.
+_LARGEST_POOL = 10**7
+_MOST_ITEMS_WITHOUT_ALIASES = 200
+
+_STEPS_PER_CALL = 2**28  # short enough for Ctrl-C
+
+
+def sample_evenly(stream: Stream, n: int, size: int, replace: bool) -> Ints:
+    """Draw `size` of `n` equally likely positions."""
+    chosen = np.empty(size, np.int64)
+    if replace:
+        _draw_indices(stream, n, chosen)
+    elif n > _LARGEST_POOL and size <= n / 2:
+        return _sample_rejecting_repeats(stream, n, size)
+    else:
+        _draw_from_pool(stream, np.arange(n, dtype=np.int64), chosen)
+    return chosen
+
+
+def sample_weighted(stream: Stream, weights: Floats, size: int, replace: bool) -> Ints:
+    """Draw `size` positions in proportion to `weights`."""
+    n = len(weights)
+    shares = weights / np.cumsum(weights)[-1]  # cumsum adds left to right; sum does not
+    chosen = np.empty(size, np.int64)
+    if replace and np.count_nonzero(n * shares > 0.1) > _MOST_ITEMS_WITHOUT_ALIASES:
+        _draw_with_aliases(stream, *_alias_table(shares), chosen)
+        return chosen
+    items = np.arange(n, dtype=np.int64)
+    _heapsort_descending(shares, items)
+    if replace:
+        return items[np.searchsorted(np.cumsum(shares)[:-1], stream.uniforms(size))]
+    total = 1.0
+    for span in spans(size, max(1, _STEPS_PER_CALL // n)):
+        left = n - span.start
+        part = chosen[span.start : span.stop]
+        total = _draw_and_remove(stream, shares[:left], items[:left], total, part)
+    return chosen
+
+
+def _sample_rejecting_repeats(stream: Stream, n: int, size: int) -> Ints:
+    chosen: Ints = np.empty(0, np.int64)
+    while len(chosen) < size:
+        drawn = np.concatenate([chosen, sample_evenly(stream, n, size - len(chosen), True)])
+        chosen = drawn[np.sort(np.unique(drawn, return_index=True)[1])]
+    return chosen
+
+
+@subroutine
+def _index_below(stream: Stream, limit: int) -> int:
+    """Join 16-bit digits and keep the low bits, until the number is below `limit`."""
+    bits = 0
+    while (1 << bits) < limit:
+        bits += 1
+    index = limit
+    while index >= limit:
+        index = 0
+        for _ in range(bits // 16 + 1):
+            index = ((index << 16) | int(65536 * draw(stream))) & ((1 << bits) - 1)
+    return index
+
+
+@kernel
+def _draw_indices(stream: Stream, n: int, chosen: Ints) -> None:
+    for i in range(len(chosen)):
+        chosen[i] = _index_below(stream, n)
+
+
+@kernel
+def _draw_from_pool(stream: Stream, pool: Ints, chosen: Ints) -> None:
+    for i in range(len(chosen)):
+        left = len(pool) - i
+        at = _index_below(stream, left)
+        chosen[i] = pool[at]
+        pool[at] = pool[left - 1]
+
+
+@kernel
+def _draw_and_remove(
+    stream: Stream, shares: Floats, items: Ints, total: float, chosen: Ints
+) -> float:
+    """Fill `chosen`, closing each gap in `shares` and `items`. Return the share that is left."""
+    for i in range(len(chosen)):
+        last = len(items) - 1 - i
+        target = total * draw(stream)
+        at, running = 0, shares[0]
+        while at < last and running < target:
+            at += 1
+            running += shares[at]
+        chosen[i] = items[at]
+        total -= shares[at]
+        for later in range(at, last):
+            shares[later], items[later] = shares[later + 1], items[later + 1]
+    return total
+
+
+@kernel
+def _heapsort_descending(keys: Floats, items: Ints) -> None:
+    """R parity: any other sort would put items of equal weight in another order."""
+    size, unheaped = len(keys), len(keys) // 2
+    while size > 1:
+        if unheaped > 0:
+            unheaped -= 1
+        else:
+            size -= 1
+            keys[0], keys[size] = keys[size], keys[0]
+            items[0], items[size] = items[size], items[0]
+        parent = unheaped
+        while 2 * parent + 1 < size:
+            child = 2 * parent + 1
+            if child + 1 < size and keys[child + 1] < keys[child]:
+                child += 1
+            if keys[child] >= keys[parent]:
+                break
+            keys[parent], keys[child] = keys[child], keys[parent]
+            items[parent], items[child] = items[child], items[parent]
+            parent = child
+
+
+def _alias_table(shares: Floats) -> tuple[Floats, Ints]:
+    """Return each item's chance of standing for itself, and who stands in otherwise (Walker)."""
+    scaled = len(shares) * shares
+    queue, donors = np.flatnonzero(scaled < 1).tolist(), np.flatnonzero(scaled >= 1).tolist()
+    chances, aliases = scaled.tolist(), np.arange(len(shares), dtype=np.int64)
+    for item in queue:
+        if not donors:
+            break
+        aliases[item] = donors[-1]
+        chances[donors[-1]] += chances[item] - 1
+        if chances[donors[-1]] < 1:
+            queue.append(donors.pop())
+    return np.array(chances), aliases
+
+
+@kernel
+def _draw_with_aliases(stream: Stream, chances: Floats, aliases: Ints, chosen: Ints) -> None:
+    for i in range(len(chosen)):
+        item = _index_below(stream, len(chances))
+        chosen[i] = item if draw(stream) < chances[item] else aliases[item]
