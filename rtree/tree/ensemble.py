@@ -1,6 +1,6 @@
 """Many trees in one set of arrays, and sums over them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from rtree.arrays import Floats, Ints
 from rtree.jit import kernel
 from rtree.threads import ordered_map, spans
 from rtree.tree.routing import ROWS_PER_BLOCK, descend
-from rtree.tree.structure import Tree
+from rtree.tree.structure import Tree, blank_nodes
 
 # Rows × trees in one task: long enough to hide the hand-over, short enough for Ctrl-C.
 VISITS_PER_TASK = 2**18
@@ -27,18 +27,12 @@ class Ensemble:
     bounds: Ints  # bounds[k, field] is where tree k begins in that field of `packed`
 
     @classmethod
-    def pack(cls, trees: list[Tree]) -> "Ensemble":
-        """Pack `trees`, emptying the list on the way so that no tree is held twice."""
-        bounds = np.zeros((len(trees) + 1, len(Tree._fields)), np.int64)
-        np.cumsum([[len(array) for array in tree] for tree in trees], axis=0, out=bounds[1:])
-        ensemble = cls(
-            Tree(*(np.empty(n, a.dtype) for n, a in zip(bounds[-1], trees[0], strict=True))), bounds
-        )
-        while trees:
-            for target, source in zip(ensemble[len(trees) - 1], trees.pop(), strict=True):
-                if len(source):
-                    target.view(np.uint8)[:] = source.view(np.uint8)  # records copy field by field
-        return ensemble
+    def pack(cls, parts: Iterable["Tree | Ensemble"]) -> "Ensemble":
+        """Join trees and ensembles, in order."""
+        packer = Packer()
+        for part in parts:
+            packer.add(part)
+        return packer.finish()
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -67,7 +61,7 @@ class Ensemble:
     def totals(
         self, x: Floats, n_classes: int, weights: Floats | None = None, n_jobs: int | None = None
     ) -> Floats:
-        """Sum over the trees, in order: ``votes[row, class]``, or one column if `n_classes` is 0."""
+        """Sum over the trees in order: ``votes[row, class]``, or one column without classes."""
         totals = np.zeros((x.shape[1], max(n_classes, 1)))
         tree_weights = np.ones(len(self)) if weights is None else weights
         self._over_rows(
@@ -85,8 +79,29 @@ class Ensemble:
             pass
 
 
+class Packer:
+    """Builds an `Ensemble` as trees arrive. Its buffers grow in place, so none is held twice."""
+
+    def __init__(self) -> None:
+        self._buffers = [bytearray() for _ in Tree._fields]
+        self._bounds = [np.zeros((1, len(Tree._fields)), np.int64)]
+
+    def add(self, part: Tree | Ensemble) -> None:
+        if isinstance(part, Tree):
+            part = Ensemble(part, np.array([[0] * len(part), [len(array) for array in part]]))
+        self._bounds.append(self._bounds[-1][-1] + part.bounds[1:])
+        for buffer, array in zip(self._buffers, part.packed, strict=True):
+            buffer += array.view(np.uint8).data
+
+    def finish(self) -> Ensemble:
+        fields = zip(self._buffers, Tree(blank_nodes(0)), strict=True)
+        packed = Tree(*(np.frombuffer(buffer, like.dtype) for buffer, like in fields))
+        return Ensemble(packed, np.concatenate(self._bounds))
+
+
 @kernel
-def _member(packed: Tree, bounds: Ints, k: int) -> Tree:
+def member(packed: Tree, bounds: Ints, k: int) -> Tree:
+    """Return tree k of a packed ensemble. Other kernels may call this; subroutines may not."""
     start, stop = bounds[k], bounds[k + 1]
     return Tree(
         packed.nodes[start[0] : stop[0]],
@@ -104,7 +119,7 @@ def _find_leaves(packed: Tree, bounds: Ints, x: Floats, first: int, stop: int, o
         rows[i] = first + i
     moving = np.empty(ROWS_PER_BLOCK, np.int32)
     for k in range(len(bounds) - 1):
-        descend(_member(packed, bounds, k), x, rows, out[k][first:stop], moving)
+        descend(member(packed, bounds, k), x, rows, out[k][first:stop], moving)
 
 
 @kernel
@@ -122,7 +137,7 @@ def _add_up(
     leaves = np.empty(stop - first, np.int32)
     moving = np.empty(ROWS_PER_BLOCK, np.int32)
     for k in range(len(weights)):
-        tree = _member(packed, bounds, k)
+        tree = member(packed, bounds, k)
         for i in range(len(rows)):
             rows[i], leaves[i] = first + i, 0
         descend(tree, x, rows, leaves, moving)

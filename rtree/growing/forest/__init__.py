@@ -1,0 +1,1 @@
+"""Random forests. Two growers yield batches of trees; everything after that is common to both."""

@@ -1,0 +1,78 @@
+"""What a grower hands over: a few consecutive trees, and where the held-out rows landed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints
+from rtree.jit import kernel
+from rtree.tree.ensemble import Ensemble, member
+from rtree.tree.routing import ROWS_PER_BLOCK, descend
+from rtree.tree.structure import Tree
+
+# Rows × variables tried in one batch: enough to hide Python's share, and still milliseconds.
+WORK_PER_BATCH = 2**19
+FEWEST_BATCHES = 4
+
+
+class Visits(NamedTuple):
+    """Tree k sent ``rows[bounds[k] : bounds[k + 1]]``, which ascend, to the same span of leaves."""
+
+    rows: Ints  # int32
+    leaves: Ints  # int32, counted within the tree
+    bounds: Ints  # int64
+
+
+class Decisions(NamedTuple):
+    """Votes decided on R's stream, whose draws break ties and so cannot be repeated later."""
+
+    errors: Floats  # [tree, overall then each class]
+    predicted: Ints  # after the batch's last tree; -1 for a row without votes
+
+
+class Batch(NamedTuple):
+    trees: Ensemble  # regression leaves are centred
+    gains: Floats  # the impurity decrease of each node; 0 at leaves
+    inbag: Ints  # int32 [tree, row]: how often the row was sampled
+    x: Floats  # the training x; when unsupervised, the one tree's real and synthetic rows
+    oob: Visits
+    # For importance: raw uint32 draws, out-of-bag rows × permutations per variable that a tree
+    # splits on, tree after tree.
+    shuffle_words: Ints | None = None
+    test: Visits | None = None  # filled in later unless the grower needed it
+    node_values: Floats | None = None  # centred means of all nodes, which R's getTree shows
+    oob_decisions: Decisions | None = None
+    test_decisions: Decisions | None = None
+
+
+def trees_per_batch(n_rows: int, mtry: int, ntree: int) -> int:
+    """Size batches by the job alone, so that no sum depends on the number of threads."""
+    return max(1, min(WORK_PER_BATCH // (n_rows * (mtry + 2)), ntree // FEWEST_BATCHES))
+
+
+def visit(trees: Ensemble, x: Floats, inbag: Ints | None = None) -> Visits:
+    """Route each tree's out-of-bag rows, or without `inbag` all rows."""
+    if inbag is None:
+        inbag = np.zeros((len(trees), x.shape[1]), np.int32)
+    total = inbag.size - np.count_nonzero(inbag)
+    rows, leaves = np.zeros((2, total), np.int32)
+    visits = Visits(rows, leaves, np.zeros(len(trees) + 1, np.int64))
+    moving = np.empty(ROWS_PER_BLOCK, np.int32)
+    _visit(trees.packed, trees.bounds, x, inbag, visits, moving)
+    return visits
+
+
+@kernel
+def _visit(
+    packed: Tree, bounds: Ints, x: Floats, inbag: Ints, visits: Visits, moving: Ints
+) -> None:
+    stop = 0
+    for k in range(len(inbag)):
+        start = stop
+        for row in range(inbag.shape[1]):
+            if stop < len(visits.rows):
+                visits.rows[np.uint64(stop)] = row
+                stop += inbag[k, row] == 0
+        visits.bounds[k + 1] = stop
+        tree = member(packed, bounds, k)
+        descend(tree, x, visits.rows[start:stop], visits.leaves[start:stop], moving)

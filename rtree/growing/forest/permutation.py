@@ -1,0 +1,203 @@
+"""Permutation importance: how much worse a tree does out of bag when a variable is shuffled."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Flags, Floats, Ints
+from rtree.growing.forest.batch import Batch, Visits
+from rtree.jit import kernel, subroutine
+from rtree.tree.ensemble import member
+from rtree.tree.routing import ROWS_PER_BLOCK, descend
+from rtree.tree.structure import LEAF, Tree
+
+
+class Harm(NamedTuple):
+    """One line per tree and variable that it splits on, in that order."""
+
+    variables: Ints
+    # The drop in accuracy in each class and then overall, or the rise in mean squared error.
+    amounts: Floats
+    by_row: Floats  # [variable, row], summed over the batch; no columns unless it was asked for
+
+
+class Scoring(NamedTuple):
+    y: Floats
+    n_classes: int
+    rounds: int
+    by_row: bool
+    # R parity: local importance counts a move from one wrong class to another as harm.
+    blames_any_change: bool
+
+
+class _Scratch(NamedTuple):
+    """One tree's out-of-bag rows, side by side. Each array has room for the largest such set."""
+
+    x: Floats
+    y: Floats
+    unshuffled: Floats
+    positions: Ints
+    first_use: Ints  # [slot, position]: the highest node on the row's path that tests the variable
+    nodes: Ints
+    slots: Ints  # by variable: its line of `first_use`
+    parents: Ints
+    class_sizes: Ints
+    moving: Ints
+
+
+def split_variables(batch: Batch) -> Flags:
+    """Return ``used[tree, variable]``."""
+    used = np.zeros((len(batch.trees), len(batch.x)), dtype=bool)
+    _mark_split_variables(batch.trees.packed, batch.trees.bounds, used)
+    return used
+
+
+def score_shuffles(batch: Batch, used: Flags, words: Ints, scoring: Scoring) -> Harm:
+    """Shuffle, route again and score every variable that each tree of the batch splits on."""
+    n_variables, n_rows = batch.x.shape
+    variables = np.nonzero(used)[1].copy()
+    harm = Harm(
+        variables,
+        np.zeros((len(variables), scoring.n_classes + 1)),
+        np.zeros((n_variables, n_rows if scoring.by_row else 0)),
+    )
+    per_tree = used.sum(axis=1)
+    room = int(np.diff(batch.oob.bounds).max())
+    scratch = _Scratch(
+        x=np.empty((n_variables, room)),
+        y=np.empty(room),
+        unshuffled=np.empty(room),
+        positions=np.arange(room, dtype=np.int32),
+        first_use=np.empty((per_tree.max(), room), np.int32),
+        nodes=np.empty(room, np.int32),
+        slots=np.empty(n_variables, np.int32),
+        parents=np.empty(np.diff(batch.trees.bounds[:, 0]).max(), np.int32),
+        class_sizes=np.empty(scoring.n_classes, np.int64),
+        moving=np.empty(ROWS_PER_BLOCK, np.int32),
+    )
+    trees = batch.trees
+    _score(trees.packed, trees.bounds, batch.x, batch.oob, per_tree, words, scoring, scratch, harm)
+    return harm
+
+
+@kernel
+def _mark_split_variables(packed: Tree, bounds: Ints, used: Flags) -> None:
+    for k in range(len(used)):
+        for node in range(bounds[k, 0], bounds[k + 1, 0]):
+            split = packed.nodes[node]
+            used[k, split["variable"]] |= split["kind"] != LEAF
+
+
+@kernel
+def _score(
+    packed: Tree,
+    bounds: Ints,
+    x: Floats,
+    oob: Visits,
+    variables_per_tree: Ints,
+    words: Ints,
+    scoring: Scoring,
+    scratch: _Scratch,
+    harm: Harm,
+) -> None:
+    line = drawn = 0
+    for k in range(len(variables_per_tree)):
+        tree = member(packed, bounds, k)
+        rows = oob.rows[oob.bounds[k] : oob.bounds[k + 1]]
+        leaves = oob.leaves[oob.bounds[k] : oob.bounds[k + 1]]
+        variables = harm.variables[line : line + variables_per_tree[k]]
+        m = len(rows)
+        _gather(x, scoring, rows, variables, scratch)
+        _find_first_uses(tree, leaves, len(variables), scratch)
+        for slot in range(len(variables)):
+            column = scratch.x[variables[slot]]
+            for i in range(m):
+                scratch.unshuffled[i] = column[i]
+            for _ in range(scoring.rounds):
+                _shuffle(column, words[drawn : drawn + m])
+                drawn += m
+                for i in range(m):
+                    scratch.nodes[i] = scratch.first_use[slot, i]
+                descend(tree, scratch.x, scratch.positions[:m], scratch.nodes, scratch.moving)
+                by_row = harm.by_row[variables[slot]]
+                _compare(tree, rows, leaves, scoring, scratch, harm.amounts[line], by_row)
+            for i in range(m):
+                column[i] = scratch.unshuffled[i]
+            _divide_by_rows(harm.amounts[line], scratch.class_sizes, m * scoring.rounds)
+            line += 1
+
+
+@subroutine
+def _gather(x: Floats, scoring: Scoring, rows: Ints, variables: Ints, scratch: _Scratch) -> None:
+    for slot in range(len(variables)):
+        variable = variables[slot]
+        scratch.slots[variable] = slot
+        source, target = x[variable], scratch.x[variable]
+        for i in range(len(rows)):
+            target[i] = source[np.uint32(rows[i])]
+    for actual in range(scoring.n_classes):
+        scratch.class_sizes[actual] = 0
+    for i in range(len(rows)):
+        scratch.y[i] = scoring.y[rows[i]]
+        if scoring.n_classes > 0:
+            scratch.class_sizes[int(scratch.y[i])] += 1
+
+
+@subroutine
+def _find_first_uses(tree: Tree, leaves: Ints, n_slots: int, scratch: _Scratch) -> None:
+    """A shuffle changes nothing above a variable's first use, so routing can resume there."""
+    for node in range(len(tree.nodes)):
+        for branch in range(tree.nodes[node]["n_children"]):
+            scratch.parents[tree.nodes[node]["first_child"] + branch] = node
+    for slot in range(n_slots):
+        for i in range(len(leaves)):
+            scratch.first_use[slot, i] = leaves[i]
+    for i in range(len(leaves)):
+        above = np.uint32(leaves[i])
+        while above != 0:
+            above = np.uint32(scratch.parents[above])
+            slot = scratch.slots[np.uint32(tree.nodes[above]["variable"])]
+            scratch.first_use[np.uint32(slot), i] = above
+
+
+@subroutine
+def _shuffle(column: Floats, words: Ints) -> None:
+    for drawn in range(len(words)):
+        remaining = len(words) - drawn
+        last, other = np.uint64(remaining - 1), np.uint32(remaining * (words[drawn] * 2.0**-32))
+        column[last], column[other] = column[other], column[last]
+
+
+@subroutine
+def _compare(
+    tree: Tree,
+    rows: Ints,
+    leaves: Ints,
+    scoring: Scoring,
+    scratch: _Scratch,
+    amounts: Floats,
+    by_row: Floats,
+) -> None:
+    """Add the loss after a shuffle less the loss before it."""
+    for i in range(len(rows)):
+        before = tree.nodes[np.uint32(leaves[i])]["cut"]
+        after = tree.nodes[np.uint32(scratch.nodes[i])]["cut"]
+        if after == before:
+            continue
+        actual = scratch.y[i]
+        if scoring.n_classes == 0:
+            loss = (after - actual) * (after - actual) - (before - actual) * (before - actual)
+        else:
+            loss = np.float64(after != actual) - np.float64(before != actual)
+            amounts[int(actual)] += loss
+        amounts[scoring.n_classes] += loss
+        if scoring.by_row:
+            blamed = scoring.n_classes > 0 and scoring.blames_any_change and loss == 0
+            by_row[rows[i]] += 1.0 if blamed else loss / scoring.rounds
+
+
+@subroutine
+def _divide_by_rows(amounts: Floats, class_sizes: Ints, n_scored: int) -> None:
+    for actual in range(len(class_sizes)):
+        amounts[actual] /= max(class_sizes[actual], 1)
+    amounts[len(class_sizes)] /= max(n_scored, 1)

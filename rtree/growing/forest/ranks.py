@@ -1,0 +1,70 @@
+"""Columns coded once as ranks of their distinct values, so that no node needs to sort values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints
+from rtree.jit import inlined, kernel
+from rtree.threads import ordered_map, spans
+
+CELLS_PER_TASK = 2**17
+
+
+class Ranks(NamedTuple):
+    """A number's code is its rank from 0, a factor's is its level, and missing is `n_codes`."""
+
+    codes: Ints  # uint32 [variable, row]
+    n_codes: Ints  # int64, by variable
+    examples: Ints  # uint32 [variable, rank]: a row that holds the value; unset for factors
+
+
+def rank_columns(x: Floats, n_levels: Ints, n_jobs: int | None = None) -> Ranks:
+    """Code ``x[variable, row]``. Variables with `n_levels` above 0 keep their level codes."""
+    ranks = Ranks(
+        np.empty(x.shape, np.uint32), n_levels.astype(np.int64), np.empty(x.shape, np.uint32)
+    )
+
+    def rank_block(variables: range) -> None:
+        block = slice(variables.start, variables.stop)
+        # numpy's vectorised sort steps aside for NaN. No forest is grown on infinite values.
+        gaps = np.isnan(x[block])
+        order = np.argsort(np.where(gaps, np.inf, x[block]) if gaps.any() else x[block])
+        _rank_sorted(x[block], order, Ranks(*(field[block] for field in ranks)))
+
+    blocks = spans(len(x), max(1, CELLS_PER_TASK // x.shape[1]))
+    for _ in ordered_map(rank_block, blocks, n_jobs if len(blocks) > 1 else 1):
+        pass
+    return ranks
+
+
+@inlined
+def cut_between(lower: float, upper: float) -> float:
+    """Return the midpoint, or `lower` where that would overflow or round up to `upper`."""
+    middle = (lower + upper) / 2
+    if abs(middle) == np.inf:
+        middle = lower / 2 + upper / 2
+    return middle if middle < upper else lower
+
+
+@kernel
+def _rank_sorted(x: Floats, order: Ints, ranks: Ranks) -> None:
+    for variable in range(len(x)):
+        values, codes, examples = x[variable], ranks.codes[variable], ranks.examples[variable]
+        n_levels = ranks.n_codes[variable]
+        if n_levels > 0:
+            for row in range(len(values)):
+                codes[row] = n_levels if np.isnan(values[row]) else values[row]
+            continue
+        n_distinct, previous = 0, np.nan
+        for at in range(len(values)):
+            example = np.uint64(order[variable, at])
+            value = values[example]
+            if np.isnan(value):
+                codes[example] = n_distinct
+                continue
+            n_distinct += value != previous
+            previous = value
+            codes[example] = n_distinct - 1
+            examples[np.uint64(n_distinct - 1)] = example
+        ranks.n_codes[variable] = n_distinct
