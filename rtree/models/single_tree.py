@@ -1,0 +1,425 @@
+"""What every single tree can do, whichever learner grew it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_choice, check_count, check_flag, check_number, checked
+from rtree.arrays import Flags, Floats, Ints
+from rtree.errors import ArgumentError, DataError, UnknownArgumentError
+from rtree.frame.model_frame import ModelFrame
+from rtree.frame.schema import Response
+from rtree.models.fit import Fit
+from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
+from rtree.models.pruning_path import PruningPath
+from rtree.pruning.cost_complexity import Loss, node_losses, nodes_to_cut, pruning_path
+from rtree.pruning.cross_validation import PathErrors, cross_validate_path
+from rtree.pruning.holdout import HeldOut, post_pruning, pre_pruning
+from rtree.rcompat.random import permutation, resolve_seed
+from rtree.text.rules import leaf_rules, row_reasons
+from rtree.text.tables import Printout
+from rtree.text.tree import branch_labels, format_nodes, format_size, format_summary
+from rtree.tree.collapse import Collapsed, collapse
+from rtree.tree.outcomes import Placement
+from rtree.tree.rounding import digits_needed, rounded_tree
+from rtree.tree.routing import find_nodes
+from rtree.tree.statistics import NodeStatistics
+from rtree.tree.structure import LINEAR, Tree
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Unseen = Literal["warn", "error"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TreeFit(Fit):
+    """A single decision tree.
+
+    A learner's subclass adds its settings as fields, and overrides the hooks that it needs:
+    `_regrown`, `_collapsed`, `_row_errors` and `_value_name`.
+    """
+
+    tree: Tree
+    statistics: NodeStatistics
+    # The node where growing left each training row. None if that is where `predict` sends it.
+    training_nodes: Ints | None = None
+    # Per node, the significant digits that show its split. Filled in when the training rows go.
+    shown_digits: Ints | None = None
+
+    # What `predict` gives for a classifier when no type is asked for.
+    default_type: ClassVar[str] = "class"
+
+    # Hooks.
+
+    def _regrown(self, rows: ModelFrame) -> "TreeFit":
+        """Grow a tree with the same settings on some of the rows, for cross-validation."""
+        raise ArgumentError(
+            "This tree cannot be grown again, so it cannot be cross-validated. "
+            "Give alpha as a number, or prune with validation=."
+        )
+
+    def _collapsed(self, collapsed: Collapsed) -> Self:
+        """Follow a pruning. A subclass with per-node arrays takes ``[collapsed.kept]`` of them."""
+        nodes, digits = self.training_nodes, self.shown_digits
+        return replace(
+            self,
+            tree=collapsed.tree,
+            statistics=self.statistics.take(collapsed.kept),
+            training_nodes=None if nodes is None else collapsed.moved_to[nodes],
+            shown_digits=None if digits is None else digits[collapsed.kept],
+        )
+
+    def _row_errors(self, y: Floats, offset: Floats | None, predicted: Floats) -> Floats:
+        """Return the unweighted error of each held-out row, given the value of its node."""
+        if self._response.levels:
+            return (y != predicted).astype(np.float64)
+        return (y - predicted if offset is None else y - offset - predicted) ** 2
+
+    def _value_name(self) -> str:
+        """Say what a regression tree's nodes predict, for the key of its plot."""
+        return f"mean {self._response.name}"
+
+    # The tree and its rows.
+
+    @property
+    def n_leaves(self) -> int:
+        return self.tree.n_leaves
+
+    @property
+    def where(self) -> pd.Series:
+        """The number of the node where each training row ends."""
+        return TreeFit.predict(self, type="node")
+
+    @property
+    def variable_importance(self) -> pd.Series:
+        """The impurity that each variable's splits remove, largest first.
+
+        The variables of a linear split share its credit equally.
+        """
+        impurity, nodes = self.statistics.impurity, self.tree.nodes
+        gains = impurity - np.bincount(self.tree.parents()[1:], impurity[1:], len(nodes))
+        is_linear = nodes["kind"] == LINEAR
+        is_single = ~is_linear & ~self.tree.is_leaf
+        variables, credits = [nodes["variable"][is_single]], [gains[is_single]]
+        for split, gain in zip(nodes[is_linear], gains[is_linear], strict=True):
+            terms = self.tree.terms[split["start"] : split["start"] + split["variable"]]
+            variables.append(terms["variable"])
+            credits.append(np.full(len(terms), gain / len(terms)))
+        used, positions = np.unique(np.concatenate(variables), return_inverse=True)
+        totals = np.bincount(positions, np.maximum(np.concatenate(credits), 0))
+        names = [self.schema.predictors[variable].name for variable in used]
+        importance = pd.Series(totals, names, np.float64, name="importance")
+        return importance.sort_values(ascending=False, kind="stable")
+
+    @checked
+    def predict(
+        self,
+        newdata: Any = None,
+        type: Literal["class", "prob", "vector", "node"] | None = None,
+        *,
+        unseen: Unseen = "warn",
+    ) -> Any:
+        """Predict one result per row of `newdata`, or of the training rows.
+
+        `type` is "class", "prob" (a column per class), "vector" (the number predicted, or the
+        class's position from 1) or "node" (the number of the node where the row ends, or where it
+        is shared among branches). Only the columns that the tree uses are needed. An unseen level
+        counts as missing, with a warning, or is refused if `unseen` is "error".
+
+        >>> import rtree as rt
+        >>> iris = rt.data("iris")
+        >>> rt.c45("Species ~ .", data=iris).predict(iris.head(2)).tolist()
+        ['setosa', 'setosa']
+        """
+        response = self._response
+        if type is None:
+            kind = self.default_type if response.levels else "vector"
+        else:
+            kind = check_type(type, ("class", "prob", "vector", "node"), response)
+        if kind == "node":
+            nodes, index = self._nodes(newdata, unseen)
+            return pd.Series(self._numbers[nodes], index, name="node")
+        placement, index = self._placement(newdata, unseen)
+        if kind == "prob":
+            return as_class_table(placement.blend(self.statistics.probabilities), response, index)
+        values = placement.values(self.statistics)
+        if kind == "class":
+            return as_classes(values.astype(np.int32), response, index)
+        return as_numbers(values + 1 if response.levels else values, response, index)
+
+    def _nodes(self, newdata: Any, unseen: Unseen) -> tuple[Ints, pd.Index]:
+        """Return the node where each row ends, as a position in the tree, and the rows' labels."""
+        x, index = self._encode(newdata, unseen)
+        if newdata is None and self.training_nodes is not None:
+            return self.training_nodes, index
+        return find_nodes(self.tree, x), index
+
+    def _placement(self, newdata: Any, unseen: Unseen) -> tuple[Placement, pd.Index]:
+        x, index = self._encode(newdata, unseen)
+        if newdata is None and self.training_nodes is not None:
+            return Placement.whole(self.training_nodes), index
+        return Placement.of(self.tree, self.statistics, x), index
+
+    def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
+        check_choice("unseen", unseen, ("warn", "error"))
+        if newdata is not None:
+            return self.schema.encode(newdata, self._variables_used, unseen)
+        if self.training is None:
+            raise ArgumentError(
+                "A loaded model does not hold its training rows. Pass the rows as newdata."
+            )
+        return self.training.x, self.training.index
+
+    @property
+    def _response(self) -> Response:
+        assert self.schema.response is not None
+        return self.schema.response
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        return self.tree.numbers()
+
+    @cached_property
+    def _variables_used(self) -> Ints:
+        return self.tree.variables_used()
+
+    # Pruning.
+
+    @checked
+    def prune(
+        self,
+        *,
+        alpha: float | Literal["min", "1se"] | None = None,
+        loss: Loss = "impurity",
+        validation: Any = None,
+        xval: int = 10,
+        seed: int | None = None,
+        data: Any = None,
+    ) -> Self:
+        """Return a smaller tree, chosen by either `alpha` or `validation`.
+
+        A number `alpha` gives the smallest subtree that minimises loss + alpha × leaves. `loss` is
+        the "impurity" that the tree was grown on, "entropy" in bits, or "risk" (the cost of its
+        errors), each leaf's weighted by its share of the rows: scikit-learn's `ccp_alpha` scale.
+
+        "min" picks the alpha with the least error over `xval` folds, drawn with `seed`, and "1se"
+        the largest within a standard error of that. A loaded tree needs its rows as `data`.
+
+        `validation` is a frame of other labelled rows. From the bottom up, a node collapses unless
+        that raises their error.
+
+        >>> import rtree as rt
+        >>> fit = rt.id3("Species ~ .", data=rt.data("iris"))
+        >>> fit.prune(alpha=0.1).n_leaves
+        3
+        """
+        if (alpha is None) == (validation is None):
+            raise ArgumentError("prune() takes either alpha= or validation=: give one of them.")
+        if validation is not None:
+            return self._cut(post_pruning(self._validation_rows(validation)))
+        losses = node_losses(self.statistics, loss)
+        if not isinstance(alpha, str):
+            return self._cut(nodes_to_cut(self.tree, losses, check_number("alpha", alpha, 0)))
+        check_choice("alpha", alpha, ("min", "1se"))
+        path = pruning_path(self.tree, losses)
+        chosen = self._cross_validated(path.alpha, loss, xval, seed, data).choose(alpha)
+        return self._cut(path.cut_at <= path.alpha[chosen])
+
+    def _pre_pruned(self, validation: Any) -> Self:
+        """Keep a split only if it lowers the error on `validation`, which may be None.
+
+        A greedy grower picks the same splits wherever it stops, so this equals stopping early.
+        """
+        if validation is None:
+            return self
+        return self._cut(pre_pruning(self._validation_rows(validation)))
+
+    def _cut(self, to_leaf: Flags) -> Self:
+        """Return the fit with the marked nodes as leaves."""
+        return self._collapsed(collapse(self.tree, to_leaf))
+
+    def _validation_rows(self, validation: Any) -> HeldOut:
+        return self._held_out(self.schema.model_frame(validation))
+
+    def _held_out(self, rows: ModelFrame) -> HeldOut:
+        def errors(at: Ints, predicted: Floats) -> Floats:
+            offset = None if rows.offset is None else rows.offset[at]
+            return self._row_errors(rows.y[at], offset, predicted)
+
+        placement = Placement.of(self.tree, self.statistics, rows.x)
+        weights = np.ones(placement.n_rows) if rows.weights is None else rows.weights
+        return HeldOut(self.tree, self.statistics, placement, weights, errors)
+
+    def _cross_validated(
+        self, alphas: Floats, loss: Loss, xval: int, seed: int | None, data: Any
+    ) -> PathErrors:
+        n_folds = check_count("xval", xval, 2)
+        rows = self._training_rows(data, "Cross-validation")
+        counted = np.arange(len(rows.y)) if rows.weights is None else np.flatnonzero(rows.weights)
+        if len(counted) < 2:
+            raise DataError("Cross-validation needs at least two rows. Give alpha as a number.")
+
+        def hold_out(kept: Ints, left_out: Ints) -> HeldOut:
+            return self._regrown(rows.take(counted[kept]))._held_out(rows.take(counted[left_out]))
+
+        folds = permutation(len(counted), resolve_seed(seed)) % n_folds
+        return cross_validate_path(alphas, loss, folds, hold_out)
+
+    # Showing.
+
+    def __repr__(self) -> str:
+        labels = branch_labels(self._shown_tree, self.schema.predictors)
+        n_dropped = 0 if self.training is None else self.training.n_dropped
+        nodes = format_nodes(self.tree, self.statistics, labels, self._response.levels)
+        return f"{format_size(self.statistics.n[0], n_dropped)}\n\n{nodes}"
+
+    def summary(self) -> Printout:
+        """Describe the tree: its call, size, training error, important variables and nodes."""
+        overview = format_summary(self.tree, self.statistics, self.variable_importance)
+        return Printout(f"Call:\n{self.call}\n\n{overview}\n\n{self!r}")
+
+    @checked
+    def rules(self) -> pd.DataFrame:
+        """Return a row per leaf: see `rpart_rules`."""
+        rules = leaf_rules(self._shown_tree, self.schema.predictors)
+        leaves, response = self.statistics.take(np.array(list(rules))), self._response
+        index = pd.Index(self._numbers[list(rules)], name="node")
+        table = pd.DataFrame(leaves.probabilities, index, [f"P({c})" for c in response.levels])
+        if response.levels:
+            table.insert(0, "prediction", as_classes(leaves.value.astype(int), response, index))
+        else:
+            table["prediction"] = leaves.value
+        is_whole = (leaves.n % 1 == 0).all()
+        return table.assign(
+            n=leaves.n.astype(np.int64) if is_whole else leaves.n,
+            cover=leaves.weight / self.statistics.weight[0],
+            rule=list(rules.values()),
+        )
+
+    @checked
+    def reasons(self, newdata: Any, *, unseen: Unseen = "warn") -> pd.Series:
+        """Return, as text, the rule behind each row's prediction.
+
+        Every rule is true of its row: it names the values that were missing and the surrogates
+        that stood in for them.
+
+        >>> import rtree as rt
+        >>> iris = rt.data("iris")
+        >>> rt.rpart("Species ~ .", data=iris).reasons(iris.head(1)).tolist()
+        ['Petal.Length < 2.45']
+        """
+        x, index = self._encode(newdata, unseen)
+        reasons = row_reasons(self.tree, self._shown_tree, self.schema.predictors, x)
+        return pd.Series(reasons, index, str, name="reason")
+
+    @checked
+    def plot(
+        self,
+        *,
+        ax: "Axes | None" = None,
+        maxdepth: int | None = None,
+        positive: object = None,
+        main: str | None = None,
+        nn: bool = False,
+    ) -> "Axes":
+        """Draw the tree: see `rpart_plot`."""
+        raise NotImplementedError
+
+    def without_training(self) -> Self:
+        return replace(self, training=None, shown_digits=self._digits)
+
+    @cached_property
+    def _digits(self) -> Ints | None:
+        if self.training is None:
+            return self.shown_digits
+        predictors = self.schema.predictors
+        return digits_needed(self.tree, predictors, self.training.x, self.statistics.weight)
+
+    @cached_property
+    def _shown_tree(self) -> Tree:
+        """The tree with its cuts as short as they can be shown."""
+        return rounded_tree(self.tree, self.schema.predictors, self._digits)
+
+
+@checked
+def cost_complexity_path(
+    fit: TreeFit,
+    loss: Loss = "impurity",
+    *,
+    xval: int = 0,
+    seed: int | None = None,
+    data: Any = None,
+) -> PruningPath:
+    """Return every subtree that ``prune(fit, alpha=, loss=)`` can give, from the largest to the root.
+
+    A row has the least `alpha` that gives the tree, its `n_leaves` and its `loss`. With `xval` folds,
+    drawn with `seed`, it also has the mean held-out error `cv_error` and its standard error `cv_se`;
+    a loaded tree then needs its rows as `data`. ``plot(path)`` draws the result.
+
+    >>> import rtree as rt
+    >>> rt.cost_complexity_path(rt.rpart("Species ~ .", data=rt.data("iris"))).round(3)
+       alpha  n_leaves   loss
+    0  0.000         3  0.074
+    1  0.260         2  0.333
+    2  0.333         1  0.667
+    """
+    _check_tree("cost_complexity_path", fit)
+    path = pruning_path(fit.tree, node_losses(fit.statistics, loss))
+    table = PruningPath({"alpha": path.alpha, "n_leaves": path.n_leaves, "loss": path.loss})
+    if check_count("xval", xval):
+        table["cv_error"], table["cv_se"] = fit._cross_validated(path.alpha, loss, xval, seed, data)
+    return table
+
+
+@checked
+def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
+    """Return any single tree as rules: a row per leaf, in printing order, indexed by node number.
+
+    The columns are the `prediction`, a probability per class, the training rows `n`, their share of
+    the weight (unless `cover` is False) and the `rule`, which has one condition per variable. Rules
+    speak of rows without missing values; ``x.reasons(newdata)`` gives the rule of any row.
+
+    >>> import rtree as rt
+    >>> rt.rpart_rules(rt.rpart("Species ~ .", data=rt.data("iris"))).loc[6, "rule"]
+    'Petal.Length >= 2.45 & Petal.Width < 1.75'
+    """
+    _check_tree("rpart_rules", x)
+    return x.rules() if check_flag("cover", cover) else x.rules().drop(columns="cover")
+
+
+@checked
+def rpart_plot(
+    x: TreeFit,
+    *,
+    ax: "Axes | None" = None,
+    maxdepth: int | None = None,
+    positive: object = None,
+    main: str | None = None,
+    nn: bool = False,
+) -> "Axes":
+    """Draw any single tree on `ax`, or on a new figure of the size it needs, and return the Axes.
+
+    Each node shows its prediction, its probability and its share of the rows, and is shaded by class
+    and confidence. Of two classes the probability is that of `positive`, by default the rarer.
+    Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves allow.
+    `main` is a title, and `nn` adds the node numbers.
+
+    >>> import rtree as rt
+    >>> ax = rt.rpart_plot(rt.rpart("Species ~ .", data=rt.data("iris")))
+    >>> "Petal.Width" in [text.get_text() for text in ax.texts]
+    True
+    """
+    _check_tree("rpart_plot", x)
+    return TreeFit.plot(x, ax=ax, maxdepth=maxdepth, positive=positive, main=main, nn=nn)
+
+
+def _check_tree(function: str, fit: object) -> None:
+    if not isinstance(fit, TreeFit):
+        raise UnknownArgumentError(
+            f"{function}() needs a single tree, as from rpart(), id3(), c45() or oblique_tree(), "
+            f"not a {type(fit).__name__}."
+        )

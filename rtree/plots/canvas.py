@@ -1,0 +1,94 @@
+"""What every plot shares: its Axes, its colours, and text that shows as it was typed.
+
+A plot starts with `new_axes`, passes each name or label from the user's data through `plain`, and
+ends with ``return finish(ax)``. Nothing here changes matplotlib's global settings.
+"""
+
+from functools import cache
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
+
+from rtree.errors import ArgumentError
+
+INK = "#222222"
+MUTED = "#6b6b6b"
+GRID = "#e4e4e4"
+# Okabe and Ito's colours, which most colour-blind readers can tell apart, then three of Paul Tol's.
+BLUE, ORANGE, GREEN, PINK, YELLOW = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, YELLOW, "#56b4e9", "#882255", "#999933", "#332288")
+
+_CJK_FAMILIES = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Source Han Sans SC",
+    "PingFang SC",
+    "Hiragino Sans",
+    "Microsoft YaHei",
+    "Yu Gothic",
+    "Malgun Gothic",
+    "WenQuanYi Zen Hei",
+    "Arial Unicode MS",
+)
+
+
+def new_axes(ax: Axes | None = None, size: tuple[float, float] = (6.4, 4.2)) -> Axes:
+    """Return the caller's `ax`, or the Axes of a new figure of `size` inches."""
+    if ax is None:
+        return new_panels(1, size)[0]
+    if not isinstance(ax, Axes):
+        raise ArgumentError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
+    return ax
+
+
+def new_panels(count: int, size: tuple[float, float]) -> list[Axes]:
+    """Return `count` Axes side by side on a new figure of `size` inches."""
+    import matplotlib.pyplot as plt
+
+    _, panels = plt.subplots(1, count, figsize=size, layout="constrained", squeeze=False)
+    for ax in panels[0]:
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.set_axisbelow(True)
+    return list(panels[0])
+
+
+def colours(count: int) -> list[str]:
+    """Return a colour for each of `count` classes or series."""
+    if count <= len(PALETTE):
+        return list(PALETTE[:count])
+    return [to_hex(mpl.colormaps["turbo"]((at + 0.5) / count)) for at in range(count)]
+
+
+def plain(text: object) -> str:
+    """Escape text from the user's data, which matplotlib would read as maths between two ``$``."""
+    return str(text).replace("$", r"\$")
+
+
+def finish(ax: Axes) -> Axes:
+    """Give text that needs it a font with Chinese, Japanese and Korean, and return `ax`."""
+    ticks = [*ax.get_xticklabels(), *ax.get_yticklabels()] if ax.axison else []
+    if any(needs_wide_font(tick.get_text()) for tick in ticks):
+        ax.tick_params(labelfontfamily=wide_font_families())
+    for text in ax.findobj(Text):
+        if needs_wide_font(text.get_text()):
+            text.set_fontfamily(wide_font_families())
+    return ax
+
+
+def needs_wide_font(text: str) -> bool:
+    """Say whether `text` goes beyond the alphabets and symbols of matplotlib's own font."""
+    return not text.isascii() and any(c >= "\u2e80" or "\u1100" <= c <= "\u11ff" for c in text)
+
+
+def wide_font_families() -> list[str]:
+    """Return the current font, followed by the CJK fonts that this machine has."""
+    return [*mpl.rcParams["font.family"], *_installed_cjk_families()]
+
+
+@cache
+def _installed_cjk_families() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return [family for family in _CJK_FAMILIES if family in installed]
