@@ -1,0 +1,3 @@
+"""The R functions that a formula may call."""
+
+Function = FUNCTIONS = {}

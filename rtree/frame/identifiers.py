@@ -1,0 +1,43 @@
+"""Columns that name rows instead of describing them."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from rtree.frame.coercion import used_codes
+from rtree.frame.columns import Column, as_array, read_column
+
+# With fewer distinct values than this, all being different is no surprise.
+MIN_DISTINCT = 20
+# What R, pandas and readr call the row numbers that a CSV file was saved with, and usual keys.
+KEY_NAME = re.compile(
+    r"|X|\.\.\.1|Unnamed: \d+|level_0|(?i:index|id|row[ ._]?(?:n|no|num|number|names?|id)?)"
+)
+KEY_ENDINGS = ("_id", ".id", " id", "Id", "ID")
+
+
+def looks_like_identifier(name: str, values: Any) -> bool:
+    """Say whether a model could only memorise a column, given as a Series or other vector.
+
+    Text is suspect when most rows have a value of their own. Numbers are suspect only when they
+    are whole, all different and named like a key, because measurements too are all different.
+    """
+    return is_identifier(name, read_column(as_array(values, name), name))
+
+
+def is_identifier(name: str, column: Column) -> bool:
+    if not (column.has_levels or (column.kind == "numeric" and is_key_name(name))):
+        return False
+    if column.has_levels and len(column.levels) < MIN_DISTINCT:
+        return False
+    known = column.values[~np.isnan(column.values)]
+    if column.has_levels:
+        distinct = len(used_codes(known))
+        return distinct >= MIN_DISTINCT and 2 * distinct > len(known)
+    are_whole = bool(np.all(known == np.floor(known)))
+    return are_whole and len(np.unique(known)) == len(known) >= MIN_DISTINCT
+
+
+def is_key_name(name: str) -> bool:
+    return name.endswith(KEY_ENDINGS) or KEY_NAME.fullmatch(name) is not None

@@ -1,0 +1,9 @@
+"""The sizes past which a formula or a column is refused."""
+
+MAX_FORMULA_LENGTH = 1_000_000
+MAX_NESTING = 50
+# Products formed while interactions are multiplied out. Plain sums of columns have no limit.
+MAX_PRODUCTS = 100_000
+MAX_LEVELS = 100_000
+MAX_CLASSES = 1_000
+MAX_DEGREE = 25

@@ -1,0 +1,331 @@
+"""A formula and a table as the arrays that a learner fits."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rtree.arrays import Flags, Floats, Ints
+from rtree.calls import caller_variables
+from rtree.errors import DataError, FormulaError, warn
+from rtree.frame.coercion import as_factor, check_level_count, conform, numbers_if_meant
+from rtree.frame.columns import Column, as_array, read_column
+from rtree.frame.formula import Formula, read_formula, split_formula
+from rtree.frame.gaps import complete_rows, fill_gaps, keep_rows, settle_infinities
+from rtree.frame.identifiers import is_identifier, is_key_name
+from rtree.frame.missing import rule_of
+from rtree.frame.response import ResponseMode, code_response
+from rtree.frame.rows import check_length, check_weights, read_numbers, read_subset
+from rtree.frame.schema import (
+    NaRule,
+    Predictor,
+    Schema,
+    code_levels,
+    expression_of,
+    matrix_parts,
+    node_of,
+    report_unseen,
+)
+from rtree.frame.scope import Scope, is_vector
+from rtree.frame.source import Source
+from rtree.frame.spelling import counted, listing, quote_name, spell, variable_name
+from rtree.frame.syntax import Name, Node, names_in
+
+Infinite = Literal["missing", "error"]
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    schema: Schema
+    # [variable, row]: numbers, or factor codes from 0, with NaN for missing.
+    x: Floats
+    # Class codes, numbers, or [row, 2] for cbind and Surv. Zeros when there is no response.
+    y: Floats
+    weights: Floats | None
+    offset: Floats | None
+    # The kept rows' labels and positions in the data.
+    index: pd.Index
+    rows: Ints
+    # How many rows were dropped for missing values.
+    n_dropped: int
+
+    def take(self, rows: Ints | Flags) -> Self:
+        """Return some of the rows, given by position or by flags, under the same schema."""
+        rows = np.asarray(rows)
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return replace(
+            self,
+            x=self.x.take(rows, axis=1),
+            y=self.y[rows],
+            weights=None if self.weights is None else self.weights[rows],
+            offset=None if self.offset is None else self.offset[rows],
+            index=self.index[rows],
+            rows=self.rows[rows],
+        )
+
+
+def model_frame(
+    formula: str,
+    data: Any,
+    *,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    response: ResponseMode = "auto",
+    infinite: Infinite = "missing",
+    interactions: bool = False,
+    allow_offset: bool = False,
+    needs_response: bool = True,
+    removed_count: bool = True,
+) -> ModelFrame:
+    """Evaluate a formula on a table.
+
+    Args:
+        formula: R's formula, as text.
+        data: Any supported table, or None to use the caller's vectors.
+        weights: A vector, a column's name or an R expression.
+        subset: The same; see `read_subset`.
+        na_action: One of the ``na_`` functions. None drops only rows that lack the response.
+        response: Whether the learner needs classes or numbers.
+        infinite: Whether an infinite predictor counts as missing or is refused.
+        interactions: Whether ``a:b`` supplies its variables instead of being refused.
+        allow_offset: Whether the learner can use ``offset()``.
+        needs_response: Whether a formula with no left side is refused.
+        removed_count: Whether gaps in ``b`` count under ``. - b``, as in R's rpart and glm.
+    """
+    source = open_data(formula, data)
+    parsed = read_formula(formula, source.names)
+    _check_terms(parsed, interactions, allow_offset, needs_response)
+    if not parsed.terms:
+        raise FormulaError(f"The formula {formula!r} leaves no predictors. Name at least one.")
+    scope = Scope(source)
+    return build(
+        parsed,
+        scope,
+        scope.variable(parsed.response) if parsed.response else None,
+        Options(weights, subset, rule_of(na_action), response, infinite, removed_count),
+    )
+
+
+def model_frame_xy(
+    x: Any,
+    y: Any = None,
+    *,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    response: ResponseMode = "auto",
+    infinite: Infinite = "missing",
+) -> ModelFrame:
+    """Like `model_frame`, for a table or matrix of predictors and a vector of responses."""
+    source = Source(x.to_frame() if isinstance(x, pd.Series) else x, "x")
+    if not source.names:
+        raise DataError("x has no columns. Give at least one predictor.")
+    label = getattr(y, "name", None)
+    name = label if isinstance(label, str) and label else "y"
+    outcome = None
+    if y is not None:
+        outcome = numbers_if_meant(read_column(as_array(y, "y"), name), name)
+        check_length(outcome.values, "y", source)
+    terms = tuple((Name(column),) for column in source.names)
+    parsed = Formula("", None if y is None else Name(name), terms, True, (), (), True)
+    options = Options(weights, subset, rule_of(na_action), response, infinite, False)
+    return build(parsed, Scope(source), outcome, options)
+
+
+@dataclass(frozen=True)
+class Options:
+    weights: Any
+    subset: Any
+    na_rule: NaRule
+    response: ResponseMode
+    infinite: Infinite
+    removed_count: bool
+
+
+def open_data(formula: str, data: Any) -> Source:
+    """Open `data`, or without any, the caller's vectors that the formula names."""
+    left, right = split_formula(formula)
+    if data is not None:
+        return Source(data)
+    visible = caller_variables()
+    names = [*(names_in(left) if left else ()), *names_in(right)]
+    vectors = {name: visible[name] for name in names if is_vector(visible.get(name))}
+    if not vectors or "." in names:
+        raise DataError("There are no data to fit. Pass a data frame as data=.")
+    n_rows = len(next(iter(vectors.values())))
+    return Source({name: vector for name, vector in vectors.items() if len(vector) == n_rows})
+
+
+def build(formula: Formula, scope: Scope, outcome: Column | None, options: Options) -> ModelFrame:
+    """Evaluate the predictors, choose the rows, and settle the levels."""
+    source, rule = scope.source, options.na_rule
+    if not scope.n_rows:
+        raise DataError(f"{source.argument} has no rows, so there is nothing to fit.")
+    chosen: Any = slice(None) if options.subset is None else read_subset(options.subset, source)
+    rows = np.arange(scope.n_rows)[chosen]
+    if not len(rows):
+        raise DataError("subset chooses no rows, so there is nothing to fit.")
+    predictors, x, texts = _read_predictors(formula.variables, scope, chosen, len(rows))
+    offsets = tuple(spell(node, exact=True) for node in formula.offsets)
+    extras = {spell(node): scope.variable(node).values[chosen] for node in formula.offsets}
+    offset = np.sum(list(extras.values()), axis=0) if extras else None
+    weights = None
+    if options.weights is not None:
+        weights = extras["weights"] = read_numbers(options.weights, "weights", source)[chosen]
+    removed = _removed_gaps(formula, source, chosen, options)
+    responses = {}
+    if formula.response and outcome:
+        responses[variable_name(formula.response)] = outcome.values[..., chosen]
+
+    names = [predictor.name for predictor in predictors]
+    keep, is_finite = complete_rows(rule, x, names, responses, extras, removed)
+    n_dropped = len(keep) - int(np.count_nonzero(keep))
+    if n_dropped:
+        x, rows = keep_rows(x, keep), rows[keep]
+    if weights is not None:
+        check_weights(weights := weights[keep])
+    if offset is not None and not np.isfinite(offset := offset[keep]).all():
+        bad = counted(np.count_nonzero(~np.isfinite(offset)), "row")
+        raise DataError(f"The offset is missing or infinite in {bad}. Leave those rows out.")
+    if not is_finite:
+        settle_infinities(x, names, options.infinite)
+    _settle_levels(predictors, x, texts, formula.has_dot)
+    if rule == "na_roughfix":
+        fill_gaps(x, predictors)
+
+    is_whole = options.subset is None and not n_dropped
+    response, y = None, np.zeros(len(rows))
+    if formula.response and outcome:
+        kept = outcome if is_whole else outcome._replace(values=outcome.values[..., rows])
+        response, y = code_response(formula.response, kept, options.response)
+    if rule == "na_rpart" and extras:
+        rule = "na_pass"
+    schema = Schema(formula.text, tuple(predictors), response, offsets, rule, scope.memory)
+    index = source.index if is_whole else source.index[rows]
+    return ModelFrame(schema, x, y, weights, offset, index, rows, n_dropped)
+
+
+def replay(schema: Schema, data: Any, unseen: str) -> ModelFrame:
+    """Code labelled rows by an existing schema."""
+    scope, response = schema.open(data, "data"), schema.response
+    if not scope.n_rows:
+        raise DataError("data has no rows.")
+    x, offset = schema.encode_predictors(scope, None, unseen), schema.encode_offset(scope)
+    y, responses = np.zeros(scope.n_rows), {}
+    if response:
+        column = scope.variable(node_of(response))
+        if response.levels:
+            novelties: list[str] = []
+            y = code_levels(column, response.levels, response.name, novelties)
+            report_unseen(novelties, unseen)
+        elif column.has_levels:
+            y = conform(column, "numeric", response.name).values
+        else:
+            y = column.values
+        responses[response.name] = y
+    extras = {} if offset is None else {"the offset": offset}
+    keep, _ = complete_rows(schema.na_rule, x, schema.names, responses, extras, {})
+    rows = np.flatnonzero(keep)
+    x = keep_rows(x, keep)
+    if schema.na_rule == "na_roughfix":
+        fill_gaps(x, schema.predictors)
+    offset = None if offset is None else offset[rows]
+    index = scope.source.index[rows]
+    return ModelFrame(schema, x, y.T[rows], None, offset, index, rows, len(keep) - len(rows))
+
+
+def _check_terms(
+    formula: Formula, interactions: bool, allow_offset: bool, needs_response: bool
+) -> None:
+    if needs_response and formula.response is None:
+        raise FormulaError(f'The formula {formula.text!r} needs a response, as in "y ~ x".')
+    if formula.offsets and not allow_offset:
+        raise FormulaError(f"This model cannot use {spell(formula.offsets[0])}. Leave it out.")
+    if not interactions and formula.terms and len(formula.terms[-1]) > 1:
+        raise FormulaError(
+            f"Trees find interactions by themselves and cannot take the term "
+            f"{':'.join(map(spell, formula.terms[-1]))}. Join the predictors with +, "
+            "or put a product inside I()."
+        )
+
+
+def _read_predictors(
+    variables: list[Node], scope: Scope, chosen: Any, n_rows: int
+) -> tuple[list[Predictor], Floats, set[int]]:
+    """Return the predictors, their values, and the positions of those that are text."""
+    # Only an expression can be a matrix. Plain columns are converted one at a time, straight
+    # into their place, so that the data are copied once.
+    computed = {node: scope.variable(node) for node in variables if not isinstance(node, Name)}
+    extra = sum(len(np.atleast_2d(column.values)) - 1 for column in computed.values())
+    x = np.empty((len(variables) + extra, n_rows))
+    predictors: list[Predictor] = []
+    texts = set()
+    for node in variables:
+        position = len(predictors)
+        values, kind, levels, ordered, _ = (
+            scope.variable(node) if isinstance(node, Name) else computed.pop(node)
+        )
+        if kind == "text":
+            texts.add(position)
+            kind = "factor"
+        predictor = Predictor(variable_name(node), levels, ordered, kind, expression_of(node))
+        if values.ndim == 1:
+            predictors.append(predictor)
+            x[position] = values[chosen]
+        else:
+            predictors += matrix_parts(predictor, len(values))
+            x[position : len(predictors)] = values[:, chosen]
+    if any(predictor.expression for predictor in predictors):
+        _tell_apart(predictors)
+    return predictors, x, texts
+
+
+def _tell_apart(predictors: list[Predictor]) -> None:
+    """Put backticks on a column that is named like a computed term, such as `log(z)`."""
+    counts = Counter(predictor.name for predictor in predictors)
+    for position, predictor in enumerate(predictors):
+        if counts[predictor.name] > 1 and not predictor.expression:
+            quoted = quote_name(predictor.name)
+            predictors[position] = predictor._replace(name=quoted, expression=quoted)
+
+
+def _removed_gaps(
+    formula: Formula, source: Source, chosen: Any, options: Options
+) -> dict[str, Flags]:
+    """Check that removed variables exist, and return their gaps where those count."""
+    gaps = {}
+    for node in formula.removed:
+        if isinstance(node, Name):
+            # A variable of the caller's must not hide a misspelt column, which would stay in.
+            if node.name not in source.positions:
+                raise FormulaError(source.describe_absence(node.name))
+            values = source.array(source.positions[node.name])
+        else:
+            values = np.atleast_2d(Scope(source).variable(node).values)[0]
+        if options.removed_count and options.na_rule in ("na_omit", "na_rpart"):
+            gaps[variable_name(node)] = np.asarray(pd.isna(values))[chosen]
+    return gaps
+
+
+def _settle_levels(predictors: list[Predictor], x: Floats, texts: set[int], has_dot: bool) -> None:
+    """Give text the levels of the kept rows, and warn of identifiers."""
+    suspects = []
+    for position, predictor in enumerate(predictors):
+        name, levels, _, kind, _, _ = predictor
+        if position in texts:
+            column = as_factor(Column(x[position], "text", levels), name)
+            x[position], levels = column.values, column.levels
+            predictors[position] = predictor._replace(levels=levels)
+        check_level_count(len(levels), name)
+        is_candidate = kind == "factor" or (has_dot and is_key_name(name))
+        if is_candidate and is_identifier(name, Column(x[position], kind, levels)):
+            suspects.append(name)
+    if suspects:
+        warn(
+            f"{listing(suspects)} may only identify or number the rows: most rows have a value of "
+            f"their own, which a model can memorise but not learn from. "
+            f"To leave a column out, write . - {quote_name(suspects[0])} in the formula."
+        )

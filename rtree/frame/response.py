@@ -1,0 +1,73 @@
+"""The left side of a formula as classes or numbers."""
+
+from typing import Literal
+
+import numpy as np
+
+from rtree.arrays import Floats
+from rtree.errors import DataError, LimitError, warn
+from rtree.frame.coercion import as_factor, as_labels, used_codes
+from rtree.frame.columns import Column
+from rtree.frame.limits import MAX_CLASSES
+from rtree.frame.schema import Response, expression_of
+from rtree.frame.spelling import counted, spell, variable_name
+from rtree.frame.syntax import Call, Node
+
+# "auto" goes by the column's type. So does "as_is", which takes 0/1 numbers without a warning.
+ResponseMode = Literal["auto", "as_is", "class", "numeric"]
+
+
+def code_response(node: Node, column: Column, mode: ResponseMode) -> tuple[Response, Floats]:
+    """Describe the response and return `y`, given its values in the kept rows."""
+    name, expression = variable_name(node), expression_of(node)
+    if infinite := np.count_nonzero(np.isinf(column.values)):
+        raise DataError(
+            f"The response {name} is infinite in {counted(infinite, 'row')}. "
+            "Leave those rows out, or make the values missing."
+        )
+    if column.values.ndim == 2:
+        if len(column.values) != 2 or mode == "class":
+            wanted = "one column of classes" if mode == "class" else "one or two columns"
+            raise DataError(f"The response {name} must be {wanted}.")
+        is_survival = isinstance(node, Call) and node.function == "Surv"
+        response = Response(name, kind="surv" if is_survival else "cbind", expression=expression)
+        return response, column.values.T.copy()
+    if mode == "class" or (mode != "numeric" and (column.has_levels or column.kind == "logical")):
+        classes = _as_classes(column, name)
+        response = Response(
+            name, classes.levels, "class", classes.originals, classes.ordered, expression
+        )
+        return response, classes.values.copy()
+    if column.has_levels:
+        raise DataError(
+            f"The response {name} holds classes, but this model needs numbers. Classify instead, "
+            f"or write as.numeric({spell(node)}) on the left of the formula."
+        )
+    y = column.values.copy()
+    if mode == "auto" and y.min() == 0 and y.max() == 1 and np.all((y == 0) | (y == 1)):
+        warn(
+            f"The response {name} holds the numbers 0 and 1, so this is a regression, as in R. "
+            f"To classify, write factor({spell(node)}) on the left of the formula."
+        )
+    return Response(name, expression=expression), y
+
+
+def _as_classes(column: Column, name: str) -> Column:
+    if column.kind == "factor":
+        count = len(column.levels)
+    else:
+        count = len(
+            np.unique(column.values) if not column.has_levels else used_codes(column.values)
+        )
+    if count > MAX_CLASSES:
+        raise LimitError(
+            f"The response {name} has {count:,} classes; the limit is {MAX_CLASSES:,}. "
+            "If it is a quantity, convert it to numbers and fit a regression."
+        )
+    classes = as_factor(column, name) if column.kind == "text" else as_labels(column)
+    if classes.values.min() == classes.values.max():
+        raise DataError(
+            f"The response {name} has only one class, {classes.levels[int(classes.values[0])]!r}, "
+            "in the rows used. Classifying needs rows of at least two."
+        )
+    return classes

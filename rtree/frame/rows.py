@@ -1,0 +1,89 @@
+"""The arguments that have a value per row: `subset` and `weights`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.arrays import Floats, Ints
+from rtree.errors import ArgumentError
+from rtree.frame.columns import Column, as_array, read_column
+from rtree.frame.scope import Scope
+from rtree.frame.source import Source
+from rtree.frame.spelling import counted, listing
+from rtree.frame.syntax import Name, parse
+
+
+def read_vector(value: Any, argument: str, source: Source) -> Column:
+    """Read a column's name, an R expression, or a vector, which is matched by position."""
+    if isinstance(value, str):
+        return Scope(source).variable(Name(value) if value in source.positions else parse(value))
+    return read_column(as_array(value, argument), argument)
+
+
+def read_numbers(value: Any, argument: str, source: Source) -> Floats:
+    """Read one number for each row."""
+    column = read_vector(value, argument, source)
+    if column.kind not in ("numeric", "logical") or column.values.ndim != 1:
+        raise ArgumentError(f"{argument} must be numbers, one for each row.")
+    check_length(column.values, argument, source)
+    return column.values
+
+
+def check_length(values: Floats, argument: str, source: Source) -> None:
+    if values.shape[-1] != len(source.index):
+        raise ArgumentError(
+            f"{argument} has {counted(values.shape[-1], 'value')}, but {source.argument} has "
+            f"{counted(len(source.index), 'row')}. Give one for each row."
+        )
+
+
+def check_weights(weights: Floats) -> None:
+    bad = np.count_nonzero(~np.isfinite(weights) | (weights < 0))
+    if bad:
+        raise ArgumentError(
+            f"weights are negative, infinite or missing in {counted(bad, 'row')}. "
+            "Correct them, or leave those rows out."
+        )
+    if not weights.any():
+        raise ArgumentError("weights are all zero. At least one row needs a positive weight.")
+
+
+def read_subset(subset: Any, source: Source) -> Ints:
+    """Return the positions of the chosen rows.
+
+    Booleans choose where they are true, and a pandas Index or text chooses by label. Other
+    integers are R's row numbers: they count from 1, and negative ones leave rows out.
+    """
+    if isinstance(subset, pd.Index) and subset.dtype != bool:
+        return _labelled_rows(subset, source.index)
+    column = read_vector(subset, "subset", source)
+    if column.kind == "logical" and column.values.ndim == 1:
+        check_length(column.values, "subset", source)
+        return np.flatnonzero(column.values == 1)
+    if isinstance(subset, str):
+        raise ArgumentError(f'subset must be a condition, such as "age > 30", not {subset!r}.')
+    if column.kind != "numeric":
+        return _labelled_rows(pd.Index(as_array(subset, "subset")), source.index)
+    numbers, n_rows = column.values, len(source.index)
+    if np.all((numbers == np.floor(numbers)) & (np.abs(numbers) <= n_rows)):
+        if np.all(numbers > 0):
+            return numbers.astype(np.intp) - 1
+        if np.all(numbers < 0):
+            return np.delete(np.arange(n_rows), -numbers.astype(np.intp) - 1)
+    raise ArgumentError(
+        f"Numbers in subset are row numbers from 1 to {n_rows}, as in R, or all negative to leave "
+        "rows out. For positions from 0, pass data.index[positions]; for 0/1 flags, booleans."
+    )
+
+
+def _labelled_rows(labels: pd.Index, index: pd.Index) -> Ints:
+    if not index.is_unique:
+        raise ArgumentError(
+            "subset gives index labels, but the data's index repeats some. Pass booleans instead."
+        )
+    positions = index.get_indexer(labels)
+    if np.any(positions < 0):
+        absent = listing(labels[positions < 0].tolist())
+        raise ArgumentError(f"subset has labels that are not in the data's index: {absent}.")
+    return positions

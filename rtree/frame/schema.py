@@ -1,0 +1,253 @@
+"""What a fit remembers of its columns, and the coding of new data to match."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_choice
+from rtree.arrays import Floats, Ints
+from rtree.errors import ArgumentError, DataError, FormulaError, suggest, warn
+from rtree.frame.coercion import TRUTH, as_labels, conform, parse_number
+from rtree.frame.columns import Column, Scalar
+from rtree.frame.scope import Memory, Scope
+from rtree.frame.source import Source, matrix_names
+from rtree.frame.spelling import counted, label_of, listing, quote_name, spell, variable_name
+from rtree.frame.syntax import Name, Node, parse
+
+if TYPE_CHECKING:
+    from rtree.frame.model_frame import ModelFrame
+
+Kind = Literal["numeric", "logical", "date", "datetime", "factor"]
+ResponseKind = Literal["class", "numeric", "cbind", "surv"]
+NaRule = Literal["na_pass", "na_rpart", "na_omit", "na_fail", "na_roughfix"]
+Unseen = Literal["warn", "error"]
+
+
+class Predictor(NamedTuple):
+    name: str
+    levels: tuple[str, ...] = ()
+    ordered: bool = False
+    kind: Kind = "numeric"
+    # The R expression that computes it. Empty for the column called `name`.
+    expression: str = ""
+    # Which column it is of a matrix such as poly(x, 2).
+    part: int = 0
+
+
+@dataclass(frozen=True)
+class Response:
+    name: str
+    # R's labels of the classes. Empty unless `kind` is "class".
+    levels: tuple[str, ...] = ()
+    kind: ResponseKind = "numeric"
+    # The user's own value for each class, where that is not the label itself.
+    originals: tuple[Scalar, ...] = ()
+    ordered: bool = False
+    expression: str = ""
+
+    def __post_init__(self) -> None:
+        if self.levels:
+            object.__setattr__(self, "kind", "class")
+
+    @cached_property
+    def dtype(self) -> pd.CategoricalDtype:
+        """The classes as the user's own values."""
+        return pd.CategoricalDtype(list(self.originals or self.levels), ordered=self.ordered)
+
+    def code(self, label: object) -> int:
+        """Return the position of a class, given R's label or the user's own value."""
+        text = label_of(label)
+        if text in self.levels:
+            return self.levels.index(text)
+        code = _match_respelled(text, not isinstance(label, str), self.levels)
+        if code is None:
+            raise ArgumentError(
+                f"{label!r} is not a class of {self.name}, which has "
+                f"{listing(self.levels) or 'none'}.{suggest(text, self.levels)}"
+            )
+        return code
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    formula: str
+    predictors: tuple[Predictor, ...]
+    response: Response | None
+    # The R expressions whose sum is the offset.
+    offsets: tuple[str, ...] = ()
+    na_rule: NaRule = "na_pass"
+    memory: Memory = field(default_factory=Memory)
+
+    @classmethod
+    def from_terms(
+        cls,
+        formula: str,
+        terms: Sequence[str],
+        response: Response | None,
+        *,
+        levels: Mapping[str, Sequence[str]] | None = None,
+        ordered: Collection[str] = (),
+        kinds: Mapping[str, Kind] | None = None,
+        predvars: Mapping[str, str] | None = None,
+        widths: Mapping[str, int] | None = None,
+    ) -> Self:
+        """Build the schema of a model that was fitted in R.
+
+        `terms` are R's term labels, such as ``log(x)``, with odd names in backticks. The mappings
+        are keyed by the same labels, less the backticks around a whole name. `predvars` gives
+        the calls that hold a fit's state, such as ``scale(x, center = 2, scale = 3)``, and
+        `widths` the number of columns of a matrix term.
+        """
+        predictors = []
+        for term in terms:
+            node = parse(term)
+            name = variable_name(node)
+            own = tuple((levels or {}).get(name, ()))
+            kind = "factor" if own else (kinds or {}).get(name, "numeric")
+            expression = (predvars or {}).get(name) or expression_of(node)
+            predictor = Predictor(name, own, name in ordered, kind, expression)
+            predictors += matrix_parts(predictor, (widths or {}).get(name, 1))
+        return cls(formula, tuple(predictors), response)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(predictor.name for predictor in self.predictors)
+
+    @cached_property
+    def n_levels(self) -> Ints:
+        """The number of levels of each predictor, 0 where it is not a factor."""
+        return np.array([len(predictor.levels) for predictor in self.predictors], dtype=np.int64)
+
+    def encode(
+        self, newdata: Any, used: Iterable[int] | None = None, unseen: str = "warn"
+    ) -> tuple[Floats, pd.Index]:
+        """Return ``x[variable, row]`` and the rows' index.
+
+        `used` holds the positions of the predictors that are needed, or a flag for each one.
+        The others are not read, and their entries are zero.
+        """
+        scope = self.open(newdata)
+        return self.encode_predictors(scope, used, unseen), scope.source.index
+
+    def model_frame(self, data: Any, unseen: str = "warn") -> "ModelFrame":
+        """Code labelled rows as in the fit, dropping incomplete rows by the same rule."""
+        from rtree.frame.model_frame import replay
+
+        return replay(self, data, unseen)
+
+    def open(self, data: Any, argument: str = "newdata") -> Scope:
+        """Prepare to evaluate the fit's expressions on other data."""
+        source = Source(data, argument)
+        if isinstance(data, np.ndarray | list) and source.names == matrix_names(len(source.names)):
+            if not self.formula and len(source.names) != len(self.predictors):
+                raise DataError(
+                    f"{argument} has {counted(len(source.names), 'column')}, "
+                    f"but the model was fitted on {len(self.predictors)}."
+                )
+        return Scope(source, self.memory)
+
+    def encode_predictors(self, scope: Scope, used: Iterable[int] | None, unseen: str) -> Floats:
+        check_choice("unseen", unseen, ("warn", "error"))
+        x = np.zeros((len(self.predictors), scope.n_rows))
+        novelties: list[str] = []
+        for position in _positions(used, len(x)):
+            name, levels, _, kind, expression, part = self.predictors[position]
+            column = scope.variable(parse(expression)) if expression else scope.source.read(name)
+            if kind == "factor":
+                x[position] = code_levels(column, levels, name, novelties)
+            elif column.values.ndim == 1:
+                x[position] = conform(column, kind, name).values
+            elif part < len(column.values):
+                x[position] = column.values[part]
+            else:
+                raise FormulaError(f"{expression} does not have the column {name}.")
+        report_unseen(novelties, unseen)
+        return x
+
+    def encode_offset(self, scope: Scope) -> Floats | None:
+        if not self.offsets:
+            return None
+        return np.sum([scope.variable(parse(text)).values for text in self.offsets], axis=0)
+
+
+def expression_of(node: Node) -> str:
+    return "" if isinstance(node, Name) else spell(node, exact=True)
+
+
+def node_of(variable: Predictor | Response) -> Node:
+    """Return the syntax tree that computes a predictor or the response."""
+    return parse(variable.expression) if variable.expression else Name(variable.name)
+
+
+def matrix_parts(predictor: Predictor, width: int) -> list[Predictor]:
+    """Return one predictor for each column of a term, named as R does."""
+    if width == 1:
+        return [predictor]
+    return [
+        predictor._replace(name=f"{predictor.name}{part + 1}", part=part) for part in range(width)
+    ]
+
+
+def code_levels(column: Column, levels: tuple[str, ...], name: str, novelties: list[str]) -> Floats:
+    """Code a column by label. Unseen values become missing and are described in `novelties`."""
+    column = as_labels(column)
+    if column.levels == levels:
+        return column.values
+    positions: dict[str, float] = dict(zip(levels, range(len(levels)), strict=True))
+    unknown = [code for code, label in enumerate(column.levels) if label not in positions]
+    if unknown:
+        present = np.intersect1d(unknown, column.values).astype(int)
+        aliases = _aliases(levels, bool(column.originals))
+        for code in present:
+            label = column.levels[code]
+            positions[label] = aliases.get(_meaning(label, bool(column.originals)), np.nan)
+        novel = [code for code in present if np.isnan(positions[column.levels[code]])]
+        if novel:
+            rows = counted(int(np.isin(column.values, novel).sum()), "row")
+            values = listing([column.levels[code] for code in novel])
+            novelties.append(f"{quote_name(name)} has {values} in {rows}")
+    return column.per_level([positions.get(label, np.nan) for label in column.levels])
+
+
+def report_unseen(novelties: list[str], unseen: str) -> None:
+    if not novelties:
+        return
+    found = f"The data have levels that the fit never saw: {'; '.join(novelties)}."
+    if unseen == "error":
+        raise DataError(f'{found} Recode them, or pass unseen="warn" to treat them as missing.')
+    warn(f"{found} They count as missing.")
+
+
+def _meaning(label: str, is_value: bool) -> str:
+    """Return one spelling for a number or boolean that a file may hold as text or as a value.
+
+    Text is respelled only from Python's spelling to R's, so "007" and "7" stay apart. A real
+    number has lost its spelling, so it matches any text of the same value.
+    """
+    if label in TRUTH and (is_value or len(label) > 1):
+        return label_of(bool(TRUTH[label]))
+    number = parse_number(label)
+    if np.isfinite(number) and abs(number) < 1e15 and (is_value or label == f"{number:.0f}"):
+        return label_of(number)
+    return label
+
+
+def _aliases(levels: tuple[str, ...], is_value: bool) -> dict[str, int]:
+    """Map each meaning to its level, unless several levels share it."""
+    meanings = pd.Series([_meaning(level, is_value) for level in levels], dtype=object)
+    return {meaning: code for code, meaning in meanings.drop_duplicates(keep=False).items()}
+
+
+def _match_respelled(label: str, is_value: bool, levels: tuple[str, ...]) -> int | None:
+    return _aliases(levels, is_value).get(_meaning(label, is_value))
+
+
+def _positions(used: Iterable[int] | None, count: int) -> Iterable[int]:
+    if used is None:
+        return range(count)
+    chosen = used if isinstance(used, np.ndarray) else np.array(list(used))
+    return (np.flatnonzero(chosen) if chosen.dtype == bool else chosen).tolist()
