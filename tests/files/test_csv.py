@@ -1,0 +1,333 @@
+import csv
+import io
+import random
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import rtree as rt
+from rtree.files.csv.layout import SAMPLE_ROWS
+from tests.reference.datasets import load
+
+CLEAN = """\
+id,city,signup,charge,calls,plan,vip
+007,Köln,2024-01-15,1234.56,1,None,TRUE
+012,São Paulo,2024-02-03,-27.5,0,basic,FALSE
+013,Köln,2023-12-25,,3,basic,TRUE
+104,Zürich,2024-03-04,50.9,1200,basic,FALSE
+"""
+HEADER, *ROWS = CLEAN.splitlines(keepends=True)
+SEMICOLONS = CLEAN.replace(",", ";")
+LONG = SAMPLE_ROWS + 50  # rows, so that the last ones are past those that decide the layout
+
+
+def read(text, **options):
+    return rt.read_csv(io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
+
+
+def column(*cells, sep=",", **options):
+    text = f"x{sep}n\n" + "".join(f'"{cell}"{sep}{n}\n' for n, cell in enumerate(cells))
+    return read(text, **options)["x"]
+
+
+def with_dates(pattern):
+    text = CLEAN
+    for row in ROWS:
+        date = row.split(",")[2]
+        text = text.replace(date, pd.Timestamp(date).strftime(pattern))
+    return text
+
+
+def test_a_clean_file():
+    frame = read(CLEAN)
+    assert frame["id"].tolist() == ["007", "012", "013", "104"]
+    assert frame["plan"].tolist() == ["None", "basic", "basic", "basic"]
+    assert frame["signup"].dt.strftime("%j").tolist() == ["015", "034", "359", "064"]
+    np.testing.assert_array_equal(frame["charge"], [1234.56, -27.5, np.nan, 50.9])
+    assert (frame["calls"].dtype, frame["calls"].tolist()) == (np.int64, [1, 0, 3, 1200])
+    assert (frame["vip"].dtype, frame["vip"].tolist()) == (bool, [True, False, True, False])
+
+
+SAME = {
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "semicolons": SEMICOLONS,
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "thousands points": SEMICOLONS.replace(".", ",").replace("1234", "1.234").replace("1200", "1.200"),
+    "thousands spaces": SEMICOLONS.replace(".", ",").replace("1234", "1\u202f234"),
+    "thousands commas": CLEAN.replace("1234.56", '"1,234.56"').replace("1200", '"1,200"'),
+    "currency": CLEAN.replace("1234.56", '"$1,234.56"').replace("-27.5", "($27.50)"),
+    "minus signs": CLEAN.replace("-27.5", "−27.5"),
+    "trailing minus": CLEAN.replace("-27.5", "27.5-"),
+    "wide digits": CLEAN.replace("50.9", "５０．９"),
+    "whole numbers with a point": CLEAN.replace("1200", "1200.0"),
+    "blank number": CLEAN.replace(",,", ", ,"),
+    "sep line": "sep=;\n" + SEMICOLONS,
+    "title": "Customers\n\n" + CLEAN,
+    "padded title": "Customers,,,,,,\n,,,,,,\n" + CLEAN,
+    "comments": "# Exported: Monday, 4 March\n# Source: sales\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "empty rows": "\n" + HEADER + "\n  \n" + ROWS[0] + ",,,,,,\n" + "".join(ROWS[1:]) + ",,,,,,\n" * 40,
+    "joined files": HEADER + ROWS[0] + HEADER + "".join(ROWS[1:]),
+    "spaces": CLEAN.replace(",", " , "),
+    "no-break spaces": CLEAN.replace("São Paulo", "São\xa0Paulo\xa0"),
+    "separate accents": CLEAN.replace("Köln", "Ko\u0308ln", 1),
+    "separator after each line": CLEAN.replace("\n", ",\n"),
+    "separator after each row": HEADER + "".join(ROWS).replace("\n", ",\n"),
+    "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
+    "logical case": CLEAN.replace("TRUE", "True").replace("FALSE", "false"),
+    "T and F": CLEAN.replace("TRUE", "T").replace("FALSE", "F"),
+    **{
+        pattern: with_dates(pattern)
+        for pattern in (
+            *("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%y", '"%B %d, %Y"'),
+            *("%Y年%m月%d日", "%m/%d/%Y 12:00 AM", "%Y-%m-%dT01:00:00+01:00"),
+        )
+    },
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_other_forms_give_the_same_frame(form):
+    assert_frame_equal(read(SAME[form]), read(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "Total,,,1257.96,1204,,\n", "line 6.*nrows="),
+        (CLEAN + "\nSource: sales\n", "line 7.*nrows="),
+        (HEADER + ",,,EUR,per day,,\n" + "".join(ROWS), "line 2.*units.*header=True"),
+        ("Who,,,Use,,,\n" + CLEAN, "skip=1"),
+        (CLEAN.replace("basic", "BASIC", 1), "'BASIC' as 'basic'"),
+        (CLEAN.replace("basic", "basic.", 1), "'basic.' as 'basic'"),
+        (CLEAN.replace(",,", ",#DIV/0!,"), "'#DIV/0!' in row 3.*na_strings="),
+    ],
+)
+def test_what_is_mended_or_left_out_is_reported(text, message):
+    with pytest.warns(rt.RtreeWarning, match=message):
+        frame = read(text)
+    assert_frame_equal(frame, read(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "性别,年龄,流失\n男,30,是\n女,25,否\n"),
+        ("cp1252", "name,city,n\nZoë Müller,Köln,1\nRené,São Paulo,2\n"),
+        ("cp1251", "имя,город\nИван,Москва\nПетр,Казань\n"),
+        ("shift_jis", "名前,年齢\n田中,30\nすずき,25\n"),
+    ],
+)
+def test_a_legacy_encoding_is_named_because_it_is_a_guess(encoding, text):
+    with pytest.warns(rt.RtreeWarning, match="not Unicode, and was read as .*encoding="):
+        assert_frame_equal(read(text.encode(encoding)), read(text))
+    assert_frame_equal(read(text.encode(encoding), encoding=encoding), read(text))
+
+
+def test_missing_values_follow_r():
+    words = column("None", "null", "N/A", "", "NA")
+    assert words[:4].tolist() == ["None", "null", "N/A", ""]
+    assert words.isna().tolist() == [False] * 4 + [True]
+    assert column("1", " ", "NA", "").isna().tolist() == [False, True, True, True]
+    assert column("TRUE", "", "NA").tolist() == [True, pd.NA, pd.NA]
+    assert column("NA", "EU", na_strings="").tolist() == ["NA", "EU"]
+    assert column("-99", "3", na_strings=["-99"]).isna().tolist() == [True, False]
+    assert len(read("a,b\n1,2\nNA,NA\n3,4\n")) == 3
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("F", "F"),
+        ("1.2.10", "1.3.12"),
+        ("4111111111111111", "4111111111111112"),
+        ("10²", "10³"),
+        ("1-2", "3-4"),
+        ("None", "None", "1"),
+        ("12:30", "13:45"),
+    ],
+)
+def test_text_that_resembles_something_else_stays_text(cells):
+    assert column(*cells).tolist() == list(cells)
+
+
+def test_case_that_may_matter_is_kept():
+    with pytest.warns(rt.RtreeWarning, match="'Aa' and 'AA', which stay apart"):
+        assert column("Aa", "AA", "Aa").tolist() == ["Aa", "AA", "Aa"]
+    assert column("yes", "Yes", colClasses={"x": "character"}).tolist() == ["yes", "Yes"]
+
+
+def test_ambiguous_cells_name_the_argument_that_settles_them():
+    with pytest.raises(rt.FileError, match=r"'01/02/2024' in row 1.*dayfirst=True"):
+        column("01/02/2024", "03/04/2024")
+    assert column("01/02/2024", dayfirst=True)[0].month == 2
+    assert column("01/02/2024", dayfirst=False)[0].month == 1
+    assert read("a,b\n01/02/2024,31/01/2024\n")["a"][0].month == 2
+    with pytest.raises(rt.FileError, match=r"'1\.234' in row 1.*dec="):
+        column("1.234", "12", sep=";")
+    assert column("1.234", "12", sep=";", dec=",").tolist() == [1234, 12]
+    assert column("1.234", "12", sep=";", dec=".").tolist() == [1.234, 12]
+    with pytest.raises(rt.FileError, match=r"both \$ and €"):
+        column("$5", "€6")
+
+
+def test_a_stray_word_among_numbers_is_pointed_out():
+    with pytest.warns(rt.RtreeWarning, match="'about 3' in row 2"):
+        assert column("1", "about 3", "2").tolist() == ["1", "about 3", "2"]
+    with pytest.raises(rt.FileError, match="'about 3' in row 2"):
+        column("1", "about 3", colClasses={"x": "numeric"})
+
+
+def test_late_rows_count_as_much_as_early_ones():
+    assert read("a,b\n" + "1,2\n" * LONG + '"1,234.5",3\n')["a"].iloc[-1] == 1234.5
+    assert read("a\tb\n" + "1.234\t5 €\n" * LONG + "2\t1,5 €\n")["a"][0] == 1234
+    assert read("a,b\n" + "1,2\n" * LONG + "12345678901234567,3\n")["a"].iloc[-1][-1] == "7"
+    assert read("a,b\n" + "1,2\n" * LONG + "3,4,,\n").shape == (LONG + 1, 2)
+
+
+@pytest.mark.parametrize("before", [0, 3, LONG, 2**18 - 1])  # pandas starts a new block at 2**18
+def test_a_long_row_is_refused_wherever_it_is(before):
+    with pytest.raises(rt.FileError, match=f"Line {before + 2} has 3 cells"):
+        read("a,b\n" + "1,2\n" * before + "1,2,3\n" + "1,2\n" * 3)
+
+
+def test_damaged_files():
+    with pytest.warns(rt.RtreeWarning, match="Line 5 has 3 of 7 cells"):
+        read(CLEAN[: CLEAN.index(",50.9")])
+    with pytest.raises(rt.FileError, match="never closed"):
+        read(CLEAN.replace("Zürich", '"Zürich'))
+    with pytest.warns(rt.RtreeWarning, match="stray quote"):
+        read('a,b\n1,"x\n2,y\n3,z"\n4,w\n')
+    with pytest.raises(rt.FileError, match="empty"):
+        read("")
+    with pytest.raises(rt.FileError, match="does not look like text"):
+        read(b"PK\x03\x04" + bytes(range(256)))
+    with pytest.raises(rt.FileError, match="not utf-8"):
+        read(CLEAN.encode("cp1252"), encoding="utf-8")
+    with pytest.raises(rt.FileError, match="No such file"):
+        rt.read_csv("absent.csv")
+    with pytest.raises(rt.LimitError, match="columns"):
+        read("a," * 200_000)
+    with pytest.raises(rt.LimitError, match="nearly empty"):
+        read(",".join(f"c{n}" for n in range(5000)) + "\n" + "1,2\n" * 50_000, skip=0)
+
+
+def test_headers():
+    assert list(read('"",a\n1,x\n2,y\n')) == ["X", "a"]
+    assert list(read("a,,c\n1,2,3\n4,5,6\n")) == ["a", "X", "c"]
+    assert list(read("#,name\n1,x\n2,y\n")) == ["#", "name"]
+    assert read("a,b\n").shape == (0, 2)
+    with pytest.warns(rt.RtreeWarning, match="repeats 'a'"):
+        assert list(read("a,a,a.1\n1,2,3\n")) == ["a", "a.2", "a.1"]
+    with pytest.warns(rt.RtreeWarning, match="row names"):
+        assert list(read("a,b\nr1,1,2\nr2,3,4\n")) == ["X", "a", "b"]
+    with pytest.warns(rt.RtreeWarning, match="header=False"):
+        read("5.1,setosa\n4.9,setosa\n")
+    assert read("5.1,a\n4.9,b\n", header=False)["V1"].tolist() == [5.1, 4.9]
+
+
+def test_one_column():
+    assert read("x\n1,5\n2,25\n")["x"].tolist() == [1.5, 2.25]
+    assert read("full name\nAnn Lee\nBo\n")["full name"].tolist() == ["Ann Lee", "Bo"]
+
+
+def test_a_level_called_total_is_data():
+    assert len(read("brand,litres\nTotal,5\nShell,6\nTotal,7\n")) == 3
+    assert len(read("brand,litres\nShell,6\nTotal,7\n", nrows=2)) == 2
+
+
+def test_r_s_arguments():
+    frame = read(CLEAN, row_names=1, nrows=3, stringsAsFactors=True, colClasses={"vip": "NULL"})
+    assert frame.index.tolist() == ["007", "012", "013"]
+    assert frame["plan"].cat.categories.tolist() == ["basic", "None"]
+    assert "vip" not in frame
+    assert read(CLEAN, colClasses={"id": "numeric"})["id"][0] == 7
+    assert read("x,y\n" + CLEAN, skip=1).shape == (4, 7)
+    assert read("a  b\n1   2\n", sep=" ").to_numpy().tolist() == [[1, 2]]
+    with pytest.raises(rt.ArgumentError, match="Did you mean 'plan'"):
+        read(CLEAN, colClasses={"plans": "factor"})
+    with pytest.raises(rt.UnknownArgumentError, match="na_strings"):
+        read(CLEAN, na_string="")
+
+
+@pytest.mark.parametrize("name", ["wa_churn", "car90", "airquality", "Zoo"])
+@pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}])
+def test_public_data_come_back(name, style):
+    frame = load(name).reset_index(drop=True)
+    again = read(frame.to_csv(index=False, na_rep="NA", **style))
+    assert list(again) == list(frame)
+    for label in frame.select_dtypes(exclude="category"):
+        np.testing.assert_allclose(again[label], frame[label], rtol=1e-15)
+    assert_frame_equal(again.isna(), frame.isna())
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_well_formed_table_keeps_its_cells(seed):
+    rng = random.Random(seed)
+    pieces = ["a", "é", "男", ",", ";", "\t", "|", '"', "'", " ", "1", "\n", "#"]
+    width, sep = rng.randint(2, 5), rng.choice(",;\t|")
+    rows = [
+        [str(n), *(f"<{''.join(rng.choices(pieces, k=rng.randint(0, 3)))}>" for _ in range(width))]
+        for n in range(rng.randint(1, 9))
+    ]
+    text = io.StringIO()
+    csv.writer(text, delimiter=sep).writerows([[f"c{n}" for n in range(width + 1)], *rows])
+    assert read(text.getvalue()).astype(str).to_numpy().tolist() == rows
+
+
+def mangled(rng):
+    content = rng.choice(list(SAME.values()))
+    content = bytearray(content.encode() if isinstance(content, str) else content)
+    pieces = [
+        b",",
+        b";",
+        b'"',
+        b"\n",
+        b"\t",
+        b" ",
+        b"\0",
+        b"\xff",
+        b"NA",
+        b"9" * 400,
+        b"/",
+        b"",
+        b".",
+    ]
+    for _ in range(rng.randint(1, 6)):
+        at = rng.randrange(len(content) + 1)
+        content[at : at + rng.choice([0, 1, 5, 60])] = rng.choice(pieces)
+    return bytes(content)
+
+
+def read_or_refuse(seed):
+    rng = random.Random(seed)
+    choices = {
+        "header": [True, False],
+        "sep": [",", " ", "\t", "."],
+        "quote": ["", "'"],
+        "dec": [",", "."],
+        "nrows": [0, 2],
+        "skip": [0, 1, 9],
+        "colClasses": ["numeric", "Date", "logical", "factor", "NULL"],
+    }
+    options = {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.1}
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        warnings.simplefilter("ignore", rt.RtreeWarning)
+        try:
+            return read(mangled(rng), **options)
+        except rt.RtreeError:
+            return None
+
+
+def test_mangled_files_are_read_or_refused_clearly():
+    frames = [read_or_refuse(seed) for seed in range(200)]
+    assert 50 < sum(frame is not None for frame in frames) < 200
