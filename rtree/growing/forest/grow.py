@@ -76,9 +76,9 @@ def _on_own_streams(
     executor: Any,
 ) -> Iterator[ScoredBatch]:
     from rtree.growing.forest.parallel.executors import map_on_executor
-    from rtree.growing.forest.parallel.job import Job
+    from rtree.growing.forest.parallel.job import Job, batch_streams
 
-    job = Job.prepare(data, plan, seed, n_jobs)
+    job, tasks = Job.prepare(data, plan, n_jobs), batch_streams(data, plan, seed, first_tree)
     if executor is None:
-        return ordered_map(job.run, job.batches(first_tree), n_jobs)
-    return map_on_executor(executor, job, job.batches(first_tree))
+        return ordered_map(job.run, tasks, n_jobs)
+    return map_on_executor(executor, job, tasks)

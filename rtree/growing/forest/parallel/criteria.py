@@ -1,0 +1,187 @@
+"""Sum up a node, and find the best cut along one variable's groups.
+
+There are two criteria. Squared error serves regression, and also two unweighted classes, whose
+Gini decrease is twice that of a 0/1 response. A row's count and response then share one integer,
+so one addition per row and variable does all the bookkeeping. For the general Gini, a row's class
+is the low bits of its key, and its amount is its count.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints, Records
+from rtree.growing.forest.parallel.draws import below
+from rtree.growing.forest.parallel.grouping import Groups
+from rtree.jit import inlined
+
+# Candidates are screened without dividing, which may round the other way.
+_ROUNDING_MARGIN = 1 - 1e-12
+
+
+class Summary(NamedTuple):
+    prediction: float
+    is_pure: bool
+    weight: float
+    total: float  # the sum of the coded response, or of the squared class weights
+    count_bits: int  # the low bits of an amount, which hold the count
+    unsplit_score: float
+    gain_per_score: float
+
+
+class ClassTotals(NamedTuple):
+    weights: Floats  # of one row of each class
+    in_node: Floats  # all zero between nodes
+    on_left: Floats
+    present: Ints  # the node's classes, ended by -1
+
+
+@inlined
+def sum_up_two_classes(items: Records, amounts: Ints, stream: Ints) -> Summary:
+    packed = 0
+    for i in range(len(items)):
+        count = np.int64(items[i]["count"])
+        amounts[i] = count + (count << 32 if items[i]["y"] > 0 else 0)
+        packed += amounts[i]
+    weight, second = packed & (2**32 - 1), packed >> 32
+    prediction = below(stream, 2) if 2 * second == weight else int(2 * second > weight)
+    is_pure = second == 0 or second == weight
+    return Summary(float(prediction), is_pure, float(weight), float(second), 32, 0.0, 2 / weight)
+
+
+@inlined
+def sum_up_numbers(items: Records, amounts: Ints) -> Summary:
+    """Code the response in fixed point, centred and scaled for this node to fill the free bits."""
+    weight, total, lowest, highest = 0, 0.0, np.inf, -np.inf
+    for i in range(len(items)):
+        y = items[i]["y"]
+        weight += items[i]["count"]
+        total += items[i]["count"] * y
+        lowest, highest = y if y < lowest else lowest, y if y > highest else highest
+    if lowest == highest:
+        return Summary(lowest, True, float(weight), 0.0, 0, 0.0, 0.0)
+    count_bits = 1
+    while weight >> count_bits:
+        count_bits += 1
+    mean, unit = total / weight, (highest - lowest) * weight / (1 << (62 - count_bits))
+    per_unit, packed = 1 / unit, 0
+    for i in range(len(items)):
+        coded = np.int64(math.floor((items[i]["y"] - mean) * per_unit + 0.5))
+        amounts[i] = items[i]["count"] * ((coded << count_bits) + 1)
+        packed += amounts[i]
+    coded_total = float(packed >> count_bits)
+    return Summary(mean, False, float(weight), coded_total, count_bits, 0.0, unit * unit / weight)
+
+
+@inlined
+def sum_up_classes(
+    items: Records, amounts: Ints, classes: Ints, totals: ClassTotals, stream: Ints
+) -> Summary:
+    at = 0
+    while totals.present[at] >= 0:
+        totals.in_node[totals.present[at]] = 0
+        at += 1
+    n_present = 0
+    for i in range(len(items)):
+        actual = np.uint32(items[i]["y"])
+        classes[i], amounts[i] = actual, items[i]["count"]
+        totals.present[np.uint64(n_present)] = actual
+        n_present += totals.in_node[actual] == 0
+        totals.in_node[actual] += items[i]["count"]
+    totals.present[n_present] = -1
+
+    weight = squares = largest = prediction = 0.0
+    n_tied = 0
+    for at in range(n_present):
+        actual = np.uint32(totals.present[at])
+        total = totals.in_node[actual] * totals.weights[actual]
+        totals.in_node[actual] = total
+        weight += total
+        squares += total * total
+        if total >= largest:
+            n_tied = n_tied + 1 if total == largest else 1
+            if n_tied == 1 or below(stream, n_tied) == 0:
+                largest, prediction = total, float(actual)
+    return Summary(prediction, n_present == 1, weight, squares, 0, squares / weight, 1.0)
+
+
+class Cut(NamedTuple):
+    """The best candidate of a scan so far."""
+
+    score: float
+    last_left: int  # a group; -1 while nothing has beaten the starting score
+    left_weight: float
+    n_tied: int
+
+
+@inlined
+def _challenge(best: Cut, score: float, group: int, left_weight: float, stream: Ints) -> Cut:
+    """Tied cuts of one variable are equally likely. Between variables, the order is random."""
+    if score > best.score:
+        return Cut(score, group, left_weight, 1)
+    if score < best.score or best.last_left < 0:
+        return best
+    if below(stream, best.n_tied + 1) == 0:
+        return Cut(score, group, left_weight, best.n_tied + 1)
+    return Cut(score, best.last_left, best.left_weight, best.n_tied + 1)
+
+
+@inlined
+def scan_squared_error(
+    groups: Groups, n_scanned: int, n_groups: int, node: Summary, to_beat: float, stream: Ints
+) -> Cut:
+    """Try a cut after each of the first `n_scanned` groups. The others start on the left."""
+    left, count_mask = 0, (1 << node.count_bits) - 1
+    for group in range(n_scanned, n_groups):
+        left += groups.sums[group]
+    best, bar = Cut(to_beat, np.int64(-1), 0.0, np.int64(0)), to_beat * _ROUNDING_MARGIN
+    for group in range(n_scanned - 1):
+        left += groups.sums[group]
+        left_weight = float(left & count_mask)
+        excess = float(left >> node.count_bits) * node.weight - node.total * left_weight
+        balance = left_weight * (node.weight - left_weight)
+        if excess * excess >= bar * balance:
+            best = _challenge(best, excess * excess / balance, group, left_weight, stream)
+            bar = best.score * _ROUNDING_MARGIN
+    return best
+
+
+@inlined
+def scan_gini(
+    groups: Groups,
+    n_scanned: int,
+    n_groups: int,
+    node: Summary,
+    to_beat: float,
+    stream: Ints,
+    totals: ClassTotals,
+    class_bits: int,
+) -> Cut:
+    """As `scan_squared_error`. A group is one class at one value, so a step is O(1) in classes."""
+    at = 0
+    while totals.present[at] >= 0:
+        totals.on_left[np.uint32(totals.present[at])] = 0
+        at += 1
+    left_weight = left_squares = left_times_node = 0.0
+    class_mask = (1 << class_bits) - 1
+    best, bar = Cut(to_beat, np.int64(-1), 0.0, np.int64(0)), to_beat * _ROUNDING_MARGIN
+    for step in range(n_scanned - n_groups, n_scanned - 1):
+        group = np.uint64(step if step >= 0 else step + n_groups)
+        key = groups.keys[group]
+        actual = np.uint32(key & class_mask)
+        moved, before = groups.sums[group] * totals.weights[actual], totals.on_left[actual]
+        totals.on_left[actual] = before + moved
+        left_weight += moved
+        left_squares += moved * (2 * before + moved)
+        left_times_node += moved * totals.in_node[actual]
+        right_weight = node.weight - left_weight
+        right_squares = node.total - 2 * left_times_node + left_squares
+        merit = left_squares * right_weight + right_squares * left_weight
+        between_values = (groups.keys[group + np.uint64(1)] ^ key) > class_mask
+        if (merit if between_values else -np.inf) >= bar * left_weight * right_weight:
+            if step >= 0 and right_weight > 0:
+                score = merit / (left_weight * right_weight)
+                best = _challenge(best, score, step, left_weight, stream)
+                bar = best.score * _ROUNDING_MARGIN
+    return best

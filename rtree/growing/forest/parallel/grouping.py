@@ -1,0 +1,136 @@
+"""Add up a node's rows by key, in key order, without comparing rows with each other.
+
+Three ways suit three ratios of rows to possible keys. All are free of branches that depend on the
+data, since a mispredicted branch costs more than everything else done to a row.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import intrinsic
+
+from rtree.arrays import Ints
+from rtree.jit import inlined
+
+KEYS_PER_ROW_IN_TABLE = 3
+FEW_ROWS = 32
+WORDS_PER_ROW = 4  # the longest bitmap worth scanning, per row
+NO_KEY = np.uint32(2**32 - 1)
+
+
+class Groups(NamedTuple):
+    """The result, and the scratch space that builds it."""
+
+    keys: Ints  # uint32, ascending
+    sums: Ints  # int64
+    table: Ints  # int64 by key or by position; all zero between calls
+    positions: Ints  # uint32 by row
+    bitmap: Ints  # uint64
+    ones_before: Ints  # uint32 by word of the bitmap
+
+
+def make_groups(n_rows: int) -> Groups:
+    """Make room for nodes of up to `n_rows` rows."""
+    room = n_rows + FEW_ROWS
+    return Groups(
+        keys=np.empty(room, np.uint32),
+        sums=np.empty(room, np.int64),
+        table=np.zeros(room * KEYS_PER_ROW_IN_TABLE, np.int64),
+        positions=np.empty(room, np.uint32),
+        bitmap=np.empty(room * WORDS_PER_ROW, np.uint64),
+        ones_before=np.empty(room * WORDS_PER_ROW, np.uint32),
+    )
+
+
+@inlined
+def add_up_by_key(keys: Ints, amounts: Ints, n_rows: int, n_keys: int, groups: Groups) -> int:
+    """Fill `groups.keys` and `groups.sums`, and return their length. No sum may be 0.
+
+    `keys` has FEW_ROWS entries at least; those after `n_rows` may be overwritten.
+    """
+    if n_keys <= n_rows * KEYS_PER_ROW_IN_TABLE:
+        return _through_table(keys, amounts, n_rows, n_keys, groups)
+    if n_rows <= FEW_ROWS:
+        return _through_counting(keys, amounts, n_rows, groups)
+    return _through_bitmap(keys, amounts, n_rows, n_keys, groups)
+
+
+@inlined
+def _through_table(keys: Ints, amounts: Ints, n_rows: int, n_keys: int, groups: Groups) -> int:
+    for i in range(n_rows):
+        groups.table[keys[i]] += amounts[i]
+    n_groups = 0
+    for key in range(n_keys):
+        total = groups.table[key]
+        groups.table[key] = 0
+        groups.keys[np.uint64(n_groups)], groups.sums[np.uint64(n_groups)] = key, total
+        n_groups += total != 0
+    return n_groups
+
+
+@inlined
+def _through_counting(keys: Ints, amounts: Ints, n_rows: int, groups: Groups) -> int:
+    """A row's position is the number of smaller keys: one vector comparison of fixed length."""
+    for i in range(FEW_ROWS):
+        keys[i] = keys[i] if i < n_rows else NO_KEY
+    for i in range(n_rows):
+        key, smaller = keys[i], np.uint32(0)
+        for other in range(FEW_ROWS):
+            smaller = np.uint32(smaller + np.uint32(keys[other] < key))
+        groups.table[smaller] += amounts[i]
+        groups.positions[smaller] = key
+    n_groups = 0
+    for position in range(n_rows):
+        total = groups.table[position]
+        groups.table[position] = 0
+        groups.keys[np.uint64(n_groups)] = groups.positions[position]
+        groups.sums[np.uint64(n_groups)] = total
+        n_groups += total != 0
+    return n_groups
+
+
+@inlined
+def _through_bitmap(keys: Ints, amounts: Ints, n_rows: int, n_keys: int, groups: Groups) -> int:
+    """Mark the keys that occur; a row's position is the number of marks before its own.
+
+    Where one bitmap would be too long and sparse, a first round ranks the keys' leading bits, and
+    each further round refines those positions by the next six.
+    """
+    bitmap, positions = groups.bitmap, groups.positions
+    shift = 0
+    while (n_keys >> (shift + 6)) > n_rows * WORDS_PER_ROW:
+        shift += 6
+    n_groups = (n_keys >> (shift + 6)) + 1
+    for i in range(n_rows):
+        positions[i] = np.int64(keys[i]) >> (shift + 6)
+    while shift >= 0:
+        n_words, n_groups = n_groups, 0
+        for word in range(n_words):
+            bitmap[word] = 0
+        for i in range(n_rows):
+            bitmap[positions[i]] |= _bit(keys[i], shift)
+        for word in range(n_words):
+            groups.ones_before[word] = n_groups
+            n_groups += _count_ones(bitmap[word])
+        for i in range(n_rows):
+            earlier = bitmap[positions[i]] & (_bit(keys[i], shift) - np.uint64(1))
+            positions[i] = groups.ones_before[positions[i]] + _count_ones(earlier)
+        shift -= 6
+    for group in range(n_groups):
+        groups.sums[group] = 0
+    for i in range(n_rows):
+        groups.keys[positions[i]] = keys[i]
+        groups.sums[positions[i]] += amounts[i]
+    return n_groups
+
+
+@inlined
+def _bit(key: int, shift: int) -> np.uint64:
+    return np.uint64(1) << ((np.uint64(key) >> np.uint64(shift)) & np.uint64(63))
+
+
+@intrinsic
+def _count_ones(typing_context: Any, word: Any) -> Any:
+    from numba import types
+
+    return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])

@@ -1,0 +1,83 @@
+"""Everything that a worker needs to grow any batch of a forest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints
+from rtree.errors import LimitError
+from rtree.growing.forest.batch import Batch, trees_per_batch, visit
+from rtree.growing.forest.parallel.draws import draw_words, tree_streams
+from rtree.growing.forest.parallel.growth import grow_trees
+from rtree.growing.forest.parallel.sampling import Sampler
+from rtree.growing.forest.parallel.search import Columns, Rules
+from rtree.growing.forest.permutation import split_variables
+from rtree.growing.forest.plan import ForestData, ForestPlan
+from rtree.growing.forest.ranks import rank_columns
+from rtree.growing.forest.scoring import ScoredBatch, score_batch
+
+MOST_KEYS = 2**32 - 1
+
+
+def batch_streams(data: ForestData, plan: ForestPlan, seed: int, first_tree: int) -> list[Ints]:
+    """Return the tasks: for each batch, the random streams of its trees."""
+    streams = tree_streams(seed, first_tree + plan.ntree)[first_tree:]
+    # Each unsupervised tree has synthetic rows of its own.
+    size = 1 if data.y is None else trees_per_batch(data.n_rows, plan.mtry, plan.ntree)
+    return [streams[first : first + size] for first in range(0, plan.ntree, size)]
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    data: ForestData
+    plan: ForestPlan
+    columns: Columns
+    targets: Floats
+    class_weights: Floats
+    rules: Rules
+    sampler: Sampler
+
+    @classmethod
+    def prepare(cls, data: ForestData, plan: ForestPlan, n_jobs: int | None) -> "Job":
+        targets, n_classes = data.targets(), int(data.n_classes)
+        class_weights = np.ones(n_classes)
+        if plan.class_priors is not None:
+            sizes = np.bincount(targets.astype(np.intp), minlength=n_classes)
+            priors = plan.class_priors / plan.class_priors.sum()
+            class_weights = priors * len(targets) / np.maximum(sizes, 1)
+        general_gini = n_classes > 2 or plan.class_priors is not None
+        class_bits = (n_classes - 1).bit_length() if general_gini else 0
+        rules = Rules(
+            int(plan.mtry), int(plan.nodesize), int(plan.maxnodes or 0), n_classes, class_bits
+        )
+        ranks = rank_columns(data.x, data.n_levels, n_jobs)
+        if (int(ranks.n_codes.max()) + 1) << class_bits > MOST_KEYS:
+            raise LimitError(
+                f"A predictor has {ranks.n_codes.max():,} distinct values; with {n_classes:,} "
+                f"classes a forest takes {(MOST_KEYS >> class_bits) - 1:,}. Round it first."
+            )
+        columns = Columns(data.x, ranks, data.n_levels.astype(np.int64))
+        return cls(data, plan, columns, targets, class_weights, rules, Sampler(plan, data.n_rows))
+
+    def run(self, first_states: Ints) -> ScoredBatch:
+        """Grow and score the trees that have these streams."""
+        streams = first_states.copy()  # a lost task is run again
+        columns = self._with_synthetic_rows(streams[0]) if self.data.y is None else self.columns
+        inbag = self.sampler.draw(streams)
+        trees, gains = grow_trees(
+            columns, self.targets, self.class_weights, self.rules, inbag, streams
+        )
+        batch = Batch(trees, gains, inbag, columns.x, visit(trees, columns.x, inbag))
+        if self.plan.importance:
+            shuffles = split_variables(batch).sum(axis=1) * self.plan.n_permutations
+            words = draw_words(streams, shuffles * np.diff(batch.oob.bounds))
+            batch = batch._replace(shuffle_words=words)
+        return score_batch(batch, self.data, self.plan, self.targets, as_r=False)
+
+    def _with_synthetic_rows(self, stream: Ints) -> Columns:
+        """Append as many rows again, each cell copied from a random row of its own column."""
+        x, ranks, n_levels = self.columns
+        sources = np.random.default_rng(stream).integers(x.shape[1], size=x.shape)
+        sources += np.arange(len(x))[:, None] * x.shape[1]
+        codes = np.hstack([ranks.codes, ranks.codes.take(sources)])
+        return Columns(np.hstack([x, x.take(sources)]), ranks._replace(codes=codes), n_levels)

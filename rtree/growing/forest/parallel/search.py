@@ -1,0 +1,166 @@
+"""Find one node's split among randomly drawn variables, and divide its rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints, Record, Records
+from rtree.growing.forest.parallel.criteria import (
+    ClassTotals,
+    Summary,
+    scan_gini,
+    scan_squared_error,
+)
+from rtree.growing.forest.parallel.draws import below
+from rtree.growing.forest.parallel.grouping import Groups, add_up_by_key
+from rtree.growing.forest.parallel.level_order import LevelScratch, rank_levels
+from rtree.growing.forest.ranks import Ranks, cut_between
+from rtree.jit import inlined
+from rtree.tree.structure import AT_MOST, RANKED_LEVELS
+
+# One distinct row of a tree's sample.
+ITEM = np.dtype([("row", np.uint32), ("count", np.uint32), ("y", np.float64)], align=True)
+NOT_RANKED_YET = -1
+
+
+class Columns(NamedTuple):
+    x: Floats
+    ranks: Ranks
+    n_levels: Ints
+
+
+class Rules(NamedTuple):
+    mtry: int
+    nodesize: int
+    max_leaves: int  # 0 for no limit
+    n_classes: int
+    class_bits: int  # that a key spends on the class; 0 selects the squared-error criterion
+
+
+class Workspace(NamedTuple):
+    sample: Records  # the tree's items, which no split moves
+    pool: Ints  # the variables, in the order that earlier draws left them
+    amounts: Ints  # int64 by item of the node
+    classes: Ints  # uint32 by item of the node; all zero for squared error
+    keys: Ints  # uint32 [2, item]: of the variable being tried, and of the best one
+    groups: Groups
+    class_totals: ClassTotals
+    level_scratch: LevelScratch
+    level_starts: Ints  # by variable: where its ranking is in the tree's level table
+    level_table_size: Ints  # one entry
+
+
+class Choice(NamedTuple):
+    score: float
+    variable: int  # -1: no drawn variable divides the node
+    lower: int  # the codes on either side of the cut
+    upper: int
+    missing_left: bool
+    keys_line: int
+
+
+@inlined
+def choose_split(
+    columns: Columns,
+    rules: Rules,
+    items: Records,
+    node: Summary,
+    must_split: bool,
+    level_table: Ints,
+    work: Workspace,
+    stream: Ints,
+) -> Choice:
+    """Try `mtry` variables, or with `must_split` as many more as it takes to find a split."""
+    best = Choice(-1.0, np.int64(-1), np.int64(0), np.int64(0), np.bool_(False), np.int64(0))
+    groups, pool, bits = work.groups, work.pool, rules.class_bits
+    for n_tried in range(len(pool)):
+        if n_tried >= rules.mtry and (best.variable >= 0 or not must_split):
+            break
+        pick = np.uint64(n_tried + below(stream, len(pool) - n_tried))
+        variable = pool[pick]
+        pool[pick], pool[n_tried] = pool[n_tried], variable
+
+        line, missing = 1 - best.keys_line, columns.ranks.n_codes[variable]
+        _gather_keys(columns, variable, items, bits, level_table, work, stream, work.keys[line])
+        n_keys = (missing + 1) << bits
+        n_groups = add_up_by_key(work.keys[line], work.amounts, len(items), n_keys, groups)
+        n_known = n_groups
+        while n_known > 0 and groups.keys[n_known - 1] >> bits == missing:
+            n_known -= 1
+
+        # Missing values sort last, so the first scan sends them right and a second sends them left.
+        for scan in range(1 + (n_known < n_groups)):
+            n_scanned = n_known if scan else n_groups
+            if bits == 0:
+                cut = scan_squared_error(groups, n_scanned, n_groups, node, best.score, stream)
+            else:
+                cut = scan_gini(
+                    groups, n_scanned, n_groups, node, best.score, stream, work.class_totals, bits
+                )
+            if cut.last_left >= 0:
+                lower = np.int64(groups.keys[cut.last_left]) >> bits
+                upper = np.int64(groups.keys[cut.last_left + 1]) >> bits
+                left_is_heavier = 2 * cut.left_weight >= node.weight
+                missing_left = scan == 1 if n_known < n_groups else left_is_heavier
+                best = Choice(cut.score, variable, lower, upper, missing_left, line)
+    return best
+
+
+@inlined
+def _gather_keys(
+    columns: Columns,
+    variable: int,
+    items: Records,
+    class_bits: int,
+    level_table: Ints,
+    work: Workspace,
+    stream: Ints,
+    keys: Ints,
+) -> None:
+    codes, n_levels = columns.ranks.codes[variable], columns.n_levels[variable]
+    if n_levels <= 2:
+        for i in range(len(items)):
+            keys[i] = codes[items[i]["row"]] << class_bits | work.classes[i]
+        return
+    is_new = work.level_starts[variable] == NOT_RANKED_YET
+    if is_new:
+        work.level_starts[variable] = work.level_table_size[0]
+        work.level_table_size[0] += n_levels + 1
+    start = work.level_starts[variable]
+    level_ranks = level_table[start : start + n_levels + 1]
+    if is_new:
+        rank_levels(codes, work.sample, stream, work.level_scratch, level_ranks)
+    for i in range(len(items)):
+        keys[i] = level_ranks[codes[items[i]["row"]]] << class_bits | work.classes[i]
+
+
+@inlined
+def record_split(columns: Columns, choice: Choice, level_starts: Ints, split: Record) -> None:
+    variable, n_levels = choice.variable, columns.n_levels[choice.variable]
+    split["variable"], split["n_children"] = variable, 2
+    split["fallback"] = 0 if choice.missing_left else 1
+    split["kind"] = RANKED_LEVELS if n_levels > 2 else AT_MOST
+    split["start"] = level_starts[variable] if n_levels > 2 else 0
+    if choice.upper == columns.ranks.n_codes[variable]:
+        split["cut"] = np.inf  # present against missing
+    elif n_levels > 0:
+        split["cut"] = (choice.lower + choice.upper) / 2
+    else:
+        values, examples = columns.x[variable], columns.ranks.examples[variable]
+        split["cut"] = cut_between(values[examples[choice.lower]], values[examples[choice.upper]])
+
+
+@inlined
+def divide(
+    items: Records, keys: Ints, choice: Choice, missing: int, class_bits: int, target: Records
+) -> int:
+    """Copy the left items to the front of `target`, the others to its back; count the left ones."""
+    also_left = missing if choice.missing_left else -1
+    front, back = 0, len(items) - 1
+    for i in range(len(items)):
+        code = np.int64(keys[i]) >> class_bits
+        goes_left = np.int64((code <= choice.lower) | (code == also_left))
+        target[np.uint64(back + ((front - back) & -goes_left))] = items[i]
+        front += goes_left
+        back -= 1 - goes_left
+    return front
