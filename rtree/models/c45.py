@@ -1,0 +1,101 @@
+"""Quinlan's C4.5, release 8, with the trees and predictions of Weka's J48."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from rtree.arguments import check_flag, check_number, checked
+from rtree.calls import describe_call
+from rtree.errors import ArgumentError, DataError
+from rtree.frame.model_frame import ModelFrame, model_frame
+from rtree.growing.multiway.learners import C45Control, grow_c45
+from rtree.models.single_tree import TreeFit
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class C45Fit(TreeFit):
+    """A tree grown by `c45`."""
+
+    control: C45Control
+
+    def _regrown(self, rows: ModelFrame) -> Self:
+        tree, statistics = grow_c45(rows, self.control)
+        return replace(self, training=rows, tree=tree, statistics=statistics, shown_digits=None)
+
+
+@checked
+def c45(
+    formula: str,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    *,
+    confidence: float = 0.25,
+    min_cases: float = 2,
+    unpruned: bool = False,
+    subtree_raising: bool = True,
+    validation: Any = None,
+) -> C45Fit:
+    """Grow and prune a C4.5 classification tree, as Weka's J48 does.
+
+    A node takes the split with the best gain ratio among those of at least average gain. A factor
+    has a branch for each level; a number splits in two, at a value that occurs in the data. A row
+    with a missing value is shared among the branches, both in growing and in predicting.
+
+    Args:
+        formula: Such as ``"churn ~ ."``. The response is read as classes.
+        data: A data frame.
+        weights: How many cases each row counts for: a vector, a column's name or an R expression.
+            Their scale matters, since `min_cases` and pruning count cases.
+        subset: The rows to use, given in the same ways.
+        na_action: By default, only rows that lack the response are dropped.
+        confidence: Above 0 and at most 0.5. The smaller, the harder the tree is pruned (J48's -C).
+        min_cases: At least two branches of a split must have this many cases (-M).
+        unpruned: Remove only the subtrees that get no more training rows right (-U).
+        subtree_raising: Let pruning put a node's heaviest branch in its place (off with -S).
+        validation: Other labelled rows. A split is kept only if it also lowers their error.
+
+    >>> import rtree as rt
+    >>> fit = rt.c45("Species ~ .", data=rt.data("iris"))
+    >>> fit.n_leaves, fit.rules()["rule"].iloc[0]
+    (5, 'Petal.Width <= 0.6')
+    """
+    control = C45Control(
+        check_number("confidence", confidence, 0, 0.5),
+        check_number("min_cases", min_cases, 0),
+        check_flag("unpruned", unpruned),
+        check_flag("subtree_raising", subtree_raising),
+    )
+    for name in ("confidence", "min_cases"):
+        if getattr(control, name) == 0:
+            raise ArgumentError(f"{name} must be above 0.")
+    frame = model_frame(
+        formula, data, weights=weights, subset=subset, na_action=na_action, response="class"
+    )
+    if frame.weights is not None and frame.weights.sum() < 2 * min_cases <= len(frame.weights) / 2:
+        raise DataError(
+            f"c45 counts weights as cases, and these add up to only {frame.weights.sum():.4g}, "
+            "too few for any split. Divide them by their mean."
+        )
+    tree, statistics = grow_c45(frame, control)
+    call = describe_call(
+        "c45",
+        formula=formula,
+        data=data,
+        weights=weights,
+        subset=subset,
+        na_action=na_action,
+        confidence=None if unpruned else confidence,
+        min_cases=min_cases,
+        unpruned=unpruned or None,
+        subtree_raising=None if subtree_raising else False,
+        validation=validation,
+    )
+    return C45Fit(
+        schema=frame.schema,
+        call=call,
+        training=frame,
+        tree=tree,
+        statistics=statistics,
+        control=control,
+    )._pre_pruned(validation)

@@ -1,0 +1,93 @@
+"""Quinlan's ID3, extended to numbers, missing values and other criteria."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from rtree.arguments import check_choice, check_count, check_number, checked
+from rtree.calls import describe_call
+from rtree.frame.model_frame import ModelFrame, model_frame
+from rtree.growing.multiway.learners import grow_id3
+from rtree.growing.multiway.scores import CRITERIA
+from rtree.models.single_tree import TreeFit
+
+Criterion = Literal["gain", "gain_ratio", "gini", "error"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Id3Fit(TreeFit):
+    """A tree grown by `id3`."""
+
+    criterion: str
+    maxdepth: int | None
+    min_gain: float
+
+    def _regrown(self, rows: ModelFrame) -> Self:
+        tree, statistics = grow_id3(rows, self.criterion, self.maxdepth, self.min_gain)
+        return replace(self, training=rows, tree=tree, statistics=statistics, shown_digits=None)
+
+
+@checked
+def id3(
+    formula: str,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    *,
+    criterion: Criterion = "gain",
+    maxdepth: int | None = None,
+    min_gain: float = 0.0,
+    validation: Any = None,
+) -> Id3Fit:
+    """Grow a classification tree with a branch for each level of a factor, and no pruning.
+
+    A node stops when it is pure or its rows cannot be told apart. A number splits in two at a
+    midpoint, and can be used again lower down. An empty branch predicts as its parent does. A row
+    with a missing value is shared among the branches. Of tied predictors, the first is taken.
+
+    Args:
+        formula: Such as ``"ripe ~ ."``. The response is read as classes.
+        data: A data frame.
+        weights: A weight per row: a vector, a column's name or an R expression.
+        subset: The rows to use, given in the same ways.
+        na_action: By default, only rows that lack the response are dropped.
+        criterion: Information "gain", "gain_ratio", or the fall in "gini" or "error".
+        maxdepth: The deepest a leaf may be, with the root at 0.
+        min_gain: The least that a split must score by `criterion`.
+        validation: Other labelled rows. A split is kept only if it lowers their error.
+
+    >>> import rtree as rt
+    >>> melons = rt.data("watermelon")
+    >>> fit = rt.id3("ripe ~ texture + surface + density", data=melons, maxdepth=1)
+    >>> fit.rules()["rule"].tolist()
+    ['texture = blurry', 'texture = clear', 'texture = slightly blurry']
+    """
+    check_choice("criterion", criterion, CRITERIA)
+    maxdepth = None if maxdepth is None else check_count("maxdepth", maxdepth)
+    min_gain = check_number("min_gain", min_gain, 0)
+    frame = model_frame(
+        formula, data, weights=weights, subset=subset, na_action=na_action, response="class"
+    )
+    tree, statistics = grow_id3(frame, criterion, maxdepth, min_gain)
+    call = describe_call(
+        "id3",
+        formula=formula,
+        data=data,
+        weights=weights,
+        subset=subset,
+        na_action=na_action,
+        criterion=criterion,
+        maxdepth=maxdepth,
+        min_gain=min_gain or None,
+        validation=validation,
+    )
+    return Id3Fit(
+        schema=frame.schema,
+        call=call,
+        training=frame,
+        tree=tree,
+        statistics=statistics,
+        criterion=criterion,
+        maxdepth=maxdepth,
+        min_gain=min_gain,
+    )._pre_pruned(validation)
