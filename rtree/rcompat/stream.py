@@ -53,12 +53,22 @@ def draw(stream: Stream) -> float:
         _regenerate(stream)
     at = stream.position[0]
     stream.position[0] = at + 1
-    word = np.int64(stream.words[np.uint64(at)])
-    word ^= word >> 11
-    word ^= (word << 7) & 0x9D2C5680
-    word ^= (word << 15) & 0xEFC60000
-    word ^= word >> 18
+    word = _temper(stream.words[np.uint64(at)])
     return float(word) * 2.0**-32 if word else _INSTEAD_OF_ZERO
+
+
+@subroutine
+def draw_words(stream: Stream, words: Ints) -> None:
+    """Fill `words` with the next draws, each as a uint32 that is 2³² times its value."""
+    done = 0
+    while done < len(words):
+        _regenerate(stream)
+        block = stream.words[stream.position[0] :]
+        target = words[done : done + len(block)]
+        for i in range(len(target)):
+            target[i] = _temper(block[i])
+        stream.position[0] += len(target)
+        done += len(target)
 
 
 @inlined
@@ -84,6 +94,15 @@ def _regenerate(stream: Stream) -> None:
 def _twist(word: np.uint32, following: np.uint32) -> np.uint32:
     joined = (np.int64(word) & 0x80000000) | (np.int64(following) & 0x7FFFFFFF)
     return np.uint32((joined >> 1) ^ (-(joined & 1) & 0x9908B0DF))
+
+
+@inlined
+def _temper(state: np.uint32) -> np.uint32:
+    word = np.int64(state)
+    word ^= word >> 11
+    word ^= (word << 7) & 0x9D2C5680
+    word ^= (word << 15) & 0xEFC60000
+    return np.uint32(word ^ (word >> 18))
 
 
 @kernel

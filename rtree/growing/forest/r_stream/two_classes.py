@@ -1,0 +1,246 @@
+"""Classification trees for two classes whose rows weigh exactly 1, and no factor of many levels.
+
+All totals are then whole numbers, so the order of rows is free. A node adds its rows into a table
+indexed by rank instead of sorting them, with both class counts packed in one word.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Ints
+from rtree.growing.forest.bitmap import Bitmap, drain, mark
+from rtree.growing.forest.r_stream.contest import (
+    NOBODY,
+    Variables,
+    challenge,
+    choose_class,
+    pick_variable,
+)
+from rtree.growing.forest.r_stream.factors import (
+    MOST_LEVELS_ENUMERATED,
+    Weighing,
+    list_present_levels,
+    try_all_masks,
+)
+from rtree.growing.forest.r_stream.sapling import (
+    Sapling,
+    add_children,
+    can_treat,
+    midpoint,
+    plant,
+    split_at_cut,
+    split_by_levels,
+)
+from rtree.growing.forest.ranks import Ranks
+from rtree.jit import inlined, subroutine
+from rtree.rcompat.stream import Stream
+from rtree.tree.structure import LEAF
+
+# Up to here, reading a whole table back is cheaper than keeping a bitmap of its filled cells.
+_DENSE_CODES_PER_ROW = 3
+# Far above the rounding error of a score, so no candidate that could tie is passed over.
+_SAFETY_MARGIN = 1e-12
+
+
+class _Table(NamedTuple):
+    counts: Ints  # int64, packed, by rank or level; all 0 between searches
+    filled: Ints  # uint32: the ranks that occur in the node, ascending
+    bitmap: Bitmap
+
+
+class TwoClasses(NamedTuple):
+    ranks: Ranks
+    # The distinct in-bag rows, node by node, with their packed counts. Children are listed in
+    # the half that their parent is not in.
+    rows: Ints  # uint32 [half, place]
+    counts: Ints  # int64 [half, place]
+    by_node: Ints  # int64 [node, its half and its packed total]
+    table: _Table
+    weighing: Weighing
+
+    @classmethod
+    def prepare(cls, ranks: Ranks, max_nodes: int) -> "TwoClasses":
+        n_rows, most_codes = ranks.codes.shape[1], int(ranks.n_codes.max())
+        return cls(
+            ranks,
+            np.empty((2, n_rows), np.uint32),
+            np.empty((2, n_rows), np.int64),
+            np.empty((max_nodes, 2), np.int64),
+            _Table(
+                np.zeros(most_codes, np.int64),
+                np.empty(most_codes, np.uint32),
+                Bitmap.of_size(most_codes),
+            ),
+            Weighing.of_size(MOST_LEVELS_ENUMERATED, 2),
+        )
+
+
+@subroutine
+def grow_two_classes(
+    stream: Stream,
+    work: TwoClasses,
+    variables: Variables,
+    labels: Ints,
+    inbag: Ints,
+    nodesize: int,
+    sapling: Sapling,
+) -> None:
+    plant(sapling, _list_root(work, labels, inbag))
+    node = 0
+    while can_treat(sapling, node):
+        n0, n1 = _unpack(work.by_node[node, 1])
+        size = sapling.spans[node, 1] - sapling.spans[node, 0]
+        if node == 0 or (size > nodesize and n0 > 0 and n1 > 0):
+            _split_node(stream, work, variables, sapling, node)
+        node += 1
+    totals = work.weighing.totals
+    for node in range(sapling.used[0]):
+        if sapling.nodes[node]["kind"] == LEAF:
+            totals[0], totals[1] = _unpack(work.by_node[node, 1])
+            sapling.nodes[node]["cut"] = choose_class(stream, totals, True)
+
+
+@inlined
+def _unpack(counts: int) -> tuple[int, int]:
+    return counts & 0xFFFFFFFF, counts >> 32
+
+
+@inlined
+def _list_root(work: TwoClasses, labels: Ints, inbag: Ints) -> int:
+    size = total = 0
+    for row in range(len(inbag)):
+        counts = inbag[row] << (32 * labels[row])
+        work.rows[0, np.uint64(size)], work.counts[0, np.uint64(size)] = row, counts
+        size += counts > 0
+        total += counts
+    work.by_node[0, 0], work.by_node[0, 1] = 0, total
+    return size
+
+
+@inlined
+def _split_node(
+    stream: Stream, work: TwoClasses, variables: Variables, sapling: Sapling, node: int
+) -> None:
+    start, stop = sapling.spans[node, 0], sapling.spans[node, 1]
+    half, total = work.by_node[node, 0], work.by_node[node, 1]
+    rows, counts = work.rows[half][start:stop], work.counts[half][start:stop]
+    ranks, table = work.ranks, work.table
+    standing, holder, mask, lower, upper = -np.inf, NOBODY, 0, 0, 0
+    for nth in range(len(variables.picked_at)):
+        variable = pick_variable(stream, variables, nth)
+        n_codes = ranks.n_codes[variable]
+        n_filled = _fill_table(table, ranks.codes[variable], n_codes, rows, counts)
+        if variables.n_levels[variable] > 0:
+            score, levels = _search_levels(table.counts, n_codes, total, work.weighing)
+            if score > standing:
+                standing, holder, mask = score, variable, levels
+        else:
+            standing, gap = _search_gaps(stream, table, n_filled, total, standing)
+            if gap != NOBODY:
+                holder, lower, upper = variable, table.filled[gap], table.filled[gap + 1]
+    if holder == NOBODY:
+        return
+    n_levels = variables.n_levels[holder]
+    if n_levels > 0:
+        split_by_levels(sapling, node, holder, n_levels, mask)
+        lower = NOBODY
+    else:
+        values, examples = variables.x[holder], ranks.examples[holder]
+        cut = midpoint(values[examples[lower]], values[examples[upper]])
+        split_at_cut(sapling, node, holder, cut)
+        mask = 0
+    new_rows, new_counts = work.rows[1 - half][start:stop], work.counts[1 - half][start:stop]
+    n_left, left_total = _divide(
+        ranks.codes[holder], lower, mask, rows, counts, new_rows, new_counts
+    )
+    left = add_children(sapling, node, n_left, standing - _purity(total))
+    work.by_node[left, 0] = work.by_node[left + 1, 0] = 1 - half
+    work.by_node[left, 1], work.by_node[left + 1, 1] = left_total, total - left_total
+
+
+@inlined
+def _purity(counts: int) -> float:
+    """Return one side's part of the Gini score."""
+    n0, n1 = _unpack(counts)
+    return (n0 * n0 + n1 * n1) / (n0 + n1)
+
+
+@subroutine
+def _fill_table(table: _Table, codes: Ints, n_codes: int, rows: Ints, counts: Ints) -> int:
+    """Add the rows into `table.counts`, list `table.filled`, and return its length."""
+    if n_codes > _DENSE_CODES_PER_ROW * len(rows):
+        for i in range(len(rows)):
+            code = codes[rows[i]]
+            table.counts[code] += counts[i]
+            mark(table.bitmap, np.int64(code))  # type: ignore[arg-type]
+        return drain(table.bitmap, n_codes, table.filled)
+    for i in range(len(rows)):
+        table.counts[codes[rows[i]]] += counts[i]
+    n_filled = 0
+    for cell in range(n_codes):
+        table.filled[np.uint64(n_filled)] = cell
+        n_filled += table.counts[cell] != 0
+    return n_filled
+
+
+@subroutine
+def _search_gaps(
+    stream: Stream, table: _Table, n_filled: int, total: int, standing: float
+) -> tuple[float, int]:
+    """Enter the gaps between filled ranks in the contest, emptying the table on the way.
+
+    Return the standing score, and which gap holds it if any does. A gap gains
+    2·imbalance² / (n·n_left·n_right), so most can be ruled out without dividing.
+    """
+    total0, total1 = _unpack(total)
+    n, unsplit = total0 + total1, _purity(total)
+    bar = (standing * (1 - _SAFETY_MARGIN) - unsplit) * n / 2
+    holder, count, left = NOBODY, 1, 0
+    for gap in range(n_filled - 1):
+        code = table.filled[gap]
+        left += table.counts[code]
+        table.counts[code] = 0
+        left0, left1 = _unpack(left)
+        n_left, imbalance = left0 + left1, float(left1 * total0 - left0 * total1)
+        if imbalance * imbalance < bar * (n_left * (n - n_left)):
+            continue
+        score = _purity(left) + _purity(total - left)
+        if score >= standing:
+            takes_over, count = challenge(stream, score > standing, count, True)
+            standing = score
+            bar = (standing * (1 - _SAFETY_MARGIN) - unsplit) * n / 2
+            if takes_over:
+                holder = gap
+    table.counts[table.filled[n_filled - 1]] = 0
+    return standing, holder
+
+
+@inlined
+def _search_levels(table: Ints, n_levels: int, total: int, weighing: Weighing) -> tuple[float, int]:
+    weighing.totals[0], weighing.totals[1] = _unpack(total)
+    for level in range(n_levels):
+        weighing.by_level[level, 0], weighing.by_level[level, 1] = _unpack(table[level])
+        table[level] = 0
+    return try_all_masks(weighing, n_levels, list_present_levels(weighing, n_levels))
+
+
+@subroutine
+def _divide(
+    codes: Ints, lower: int, mask: int, rows: Ints, counts: Ints, new_rows: Ints, new_counts: Ints
+) -> tuple[int, int]:
+    """List the rows with a rank up to `lower`, or a level in `mask`, before the others.
+
+    Return their number and packed total. Each row is written to both ends, to avoid a branch.
+    """
+    n_left = left_total = 0
+    for i in range(len(rows)):
+        row, row_counts = rows[i], counts[i]
+        code = np.int64(codes[row])
+        goes_left = (code <= lower) | ((mask >> (code & 63)) & 1)
+        front, back = np.uint64(n_left), np.uint64(len(rows) - 1 - i + n_left)
+        new_rows[front] = new_rows[back] = row
+        new_counts[front] = new_counts[back] = row_counts
+        n_left += goes_left
+        left_total += row_counts & -goes_left
+    return n_left, left_total
