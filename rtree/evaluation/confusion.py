@@ -1,0 +1,226 @@
+"""caret's `confusionMatrix`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_choice, check_number, checked
+from rtree.arrays import Floats, Ints
+from rtree.errors import ArgumentError, DataError, LimitError
+from rtree.evaluation.outcomes import complete_pairs, name_of, read_pair
+from rtree.frame.coercion import as_factor, as_labels, used_codes, with_levels
+from rtree.frame.columns import Column, read_column
+from rtree.frame.limits import MAX_CLASSES
+from rtree.frame.schema import Response
+from rtree.frame.spelling import label_of, listing
+from rtree.metrics.confusion import class_statistics, count_pairs, overall_statistics
+from rtree.rcompat.collation import collate
+from rtree.text.confusion import format_confusion
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Mode = Literal["sens_spec", "prec_recall", "everything"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConfusionMatrix:
+    """The result of `confusionMatrix`."""
+
+    counts: Ints
+    response: Response
+    event: int | None
+    dnn: tuple[str, str]
+    prevalence: Floats | None
+    mode: str
+
+    @property
+    def positive(self) -> Any:
+        """The event class, or None if there are more than two classes."""
+        return None if self.event is None else self.response.dtype.categories.tolist()[self.event]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The counts, with a row per predicted class and a column per actual class."""
+        return self._table(self.response.dtype.categories)
+
+    @property
+    def overall(self) -> pd.Series:
+        """Accuracy with its exact interval and test, kappa, and McNemar's test."""
+        return pd.Series(overall_statistics(self.counts))
+
+    @property
+    def byClass(self) -> pd.Series | pd.DataFrame:
+        """The rates of the event class, or a row of rates for each of three or more classes."""
+        if self.event is None:
+            return self._rates().add_prefix("Class: ", axis="index")
+        return self._rates().iloc[self.event]
+
+    @checked
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the counts, shaded by their share of each actual class."""
+        from rtree.plots.confusion import plot_confusion
+
+        title = f"Accuracy {self.overall['Accuracy']:.1%}"
+        if self.event is not None:
+            title += f", positive class: {self.response.levels[self.event]}"
+        return plot_confusion(self._table(self.response.levels), title, ax)
+
+    def __repr__(self) -> str:
+        levels = self.response.levels
+        positive = None if self.event is None else levels[self.event]
+        return format_confusion(
+            self._table(levels), self.overall, self._rates(), self.mode, positive
+        )
+
+    def _table(self, labels: Any) -> pd.DataFrame:
+        rows, columns = (pd.Index(labels, name=title) for title in self.dnn)
+        return pd.DataFrame(self.counts, rows, columns, copy=True)
+
+    def _rates(self) -> pd.DataFrame:
+        rates = class_statistics(self.counts, self.prevalence)
+        return pd.DataFrame(rates, list(self.response.levels))
+
+
+@checked
+def confusionMatrix(
+    data: Any,
+    reference: Any = None,
+    positive: object = None,
+    dnn: Sequence[str] = ("Prediction", "Reference"),
+    prevalence: float | Mapping[Any, float] | None = None,
+    mode: Mode = "sens_spec",
+) -> ConfusionMatrix:
+    """Cross-tabulate predicted and actual classes, with caret's statistics and printout.
+
+    The result has `table`, `overall`, `byClass` and `positive`, and plots.
+
+    Args:
+        data: The predicted classes, or a table of counts with a row per predicted class.
+        reference: The actual classes. Classes are matched by label, and two Series must have the
+            same index.
+        positive: The event, if there are two classes. As in caret, the first by default.
+        dnn: The titles of the rows and the columns.
+        prevalence: The event's rate in the population, or a rate for each class by label, where
+            that differs from the sample's. It changes the predictive values.
+        mode: Which rates are printed.
+
+    >>> import rtree as rt
+    >>> matrix = rt.confusionMatrix(["no", "no", "yes"], ["no", "yes", "yes"], positive="yes")
+    >>> matrix.byClass[["Sensitivity", "Specificity"]].tolist()
+    [0.5, 1.0]
+    """
+    check_choice("mode", mode, ("sens_spec", "prec_recall", "everything"))
+    if isinstance(dnn, str) or not isinstance(dnn, Sequence) or len(dnn) != 2:
+        raise ArgumentError(f"dnn must be two titles, for the rows and the columns, not {dnn!r}.")
+    counts, classes = _read_table(data) if reference is None else _tabulate(data, reference)
+    response = Response(name_of(reference, "reference"), classes.levels, "class", classes.originals)
+    event = 0 if positive is None else response.code(positive)
+    return ConfusionMatrix(
+        counts,
+        response,
+        event if len(counts) == 2 else None,
+        (str(dnn[0]), str(dnn[1])),
+        None if prevalence is None else _read_prevalence(prevalence, response, event),
+        mode,
+    )
+
+
+def _tabulate(data: Any, reference: Any) -> tuple[Ints, Column]:
+    if isinstance(data, pd.DataFrame) and data.shape[1] > 1:
+        raise DataError('data must hold classes, not probabilities. Predict with type="class".')
+    predicted, actual = read_pair(data=data, reference=reference)
+    complete = complete_pairs(predicted, actual)
+    if {predicted.kind, actual.kind} == {"logical", "numeric"}:  # as in (p > 0.5) against 0/1
+        predicted, actual = predicted._replace(kind="numeric"), actual._replace(kind="numeric")
+    if predicted.kind == "numeric":
+        foreign = np.setdiff1d(predicted.values[complete], actual.values)
+        if (foreign != np.floor(foreign)).any():
+            raise DataError(
+                "data must hold classes, but holds scores. Compare them with a cutoff, "
+                'or predict with type="class".'
+            )
+    classes = _shared_classes(predicted, actual)
+    rows, columns = (
+        with_levels(as_labels(column), classes.levels).values[complete].astype(np.int64)
+        for column in (predicted, actual)
+    )
+    return count_pairs(rows, columns, len(classes.levels)), classes
+
+
+def _shared_classes(predicted: Column, actual: Column) -> Column:
+    """Return a column of the classes: a categorical reference's levels, else all there are."""
+    if predicted.kind == actual.kind and not actual.has_levels:
+        both = as_labels(actual._replace(values=np.append(predicted.values, actual.values)))
+        return _checked_classes(both)
+    is_fixed = actual.kind == "factor"
+    predicted = as_labels(predicted)
+    actual = actual if is_fixed else as_factor(actual, "reference")
+    foreign = [label for label in predicted.levels if label not in actual.levels]
+    used = {predicted.levels[code] for code in used_codes(predicted.values)}
+    if len(foreign) == len(predicted.levels) or (is_fixed and used.intersection(foreign)):
+        raise DataError(
+            f"data has the classes {listing(foreign)}, but reference has "
+            f"{listing(actual.levels)}. Give both the same labels."
+        )
+    if is_fixed or not foreign:
+        return _checked_classes(actual)
+    if predicted.kind == "factor" and set(actual.levels) <= set(predicted.levels):
+        return _checked_classes(predicted)
+    return _checked_classes(
+        Column(np.empty(0), "factor", tuple(collate([*actual.levels, *foreign])))
+    )
+
+
+def _checked_classes(classes: Column) -> Column:
+    if len(classes.levels) > MAX_CLASSES:
+        raise LimitError(
+            f"There are {len(classes.levels):,} classes; the limit is {MAX_CLASSES:,}. "
+            "A confusion matrix compares classes, not quantities."
+        )
+    if len(classes.levels) < 2:
+        raise DataError(
+            f"There is only one class, {listing(classes.levels)}. "
+            "Make reference a Categorical that lists every class."
+        )
+    return classes
+
+
+def _read_table(table: Any) -> tuple[Ints, Column]:
+    if np.ndim(table) != 2:
+        raise ArgumentError("Give the actual classes as reference, or a table of counts as data.")
+    frame = pd.DataFrame(table)
+    classes = read_column(pd.Categorical(frame.columns, categories=frame.columns.unique()), "data")
+    labels = pd.Index([label_of(label) for label in frame.index])
+    if (
+        labels.has_duplicates
+        or len(classes.levels) < frame.shape[1]
+        or not all(labels.isin(classes.levels))
+    ):
+        raise DataError("The table's rows and columns must be labelled with the same classes.")
+    ordered = frame.set_axis(labels).reindex(list(classes.levels), fill_value=0)
+    counts = ordered.apply(pd.to_numeric, errors="coerce").to_numpy(np.float64)
+    if (
+        not (np.isfinite(counts) & (counts >= 0) & (counts == counts.round())).all()
+        or not counts.any()
+    ):
+        raise DataError("The table must hold counts: whole numbers from 0 up, not all zero.")
+    return counts.astype(np.int64), _checked_classes(classes)
+
+
+def _read_prevalence(prevalence: Any, response: Response, event: int) -> Floats:
+    rates = np.full(len(response.levels), np.nan)
+    given = prevalence.items() if hasattr(prevalence, "items") else None
+    if given is None and len(rates) == 2:
+        rates[event] = check_number("prevalence", prevalence, 0, 1)
+        rates[1 - event] = 1 - rates[event]
+    for label, rate in given or ():
+        rates[response.code(label)] = check_number("prevalence", rate, 0, 1)
+    if np.isnan(rates).any():
+        raise ArgumentError(
+            f"prevalence must be a dict with a rate for each of {listing(response.levels)}."
+        )
+    return rates

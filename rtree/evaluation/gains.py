@@ -1,0 +1,109 @@
+"""Lift and cumulative gains."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_choice, check_count, checked
+from rtree.evaluation.outcomes import rarer_class, read_scored
+from rtree.frame.schema import Response
+from rtree.metrics.ranking import Ranking, rank_scores
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lift:
+    """The result of `lift`."""
+
+    ranking: Ranking
+    response: Response
+    event: int
+    groups: int
+
+    @property
+    def positive(self) -> Any:
+        """The event class."""
+        return self.response.dtype.categories.tolist()[self.event]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per group, from the highest scores down. `gain` is the share of events so far."""
+        taken, found = self.ranking.gains()
+        n_rows, n_events = taken[-1], found[-1]
+        ends = np.arange(self.groups + 1) * n_rows // self.groups
+        # Tied rows share their events evenly, so the order of the rows cannot matter.
+        found_so_far = np.interp(ends, taken, found)
+        sizes, events = np.diff(ends), np.diff(found_so_far)
+        return pd.DataFrame(
+            {
+                "n": sizes,
+                "min_score": self.ranking.scores[::-1][np.searchsorted(taken, ends[1:]) - 1],
+                "events": events,
+                "rate": events / sizes,
+                "lift": events / sizes * n_rows / n_events,
+                "gain": found_so_far[1:] / n_events,
+                "cumulative_lift": found_so_far[1:] / ends[1:] * n_rows / n_events,
+            },
+            pd.RangeIndex(1, self.groups + 1, name="decile" if self.groups == 10 else "group"),
+        )
+
+    @checked
+    def plot(
+        self,
+        type: Literal["gains", "lift"] = "gains",
+        *,
+        ax: "Axes | None" = None,
+        label: str = "Model",
+    ) -> "Axes":
+        """Draw the cumulative gains, or each group's lift. Curves of gains can share an `ax`."""
+        from rtree.plots.performance import plot_gains, plot_lift
+
+        if check_choice("type", type, ("gains", "lift")) == "lift":
+            return plot_lift(self.table["lift"], label, self._event_name, ax)
+        taken, found = self.ranking.gains()
+        return plot_gains(taken / taken[-1], found / found[-1], label, self._event_name, ax)
+
+    def __repr__(self) -> str:
+        is_event = self.ranking.is_event
+        return (
+            f"Lift for {self._event_name}: {is_event.sum():,} of {len(is_event):,} rows "
+            f"({is_event.mean():.1%})\n\n{self.table.round(3).to_string()}"
+        )
+
+    @property
+    def _event_name(self) -> str:
+        return f"{self.response.name} = {self.response.levels[self.event]}"
+
+
+@checked
+def lift(response: Any, predictor: Any, *, positive: object = None, groups: int = 10) -> Lift:
+    """Show how many of the events are found by taking the rows with the highest scores first.
+
+    The result has a `table` of deciles, and plots.
+
+    Args:
+        response: The actual classes, of which there are two.
+        predictor: A score for each row, or the table from ``predict(type="prob")``. Two Series
+            must have the same index.
+        positive: The event, which high scores point to. By default the rarer class, unless the
+            scores are the other's column of a table of probabilities.
+        groups: How many groups of equal size to cut the rows into, at most one per row.
+
+    >>> import rtree as rt
+    >>> rt.lift([0, 0, 0, 1, 0, 1], [1, 2, 3, 4, 5, 6], groups=3).table["gain"].tolist()
+    [0.5, 1.0, 1.0]
+    """
+    scored = read_scored(response, predictor)
+    if positive is not None:
+        event = scored.response.code(positive)
+    else:
+        event = rarer_class(scored.classes) if scored.named_class is None else scored.named_class
+    scored = scored.for_class(event)
+    if positive is None:
+        scored.warn_unless_pointing_to(event)
+    groups = min(check_count("groups", groups, 1), len(scored.scores))
+    return Lift(rank_scores(scored.scores, scored.classes == event), scored.response, event, groups)

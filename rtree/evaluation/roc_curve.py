@@ -1,0 +1,295 @@
+"""pROC's `roc`, `auc` and `roc_test`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_choice, check_flag, check_number, checked
+from rtree.arrays import Floats
+from rtree.errors import ArgumentError, DataError, UnknownArgumentError, warn
+from rtree.evaluation.outcomes import Scored, name_of, read_scored
+from rtree.frame.schema import Response
+from rtree.metrics import delong
+from rtree.metrics.ranking import Ranking, rank_scores
+from rtree.text.roc import format_roc, format_roc_test
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Direction = Literal["<", ">", "auto"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Roc:
+    """The result of `roc`."""
+
+    # Of the scores, negated if `direction` is ">".
+    ranking: Ranking
+    response: Response
+    event: int
+    direction: str
+    predictor_name: str
+    index: pd.Index | None
+    prints_interval: bool
+
+    @property
+    def positive(self) -> Any:
+        """The class of the cases."""
+        return self.response.dtype.categories.tolist()[self.event]
+
+    @property
+    def auc(self) -> float:
+        return self.ranking.auc()
+
+    @property
+    def var(self) -> float:
+        """DeLong's variance of the area."""
+        return delong.auc_variance(self.ranking)
+
+    @property
+    def ci(self) -> pd.Series:
+        """The area between the ends of its 95% interval."""
+        return self.ci_auc()
+
+    @checked
+    def ci_auc(self, conf_level: float = 0.95) -> pd.Series:
+        """Return the area between the ends of DeLong's interval, as pROC's ``ci.auc`` does."""
+        low, high = delong.auc_interval(self.ranking, check_number("conf_level", conf_level, 0, 1))
+        return pd.Series({"lower": low, "auc": self.auc, "upper": high})
+
+    @property
+    def thresholds(self) -> Floats:
+        return self.ranking.cutoffs() * (1 if self.direction == "<" else -1)
+
+    @property
+    def sensitivities(self) -> Floats:
+        events, _ = self.ranking.flagged()
+        return events / events[0]
+
+    @property
+    def specificities(self) -> Floats:
+        _, others = self.ranking.flagged()
+        return (others[0] - others) / others[0]
+
+    @property
+    def coords(self) -> pd.DataFrame:
+        """The points of the curve."""
+        return pd.DataFrame(
+            {
+                "threshold": self.thresholds,
+                "specificity": self.specificities,
+                "sensitivity": self.sensitivities,
+            }
+        )
+
+    @checked
+    def plot(self, *, ax: "Axes | None" = None, label: str | None = None) -> "Axes":
+        """Draw the curve. Give several curves one `ax` and a `label` each to compare them."""
+        from rtree.plots.performance import plot_roc
+
+        area = f"AUC {self.auc:.3f}"
+        legend = area if label is None else f"{label}, {area}"
+        event = f"{self.response.name} = {self.response.levels[self.event]}"
+        return plot_roc(self.specificities, self.sensitivities, legend, event, ax)
+
+    def __repr__(self) -> str:
+        name, levels = self.response.name, self.response.levels
+        data = (
+            f"{self.predictor_name} in {self.ranking.others.sum()} controls "
+            f"({name} {levels[1 - self.event]}) {self.direction} "
+            f"{self.ranking.events.sum()} cases ({name} {levels[self.event]})"
+        )
+        interval = delong.auc_interval(self.ranking) if self.prints_interval else None
+        return format_roc(data, self.auc, interval)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RocTest:
+    """The result of `roc_test`. A paired test has `conf_int`; an unpaired one has `parameter`."""
+
+    statistic: float
+    p_value: float
+    parameter: float | None  # degrees of freedom
+    conf_int: tuple[float, float] | None
+    estimate: tuple[float, float]
+    alternative: str
+    conf_level: float
+    roc1: Roc
+    roc2: Roc
+
+    @checked
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw both curves."""
+        return self.roc2.plot(ax=self.roc1.plot(ax=ax, label="roc1"), label="roc2")
+
+    def __repr__(self) -> str:
+        test = delong.Comparison(self.statistic, self.p_value, self.parameter, self.conf_int)
+        cases = dict.fromkeys(roc.response.levels[roc.event] for roc in (self.roc1, self.roc2))
+        data = f"roc1 and roc2 (cases: {', '.join(cases)})"
+        return format_roc_test(test, data, self.estimate, self.alternative, self.conf_level)
+
+
+@checked
+def roc(
+    response: Any,
+    predictor: Any,
+    *,
+    positive: object = None,
+    levels: Sequence[Any] | None = None,
+    direction: Direction | None = None,
+    ci: bool = True,
+) -> Roc:
+    """Build a ROC curve, with pROC's numbers.
+
+    The result has `auc`, `ci`, `var`, `thresholds`, `sensitivities`, `specificities` and `coords`,
+    and plots. Unlike pROC, it does not turn a score round to make it look better than chance.
+
+    Args:
+        response: The actual classes, of which there are two.
+        predictor: A score for each row, or the table from ``predict(type="prob")``. Two Series
+            must have the same index.
+        positive: The class of the cases, which high scores point to. As in pROC, the second by
+            default.
+        levels: pROC's way to say the same: the controls' class, then the cases'.
+        direction: "<" if controls score lower than cases, ">" if higher. By default "<", unless
+            the scores are the controls' column of a table of probabilities. "auto" goes by the
+            medians, as pROC does, and warns when it picks ">".
+        ci: Whether the printout shows DeLong's interval.
+
+    >>> import rtree as rt
+    >>> rt.roc(["no", "no", "yes", "no", "yes"], [0.1, 0.2, 0.3, 0.4, 0.5])
+    Data: predictor in 3 controls (response no) < 2 cases (response yes).
+    Area under the curve: 0.8333
+    95% CI: 0.3714-1 (DeLong)
+    """
+    scored = read_scored(response, predictor)
+    chosen = _chosen_event(scored.response, positive, levels)
+    event = 1 if chosen is None else chosen
+    scored = scored.for_class(event)
+    way = _direction(scored, event, direction, is_chosen=chosen is not None)
+    ranking = rank_scores(scored.scores if way == "<" else -scored.scores, scored.classes == event)
+    name = name_of(predictor, "predictor")
+    if scored.named_class is not None:
+        name = f"P({scored.response.levels[scored.named_class]})"
+    return Roc(ranking, scored.response, event, way, name, scored.index, check_flag("ci", ci))
+
+
+@checked
+def auc(
+    response: Any,
+    predictor: Any = None,
+    *,
+    positive: object = None,
+    levels: Sequence[Any] | None = None,
+    direction: Direction | None = None,
+) -> float:
+    """Return the area under a ROC curve, given the result of `roc` or the arguments of `roc`.
+
+    >>> import rtree as rt
+    >>> rt.auc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])
+    0.75
+    """
+    if isinstance(response, Roc):
+        if any(given is not None for given in (predictor, positive, levels, direction)):
+            raise ArgumentError("auc() of a curve takes nothing else. Give the options to roc().")
+        return response.auc
+    if predictor is None:
+        raise ArgumentError("auc() needs the result of roc(), or the classes and their scores.")
+    return roc(response, predictor, positive=positive, levels=levels, direction=direction).auc
+
+
+@checked
+def roc_test(
+    roc1: Roc,
+    roc2: Roc,
+    method: Literal["delong"] = "delong",
+    *,
+    alternative: Literal["two.sided", "less", "greater"] = "two.sided",
+    paired: bool | None = None,
+    conf_level: float = 0.95,
+) -> RocTest:
+    """Test whether the areas under two ROC curves differ, by DeLong's method.
+
+    Args:
+        roc1: A result of `roc`.
+        roc2: Another.
+        method: Only DeLong's is offered.
+        alternative: What the first area is, compared with the second, if they are not equal.
+        paired: Whether both curves score the same rows. By default they do if they have the same
+            classes, row by row, and their indexes do not disagree.
+        conf_level: The level of the paired test's interval for the difference.
+
+    >>> import rtree as rt
+    >>> iris = rt.data("iris").tail(100)
+    >>> petals = rt.roc(iris["Species"], iris["Petal.Length"])
+    >>> sepals = rt.roc(iris["Species"], iris["Sepal.Length"])
+    >>> rt.roc_test(petals, sepals).p_value < 0.001
+    True
+    """
+    if not (isinstance(roc1, Roc) and isinstance(roc2, Roc)):
+        raise UnknownArgumentError("roc_test() compares two results of roc().")
+    check_choice("method", method, ("delong",))
+    check_choice("alternative", alternative, ("two.sided", "less", "greater"))
+    level = check_number("conf_level", conf_level, 0, 1)
+    second = roc2.ranking
+    if roc1.response.levels[roc1.event] == roc2.response.levels[1 - roc2.event]:
+        # The same curve from the other class's side, so that the rows can be paired.
+        second = rank_scores(-second.scores[second.rank], ~second.is_event)
+    if _are_paired(roc1, roc2, np.array_equal(roc1.ranking.is_event, second.is_event), paired):
+        test = delong.paired_test(roc1.ranking, second, alternative, level)
+    else:
+        test = delong.unpaired_test(roc1.ranking, second, alternative)
+    return RocTest(*test, (roc1.auc, roc2.auc), alternative, level, roc1, roc2)
+
+
+def _chosen_event(response: Response, positive: object, levels: Any) -> int | None:
+    if levels is None:
+        return None if positive is None else response.code(positive)
+    codes = [response.code(label) for label in levels] if np.ndim(levels) == 1 else []
+    if sorted(codes) != [0, 1] or positive is not None:
+        raise ArgumentError(
+            "Give either positive, or levels as the controls' and the cases' class."
+        )
+    return codes[1]
+
+
+def _direction(scored: Scored, event: int, direction: str | None, is_chosen: bool) -> str:
+    if direction is not None and check_choice("direction", direction, ("<", ">", "auto")) != "auto":
+        return direction
+    levels = scored.response.levels
+    if direction == "auto":
+        if not scored.favour(1 - event):
+            return "<"
+        warn(
+            f'direction="auto" turned the scores round: low ones now point to {levels[event]!r}. '
+            "That makes a score that is worse than chance look better than chance."
+        )
+        return ">"
+    if is_chosen:
+        return "<"
+    pointed_to = event if scored.named_class is None else scored.named_class
+    scored.warn_unless_pointing_to(pointed_to)
+    return "<" if pointed_to == event else ">"
+
+
+def _are_paired(roc1: Roc, roc2: Roc, same_classes: bool, paired: bool | None) -> bool:
+    one, other = roc1.index, roc2.index
+    same_rows = same_classes and (one is None or other is None or one.equals(other))
+    if paired is not None and not check_flag("paired", paired):
+        return False
+    # Two samples that were each numbered from 0 share labels, but no rows.
+    overlap = (
+        one is not None
+        and other is not None
+        and not all(index.equals(pd.RangeIndex(len(index))) for index in (one, other))
+        and one.isin(other).any()
+    )
+    if not same_rows and (paired or overlap):
+        raise DataError(
+            "The curves do not score the same rows in the same order, so they cannot be paired. "
+            "Build both on the same rows or, if the samples are separate, pass paired=False."
+        )
+    return same_rows
