@@ -1,12 +1,15 @@
 """A set of small whole numbers that is read back in order, at a cost that follows its size."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rtree.arrays import Ints
 from rtree.jit import inlined, subroutine
+
+_lowest_bit = cast(Callable[[int], int], trailing_zeros)
 
 
 class Bitmap(NamedTuple):
@@ -20,9 +23,10 @@ class Bitmap(NamedTuple):
 
 
 @inlined
-def mark(bitmap: Bitmap, number: int) -> None:
-    bitmap.words[np.uint64(number >> 6)] |= 1 << (number & 63)
-    bitmap.summary[np.uint64(number >> 12)] |= 1 << ((number >> 6) & 63)
+def mark(bitmap: Bitmap, number: np.uint32) -> None:
+    word, bit = np.int64(number) >> 6, np.int64(number) & 63
+    bitmap.words[word] |= 1 << bit
+    bitmap.summary[word >> 6] |= 1 << (word & 63)
 
 
 @subroutine
@@ -33,12 +37,12 @@ def drain(bitmap: Bitmap, limit: int, out: Ints) -> int:
         filled = bitmap.summary[block]
         bitmap.summary[block] = 0
         while filled:
-            at = 64 * block + trailing_zeros(filled)
+            at = 64 * block + _lowest_bit(filled)
             filled &= filled - 1
             word = bitmap.words[np.uint64(at)]
             bitmap.words[np.uint64(at)] = 0
             while word:
-                out[np.uint64(count)] = 64 * at + trailing_zeros(word)
+                out[np.uint64(count)] = 64 * at + _lowest_bit(word)
                 word &= word - 1
                 count += 1
     return count

@@ -35,6 +35,7 @@ class _Scratch(NamedTuple):
 
     x: Floats
     y: Floats
+    predicted: Floats
     unshuffled: Floats
     positions: Ints
     first_use: Ints  # [slot, position]: the highest node on the row's path that tests the variable
@@ -66,6 +67,7 @@ def score_shuffles(batch: Batch, used: Flags, words: Ints, scoring: Scoring) -> 
     scratch = _Scratch(
         x=np.empty((n_variables, room)),
         y=np.empty(room),
+        predicted=np.empty(room),
         unshuffled=np.empty(room),
         positions=np.arange(room, dtype=np.int32),
         first_use=np.empty((per_tree.max(), room), np.int32),
@@ -107,10 +109,12 @@ def _score(
         leaves = oob.leaves[oob.bounds[k] : oob.bounds[k + 1]]
         variables = harm.variables[line : line + variables_per_tree[k]]
         m = len(rows)
-        _gather(x, scoring, rows, variables, scratch)
+        _gather(x, rows, variables, scratch)
+        squares_before = _score_unshuffled(tree, rows, leaves, scoring, scratch)
         _find_first_uses(tree, leaves, len(variables), scratch)
         for slot in range(len(variables)):
-            column = scratch.x[variables[slot]]
+            column, by_row = scratch.x[variables[slot]], harm.by_row[variables[slot]]
+            amounts, squares = harm.amounts[line], 0.0
             for i in range(m):
                 scratch.unshuffled[i] = column[i]
             for _ in range(scoring.rounds):
@@ -119,28 +123,44 @@ def _score(
                 for i in range(m):
                     scratch.nodes[i] = scratch.first_use[slot, i]
                 descend(tree, scratch.x, scratch.positions[:m], scratch.nodes, scratch.moving)
-                by_row = harm.by_row[variables[slot]]
-                _compare(tree, rows, leaves, scoring, scratch, harm.amounts[line], by_row)
+                if scoring.n_classes > 0:
+                    _add_mistakes(tree, rows, scoring, scratch, amounts, by_row)
+                else:
+                    squares = _add_squares(tree, rows, scoring, scratch, squares, by_row)
+                    amounts[0] = squares / scoring.rounds - squares_before
             for i in range(m):
                 column[i] = scratch.unshuffled[i]
-            _divide_by_rows(harm.amounts[line], scratch.class_sizes, m * scoring.rounds)
+            for actual in range(scoring.n_classes):
+                amounts[actual] /= max(scratch.class_sizes[actual], 1)
+            amounts[scoring.n_classes] /= max(m, 1)
             line += 1
 
 
 @subroutine
-def _gather(x: Floats, scoring: Scoring, rows: Ints, variables: Ints, scratch: _Scratch) -> None:
+def _gather(x: Floats, rows: Ints, variables: Ints, scratch: _Scratch) -> None:
     for slot in range(len(variables)):
         variable = variables[slot]
         scratch.slots[variable] = slot
         source, target = x[variable], scratch.x[variable]
         for i in range(len(rows)):
             target[i] = source[np.uint32(rows[i])]
+
+
+@subroutine
+def _score_unshuffled(
+    tree: Tree, rows: Ints, leaves: Ints, scoring: Scoring, scratch: _Scratch
+) -> float:
+    """Note each row's label and prediction, and the class sizes. Return the squared errors' sum."""
     for actual in range(scoring.n_classes):
         scratch.class_sizes[actual] = 0
+    squares = 0.0
     for i in range(len(rows)):
-        scratch.y[i] = scoring.y[rows[i]]
+        y, predicted = scoring.y[rows[i]], tree.nodes[leaves[i]]["cut"]
+        scratch.y[i], scratch.predicted[i] = y, predicted
+        squares += (predicted - y) * (predicted - y)
         if scoring.n_classes > 0:
-            scratch.class_sizes[int(scratch.y[i])] += 1
+            scratch.class_sizes[int(y)] += 1
+    return squares
 
 
 @subroutine
@@ -169,35 +189,30 @@ def _shuffle(column: Floats, words: Ints) -> None:
 
 
 @subroutine
-def _compare(
-    tree: Tree,
-    rows: Ints,
-    leaves: Ints,
-    scoring: Scoring,
-    scratch: _Scratch,
-    amounts: Floats,
-    by_row: Floats,
+def _add_mistakes(
+    tree: Tree, rows: Ints, scoring: Scoring, scratch: _Scratch, amounts: Floats, by_row: Floats
 ) -> None:
-    """Add the loss after a shuffle less the loss before it."""
+    """Add the mistakes that a shuffle causes, less those that it mends."""
     for i in range(len(rows)):
-        before = tree.nodes[np.uint32(leaves[i])]["cut"]
-        after = tree.nodes[np.uint32(scratch.nodes[i])]["cut"]
-        if after == before:
-            continue
-        actual = scratch.y[i]
-        if scoring.n_classes == 0:
-            loss = (after - actual) * (after - actual) - (before - actual) * (before - actual)
-        else:
+        before, after = scratch.predicted[i], tree.nodes[np.uint32(scratch.nodes[i])]["cut"]
+        if after != before:
+            actual = scratch.y[i]
             loss = np.float64(after != actual) - np.float64(before != actual)
             amounts[int(actual)] += loss
-        amounts[scoring.n_classes] += loss
-        if scoring.by_row:
-            blamed = scoring.n_classes > 0 and scoring.blames_any_change and loss == 0
-            by_row[rows[i]] += 1.0 if blamed else loss / scoring.rounds
+            amounts[scoring.n_classes] += loss
+            if scoring.by_row:
+                by_row[rows[i]] += 1.0 if scoring.blames_any_change and loss == 0 else loss
 
 
 @subroutine
-def _divide_by_rows(amounts: Floats, class_sizes: Ints, n_scored: int) -> None:
-    for actual in range(len(class_sizes)):
-        amounts[actual] /= max(class_sizes[actual], 1)
-    amounts[len(class_sizes)] /= max(n_scored, 1)
+def _add_squares(
+    tree: Tree, rows: Ints, scoring: Scoring, scratch: _Scratch, squares: float, by_row: Floats
+) -> float:
+    """Return `squares` plus the squared errors after a shuffle."""
+    for i in range(len(rows)):
+        after = tree.nodes[np.uint32(scratch.nodes[i])]["cut"] - scratch.y[i]
+        squares += after * after
+        if scoring.by_row:
+            before = scratch.predicted[i] - scratch.y[i]
+            by_row[rows[i]] += (after * after - before * before) / scoring.rounds
+    return squares

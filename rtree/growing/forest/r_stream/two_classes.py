@@ -173,7 +173,7 @@ def _fill_table(table: _Table, codes: Ints, n_codes: int, rows: Ints, counts: In
         for i in range(len(rows)):
             code = codes[rows[i]]
             table.counts[code] += counts[i]
-            mark(table.bitmap, np.int64(code))  # type: ignore[arg-type]
+            mark(table.bitmap, code)
         return drain(table.bitmap, n_codes, table.filled)
     for i in range(len(rows)):
         table.counts[codes[rows[i]]] += counts[i]
@@ -236,7 +236,7 @@ def _divide(
     n_left = left_total = 0
     for i in range(len(rows)):
         row, row_counts = rows[i], counts[i]
-        code = np.int64(codes[row])
+        code = codes[row]
         goes_left = (code <= lower) | ((mask >> (code & 63)) & 1)
         front, back = np.uint64(n_left), np.uint64(len(rows) - 1 - i + n_left)
         new_rows[front] = new_rows[back] = row

@@ -207,7 +207,7 @@ def _split_node(
 def _order_rows(columns: _Columns, variable: int, rows: Ints, ordered: Ints) -> None:
     places, row_at = columns.places[variable], columns.rows[variable]
     for i in range(len(rows)):
-        mark(columns.bitmap, np.int64(places[rows[i]]))  # type: ignore[arg-type]
+        mark(columns.bitmap, places[rows[i]])
     drain(columns.bitmap, len(places), ordered)
     for i in range(len(rows)):
         ordered[i] = row_at[ordered[i]]
