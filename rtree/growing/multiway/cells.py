@@ -144,4 +144,4 @@ def _pop_lowest_bit(words: Ints, at: int) -> int:
     """Clear the lowest bit of ``words[at]``, and return its position among all the words' bits."""
     word = words[np.uint64(at)]
     words[np.uint64(at)] = word & (word - np.uint64(1))
-    return at * 64 + np.int64(trailing_zeros(word))  # type: ignore[return-value]
+    return at * 64 + np.int64(trailing_zeros(word))  # type: ignore[call-arg, return-value]

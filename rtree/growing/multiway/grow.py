@@ -78,7 +78,8 @@ def _split_node(walk: Walk, search: Search, node: int, first_child: int) -> int:
     """Give the node a split if one is worth making, and return its number of children."""
     visit, rules = walk.visits[node], search.rules
     is_too_light = visit["weight"] < 2 * rules.min_cases - TINY
-    if visit["errors"] < TINY or is_too_light or visit["depth"] >= rules.maxdepth:
+    is_pure = visit["errors"] < (TINY if rules.is_c45 else max(rules.min_cases - TINY, TINY))
+    if is_pure or is_too_light or visit["depth"] >= rules.maxdepth:
         return 0
     cases = walk.cases[visit["start"] : visit["stop"]]
     for variable in range(len(search.candidates)):

@@ -22,7 +22,8 @@ from rtree.tree.tally import Impurity
 
 ANY_DEPTH = 2**31 - 1
 # Fractions of rows keep a node impure, and ID3 would go on splitting ever smaller ones. So two
-# branches must each hold this much of the lightest row, as any branch of whole rows does.
+# branches, and the classes outside the largest, must hold this much of the lightest row. Whole rows
+# always do.
 LEAST_FRACTION = 0.1
 
 IMPURITIES: dict[str, Impurity] = {
@@ -81,10 +82,10 @@ def _score_all(search: Search, cases: Records, weight: float) -> None:
 
 def _weighty_rows(frame: ModelFrame) -> Rows:
     """Return the rows that have any weight."""
-    assert frame.schema.response is not None
     if frame.weights is not None and not frame.weights.all():
         frame = frame.take(np.flatnonzero(frame.weights))
     weights = np.ones(len(frame.y)) if frame.weights is None else frame.weights.copy()
+    assert frame.schema.response is not None
     n_levels, n_classes = frame.schema.n_levels.astype(np.int64), len(frame.schema.response.levels)
     return Rows(frame.x, frame.y.astype(np.uint32), weights, n_levels, n_classes)
 

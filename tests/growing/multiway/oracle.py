@@ -61,7 +61,7 @@ def grow(predictors, y, w, criterion, least, parent_class=None):
     majority = int(np.argmax(totals > totals.max() - TIE))
     splits = {name: best_split(x, y, w, criterion, least) for name, x in predictors.items()}
     options = [((name, split[0]), split[1]) for name, split in splits.items() if split]
-    if len(set(y)) == 1 or not options:
+    if w.sum() - totals.max() < least - TIE or not options:
         return [(majority, w.sum())]
     (name, cut), branches = first_best(options, y, w, criterion)
     nodes = [(name, cut)]

@@ -115,7 +115,7 @@ def recorded_answers():
 
 
 def branches(fit):
-    """List the branches as Weka prints them: depth, variable, test, then a leaf's class and size."""
+    """List the branches as Weka does: depth, variable, test, then a leaf's class and size."""
     tree, statistics, depths, parents = (
         fit.tree,
         fit.statistics,

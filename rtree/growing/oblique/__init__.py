@@ -1,0 +1,1 @@
+"""Binary trees whose splits may test a weighted sum of numeric predictors."""
