@@ -10,13 +10,14 @@ from rtree.arguments import check_choice, checked
 
 
 @checked
-def data(name: Literal["iris", "mlc_churn"]) -> pd.DataFrame:
+def data(name: Literal["iris", "mlc_churn", "watermelon"]) -> pd.DataFrame:
     """Return a fresh copy of a bundled data set, with R's values and R's order of levels.
 
     Args:
-        name: ``"iris"``, Edgar Anderson's measurements of 150 flowers (Fisher, 1936), or
+        name: ``"iris"``, Edgar Anderson's measurements of 150 flowers (Fisher, 1936);
             ``"mlc_churn"``, 5,000 artificial telephone customers from the MLC++ collection,
-            as published in R's modeldata package (MIT licence).
+            as published in R's modeldata package (MIT licence); or ``"watermelon"``, the 17
+            melons of Zhou Zhihua's *Machine Learning* (2016), indexed by the book's numbers.
 
     >>> import rtree as rt
     >>> churn = rt.data("mlc_churn")
@@ -31,4 +32,5 @@ def data(name: Literal["iris", "mlc_churn"]) -> pd.DataFrame:
         for column, kind in types[name].items()
     }
     with (folder / f"{name}.csv.gz").open("rb") as file:
-        return pd.read_csv(file, dtype=dtypes, compression="gzip", float_precision="round_trip")
+        frame = pd.read_csv(file, dtype=dtypes, compression="gzip", float_precision="round_trip")
+    return frame.set_index("id") if "id" in frame else frame

@@ -20,6 +20,8 @@ export <- function(name, frame) {
 
 types <- list(
   iris = export("iris", datasets::iris),
-  mlc_churn = export("mlc_churn", as.data.frame(modeldata::mlc_churn))
+  mlc_churn = export("mlc_churn", as.data.frame(modeldata::mlc_churn)),
+  # No R package has this one: the file is its own source, and only its types are derived.
+  watermelon = export("watermelon", read.csv("watermelon.csv.gz", stringsAsFactors = TRUE))
 )
 jsonlite::write_json(types, "types.json", auto_unbox = TRUE, pretty = TRUE)

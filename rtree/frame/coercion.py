@@ -77,8 +77,8 @@ def _from_labels(column: Column, kind: ColumnKind, name: str) -> Column:
     ]
     if unread:
         raise DataError(
-            f"{name!r} held {DESCRIPTIONS[kind]} in the fit, but has the text {listing(unread)} "
-            "here. Correct those cells, or make them missing."
+            f"{name!r} should hold {DESCRIPTIONS[kind]}, but has the text {listing(unread)}. "
+            "Correct those cells, or make them missing."
         )
     if kind == "numeric" and not column.originals:
         warn(
@@ -97,6 +97,8 @@ def as_labels(column: Column) -> Column:
     """Give a column of any kind levels. Those of numbers and dates ascend."""
     if column.has_levels:
         return column
+    if column.values.ndim > 1:
+        raise DataError("A matrix cannot be read as levels. Give one column.")
     codes, distinct = pd.factorize(column.values, sort=True)
     values: list[Scalar]
     if column.kind == "logical":

@@ -95,7 +95,7 @@ def apply_binary(operator: str, left: Column, right: Column) -> Column:
     if operator == "~":
         raise FormulaError("a formula has only one ~.")
     if operator == ":":
-        return _sequence(single_number(left, "each end"), single_number(right, "each end"))
+        return stepped(single_number(left, "each end"), single_number(right, "each end"))
     if operator == "%in%":
         (values, table) = _comparable(left, right, by_order=False)
         return logical(np.isin(values, table) | (np.isnan(values) & np.isnan(table).any()))
@@ -143,8 +143,13 @@ def _comparable(left: Column, right: Column, by_order: bool) -> list[Floats]:
     return [side.per_level(match_labels(side.levels, ranking)) for side in labelled]
 
 
-def _sequence(first: float, last: float) -> Column:
-    if abs(last - first) >= MAX_LEVELS:
+def stepped(first: float, last: float, step: float | None = None) -> Column:
+    """Return R's ``seq(first, last, step)``."""
+    step = (1.0 if last >= first else -1.0) if step is None else step
+    if step == 0 or (last - first) / step < 0:
+        raise FormulaError("the step does not lead from the start to the end.")
+    if (last - first) / step >= MAX_LEVELS:
         raise LimitError(f"a sequence may have up to {MAX_LEVELS:,} values. Use < and > instead.")
-    steps = np.arange(int(abs(last - first) + 1e-10) + 1)
-    return Column(first + np.copysign(steps, last - first))
+    # The allowance keeps a last value that rounding has put just past the end.
+    values = first + step * np.arange(int((last - first) / step + 1e-10) + 1)
+    return Column(np.minimum(values, last) if step > 0 else np.maximum(values, last))
