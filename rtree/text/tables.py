@@ -56,7 +56,8 @@ def format_text_matrix(
     side: Side = "left" if right else "right"
     stubs = _aligned(["", *row_names], "right")
     if titles:
-        stubs = _aligned([titles[0], *(f"  {name}" for name in row_names)], "right")
+        indent = " " * max(2, display_width(titles[0]) - len(stubs[0]))
+        stubs = _aligned([titles[0], *(indent + name for name in row_names)], "right")
     stub_width = display_width(stubs[0])
     headed = [
         _aligned([name, *cells], side) for name, cells in zip(column_names, columns, strict=True)

@@ -14,7 +14,8 @@ CASES = json.loads((Path(__file__).parent / "reference/tables.json").read_text(e
 def test_printing_equals_r(case):
     values, rows, columns = case["values"], case["rows"], case["columns"]
     assert format_matrix(values, rows, columns, digits=5) == case["matrix"]
-    assert format_matrix(values, rows, columns, titles=("actual", "predicted")) == case["titled"]
+    titles = ("actual class", "predicted")
+    assert format_matrix(values, rows, columns, titles=titles) == case["titled"]
     assert format_named_vector(values[0], columns) == case["vector"]
     assert format_character_vector(columns) == case["characters"]
 

@@ -8,7 +8,7 @@ shown <- function(...) paste(capture.output(print(...)), collapse = "\n")
 cases <- lapply(c(1, 2, 5, 8, 11, 14, 17), function(n) {
   values <- matrix(numbers(2 * n), 2, dimnames = list(labels(2), labels(n)))
   titled <- values
-  names(dimnames(titled)) <- c("actual", "predicted")
+  names(dimnames(titled)) <- c("actual class", "predicted")
   list(
     values = unname(values), rows = rownames(values), columns = I(colnames(values)),
     matrix = shown(values, digits = 5), titled = shown(titled),

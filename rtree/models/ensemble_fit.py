@@ -1,0 +1,176 @@
+"""What every model made of many trees can do: forests, bagging and boosting."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_count, checked
+from rtree.arrays import Floats, Ints
+from rtree.errors import ArgumentError
+from rtree.frame.model_frame import ModelFrame
+from rtree.frame.schema import Response, Unseen
+from rtree.models.fit import Fit
+from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
+from rtree.models.single_tree import TreeFit
+from rtree.tree.ensemble import Ensemble
+from rtree.tree.routing import find_nodes
+from rtree.tree.tally import tally
+
+PredictionType = Literal["response", "class", "prob", "vote"]
+PREDICTION_TYPES = ("response", "class", "prob", "vote")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class EnsembleFit(Fit):
+    """Trees that vote on a class, or whose numbers are averaged.
+
+    A learner's subclass adds its results as fields, supplies `summary`, `plot` and `__repr__`, and
+    overrides the hooks that it needs: `_own_scores`, `_member_rows` and `correction`.
+    """
+
+    # None if the trees were not kept. `trees` says so in an error.
+    ensemble: Ensemble | None
+    # Each tree's say. None if all count once.
+    tree_weights: Floats | None = None
+    # A row goes to the class with the largest share of votes over its cutoff. None if all equal.
+    cutoff: Floats | None = None
+
+    # Hooks.
+
+    def _own_scores(self) -> tuple[Floats, pd.Index]:
+        """Return what `predict` labels when it gets no data: `scores` of the training rows."""
+        if self.training is None:
+            raise ArgumentError(
+                "A loaded model does not hold its training rows. Pass the rows as newdata."
+            )
+        return self.scores(self.training.x), self.training.index
+
+    def _member_rows(self, k: int, training: ModelFrame) -> ModelFrame:
+        """Return the training rows that tree `k`, counted from 0, was grown on."""
+        return training
+
+    @property
+    def correction(self) -> tuple[float, float]:
+        """The intercept and slope that turn the trees' mean into a regression's prediction."""
+        return 0.0, 1.0
+
+    # The trees.
+
+    @property
+    def trees(self) -> Ensemble:
+        if self.ensemble is None:
+            raise ArgumentError("This fit did not keep its trees. Refit with keep_forest=True.")
+        return self.ensemble
+
+    @property
+    def ntree(self) -> int:
+        return len(self.trees)
+
+    @checked
+    def tree(self, k: int = 1, *, data: Any = None) -> TreeFit:
+        """Return tree `k`, counted from 1, as a single tree that prints, plots and predicts.
+
+        Its nodes count the rows that it was grown on, or the labelled rows of `data`, which a
+        loaded model needs.
+
+        >>> import rtree as rt
+        >>> forest = rt.randomForest("Species ~ .", data=rt.data("iris"), maxnodes=2, seed=1)
+        >>> forest.tree(3).n_leaves
+        2
+        """
+        position = check_count("k", k, 1, len(self.trees)) - 1
+        tree, n_classes = self.trees[position], len(self._response.levels)
+        rows = self._training_rows(data, "Showing one tree")
+        if data is None:
+            rows = self._member_rows(position, rows)
+        counted = tally(tree, find_nodes(tree, rows.x), rows.y, None, n_classes)
+        # The leaves keep the predictions they were given, whichever rows are counted now.
+        value = np.where(tree.is_leaf, tree.nodes["cut"], counted.value)
+        risk = counted.risk + counted.weight * (value - counted.value) ** 2
+        if n_classes:
+            risk = counted.weight - counted.class_weights[np.arange(len(value)), value.astype(int)]
+        return TreeFit(
+            schema=self.schema,
+            call=f"{self.call}.tree({k})",
+            training=rows,
+            tree=tree._make(array.copy() for array in tree),
+            statistics=counted._replace(value=value, risk=risk),
+        )
+
+    # Predicting.
+
+    @checked
+    def predict(
+        self,
+        newdata: Any = None,
+        type: PredictionType = "response",
+        *,
+        unseen: Unseen = "warn",
+        n_jobs: int | None = None,
+    ) -> Any:
+        """Predict one result per row of `newdata`.
+
+        `type` is "response" (the class or number), "class", "prob" (each class's share of the
+        votes) or "vote" (the votes themselves). A tied vote goes to the first class. An unseen
+        level counts as missing, with a warning, or is refused if `unseen` is "error".
+        """
+        kind = check_type(type, PREDICTION_TYPES, self._response)
+        if newdata is None:
+            scores, index = self._own_scores()
+        else:
+            x, index = self._encode(newdata, unseen)
+            scores = self.scores(x, n_jobs)
+        return self._labelled(scores, index, kind, self.cutoff)
+
+    def scores(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        """Score coded rows: ``votes[row, class]``, or a regression's predictions in one column."""
+        n_classes = len(self._response.levels)
+        totals = self.trees.totals(x, n_classes, self.tree_weights, n_jobs)
+        return totals if n_classes else self.averaged(totals)
+
+    def averaged(self, totals: Floats) -> Floats:
+        """Turn weighted sums over the trees into a regression's predictions."""
+        intercept, slope = self.correction
+        weight = len(self.trees) if self.tree_weights is None else self.tree_weights.sum()
+        return intercept + slope * (totals / weight)
+
+    def _labelled(self, scores: Floats, index: pd.Index, kind: str, cutoff: Floats | None) -> Any:
+        response = self._response
+        if not response.levels:
+            return as_numbers(scores[:, 0], response, index)
+        if kind == "vote":
+            return as_class_table(scores, response, index)
+        if kind == "prob":
+            return as_class_table(vote_shares(scores), response, index)
+        return as_classes(winners(scores, cutoff), response, index)
+
+    def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
+        return self.schema.encode(newdata, self._variables_used, unseen)
+
+    @property
+    def _response(self) -> Response:
+        if self.schema.response is None:
+            raise ArgumentError(
+                "An unsupervised forest has no response, so it predicts nothing. "
+                "Its results are its proximity and its importance."
+            )
+        return self.schema.response
+
+    @cached_property
+    def _variables_used(self) -> Ints:
+        return self.trees.packed.variables_used()
+
+
+def vote_shares(votes: Floats | Ints) -> Floats:
+    """Divide ``votes[row, class]`` by each row's total. A row without votes gets NaN."""
+    totals = votes.sum(axis=1, keepdims=True)
+    return votes / np.where(totals > 0, totals, np.nan)
+
+
+def winners(votes: Floats | Ints, cutoff: Floats | None = None) -> Ints:
+    """Return each row's class: the first with the most votes per cutoff, or -1 without votes."""
+    standing = votes if cutoff is None else vote_shares(votes) / cutoff
+    return np.where(votes.any(axis=1), standing.argmax(axis=1), -1)

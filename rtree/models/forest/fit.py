@@ -1,0 +1,345 @@
+"""A fitted random forest, and its results under R's names."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_flag, checked
+from rtree.arrays import Floats, Ints
+from rtree.errors import ArgumentError
+from rtree.frame.model_frame import ModelFrame
+from rtree.frame.schema import Unseen
+from rtree.growing.forest.plan import ForestPlan
+from rtree.growing.forest.proximity import proximity as shared_leaves
+from rtree.growing.forest.tally import Track
+from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
+from rtree.models.forest.options import (
+    PerClass,
+    check_proximity_size,
+    check_table_size,
+    read_cutoff,
+)
+from rtree.models.forest.results import Results, square_table, tree_numbers
+from rtree.models.predictions import check_type
+from rtree.text import forest as text
+from rtree.text.tables import Printout
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ForestFit(EnsembleFit):
+    """A random forest. Results that it does not have, such as a classifier's `mse`, are None.
+
+    Only `plan` and `impurity_decrease` are needed beside the trees, so a forest that was fitted
+    elsewhere can leave out whatever it lacks.
+    """
+
+    plan: ForestPlan
+    impurity_decrease: Floats  # by variable, per tree
+    # What the trees were drawn with: None for R's stream. Joined forests add the others' seeds.
+    seed: int | None = None
+    other_seeds: tuple[int | None, ...] = ()
+    norm_votes: bool = True
+
+    # The responses of the training and test rows, and how the forest did on those rows.
+    observed: Floats | None = None
+    oob: Track | None = None
+    test_observed: Floats | None = None
+    test_track: Track | None = None
+    test_rows: ModelFrame | None = None  # dropped with the training rows
+    out_of_bag: Ints | None = None  # bits [tree, row]; joining forests needs them
+    inbag_counts: Ints | None = None  # [tree, row]
+
+    # Permutation importance [variable, each class and then overall], and [variable, row].
+    permutation_mean: Floats | None = None
+    permutation_sd: Floats | None = None
+    permutation_by_row: Floats | None = None
+    proximities: Floats | None = None
+    test_proximities: Floats | None = None
+
+    # Regression only: the mean response, the line that corrects predictions centred on it, and
+    # the mean at every node, which only trees grown as in R have.
+    centre: float = 0.0
+    bias_line: tuple[float, float] = (0.0, 1.0)
+    node_values: Floats | None = None
+
+    @property
+    def type(self) -> Literal["classification", "regression", "unsupervised"]:
+        if self.schema.response is None:
+            return "unsupervised"
+        return "classification" if self.schema.response.levels else "regression"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """R's labels of the classes. An unsupervised forest has "1" (real) and "2" (synthetic)."""
+        return ("1", "2") if self.schema.response is None else self.schema.response.levels
+
+    @property
+    def ntree(self) -> int:
+        return self.plan.ntree
+
+    @property
+    def mtry(self) -> int:
+        return self.plan.mtry
+
+    @property
+    def y(self) -> pd.Series | None:
+        """The response of each training row."""
+        return self._on_training.y
+
+    @property
+    def predicted(self) -> pd.Series | None:
+        """Each training row's prediction by the trees that did not see it."""
+        return self._on_training.predicted
+
+    @property
+    def votes(self) -> pd.DataFrame | None:
+        """Each training row's out-of-bag votes: shares, or counts if `norm_votes` was False."""
+        return self._on_training.votes
+
+    @property
+    def oob_times(self) -> pd.Series | None:
+        """How many trees did not see each training row."""
+        return self._on_training.times
+
+    @property
+    def err_rate(self) -> pd.DataFrame | None:
+        """The out-of-bag error rate after each tree, overall and in each class."""
+        return self._on_training.err_rate
+
+    @property
+    def confusion(self) -> pd.DataFrame | None:
+        """Actual classes in rows against out-of-bag predictions, and each class's error rate."""
+        return self._on_training.confusion
+
+    @property
+    def mse(self) -> pd.Series | None:
+        """The out-of-bag mean squared error after each tree."""
+        return self._on_training.mse
+
+    @property
+    def rsq(self) -> pd.Series | None:
+        """The share of the variance explained out of bag after each tree."""
+        return self._on_training.rsq
+
+    @property
+    def test(self) -> dict[str, Any] | None:
+        """The same results for `xtest`. Its proximity has the test rows, then the training rows."""
+        if self.test_track is None:
+            return None
+        results = self._on_test
+        names = ("err_rate", "confusion", "votes") if self.classes else ("mse", "rsq")
+        tables = {name: getattr(results, name) for name in ("predicted", *names)}
+        columns = results.index.append(self._on_training.index)
+        return tables | {"proximity": square_table(self.test_proximities, results.index, columns)}
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        """The unscaled measures of importance. `rtree.importance` scales and selects them."""
+        name = "MeanDecreaseGini" if self.classes else "IncNodePurity"
+        impurity = pd.DataFrame({name: self.impurity_decrease}, index=list(self.schema.names))
+        if self.permutation_mean is None:
+            return impurity
+        return pd.concat([self._by_variable(self.permutation_mean), impurity], axis="columns")
+
+    @property
+    def importanceSD(self) -> pd.DataFrame | pd.Series | None:
+        """The standard errors of the permutation importance."""
+        if self.permutation_sd is None:
+            return None
+        table = self._by_variable(self.permutation_sd)
+        return table if self.classes else table.iloc[:, 0]
+
+    @property
+    def localImportance(self) -> pd.DataFrame | None:
+        """The permutation importance of each variable (in rows) to each training row."""
+        if self.permutation_by_row is None:
+            return None
+        names, index = list(self.schema.names), self._on_training.index
+        return pd.DataFrame(self.permutation_by_row, names, index, copy=True)
+
+    @property
+    def proximity(self) -> pd.DataFrame | None:
+        """The share of trees in which two training rows reach the same leaf. It is read-only."""
+        index = self._on_training.index
+        return square_table(self.proximities, index, index)
+
+    @property
+    def inbag(self) -> pd.DataFrame | None:
+        """How often each tree (in columns) drew each training row."""
+        if self.inbag_counts is None:
+            return None
+        index = self._on_training.index
+        counts = self.inbag_counts[:, : len(index)].T
+        return pd.DataFrame(counts, index, tree_numbers(self.ntree), copy=True)
+
+    @property
+    def coefs(self) -> pd.Series | None:
+        """The line that `corr_bias` fitted to the centred out-of-bag predictions."""
+        return pd.Series(self.bias_line, ["Intercept", "Slope"]) if self.plan.correct_bias else None
+
+    @property
+    def correction(self) -> tuple[float, float]:
+        intercept, slope = self.bias_line
+        return intercept + (1 - slope) * self.centre, slope
+
+    @checked
+    def predict(
+        self,
+        newdata: Any = None,
+        type: PredictionType = "response",
+        *,
+        norm_votes: bool = True,
+        predict_all: bool = False,
+        proximity: bool = False,
+        nodes: bool = False,
+        cutoff: PerClass | None = None,
+        unseen: Unseen = "warn",
+        n_jobs: int | None = None,
+    ) -> Any:
+        """Predict one result per row of `newdata`; without it, the training rows out of bag.
+
+        Args:
+            newdata: A table with the columns that the trees use. It may have missing values.
+            type: "response" (the class or number), "class", "prob" or "vote". A tied vote goes to
+                the first class.
+            norm_votes: Whether "vote" gives shares or counts.
+            predict_all: Also give each tree's prediction, as "individual".
+            proximity: Also give the share of trees in which two rows reach the same leaf.
+            nodes: Also give the number of each row's leaf in each tree, as in `getTree`.
+            cutoff: Shares to decide the class by, instead of the fit's.
+            unseen: Whether an unseen level counts as missing, with a warning, or is an "error".
+            n_jobs: The number of threads; by default all cores.
+
+        Returns:
+            A Series, or a frame with a column per class. With any of the three extras, a dict that
+            holds this as "predicted", or as "aggregate" with `predict_all`.
+
+        >>> import rtree as rt
+        >>> iris = rt.data("iris")
+        >>> rt.randomForest("Species ~ .", data=iris, seed=1).predict(iris.head(1), type="prob")
+           setosa  versicolor  virginica
+        0     1.0         0.0        0.0
+        """
+        response = self._response
+        kind = check_type("vote" if type == "votes" else type, PREDICTION_TYPES, response)
+        if check_flag("norm_votes", norm_votes) and kind == "vote":
+            kind = "prob"
+        shares = self.cutoff if cutoff is None else read_cutoff(cutoff, response)
+        asked = {"predict_all": predict_all, "proximity": proximity, "nodes": nodes}
+        extras = [name for name, value in asked.items() if check_flag(name, value)]
+        if newdata is None:
+            predicted = self._labelled(*self._own_scores(), kind, shares)
+            if kind in ("response", "class") and cutoff is None:
+                predicted = self.predicted  # on R's stream, ties were decided by draws
+            if extras == ["proximity"] and self.proximities is not None:
+                return {"predicted": predicted, "proximity": self.proximity}
+            if extras:
+                raise ArgumentError(f"{extras[0]} needs rows to score. Pass them as newdata.")
+            return predicted
+        x, index = self._encode(newdata, unseen)
+        by_tree = self._by_tree(x, index, extras, n_jobs) if extras else None
+        predicted = self._labelled(self.scores(x, n_jobs), index, kind, shares)
+        if by_tree is None:
+            return predicted
+        return {"aggregate" if predict_all else "predicted": predicted, **by_tree}
+
+    def summary(self) -> Printout:
+        """Describe the forest: its printout, how it was drawn, its trees and its importance."""
+        seeds = dict.fromkeys((self.seed, *self.other_seeds))
+        sources = ("R's stream" if seed is None else f"seed {seed}" for seed in seeds)
+        facts: dict[str, object] = {"Drawn from": ", ".join(sources)}
+        if self.oob is not None:
+            facts["Training rows"] = len(self._on_training.index)
+        if self.training is not None and self.training.n_dropped:
+            facts["Rows dropped for missing values"] = self.training.n_dropped
+        facts["Rows drawn for each tree"] = " + ".join(map(str, self.plan.sample_sizes))
+        if self.ensemble is not None:
+            leaves = self.leaf_counts()
+            facts["Leaves in a tree"] = (
+                f"{leaves.min()} to {leaves.max()}, mean {leaves.mean():.1f}"
+            )
+        measures = self.importance.iloc[:, -2:]
+        ranked = measures.sort_values(measures.columns[0], ascending=False, kind="stable")
+        return Printout(f"{repr(self).rstrip()}\n\n{text.format_details(facts, ranked)}")
+
+    @checked
+    def plot(
+        self, *, ax: "Axes | None" = None, main: str | None = None, log: Literal["", "y"] = ""
+    ) -> "Axes":
+        """Draw the out-of-bag and test errors against the number of trees, and return the Axes.
+
+        `main` is a title, and ``log="y"`` puts the errors on a logarithmic axis.
+        """
+        from rtree.plots.forest_errors import plot_error_curves
+
+        curves, test_curves = self._on_training.curves, self._on_test.curves
+        if curves is None:
+            raise ArgumentError(
+                "This forest has no out-of-bag error to plot. Try varImpPlot, or MDSplot if it is "
+                "unsupervised."
+            )
+        return plot_error_curves(curves, test_curves, self.classes, ax, main, log)
+
+    def __repr__(self) -> str:
+        lines = text.format_heading(self.call, self.type, self.ntree, self.mtry)
+        for results in (self._on_training, self._on_test):
+            lines += results.printed_lines()
+        if self.plan.correct_bias:
+            lines += text.format_bias_line(*self.bias_line)
+        return "\n".join(lines)
+
+    def without_training(self) -> Self:
+        return replace(self, training=None, test_rows=None)
+
+    def leaf_counts(self) -> Ints:
+        """Return the number of leaves in each tree. Every split has two branches."""
+        return (np.diff(self.trees.bounds[:, 0]) + 1) // 2
+
+    def _own_scores(self) -> tuple[Floats, pd.Index]:
+        if self.oob is None:
+            raise ArgumentError("This forest has no out-of-bag results. Pass rows as newdata.")
+        scores = self.oob.votes if self.classes else self.oob.predicted[:, None]
+        return scores.astype(np.float64), self._on_training.index
+
+    def _member_rows(self, k: int, training: ModelFrame) -> ModelFrame:
+        if self.out_of_bag is None:
+            return training
+        return training.take(np.unpackbits(self.out_of_bag[k], count=len(training.y)) == 0)
+
+    def _by_tree(
+        self, x: Floats, index: pd.Index, extras: list[str], n_jobs: int | None
+    ) -> dict[str, pd.DataFrame]:
+        check_table_size(extras[0], len(index), self.ntree)
+        if "proximity" in extras:
+            check_proximity_size(len(index), len(index), "Score fewer rows at a time.")
+        leaves, numbers, tables = self.trees.leaves(x, n_jobs), tree_numbers(self.ntree), {}
+        if "predict_all" in extras:
+            values = self.trees.leaf_values(leaves).T
+            if self.classes:
+                values = self._response.dtype.categories.to_numpy()[values.astype(np.intp)]
+            tables["individual"] = pd.DataFrame(values, index, numbers, values.dtype, copy=False)
+        if "proximity" in extras:
+            matrix = shared_leaves(leaves, n_jobs=n_jobs)
+            tables["proximity"] = pd.DataFrame(matrix, index, index, copy=False)
+        if "nodes" in extras:
+            tables["nodes"] = pd.DataFrame(leaves.T + 1, index, numbers, copy=False)
+        return tables
+
+    def _by_variable(self, measures: Floats) -> pd.DataFrame:
+        columns = [*self.classes, "MeanDecreaseAccuracy" if self.classes else "%IncMSE"]
+        return pd.DataFrame(measures, list(self.schema.names), columns, copy=True)
+
+    @property
+    def _on_training(self) -> Results:
+        response = self.schema.response
+        return Results(response, self.oob, self.observed, self.training, self.norm_votes, False)
+
+    @property
+    def _on_test(self) -> Results:
+        response, track = self.schema.response, self.test_track
+        return Results(response, track, self.test_observed, self.test_rows, self.norm_votes, True)

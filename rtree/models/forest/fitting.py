@@ -1,0 +1,126 @@
+"""From checked rows and options to a fit."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rtree.arguments import check_count, check_flag
+from rtree.arrays import Floats
+from rtree.frame.model_frame import ModelFrame
+from rtree.growing.forest.grow import Trace, grow_forest
+from rtree.growing.forest.plan import ForestData, ForestPlan
+from rtree.models.forest.fit import ForestFit
+from rtree.models.forest.options import Options, count_classes, make_plan
+from rtree.models.forest.results import population_variance
+from rtree.models.forest.rows import check_learnable
+from rtree.rcompat.sums import r_mean
+from rtree.text.forest import format_trace_heading, format_trace_line
+from rtree.threads import thread_count
+
+
+def fit_forest(
+    rows: ModelFrame, options: Options, call: str = "", test: ModelFrame | None = None
+) -> ForestFit:
+    check_learnable(rows)
+    plan = make_plan(options, rows, 0 if test is None else len(test.y))
+    norm_votes = check_flag("norm_votes", options.norm_votes)
+    fit = follow_plan(
+        rows,
+        plan,
+        test,
+        seed=options.seed,
+        n_jobs=options.n_jobs,
+        executor=options.executor,
+        do_trace=options.do_trace,
+    )
+    return replace(fit, call=call, norm_votes=norm_votes)
+
+
+def follow_plan(
+    rows: ModelFrame,
+    plan: ForestPlan,
+    test: ModelFrame | None,
+    *,
+    seed: int | None,
+    n_jobs: int | None,
+    executor: Any,
+    do_trace: bool | int = False,
+    first_tree: int = 0,
+) -> ForestFit:
+    data = forest_data(rows, test)
+    forest = grow_forest(
+        data,
+        plan,
+        seed=seed,
+        n_jobs=thread_count(n_jobs),
+        executor=executor,
+        first_tree=first_tree,
+        trace=_tracer(data, do_trace),
+    )
+    return ForestFit(
+        schema=rows.schema,
+        call="",
+        training=rows,
+        test_rows=test,
+        ensemble=forest.ensemble,
+        cutoff=plan.cutoff if len(set(plan.cutoff.tolist())) > 1 else None,
+        plan=plan,
+        seed=forest.seed,
+        observed=data.y,
+        test_observed=data.y_test,
+        centre=data.centre,
+        oob=forest.oob,
+        test_track=forest.test,
+        out_of_bag=forest.out_of_bag,
+        inbag_counts=forest.inbag,
+        node_values=forest.node_values,
+        impurity_decrease=forest.impurity_decrease,
+        permutation_mean=forest.importance,
+        permutation_sd=forest.importance_sd,
+        permutation_by_row=forest.local_importance,
+        proximities=forest.proximity,
+        test_proximities=forest.test_proximity,
+        bias_line=forest.bias_line,
+    )
+
+
+def forest_data(rows: ModelFrame, test: ModelFrame | None) -> ForestData:
+    schema = rows.schema
+    n_classes = count_classes(schema.response)
+    is_ordered = np.array([predictor.ordered for predictor in schema.predictors])
+    return ForestData(
+        x=rows.x,
+        n_levels=np.where(is_ordered | (schema.n_levels < 2), 0, schema.n_levels),
+        y=None if schema.response is None else rows.y,
+        n_classes=n_classes,
+        centre=0.0 if n_classes else _mean_as_read_by_r(rows.y),
+        x_test=None if test is None else test.x,
+        y_test=None if test is None or np.isnan(test.y[0]) else test.y,
+    )
+
+
+def _mean_as_read_by_r(y: Floats) -> float:
+    """R reads whole numbers as integers, whose mean can differ from that of doubles by one bit."""
+    are_integers = np.abs(y).max() < 2**31 and np.array_equal(y, np.floor(y))
+    return r_mean(y.astype(np.int32) if are_integers else y)
+
+
+def _tracer(data: ForestData, do_trace: bool | int) -> Trace | None:
+    """Return a function that prints the errors after every `do_trace` trees."""
+    every = int(do_trace) if isinstance(do_trace, bool) else check_count("do_trace", do_trace)
+    if not every:
+        return None
+    has_test = data.y_test is not None
+    responses = () if data.n_classes else (data.y, data.y_test)
+    variances = [population_variance(y) for y in responses if y is not None]
+
+    def trace(n_before: int, errors: Floats, test_errors: Floats | None) -> None:
+        if n_before == 0:
+            print(format_trace_heading(data.n_classes, has_test))
+        tables = [errors, test_errors] if has_test and test_errors is not None else [errors]
+        for tree, lines in enumerate(zip(*tables, strict=True), start=n_before + 1):
+            if tree % every == 0:
+                print(format_trace_line(tree, lines, variances), flush=True)
+
+    return trace

@@ -1,0 +1,131 @@
+"""How a forest did on its training or test rows, as labelled tables."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rtree.arrays import Floats
+from rtree.frame.model_frame import ModelFrame
+from rtree.frame.schema import Response
+from rtree.growing.forest.tally import Track
+from rtree.models.ensemble_fit import vote_shares
+from rtree.models.predictions import as_classes, as_numbers
+from rtree.rcompat.sums import r_var
+from rtree.text.forest import format_class_errors, format_squared_errors
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Each table is made afresh, and is None if the forest lacks what it is made from."""
+
+    response: Response | None
+    track: Track | None
+    observed: Floats | None
+    rows: ModelFrame | None
+    norm_votes: bool
+    is_test: bool
+
+    @property
+    def index(self) -> pd.Index:
+        """The rows' labels. A loaded forest has only their positions."""
+        if self.rows is not None:
+            return self.rows.index
+        n_tracked = 0 if self.track is None else len(self.track.times)
+        return pd.RangeIndex(n_tracked // 2 if self.response is None else n_tracked)
+
+    @property
+    def y(self) -> pd.Series | None:
+        return None if self.observed is None else self._labelled(self.observed)
+
+    @property
+    def predicted(self) -> pd.Series | None:
+        return None if self.track is None else self._labelled(self.track.predicted)
+
+    @property
+    def times(self) -> pd.Series | None:
+        if self.track is None:
+            return None
+        return pd.Series(self.track.times[: len(self.index)], self.index, np.int64, copy=True)
+
+    @property
+    def votes(self) -> pd.DataFrame | None:
+        if self.track is None or self.track.votes.shape[1] == 0:
+            return None
+        counts = self.track.votes[: len(self.index)]
+        columns = ["1", "2"] if self.response is None else self.response.dtype.categories
+        values = vote_shares(counts) if self.norm_votes else counts.astype(np.int64)
+        return pd.DataFrame(values, self.index, columns, copy=False)
+
+    @property
+    def curves(self) -> Floats | None:
+        """The errors after each tree: see `Track.errors`."""
+        return None if self.track is None or self.observed is None else self.track.errors
+
+    @property
+    def err_rate(self) -> pd.DataFrame | None:
+        if self.curves is None or not self._classes:
+            return None
+        columns = ["Test" if self.is_test else "OOB", *self._classes]
+        return pd.DataFrame(self.curves, tree_numbers(len(self.curves)), columns, copy=True)
+
+    @property
+    def confusion(self) -> pd.DataFrame | None:
+        if self.track is None or self.observed is None or not self._classes:
+            return None
+        classes, scored = list(self._classes), ~np.isnan(self.track.predicted)
+        cells = (self.observed * len(classes) + self.track.predicted)[scored].astype(np.intp)
+        counts = np.bincount(cells, minlength=len(classes) ** 2).reshape(len(classes), -1)
+        table = pd.DataFrame(counts, classes, classes)
+        errors = 1 - vote_shares(counts).diagonal()
+        table.insert(len(classes), "class.error", errors, allow_duplicates=True)
+        return table
+
+    @property
+    def mse(self) -> pd.Series | None:
+        if self.curves is None or self._classes:
+            return None
+        return pd.Series(self.curves[:, 0], tree_numbers(len(self.curves)), name="mse", copy=True)
+
+    @property
+    def rsq(self) -> pd.Series | None:
+        if self.observed is None or (mse := self.mse) is None:
+            return None
+        return (1 - mse / (population_variance(self.observed) or math.nan)).rename("rsq")
+
+    def printed_lines(self) -> list[str]:
+        if (rates := self.err_rate) is not None:
+            return format_class_errors(rates.iat[-1, 0], self.confusion, self.is_test)
+        if (mse := self.mse) is not None and (rsq := self.rsq) is not None:
+            return format_squared_errors(mse.iat[-1], rsq.iat[-1], self.is_test)
+        return []
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        return () if self.response is None else self.response.levels
+
+    def _labelled(self, values: Floats) -> pd.Series | None:
+        if self.response is None:
+            return None
+        if not self.response.levels:
+            return as_numbers(values.copy(), self.response, self.index)
+        codes = np.nan_to_num(values, nan=-1).astype(np.int32)
+        return as_classes(codes, self.response, self.index)
+
+
+def population_variance(y: Floats) -> float:
+    return r_var(y) * (len(y) - 1) / len(y)
+
+
+def tree_numbers(ntree: int) -> pd.Index:
+    return pd.RangeIndex(1, ntree + 1, name="tree")
+
+
+def square_table(matrix: Floats | None, index: pd.Index, columns: pd.Index) -> pd.DataFrame | None:
+    """Label a proximity matrix, which is too large to copy, without letting it be changed."""
+    if matrix is None:
+        return None
+    view = matrix.view()
+    view.flags.writeable = False
+    return pd.DataFrame(view, index, columns, copy=False)
