@@ -1,6 +1,7 @@
 """Grow a forest on R's stream, a batch of trees at a time."""
 
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -29,6 +30,8 @@ from rtree.tree.structure import NODE, Tree
 # even if only one variable varies.
 FAILURES_PER_TREE = 1000
 FAILURES_PER_SET_OF_VARIABLES = 50
+# Rows × variables tried, past which a batch may take long enough to want Ctrl-C.
+LONG_TREE = 2**16
 
 
 def grow_batches(data: ForestData, plan: ForestPlan) -> Generator[Batch, None, None]:
@@ -39,11 +42,15 @@ def grow_batches(data: ForestData, plan: ForestPlan) -> Generator[Batch, None, N
         )
     grower = _Grower(data, plan)
     size = 1 if data.y is None else trees_per_batch(data.n_rows, plan.mtry, plan.ntree)
-    with borrow_stream() as stream:
+    grow = grower.grow_aside if data.n_rows * plan.mtry > LONG_TREE else grower.grow
+    with borrow_stream() as shared:
+        # As in R, a fit that fails or is interrupted leaves the stream where it was.
+        stream = shared.copy()
         for span in spans(plan.ntree, size):
             if data.y is None:
                 grower.use_rows(_with_synthetic_rows(stream, data.x))
-            yield grower.grow(stream, len(span))
+            yield grow(stream, len(span))
+        shared.words[:], shared.position[:] = stream
 
 
 def class_weights(labels: Ints, n_classes: int, priors: Floats | None) -> Floats:
@@ -127,6 +134,13 @@ class _Grower:
             test=None if self._data.x_test is None else voting.test_visits,
             test_decisions=Decisions(voting.test_errors, voting.test.decided.copy()),
         )
+
+    def grow_aside(self, stream: Stream, n_trees: int) -> Batch:
+        """Grow on another thread. A kernel cannot be interrupted, but the wait for it can."""
+        pool = ThreadPoolExecutor(1, thread_name_prefix="rtree")
+        batch = pool.submit(self.grow, stream, n_trees)
+        pool.shutdown(wait=False)
+        return batch.result()
 
     def _fill(self, stream: Stream, harvest: Harvest, voting: Voting | None) -> None:
         growers = self._two_classes, self._weighted_classes, self._regression

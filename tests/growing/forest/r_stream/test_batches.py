@@ -51,6 +51,7 @@ def test_threads_and_batch_size_change_nothing(monkeypatch):
     data, plan = noisy_problem(0)
     expected = outcome(data, plan, n_jobs=1)
     monkeypatch.setattr(batches, "trees_per_batch", lambda *sizes: 5)
+    monkeypatch.setattr(batches, "LONG_TREE", 0)
     assert outcome(data, plan, n_jobs=3) == expected
 
 
@@ -64,7 +65,7 @@ def test_fits_from_several_threads_take_whole_turns():
     assert sorted(at_once) == sorted(in_turn)
 
 
-def test_an_interrupted_fit_releases_the_stream():
+def test_an_interrupted_fit_releases_the_stream_unspent():
     def interrupt(*progress):
         raise KeyboardInterrupt
 
@@ -72,7 +73,7 @@ def test_an_interrupted_fit_releases_the_stream():
     with pytest.raises(KeyboardInterrupt):
         grow_forest(*noisy_problem(0), trace=interrupt)
     with ThreadPoolExecutor(1) as pool:
-        assert len(pool.submit(rt.runif, 1).result(timeout=30)) == 1
+        assert pool.submit(rt.runif, 1).result(timeout=30) == pytest.approx([0.2655087])
 
 
 def test_constant_predictors_are_refused():
