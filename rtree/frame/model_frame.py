@@ -17,7 +17,7 @@ from rtree.frame.gaps import complete_rows, fill_gaps, keep_rows, settle_infinit
 from rtree.frame.identifiers import is_identifier, is_key_name
 from rtree.frame.missing import rule_of
 from rtree.frame.response import ResponseMode, code_response
-from rtree.frame.rows import check_length, check_weights, read_numbers, read_subset
+from rtree.frame.rows import check_length, check_weights, node_for, read_numbers, read_subset
 from rtree.frame.schema import (
     NaRule,
     Predictor,
@@ -31,7 +31,7 @@ from rtree.frame.schema import (
 from rtree.frame.scope import Scope, is_vector
 from rtree.frame.source import Source
 from rtree.frame.spelling import counted, listing, quote_name, spell, variable_name
-from rtree.frame.syntax import Name, Node, names_in
+from rtree.frame.syntax import Call, Name, Node, names_in
 
 Infinite = Literal["missing", "error"]
 
@@ -135,6 +135,25 @@ def model_frame_xy(
     return build(parsed, Scope(source), outcome, options)
 
 
+def linear_model_frame(
+    formula: str, data: Any, weights: Any, subset: Any, na_action: Any, offset: Any
+) -> tuple[Formula, ModelFrame]:
+    """Like `model_frame`, for a model that needs the terms too, and may have no predictors.
+
+    An `offset` in text joins those of the formula; a vector applies to these rows only.
+    """
+    source = open_data(formula, data)
+    parsed = read_formula(formula, source.names)
+    _check_terms(parsed, interactions=True, allow_offset=True, needs_response=True)
+    if isinstance(offset, str):
+        term = Call("offset", (node_for(offset, source),), ("",))
+        parsed, offset = replace(parsed, offsets=(*parsed.offsets, term)), None
+    scope = Scope(source)
+    outcome = scope.variable(parsed.response) if parsed.response else None
+    options = Options(weights, subset, rule_of(na_action), "as_is", "error", True, offset)
+    return parsed, build(parsed, scope, outcome, options)
+
+
 @dataclass(frozen=True)
 class Options:
     weights: Any
@@ -143,6 +162,7 @@ class Options:
     response: ResponseMode
     infinite: Infinite
     removed_count: bool
+    offset: Any = None
 
 
 def open_data(formula: str, data: Any) -> Source:
@@ -171,6 +191,8 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
     predictors, x, texts = _read_predictors(formula.variables, scope, chosen, len(rows))
     offsets = tuple(spell(node, exact=True) for node in formula.offsets)
     extras = {spell(node): scope.variable(node).values[chosen] for node in formula.offsets}
+    if options.offset is not None:
+        extras["offset"] = read_numbers(options.offset, "offset", source)[chosen]
     offset = np.sum(list(extras.values()), axis=0) if extras else None
     weights = None
     if options.weights is not None:

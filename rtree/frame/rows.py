@@ -11,13 +11,18 @@ from rtree.frame.columns import Column, as_array, read_column
 from rtree.frame.scope import Scope
 from rtree.frame.source import Source
 from rtree.frame.spelling import counted, listing
-from rtree.frame.syntax import Name, parse
+from rtree.frame.syntax import Name, Node, parse
+
+
+def node_for(text: str, source: Source) -> Node:
+    """Read text as the name of a column if there is one, and otherwise as an expression."""
+    return Name(text) if text in source.positions else parse(text)
 
 
 def read_vector(value: Any, argument: str, source: Source) -> Column:
     """Read a column's name, an R expression, or a vector, which is matched by position."""
     if isinstance(value, str):
-        return Scope(source).variable(Name(value) if value in source.positions else parse(value))
+        return Scope(source).variable(node_for(value, source))
     return read_column(as_array(value, argument), argument)
 
 

@@ -142,12 +142,12 @@ class Schema:
     def open(self, data: Any, argument: str = "newdata") -> Scope:
         """Prepare to evaluate the fit's expressions on other data."""
         source = Source(data, argument)
-        if isinstance(data, np.ndarray | list) and source.names == matrix_names(len(source.names)):
-            if not self.formula and len(source.names) != len(self.predictors):
-                raise DataError(
-                    f"{argument} has {counted(len(source.names), 'column')}, "
-                    f"but the model was fitted on {len(self.predictors)}."
-                )
+        is_bare = isinstance(data, np.ndarray | list) and source.names[:1] == matrix_names(1)
+        if is_bare and not self.formula and len(source.names) != len(self.predictors):
+            raise DataError(
+                f"{argument} has {counted(len(source.names), 'column')}, "
+                f"but the model was fitted on {len(self.predictors)}."
+            )
         return Scope(source, self.memory)
 
     def encode_predictors(self, scope: Scope, used: Iterable[int] | None, unseen: str) -> Floats:

@@ -77,7 +77,7 @@ def listing(values: list[str] | tuple[str, ...]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _quoted(text: str, quote: str) -> str:

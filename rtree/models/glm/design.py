@@ -1,0 +1,149 @@
+"""The design matrix, with R's contrasts and names. It is made a block of rows at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate, pairwise, product
+from math import prod
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from rtree.arrays import Floats
+from rtree.errors import LimitError
+from rtree.frame.formula import Formula
+from rtree.frame.schema import Predictor, node_of
+from rtree.frame.spelling import spell
+from rtree.frame.syntax import Node
+from rtree.threads import spans
+
+MAX_COEFFICIENTS = 5_000
+# Polynomial contrasts of a higher degree are mostly rounding error.
+MAX_ORDERED_LEVELS = 95
+ROWS_PER_BLOCK = 4096
+INTERCEPT = "(Intercept)"
+
+
+class Coding(NamedTuple):
+    """How one variable enters a term."""
+
+    # The variable's row of x; a matrix such as poly(x, 2) takes `width` rows from there.
+    position: int
+    style: Literal["numbers", "treatment", "polynomial", "indicators"]
+    width: int
+
+    def columns(self, x: Floats) -> Floats:
+        if self.style == "numbers":
+            return x[self.position : self.position + self.width]
+        codes = x[self.position]
+        gaps = np.isnan(codes)
+        if self.style == "polynomial":
+            columns = _polynomial_contrasts(self.width)[:, np.where(gaps, 0, codes).astype(np.intp)]
+        else:
+            levels = np.arange(self.width) + (self.style == "treatment")
+            columns = (codes == levels[:, None]).astype(np.float64)
+        columns[:, gaps] = np.nan
+        return columns
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    intercept: bool
+    terms: tuple[tuple[Coding, ...], ...]
+    term_labels: tuple[str, ...]
+    column_names: tuple[str, ...]
+
+    @classmethod
+    def plan(cls, formula: Formula, predictors: tuple[Predictor, ...]) -> Self:
+        """Choose each term's columns. A factor keeps all its levels where no earlier term
+        already spans the first: in ``g:h`` without ``g``, or first in a model with no intercept.
+        """
+        positions: dict[Node, list[int]] = defaultdict(list)
+        for position, predictor in enumerate(predictors):
+            positions[node_of(predictor)].append(position)
+        has_constant = formula.intercept
+        terms_with: dict[Node, set[int]] = defaultdict(set)
+        terms, names = [], [INTERCEPT] * formula.intercept
+        for number, term in enumerate(formula.terms):
+            codings, labels = [], []
+            for variable in term:
+                rest = [terms_with[other] for other in term if other != variable]
+                is_spanned = not rest or bool(set.intersection(*rest))
+                own = positions[variable]
+                if _levels(predictors[own[0]]) and not has_constant:
+                    is_spanned, has_constant = False, True
+                style, suffixes = _style(predictors[own[0]], len(own), is_spanned)
+                codings.append(Coding(own[0], style, len(suffixes)))
+                labels.append([spell(variable) + suffix for suffix in suffixes])
+            if len(names) + prod(map(len, labels)) > MAX_COEFFICIENTS:
+                raise LimitError(
+                    f"With {':'.join(map(spell, term))}, the model has more than "
+                    f"{MAX_COEFFICIENTS:,} coefficients. Leave out or group factors of many levels."
+                )
+            # The first variable's columns vary fastest.
+            names += [":".join(parts[::-1]) for parts in product(*labels[::-1])]
+            terms.append(tuple(codings))
+            for variable in term:
+                terms_with[variable].add(number)
+        term_labels = tuple(":".join(map(spell, term)) for term in formula.terms)
+        return cls(formula.intercept, tuple(terms), term_labels, tuple(names))
+
+    @cached_property
+    def term_columns(self) -> list[slice]:
+        widths = (prod(coding.width for coding in term) for term in self.terms)
+        return [slice(*ends) for ends in pairwise(accumulate(widths, initial=int(self.intercept)))]
+
+    def blocks(self, x: Floats) -> Iterator[tuple[slice, Floats]]:
+        """Yield spans of rows with their ``matrix[column, row]``, which is never held whole."""
+        for span in spans(x.shape[1], ROWS_PER_BLOCK):
+            rows = slice(span.start, span.stop)
+            matrix = np.empty((len(self.column_names), len(span)))
+            matrix[: self.intercept] = 1
+            for term, place in zip(self.terms, self.term_columns, strict=True):
+                columns = term[0].columns(x[:, rows])
+                for coding in term[1:]:
+                    columns = (coding.columns(x[:, rows])[:, None] * columns).reshape(-1, len(span))
+                matrix[place] = columns
+            yield rows, matrix
+
+    def times(self, x: Floats, coefficients: Floats) -> Floats:
+        """Return each row's sum of columns times coefficients. Aliased columns add nothing."""
+        known = np.where(np.isnan(coefficients), 0, coefficients)[:, None]
+        total = np.zeros(x.shape[1])
+        for rows, matrix in self.blocks(x):
+            # Added in turn, because BLAS would round a row differently in another batch.
+            for column in matrix * known:
+                total[rows] += column
+        return total
+
+
+def _levels(predictor: Predictor) -> tuple[str, ...]:
+    return ("FALSE", "TRUE") if predictor.kind == "logical" else predictor.levels
+
+
+def _style(
+    predictor: Predictor, n_parts: int, is_spanned: bool
+) -> tuple[Literal["numbers", "treatment", "polynomial", "indicators"], tuple[str, ...]]:
+    """Return how a variable is coded, and what each of its columns adds to its name."""
+    levels = _levels(predictor)
+    if not levels:
+        return "numbers", ("",) if n_parts == 1 else tuple(map(str, range(1, n_parts + 1)))
+    if not is_spanned:
+        return "indicators", levels
+    if not predictor.ordered:
+        return "treatment", levels[1:]
+    if len(levels) > MAX_ORDERED_LEVELS:
+        raise LimitError(
+            f"{predictor.name!r} is ordered with {len(levels)} levels; glm's limit is "
+            f"{MAX_ORDERED_LEVELS}. Use as.numeric() on it, or make it unordered."
+        )
+    higher = (f"^{degree}" for degree in range(4, len(levels)))
+    return "polynomial", (".L", ".Q", ".C", *higher)[: len(levels) - 1]
+
+
+@cache
+def _polynomial_contrasts(degree: int) -> Floats:
+    from formulaic.transforms.contrasts import PolyContrasts
+
+    return PolyContrasts().get_coding_matrix(list(range(degree + 1))).to_numpy().T

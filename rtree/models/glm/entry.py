@@ -1,0 +1,212 @@
+"""The `glm` function."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rtree.arguments import check_choice, check_count, check_number, checked
+from rtree.arrays import Floats
+from rtree.calls import describe_call
+from rtree.errors import ArgumentError, DataError, warn
+from rtree.frame.columns import as_array, read_column
+from rtree.frame.missing import na_omit, refuse_gaps
+from rtree.frame.model_frame import linear_model_frame
+from rtree.frame.spelling import counted, listing
+from rtree.models.glm.design import INTERCEPT, Design
+from rtree.models.glm.families import Family
+from rtree.models.glm.fit import GlmFit
+from rtree.models.glm.outcome import (
+    check_counts,
+    drop_unused_levels,
+    read_outcome,
+    response_of,
+    settle_response,
+)
+from rtree.models.glm.scoring import (
+    Control,
+    Problem,
+    Solution,
+    separation,
+    solve,
+    solve_without_columns,
+    uncertainty,
+)
+
+
+@checked
+def glm(
+    formula: str,
+    family: str = "gaussian",
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Any = na_omit,
+    start: Any = None,
+    *,
+    offset: Any = None,
+    control: Mapping[str, float] | None = None,
+    positive: Any = None,
+) -> GlmFit:
+    """Fit a generalised linear model, such as a logistic regression.
+
+    Args:
+        formula: R's formula, such as ``"churn ~ plan * calls + log(minutes)"``. A binomial
+            response has two classes, or is a share or ``cbind(successes, failures)``.
+        family: ``"gaussian"``, ``"binomial"``, ``"poisson"``, ``"quasibinomial"``,
+            ``"quasipoisson"`` or ``"Gamma"``; with a link, ``"binomial(link = probit)"``.
+        data: The table that holds the formula's columns.
+        weights: Prior weights: a vector, a column's name or an R expression.
+        subset: The rows to use: booleans, a condition in text, an Index or row numbers from 1.
+        na_action: `na_omit`, `na_fail` or `na_roughfix`.
+        start: Coefficients to start from.
+        offset: A term whose coefficient is 1. Given as text, it is computed for new data too.
+        control: ``{"epsilon": 1e-8, "maxit": 25}``: when the iterations stop.
+        positive: The class whose probability is modelled. By default the second, as in R.
+
+    >>> import rtree as rt
+    >>> churn = rt.data("mlc_churn")
+    >>> fit = rt.glm("churn ~ international_plan", "binomial", churn, positive="yes")
+    >>> fit.coefficients.round(3).to_dict()
+    {'(Intercept)': -2.07, 'international_planyes': 1.75}
+    """
+    if hasattr(family, "columns"):
+        raise ArgumentError(
+            "The second argument of glm is family, as in R. Pass the data as data=."
+        )
+    chosen, settings = Family.from_text(family), _read_control(control)
+    parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
+    refuse_gaps([name for name, x in zip(frame.schema.names, frame.x, strict=True) if _has_gap(x)])
+    frame, classes = settle_response(drop_unused_levels(frame), chosen, positive)
+    outcome = read_outcome(frame, chosen, classes)
+    check_counts(outcome, chosen, response_of(frame).name)
+    design = Design.plan(parsed, frame.schema.predictors)
+    offsets = np.zeros(len(frame.y)) if frame.offset is None else frame.offset
+    problem = Problem(chosen, design, frame.x, outcome.y, outcome.weights, offsets, settings)
+    n_rows = int(np.count_nonzero(outcome.weights))
+
+    # Steps that overflow or leave the family's range are found by their results, and halved.
+    with np.errstate(all="ignore"):
+        if design.column_names:
+            solution = solve(problem, _read_start(start, design))
+        else:
+            solution = solve_without_columns(problem)
+        _warn_if_unsettled(problem, solution)
+        inverse_triangle, aliases = uncertainty(solution.step)
+        rank, mu = len(aliases), chosen.mean(solution.eta)
+        means, spreads = _column_summaries(design, frame.x)
+        return GlmFit(
+            schema=frame.schema,
+            call=describe_call(
+                "glm",
+                formula=formula,
+                family=family,
+                data=data,
+                weights=weights,
+                subset=subset,
+                na_action=None if na_action is na_omit else na_action,
+                start=start,
+                offset=offset,
+                control=control,
+                positive=positive,
+            ),
+            training=frame,
+            family=chosen,
+            design=design,
+            classes=classes,
+            estimates=solution.step.coefficients,
+            inverse_triangle=inverse_triangle,
+            aliases=aliases,
+            column_means=means,
+            column_spreads=spreads,
+            dispersion=_dispersion(problem, solution, n_rows - rank),
+            deviance=solution.deviance,
+            null_deviance=_null_deviance(problem, mu),
+            aic=chosen.aic(outcome.y, mu, outcome.weights, outcome.trials, rank),
+            df_residual=n_rows - rank,
+            df_null=n_rows - design.intercept,
+            iter=solution.iterations,
+            converged=bool(solution.converged),
+            n_dropped=frame.n_dropped,
+            has_weights=weights is not None,
+            has_offset_vector=not (offset is None or isinstance(offset, str)),
+        )
+
+
+def _has_gap(values: Floats) -> bool:
+    return bool(np.isnan(values).any())
+
+
+def _read_control(control: Mapping[str, float] | None) -> Control:
+    if not isinstance(control, Mapping | None):
+        raise ArgumentError(f'control must be a dict such as {{"maxit": 50}}, not {control!r}.')
+    given = {check_choice("A key of control", key, Control._fields) for key in control or ()}
+    settings = Control()._asdict() | {key: (control or {})[key] for key in given}
+    return Control(
+        check_number("epsilon", settings["epsilon"], low=1e-300),
+        check_count("maxit", settings["maxit"], low=1),
+    )
+
+
+def _read_start(start: Any, design: Design) -> Floats | None:
+    if start is None:
+        return None
+    column, names = read_column(as_array(start, "start"), "start"), design.column_names
+    if column.has_levels or len(column.values) != len(names) or _has_gap(column.values):
+        raise ArgumentError(f"start needs {counted(len(names), 'number')}, for {listing(names)}.")
+    return column.values
+
+
+def _warn_if_unsettled(problem: Problem, solution: Solution) -> None:
+    n_separated, diverging = separation(problem, solution)
+    if n_separated:
+        design = problem.design
+        pairs = zip(design.term_labels, design.term_columns, strict=True)
+        terms = [label for label, columns in pairs if diverging[columns].any()] or [INTERCEPT]
+        warn(
+            f"Separation: the outcome of {counted(n_separated, 'row')} is predicted perfectly by "
+            f"{listing(terms)}. Those coefficients grow without limit, so their sizes, standard "
+            "errors and p-values mean nothing. Look for a leak, merge rare levels or drop the term."
+        )
+    elif not solution.converged:
+        warn(
+            f"glm did not converge in {counted(solution.iterations, 'iteration')}. "
+            'Allow more with control={"maxit": 100}, or simplify the model.'
+        )
+
+
+def _dispersion(problem: Problem, solution: Solution, df_residual: int) -> float:
+    family = problem.family
+    if not family.estimates_dispersion:
+        return 1.0
+    residuals = (problem.y - family.mean(solution.eta)) / family.slope(solution.eta)
+    # R parity: the weights are those of the last step, not of the final means.
+    total = float(np.sum(solution.step.working_weights * residuals**2))
+    return total / df_residual if df_residual else np.nan
+
+
+def _null_deviance(problem: Problem, mu: Floats) -> float:
+    """Return the deviance with only the intercept, if there is one, and the offset."""
+    family, y, weights = problem.family, problem.y, problem.weights
+    if not problem.design.intercept:
+        return family.deviance(y, family.mean(problem.offset), weights)
+    if problem.offset.any():
+        constant = Design(True, (), (), (INTERCEPT,))
+        try:
+            return solve(replace(problem, design=constant), mu=mu).deviance
+        except DataError:
+            return np.nan
+    mean = np.average(y, weights=weights)
+    return family.deviance(y, np.full(len(y), mean), weights) if np.ptp(y) else 0.0
+
+
+def _column_summaries(design: Design, x: Floats) -> tuple[Floats, Floats]:
+    """Return each column's mean, and its standard deviation unless it is 0/1, which gives 1."""
+    n_rows = x.shape[1]
+    means = sum(matrix.sum(axis=1) for _, matrix in design.blocks(x)) / np.float64(n_rows)
+    squares, is_flag = np.zeros(len(means)), np.ones(len(means), dtype=bool)
+    for _, matrix in design.blocks(x):
+        squares += np.square(matrix - means[:, None]).sum(axis=1)
+        is_flag &= np.all((matrix == 0) | (matrix == 1), axis=1)
+    return means, np.where(is_flag, 1.0, np.sqrt(squares / max(n_rows - 1, 1)))

@@ -1,0 +1,73 @@
+"""The effects and the residuals of a glm."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rtree.arrays import Floats
+from rtree.errors import ArgumentError
+from rtree.plots.canvas import BLUE, GRID, MUTED, ORANGE, finish, new_axes, plain
+
+Z_95 = 1.959963984540054
+MOST_EFFECTS = 30
+MOST_POINTS = 20_000
+MOST_BINS = 20
+ROWS_PER_BIN = 10
+
+
+def plot_effects(
+    names: Sequence[str],
+    estimates: Floats,
+    errors: Floats,
+    spreads: Floats,
+    scale: str,
+    ax: Axes | None,
+) -> Axes:
+    """Draw each coefficient times its column's spread, so that unlike units can be compared."""
+    if not names:
+        raise ArgumentError('The model has no coefficients to draw. Try which="residuals".')
+    with np.errstate(all="ignore"):
+        clearest = np.argsort(-np.abs(estimates / errors), kind="stable")[:MOST_EFFECTS]
+        effects, margins = estimates * spreads, Z_95 * errors * spreads
+    shown = clearest[np.argsort(effects[clearest], kind="stable")]
+    effects, margins, heights = effects[shown], margins[shown], np.arange(len(shown))
+    ax = new_axes(ax, (8, 1.9 + 0.24 * len(shown)))
+    ax.axvline(0, color=MUTED, linewidth=0.8)
+    is_clear = np.abs(effects) > margins
+    groups = ((is_clear, BLUE, "95% interval excludes 0"), (~is_clear, MUTED, "includes 0"))
+    for rows, colour, label in groups:
+        if rows.any():
+            style = {"fmt": "o", "color": colour, "markersize": 4}
+            label = label if is_clear.any() else f"95% interval {label}"
+            ax.errorbar(effects[rows], heights[rows], xerr=margins[rows], label=label, **style)
+    if is_clear.any() and not is_clear.all():
+        # One vague coefficient must not squeeze the clear ones into a line.
+        reach = 2 * np.max((np.abs(effects) + margins)[is_clear])
+        ax.set_xlim(*np.clip(ax.get_xlim(), -reach, reach))
+    units = ["" if spreads[at] == 1 else f" (per {spreads[at]:.3g})" for at in shown]
+    ax.set_yticks(heights, [plain(names[at]) + unit for at, unit in zip(shown, units, strict=True)])
+    ax.set_ylim(-0.7, len(shown) - 0.3)
+    ax.grid(axis="y", color=GRID)
+    note = "\n(numbers: per standard deviation)" if any(units) else ""
+    ax.set_xlabel(f"Change in {plain(scale)}{note}")
+    is_cut = len(shown) < len(names)
+    ax.set_ylabel(f"The {len(shown)} clearest of {len(names)} terms" if is_cut else "Term")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    return finish(ax)
+
+
+def plot_residuals(eta: Floats, residuals: Floats, scale: str, ax: Axes | None) -> Axes:
+    """Draw Pearson residuals against the linear predictor, with their means in bins."""
+    ax = new_axes(ax)
+    order = np.argsort(eta, kind="stable")
+    shown = order[:: 1 + len(order) // MOST_POINTS]
+    label = "rows" if len(shown) == len(order) else f"{len(shown):,} of {len(order):,} rows"
+    ax.axhline(0, color=MUTED, linewidth=0.8)
+    ax.plot(eta[shown], residuals[shown], ".", color=BLUE, alpha=0.5, label=label)
+    bins = np.array_split(order, min(max(len(order) // ROWS_PER_BIN, 1), MOST_BINS))
+    means = np.array([(eta[rows].mean(), residuals[rows].mean()) for rows in bins])
+    ax.plot(*means.T, "o-", color=ORANGE, markersize=4, label="mean of neighbouring rows")
+    ax.set(xlabel=f"Predicted {plain(scale)}", ylabel="Pearson residual")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+    return finish(ax)
