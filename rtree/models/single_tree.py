@@ -327,7 +327,32 @@ class TreeFit(Fit):
         nn: bool = False,
     ) -> "Axes":
         """Draw the tree: see `rpart_plot`."""
-        raise NotImplementedError
+        from rtree.plots.tree import depth_to_draw, plot_tree
+        from rtree.plots.tree_labels import class_boxes, number_boxes
+
+        maxdepth = None if maxdepth is None else check_count("maxdepth", maxdepth)
+        below = self.tree.depths() >= depth_to_draw(self.tree, maxdepth)
+        tree, kept, moved_to = collapse(self._shown_tree, below)
+        statistics, response = self.statistics.take(kept), self._response
+        event = self._event(positive)
+        if response.levels:
+            boxes = class_boxes(statistics, response.name, response.levels, event)
+        else:
+            boxes = number_boxes(statistics, self._value_name())
+        if check_flag("nn", nn):
+            boxes = boxes.numbered(self._numbers[kept])
+        folded_leaves = np.bincount(moved_to[self.tree.is_leaf], minlength=tree.n_nodes)
+        shares = statistics.weight / statistics.weight[0]
+        return plot_tree(tree, self.schema.predictors, boxes, shares, folded_leaves, main, ax)
+
+    def _event(self, positive: object) -> int | None:
+        """Return the class whose probability a plot shows: `positive`, or the rarer of two."""
+        if positive is None:
+            weights = self.statistics.class_weights[0]
+            return int(weights[1] <= weights[0]) if len(weights) == 2 else None
+        if not self._response.levels:
+            raise ArgumentError("positive= names a class, but this is a regression tree.")
+        return self._response.code(positive)
 
     def without_training(self) -> Self:
         return replace(self, training=None, shown_digits=self._digits)
@@ -354,11 +379,11 @@ def cost_complexity_path(
     seed: int | None = None,
     data: Any = None,
 ) -> PruningPath:
-    """Return every subtree that ``prune(fit, alpha=, loss=)`` can give, from the largest to the root.
+    """Return every subtree that ``prune(fit, alpha=, loss=)`` can give, largest first.
 
-    A row has the least `alpha` that gives the tree, its `n_leaves` and its `loss`. With `xval` folds,
-    drawn with `seed`, it also has the mean held-out error `cv_error` and its standard error `cv_se`;
-    a loaded tree then needs its rows as `data`. ``plot(path)`` draws the result.
+    A row has the least `alpha` that gives the tree, its `n_leaves` and its `loss`. With `xval`
+    folds, drawn with `seed`, it also has the mean held-out error `cv_error` and its standard error
+    `cv_se`; a loaded tree then needs its rows as `data`. ``plot(path)`` draws the result.
 
     >>> import rtree as rt
     >>> rt.cost_complexity_path(rt.rpart("Species ~ .", data=rt.data("iris"))).round(3)
@@ -403,8 +428,8 @@ def rpart_plot(
 ) -> "Axes":
     """Draw any single tree on `ax`, or on a new figure of the size it needs, and return the Axes.
 
-    Each node shows its prediction, its probability and its share of the rows, and is shaded by class
-    and confidence. Of two classes the probability is that of `positive`, by default the rarer.
+    Each node shows its prediction, its probability and its share of the rows, and is shaded by
+    class and confidence. The probability is that of `positive`, by default the rarer of two.
     Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves allow.
     `main` is a title, and `nn` adds the node numbers.
 

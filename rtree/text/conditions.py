@@ -15,7 +15,7 @@ _LONGEST_SPAN = {"date": 2_900_000, "datetime": 2_900_000 * 86_400}
 def spell(condition: Condition, predictors: Sequence[Predictor]) -> str:
     """Return a condition as a rule reads: ``2 <= x < 5``, ``x >= 5`` or ``g = a, b``."""
     subject = spell_subject(condition, predictors)
-    if isinstance(condition, Range) and condition.low and condition.high:
+    if isinstance(condition, Range) and condition.low and condition.high and _is_finite(condition):
         _, low = comparison(condition._replace(high=None), predictors)
         operator, high = comparison(condition._replace(low=None), predictors)
         return f"{low} {'<=' if condition.low.inclusive else '<'} {subject} {operator} {high}"
@@ -25,10 +25,10 @@ def spell(condition: Condition, predictors: Sequence[Predictor]) -> str:
 def spell_tightly(condition: Condition, predictors: Sequence[Predictor]) -> str:
     """Return a branch's condition as rpart's printout spaces it: ``x< 5``, ``x>=5``, ``g=a,b``."""
     subject = spell_subject(condition, predictors)
-    if isinstance(condition, LevelSet):
+    if isinstance(condition, LevelSet) and condition.codes:
         return f"{subject}={','.join(spell_levels(condition, predictors))}"
     operator, cut = comparison(condition, predictors)
-    return f"{subject}{operator:2}{cut}"
+    return f"{subject} is {cut}" if operator == "is" else f"{subject}{operator:2}{cut}"
 
 
 def spell_subject(condition: Condition, predictors: Sequence[Predictor]) -> str:
@@ -54,16 +54,26 @@ def spell_levels(condition: LevelSet, predictors: Sequence[Predictor]) -> list[s
 
 
 def comparison(condition: Condition, predictors: Sequence[Predictor]) -> tuple[str, str]:
-    """Return the operator and the right-hand side of a level set or a one-sided range."""
+    """Return the operator and the right-hand side of a level set or a one-sided range.
+
+    A branch that no value can take is there for the rows that have none.
+    """
     if isinstance(condition, LevelSet):
-        return "=", ", ".join(spell_levels(condition, predictors))
+        levels = spell_levels(condition, predictors)
+        return ("=", ", ".join(levels)) if levels else ("is", "missing")
     bound = condition.low or condition.high
     assert bound is not None
+    if bound.value == math.inf:
+        return "is", "missing" if condition.low else "present"
     operator = (">" if condition.low else "<") + "=" * bound.inclusive
     kind = predictors[condition.subject].kind if isinstance(condition.subject, int) else "numeric"
     if abs(bound.value) < _LONGEST_SPAN.get(kind, 0):
         return operator, _spell_moment(bound, kind, rounds_up=operator in ("<", ">="))
     return operator, spell_number(bound.value)
+
+
+def _is_finite(condition: Range) -> bool:
+    return all(math.isfinite(bound.value) for bound in (condition.low, condition.high) if bound)
 
 
 def _spell_moment(bound: Bound, kind: str, rounds_up: bool) -> str:
