@@ -44,7 +44,7 @@ def grow_batches(data: ForestData, plan: ForestPlan) -> Generator[Batch, None, N
     size = 1 if data.y is None else trees_per_batch(data.n_rows, plan.mtry, plan.ntree)
     grow = grower.grow_aside if data.n_rows * plan.mtry > LONG_TREE else grower.grow
     with borrow_stream() as shared:
-        # As in R, a fit that fails or is interrupted leaves the stream where it was.
+        # A kernel that Ctrl-C leaves running must not spend the draws of later calls.
         stream = shared.copy()
         for span in spans(plan.ntree, size):
             if data.y is None:

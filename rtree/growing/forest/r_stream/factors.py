@@ -132,8 +132,8 @@ def try_ordered_levels(weighing: Weighing, n_levels: int, sorter: Sorter) -> tup
     best, cut = -np.inf, 0.0
     for at in range(n_levels - 1):
         moved0, moved1 = by_level[sorter.order[at], 0], by_level[sorter.order[at], 1]
-        left0, left1, left = left0 + moved0, left1 + moved1, left + moved0 + moved1
-        right0, right1, right = right0 - moved0, right1 - moved1, right - moved0 - moved1
+        left0, left1, left = left0 + moved0, left1 + moved1, left + (moved0 + moved1)
+        right0, right1, right = right0 - moved0, right1 - moved1, right - (moved0 + moved1)
         if shares[at] < shares[at + 1] and left > LIGHTEST_SIDE and right > LIGHTEST_SIDE:
             score = (left0 * left0 + left1 * left1) / left
             score += (right0 * right0 + right1 * right1) / right

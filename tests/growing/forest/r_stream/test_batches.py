@@ -71,7 +71,7 @@ def test_an_interrupted_fit_releases_the_stream_unspent():
 
     rt.set_seed(1)
     with pytest.raises(KeyboardInterrupt):
-        grow_forest(*noisy_problem(0), trace=interrupt)
+        grow_forest(*noisy_problem(0), n_jobs=1, trace=interrupt)
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(rt.runif, 1).result(timeout=30) == pytest.approx([0.2655087])
 

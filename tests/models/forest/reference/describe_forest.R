@@ -1,0 +1,44 @@
+# Fits a forest and lists its numbers, as describe_forest.py does in Python.
+suppressMessages(library(randomForest))
+
+# `options` are randomForest's arguments with underscores for dots, and these:
+#   response  the name of a column of `frame`; none for an unsupervised forest
+#   n_test    this many last rows become xtest and, unless `unlabelled` is set, ytest
+fit_forest <- function(frame, options) {
+  arguments <- options[setdiff(names(options), c("response", "n_test", "unlabelled"))]
+  names(arguments) <- gsub("_", ".", names(arguments))
+  arguments <- lapply(arguments, unlist)
+  is_test <- seq_len(nrow(frame)) > nrow(frame) - max(0, options[["n_test"]])
+  predictors <- setdiff(names(frame), options[["response"]])
+  arguments$x <- frame[!is_test, predictors, drop = FALSE]
+  if (any(is_test)) arguments$xtest <- frame[is_test, predictors, drop = FALSE]
+  if (!is.null(options[["response"]])) {
+    y <- frame[[options[["response"]]]]
+    arguments$y <- y[!is_test]
+    if (any(is_test) && is.null(options[["unlabelled"]])) arguments$ytest <- y[is_test]
+  }
+  if (!is.null(arguments[["strata"]])) arguments$strata <- factor(arguments$strata)
+  suppressWarnings(do.call(randomForest, arguments))
+}
+
+describe_forest <- function(frame, options, seed) {
+  set.seed(seed)
+  fit <- fit_forest(frame, options)
+  next_draw <- runif(1)
+  is_regression <- fit$type == "regression"
+  shown <- c("predicted", "err.rate", "mse", "rsq", "votes", "oob.times", "importance",
+             "importanceSD", "localImportance", "proximity", "inbag", "confusion")
+  # R's test rsq, and its test proximity for regression, are wrong; rtree corrects them.
+  shown_of_test <- c("predicted", "err.rate", "mse", "votes", if (!is_regression) "proximity")
+  test <- unclass(fit$test)[shown_of_test]
+  if (!is.null(test)) names(test) <- paste0("test_", shown_of_test)
+  parts <- c(list(next_draw = next_draw), unclass(fit)[shown], test)
+  if (!is.null(fit$forest)) {
+    parts$treesize <- treesize(fit)
+    parts$first_tree <- getTree(fit, 1)
+    parts$last_tree <- getTree(fit, fit$ntree)
+  }
+  parts <- Filter(length, parts)
+  names(parts) <- gsub(".", "_", names(parts), fixed = TRUE)
+  lapply(parts, function(part) I(as.numeric(part)))
+}
