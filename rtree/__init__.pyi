@@ -18,7 +18,7 @@ from .files.csv import read_csv as read_csv
 from .files.model_file import load as load
 from .files.model_file import save as save
 from .files.rds import readRDS as readRDS
-from .frame.crosstab import table as table
+from .models.crosstab import table as table
 from .frame.missing import na_fail as na_fail
 from .frame.missing import na_omit as na_omit
 from .frame.missing import na_roughfix as na_roughfix
