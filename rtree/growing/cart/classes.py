@@ -1,0 +1,175 @@
+"""Method class: a node predicts its cheapest class, and a split lowers Gini or information."""
+
+import math
+from typing import NamedTuple
+
+from rtree.arrays import Floats, Ints, Record
+from rtree.growing.cart.entries import key_of, row_of, weight_of
+from rtree.growing.cart.records import Goal, Tally
+from rtree.jit import inlined, subroutine
+
+# Rows of `Tally.groups`. A search moves rows or levels out of REST into MOVED.
+MOVED, REST = 0, 1
+# Far more than the rounding in a score, as a share of the node's weight.
+ROUNDING = 1e-9
+
+
+class Classes(NamedTuple):
+    y: Ints
+    weights: Floats  # empty if all are 1
+    loss: Floats  # [actual, predicted]
+    prior_per_weight: Floats  # a class's prior over its weight
+    prior_scale: Floats  # its prior over its share of the weight
+    split_scale: Floats  # the same with the losses folded in, which is what splitting sees
+    information: bool
+    two_plain_classes: bool  # Gini on two classes, with every weight and scale exactly 1
+
+
+@subroutine
+def describe_class(method: Classes, tally: Tally, rows: Ints, node: Record, totals: Floats) -> None:
+    """The totals are the weight of each class, then that of all rows under the priors."""
+    n_classes, costs = len(method.loss), tally.groups[MOVED]
+    for k in range(n_classes):
+        totals[k] = costs[k] = 0.0
+    weight = under_priors = 0.0
+    for entry in rows:
+        actual, w = method.y[row_of(entry)], weight_of(method.weights, entry)
+        totals[actual] += w
+        weight += w
+        under_priors += w * method.prior_scale[actual]
+    for k in range(n_classes):
+        if totals[k] > 0:
+            for predicted in range(n_classes):
+                costs[predicted] += totals[k] * method.loss[k, predicted] * method.prior_scale[k]
+    cheapest = 0
+    for k in range(n_classes):
+        if costs[k] < costs[cheapest]:
+            cheapest = k
+    node["value"], node["weight"], node["risk"] = cheapest, weight, costs[cheapest]
+    totals[n_classes] = under_priors
+
+
+@inlined
+def impurity_term(share: float, information: bool) -> float:
+    if information:
+        return 0.0 if share == 0 else -share * math.log(share)
+    return share * (1 - share)
+
+
+@subroutine
+def start_groups(method: Classes, tally: Tally, weight: float) -> tuple[int, float]:
+    """Empty MOVED and list the classes in REST. Return their number and REST's impurity."""
+    n_occurring, impurity = 0, 0.0
+    for k in range(len(method.loss)):
+        tally.groups[MOVED, k] = 0.0
+        if tally.groups[REST, k] > 0:
+            tally.classes[n_occurring] = k
+            n_occurring += 1
+            share = method.split_scale[k] * tally.groups[REST, k] / weight
+            impurity += weight * impurity_term(share, method.information)
+    return n_occurring, impurity
+
+
+@subroutine
+def score_groups(
+    method: Classes, groups: Floats, classes: Ints, moved: float, rest: float
+) -> tuple[float, bool]:
+    """Return the impurity of the two groups, and whether MOVED has the lower mean class."""
+    impurity = mean_moved = mean_rest = 0.0
+    for k in classes:
+        share_moved = method.split_scale[k] * groups[MOVED, k] / moved
+        share_rest = method.split_scale[k] * groups[REST, k] / rest
+        impurity += moved * impurity_term(share_moved, method.information)
+        impurity += rest * impurity_term(share_rest, method.information)
+        mean_moved += share_moved * k
+        mean_rest += share_rest * k
+    return impurity, mean_moved < mean_rest
+
+
+@subroutine
+def cut_classes(
+    method: Classes, tally: Tally, entries: Ints, totals: Floats, goal: Goal
+) -> tuple[float, int, bool]:
+    if method.two_plain_classes:
+        return _cut_two_plain_classes(method.y, entries, totals, goal)
+    groups, above = tally.groups, 0.0
+    totals_hold = len(method.weights) == 0 and len(entries) == goal.n_rows
+    for k in range(len(method.loss)):
+        groups[REST, k] = totals[k] if totals_hold else 0.0
+    for entry in entries:
+        actual, w = method.y[row_of(entry)], weight_of(method.weights, entry)
+        above += method.split_scale[actual] * w
+        if not totals_hold:
+            groups[REST, actual] += w
+    n_occurring, unsplit = start_groups(method, tally, above)
+    classes, weight = tally.classes[:n_occurring], above
+
+    best, position, below_goes_left = unsplit, -1, False
+    below = next_look = 0.0
+    for i in range(len(entries) - goal.minbucket):
+        entry = entries[i]
+        actual, w = method.y[row_of(entry)], weight_of(method.weights, entry)
+        below += method.split_scale[actual] * w
+        above -= method.split_scale[actual] * w
+        groups[MOVED, actual] += w
+        groups[REST, actual] -= w
+        if below >= next_look and key_of(entry) != key_of(entries[i + 1]):
+            if i + 1 < goal.minbucket:
+                continue
+            score, goes_left = score_groups(method, groups, classes, below, above)
+            if score < best:
+                best, position, below_goes_left = score, i, goes_left
+            # Impurity falls only so fast as weight moves: twice as fast for Gini, and at most
+            # 1 + log(weight × classes / moved) times for information. Skip what cannot catch up.
+            gap = score - min(best, unsplit - goal.floor) - ROUNDING * weight
+            if gap > 0:
+                steepness = (
+                    1 + math.log(1 + weight * n_occurring / gap) if method.information else 1
+                )
+                next_look = below + gap / (2 * steepness)
+    return unsplit - best, position, below_goes_left
+
+
+@inlined
+def _gini_term(count: float, size: float) -> float:
+    share = count / size
+    return size * (share * (1 - share))
+
+
+@subroutine
+def _cut_two_plain_classes(
+    y: Ints, entries: Ints, totals: Floats, goal: Goal
+) -> tuple[float, int, bool]:
+    """The commonest search, for which one count is all the state there is."""
+    n, seconds = len(entries), int(totals[1])
+    if n < goal.n_rows:
+        seconds = 0
+        for entry in entries:
+            seconds += int(y[row_of(entry)])
+    best = unsplit = _gini_term(n - seconds, n) + _gini_term(seconds, n)
+    position, below_goes_left = -1, False
+
+    # On paper a cut gains 2 × excess² / (below × above × n), which needs no division to test.
+    bar = (goal.floor - ROUNDING * n) * n / 2
+    seconds_below = 0
+    for i in range(n - goal.minbucket):
+        seconds_below += int(y[row_of(entries[i])])
+        below, above = i + 1, n - 1 - i
+        excess = float(seconds_below * n - seconds * below)
+        if excess * excess < bar * (below * above):
+            continue
+        if below >= goal.minbucket and key_of(entries[i]) != key_of(entries[i + 1]):
+            seconds_above = seconds - seconds_below
+            score = _gini_term(below - seconds_below, below)
+            score += _gini_term(above - seconds_above, above)
+            score += _gini_term(seconds_below, below)
+            score += _gini_term(seconds_above, above)
+            if score < best:
+                best, position, below_goes_left = score, i, excess < 0
+                bar = max(bar, (unsplit - best - ROUNDING * n) * n / 2)
+    return unsplit - best, position, below_goes_left
+
+
+@inlined
+def class_error(method: Classes, row: int, value: float) -> float:
+    return method.prior_scale[method.y[row]] * method.loss[method.y[row], int(value)]

@@ -1,0 +1,98 @@
+"""rpart's table of nested trees, and their cross-validated errors."""
+
+from collections.abc import Iterable
+from contextlib import closing
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints, Records
+from rtree.growing.cart.columns import Columns
+from rtree.growing.cart.dispatch import Method
+from rtree.growing.cart.folds import Folds, FoldTrees, grow_with_folds
+from rtree.growing.cart.held_out import add_errors
+from rtree.growing.cart.records import NO_NODE, Limits
+from rtree.growing.cart.trees import Grown, read_tree
+from rtree.jit import kernel
+from rtree.threads import spans
+
+CP, NSPLIT, REL_ERROR, XERROR, XSTD = range(5)
+# Rows times thresholds in one call to a kernel, so that Ctrl-C is answered.
+ADDITIONS_PER_CALL = 1 << 29
+
+
+def grow_with_table(
+    columns: Columns, method: Method, limits: Limits, labels: Ints | None, n_jobs: int | None
+) -> tuple[Grown, Floats]:
+    """Return the tree and its cp table, which has the last two columns only given fold `labels`.
+
+    Here and in the table, complexities are shares of the root's risk.
+    """
+    folds = None if labels is None else Folds.of(labels, method.weights)
+    with closing(grow_with_folds(columns, method, limits, folds, n_jobs)) as batches:
+        whole = next(batches).batch
+        table = _nested_trees(whole.nodes, whole.jobs["alpha"][0], 3 if folds is None else 5)
+        if folds is not None and len(table) > 1:
+            table[:, XERROR:] = _cross_validate(method, folds, batches, table[:, CP]).T
+    grown = read_tree(whole, columns, method, limits)
+    root_risk = float(grown.statistics.risk[0])
+    scale = 1 / root_risk if root_risk else np.nan
+    table[:, CP] *= scale
+    table[:, REL_ERROR:] *= scale
+    return grown._replace(complexity=grown.complexity * scale), table
+
+
+def _nested_trees(nodes: Records, alpha: float, n_columns: int) -> Floats:
+    ascending = np.sort(nodes["complexity"][nodes["first_child"] != NO_NODE])
+    # R parity: complexities that differ only by rounding get a row each.
+    last = alpha if len(ascending) else nodes["complexity"][0]
+    cuts = np.array([*dict.fromkeys(ascending[::-1].tolist()), last])
+    table = np.full((len(cuts), n_columns), np.nan)
+    table[:, CP], table[:, NSPLIT] = cuts, len(ascending) - ascending.searchsorted(cuts, "right")
+    first_split = (-cuts).searchsorted(-nodes["complexity"], "right")
+    risks = np.zeros(len(cuts))
+    _add_leaf_risks(nodes, first_split, risks)
+    table[:, REL_ERROR] = risks
+    return table
+
+
+@kernel
+def _add_leaf_risks(nodes: Records, first_split: Ints, risks: Floats) -> None:
+    """Add each node's risk, in preorder, to the trees in which it is a leaf."""
+    at = 0
+    while True:
+        node = nodes[at]
+        start = 0 if at == 0 else first_split[node["parent"]]
+        stop = len(risks) if node["first_child"] == NO_NODE else first_split[at]
+        risk = node["risk"]
+        for tree in range(np.uint64(start), np.uint64(stop)):
+            risks[tree] += risk
+        if node["first_child"] != NO_NODE:
+            at = node["first_child"]
+            continue
+        while at > 0 and at != nodes[nodes[at]["parent"]]["first_child"]:
+            at = nodes[at]["parent"]
+        if at == 0:
+            return
+        at += 1
+
+
+def descending(thresholds: Floats) -> Floats:
+    """A row never climbs back up, so a threshold that is NaN or rises acts as the one before."""
+    return np.fmin.accumulate(thresholds)
+
+
+def _cross_validate(
+    method: Method, folds: Folds, batches: Iterable[FoldTrees], cuts: Floats
+) -> Floats:
+    """Return each tree's total held-out error, and the standard error of that."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        between = np.concatenate([10 * cuts[:1], np.sqrt(cuts[:-1] * cuts[1:])])
+    thresholds, sums = folds.rescale(descending(between)), np.zeros((2, len(cuts)))
+    for trees in batches:
+        first, rows = trees.first_thresholds(thresholds), trees.held_rows(folds)
+        for part in spans(len(rows), max(1, ADDITIONS_PER_CALL // len(cuts))):
+            add_errors(method, trees.batch, first, rows[part.start : part.stop], sums)
+    with np.errstate(invalid="ignore", over="ignore"):
+        # Rounding can take the variance of equal errors below zero.
+        sums[1] = np.sqrt(np.maximum(sums[1] - sums[0] * sums[0] / folds.weight, 0))
+    return sums

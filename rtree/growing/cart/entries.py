@@ -1,0 +1,72 @@
+"""An entry is a row with its key on one predictor, packed into an int64.
+
+The key is the rank of a number or the code of a level. Scans thus find ties, levels and missing
+values in the list that they are walking, without a look at the data.
+"""
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints
+from rtree.jit import inlined, subroutine
+
+KEY_SHIFT = 32
+ROW_BITS = (1 << KEY_SHIFT) - 1
+MISSING_KEY = (1 << 31) - 1
+
+
+@inlined
+def row_of(entry: int) -> int:
+    return entry & ROW_BITS
+
+
+@inlined
+def key_of(entry: int) -> int:
+    return (
+        entry >> KEY_SHIFT
+    ) & MISSING_KEY  # The mask shows the compiler that it is not negative.
+
+
+@inlined
+def weight_of(weights: Floats, entry: int) -> float:
+    """Return a row's weight. An unweighted fit has an empty array, which saves a memory read."""
+    return weights[row_of(entry)] if len(weights) > 0 else 1.0
+
+
+@subroutine
+def count_present(entries: Ints) -> int:
+    """Return how many entries come before the missing ones, which are always last."""
+    count = len(entries)
+    while count > 0 and key_of(entries[count - 1]) == MISSING_KEY:
+        count -= 1
+    return count
+
+
+@subroutine
+def copy_entries(source: Ints, target: Ints) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+@subroutine
+def move_to_front(entries: Ints, sides: Ints, side: int, spare: Ints) -> int:
+    """Put the rows of one side first, keeping the order within both parts. Return their number."""
+    n_front = 0
+    for i in range(len(entries)):
+        # Writing to both places and advancing one of them leaves no branch to mispredict.
+        entry = entries[i]
+        entries[np.uint64(n_front)] = entry
+        spare[np.uint64(i - n_front)] = entry
+        n_front += sides[row_of(entry)] == side
+    copy_entries(spare[: len(entries) - n_front], entries[n_front:])
+    return n_front
+
+
+@subroutine
+def cut_after(entries: Ints, position: int, values: Floats) -> float:
+    """Return the cut between the entry at `position` and the next."""
+    below, above = values[row_of(entries[position])], values[row_of(entries[position + 1])]
+    cut = (below + above) / 2
+    if abs(cut) == np.inf:
+        cut = below / 2 + above / 2
+    # Between adjacent doubles the midpoint can round down, which would misplace the lower one.
+    return cut if cut > below else above

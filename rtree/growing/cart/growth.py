@@ -1,0 +1,235 @@
+"""The kernel that grows a batch of trees, depth first, a node at a time."""
+
+import math
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints, Record
+from rtree.growing.cart.columns import Columns
+from rtree.growing.cart.complexity import climb, close_leaf
+from rtree.growing.cart.dispatch import Method, describe_node
+from rtree.growing.cart.entries import row_of
+from rtree.growing.cart.records import (
+    COMPETITOR,
+    NO_NODE,
+    PRIMARY,
+    RIGHT,
+    SURROGATE,
+    UNPLACED,
+    Batch,
+    Limits,
+    Tally,
+    Workspace,
+)
+from rtree.growing.cart.search import rank_splits
+from rtree.growing.cart.sides import divide, mark_sides, place, place_rest
+from rtree.growing.cart.surrogates import rank_surrogates
+from rtree.jit import kernel, subroutine
+
+# The kernel returns after about this many entries, so that Python can answer Ctrl-C.
+ENTRIES_PER_CALL = 1 << 24
+
+
+@kernel
+def advance(
+    columns: Columns, method: Method, limits: Limits, work: Workspace, tally: Tally, batch: Batch
+) -> None:
+    """Grow on from the cursor until the jobs are done, the time is up or the batch is full."""
+    cursor, nodes, n_entries = batch.cursor[0], batch.nodes, 0
+    while cursor["job"] < len(batch.jobs) and n_entries < ENTRIES_PER_CALL:
+        if (
+            cursor["n_nodes"] + 3 > len(nodes)
+            or cursor["n_splits"] + 2 * len(work.candidates) > len(batch.splits)
+            or cursor["n_level_entries"] + 2 * len(work.level_sides) > len(batch.level_table)
+        ):
+            return
+        job = batch.jobs[cursor["job"]]
+        if cursor["node"] == NO_NODE:
+            job["root"] = cursor["node"] = cursor["n_nodes"]
+            cursor["n_nodes"] += 1
+            root = nodes[job["root"]]
+            _take_rows(columns.orders, work, job, root)
+            describe_node(
+                method, tally, work.spare[: root["stop"]], root, batch.totals[job["root"]]
+            )
+            root["ceiling"] = root["risk"]
+            if math.isnan(job["alpha"]):
+                job["alpha"] = limits.cp * root["risk"]
+
+        at = cursor["node"]
+        node, n_ranked = nodes[at], 0
+        n_entries += (node["stop"] - node["start"]) * len(work.orders)
+        if _may_split(node, limits, job["alpha"]) and node["ceiling"] > job["alpha"]:
+            # A fold's tree is never shown, so it needs no competitors.
+            totals, n_wanted = batch.totals[at], 1 if len(work.held) > 0 else 1 + limits.maxcompete
+            n_ranked = rank_splits(
+                columns, method, work, tally, job, node, totals, limits.minbucket, n_wanted
+            )
+        if n_ranked > 0:
+            all_placed = _choose_sides(
+                columns, method.weights, limits, work, tally, batch, n_ranked
+            )
+            _make_children(method, limits, work, tally, batch, all_placed)
+            cursor["node"] = node["first_child"]
+        else:
+            close_leaf(node, job["alpha"])
+            cursor["node"] = climb(nodes, at, cursor, job["alpha"])
+        if cursor["node"] == NO_NODE:
+            _finish_tree(work, batch, job)
+            cursor["job"] += 1
+
+
+@subroutine
+def _take_rows(orders: Ints, work: Workspace, job: Record, root: Record) -> None:
+    """Copy the job's rows from every order, and list them in data order in `work.spare`."""
+    held, n_rows = work.held[job["held_start"] : job["held_stop"]], 0
+    for row in held:
+        work.copies[row] = 0
+    for at in range(len(orders)):
+        taken, n_rows = work.orders[at], 0
+        for entry in orders[at]:
+            copies = work.copies[row_of(entry)]
+            taken[np.uint64(n_rows)] = entry  # An order has one place to spare for this.
+            for copy in range(1, copies):
+                taken[np.uint64(n_rows + copy)] = entry
+            n_rows += copies
+    n_rows = 0
+    for row in range(len(work.copies)):
+        for _ in range(work.copies[row]):
+            work.spare[n_rows] = row
+            n_rows += 1
+    for row in held:
+        work.copies[row] = 1
+    root["parent"], root["depth"], root["start"], root["stop"] = NO_NODE, 0, 0, n_rows
+    root["held_start"], root["held_stop"] = job["held_start"], job["held_stop"]
+
+
+@subroutine
+def _may_split(node: Record, limits: Limits, alpha: float) -> bool:
+    is_large = node["stop"] - node["start"] >= limits.minsplit
+    return is_large and node["depth"] < limits.maxdepth and node["risk"] > alpha
+
+
+@subroutine
+def _choose_sides(
+    columns: Columns,
+    weights: Floats,
+    limits: Limits,
+    work: Workspace,
+    tally: Tally,
+    batch: Batch,
+    n_ranked: int,
+) -> bool:
+    """Record the node's splits and fill `work.sides`. Return whether the primary placed all."""
+    cursor, primary, x, sides = batch.cursor[0], work.ranking[0], columns.x, work.sides
+    node = batch.nodes[cursor["node"]]
+    node["first_split"], node["first_level"] = cursor["n_splits"], cursor["n_level_entries"]
+    for rank in range(n_ranked):
+        _keep(columns.n_levels, work, batch, rank, COMPETITOR if rank else PRIMARY)
+
+    rows = work.orders[primary, node["start"] : node["stop"]]
+    held = work.held[node["held_start"] : node["held_stop"]]
+    mark_sides(rows, UNPLACED, sides)
+    mark_sides(held, UNPLACED, sides)
+    split = batch.splits[node["first_split"]]
+    place(batch, split, x, rows, sides)
+    place(batch, split, x, held, sides)
+    all_placed = _all_placed(rows, sides) and _all_placed(held, sides)
+
+    # A fold looks for surrogates only where it has a row for them to place.
+    is_fold = len(work.held) > 0
+    n_surrogates, majority = 0, UNPLACED
+    if limits.maxsurrogate > 0 and not (is_fold and all_placed):
+        n_surrogates, majority = rank_surrogates(
+            columns, weights, limits, work, tally, node, primary
+        )
+    for rank in range(n_surrogates):
+        _keep(columns.n_levels, work, batch, rank, SURROGATE)
+        if limits.usesurrogate > 0 and not all_placed:
+            split = batch.splits[cursor["n_splits"] - 1]
+            split["count"] = place(batch, split, x, rows, sides)
+            place(batch, split, x, held, sides)
+    if limits.usesurrogate == 2 and not all_placed:
+        # R parity: without a heavier side, a training row stays here but a held-out row goes right.
+        place_rest(rows, majority, sides)
+        place_rest(held, RIGHT if majority == UNPLACED else majority, sides)
+    return all_placed or (limits.usesurrogate == 2 and majority != UNPLACED)
+
+
+@subroutine
+def _all_placed(rows: Ints, sides: Ints) -> bool:
+    seen = 0
+    for entry in rows:
+        seen |= sides[row_of(entry)]
+    return seen < UNPLACED
+
+
+@subroutine
+def _keep(n_levels: Ints, work: Workspace, batch: Batch, rank: int, role: int) -> None:
+    """Append a ranked candidate, and its level table, to the batch's splits."""
+    cursor, variable = batch.cursor[0], work.ranking[rank]
+    batch.splits[cursor["n_splits"]] = work.candidates[variable]
+    split = batch.splits[cursor["n_splits"]]
+    for level in range(n_levels[variable]):
+        side = work.level_sides[split["start"] + level]
+        batch.level_table[cursor["n_level_entries"] + level] = side
+    split["node"], split["variable"], split["role"] = cursor["node"], variable, role
+    split["start"] = cursor["n_level_entries"]
+    cursor["n_level_entries"] += n_levels[variable]
+    cursor["n_splits"] += 1
+
+
+@subroutine
+def _summing_order(work: Workspace) -> int:
+    """R parity: below the root, a node's sums run in the order of the first predictor."""
+    return len(work.orders) - 1 if len(work.orders) > len(work.candidates) else 0
+
+
+@subroutine
+def _make_children(
+    method: Method, limits: Limits, work: Workspace, tally: Tally, batch: Batch, all_placed: bool
+) -> None:
+    cursor, summing = batch.cursor[0], _summing_order(work)
+    node, alpha = batch.nodes[cursor["node"]], batch.jobs[cursor["job"]]["alpha"]
+    start, stop, held_start = node["start"], node["stop"], node["held_start"]
+    stops = divide(work.orders[summing, start:stop], work.sides, all_placed, work.spare)
+    held = work.held[held_start : node["held_stop"]]
+    held_stops = divide(held, work.sides, all_placed, work.spare)
+
+    node["first_child"] = cursor["n_nodes"]
+    cursor["n_nodes"] += 2
+    any_may_split = False
+    for side in range(2):
+        at = node["first_child"] + side
+        child = batch.nodes[at]
+        child["parent"], child["depth"] = cursor["node"], node["depth"] + 1
+        child["start"], child["stop"] = start + side * stops[0], start + stops[side]
+        child["held_start"] = held_start + side * held_stops[0]
+        child["held_stop"] = held_start + held_stops[side]
+        # The right child's is replaced once the left subtree is known.
+        child["ceiling"] = min(node["risk"], node["ceiling"]) - alpha
+        rows = work.orders[summing, child["start"] : child["stop"]]
+        describe_node(method, tally, rows, child, batch.totals[at])
+        any_may_split |= _may_split(child, limits, alpha)
+
+    if any_may_split:
+        for at in range(len(work.orders)):
+            if at != summing:
+                divide(work.orders[at, start:stop], work.sides, all_placed, work.spare)
+
+
+@subroutine
+def _finish_tree(work: Workspace, batch: Batch, job: Record) -> None:
+    """Lower each complexity to its parent's, and note where the rows ended."""
+    is_fold = len(work.held) > 0
+    rows = work.held if is_fold else work.orders[_summing_order(work)]
+    for at in range(job["root"], batch.cursor[0]["n_nodes"]):
+        node = batch.nodes[at]
+        if node["parent"] != NO_NODE:
+            node["complexity"] = min(node["complexity"], batch.nodes[node["parent"]]["complexity"])
+        start = node["held_start"] if is_fold else node["start"]
+        if node["first_child"] != NO_NODE:  # Rows that it could not place follow its children's.
+            right = batch.nodes[node["first_child"] + 1]
+            start = right["held_stop"] if is_fold else right["stop"]
+        for entry in rows[start : node["held_stop"] if is_fold else node["stop"]]:
+            batch.where[row_of(entry)] = at

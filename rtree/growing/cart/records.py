@@ -1,0 +1,126 @@
+"""The records and bundles of arrays that the kernels pass around."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Floats, Ints, Records
+
+LEFT, RIGHT, UNPLACED = 0, 1, 2
+PRIMARY, COMPETITOR, SURROGATE = 0, 1, 2
+NO_NODE = -1
+
+# `cut`, `variable`, `start` and `kind` mean what they do in a `Tree`, whose router reads them.
+SPLIT = np.dtype(
+    [
+        ("cut", np.float64),
+        ("improve", np.float64),  # for a surrogate, its agreement
+        ("adj", np.float64),
+        ("node", np.int32),
+        ("variable", np.int32),
+        ("start", np.int32),
+        ("count", np.int32),  # usable rows; for a surrogate, the rows that it placed
+        ("kind", np.uint8),
+        ("role", np.uint8),
+    ],
+    align=True,
+)
+
+GROWING_NODE = np.dtype(
+    [
+        ("weight", np.float64),
+        ("value", np.float64),
+        ("risk", np.float64),
+        ("complexity", np.float64),  # in units of risk
+        ("ceiling", np.float64),  # the most that its complexity could come to
+        ("subtree_risk", np.float64),
+        ("subtree_splits", np.int32),
+        ("parent", np.int32),
+        ("first_child", np.int32),  # NO_NODE in a leaf
+        ("depth", np.int32),
+        ("start", np.int32),  # its training rows are [start:stop] of every order
+        ("stop", np.int32),
+        ("held_start", np.int32),
+        ("held_stop", np.int32),
+        ("first_split", np.int32),
+        ("first_level", np.int32),
+    ],
+    align=True,
+)
+
+# One tree of a batch: what to grow, and what came of it.
+JOB = np.dtype(
+    [
+        ("alpha", np.float64),  # the risk that a split must save; NaN for cp × the root's risk
+        ("largest_improve", np.float64),  # met so far; the bar for real gains is a share of it
+        ("weakest_improve", np.float64),  # of any split that was made
+        ("held_start", np.int64),  # the rows that it leaves out are held[held_start:held_stop]
+        ("held_stop", np.int64),
+        ("root", np.int64),
+    ],
+    align=True,
+)
+
+# Where a batch has got to, so that the kernel can return and be called again.
+CURSOR = np.dtype(
+    [(name, np.int64) for name in ("job", "node", "n_nodes", "n_splits", "n_level_entries")],
+    align=True,
+)
+
+
+class Limits(NamedTuple):
+    """rpart's controls, as the grower takes them. Every field but `cp` must be an int."""
+
+    minsplit: int = 20
+    minbucket: int = 7
+    cp: float = 0.01
+    maxcompete: int = 4
+    maxsurrogate: int = 5
+    usesurrogate: int = 2
+    surrogatestyle: int = 0
+    maxdepth: int = 30
+
+
+class Goal(NamedTuple):
+    """What the search of one variable needs to know of the node."""
+
+    n_rows: int
+    risk: float
+    minbucket: int
+    floor: float  # a split that improves less is of no use, and may be passed over
+
+
+class Tally(NamedTuple):
+    """Scratch space of the search of one variable."""
+
+    groups: Floats  # [group, class]
+    classes: Ints  # those that occur
+    sums: Floats  # [level, quantity]
+    counts: Ints  # [0 or 1, level]
+    present: Ints  # the levels that occur
+    keys: Floats  # by level, to sort them
+
+
+class Workspace(NamedTuple):
+    """What a tree changes as it grows. Each thread has its own."""
+
+    orders: Ints
+    held: Ints  # rows that are left out, and only sent down the tree
+    copies: Ints  # how many times each row takes part
+    sides: Ints
+    spare: Ints
+    candidates: Records  # the best split on each variable
+    level_sides: Ints  # their level tables, each at its candidate's `start`
+    ranking: Ints  # the variables of the best candidates
+
+
+class Batch(NamedTuple):
+    """Trees as the kernel leaves them, one after another in the same arrays."""
+
+    jobs: Records
+    cursor: Records
+    nodes: Records
+    totals: Floats  # [node, quantity]; what they are depends on the method
+    splits: Records
+    level_table: Ints
+    where: Ints  # the last node of each held row, or of each training row if none is held

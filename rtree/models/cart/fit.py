@@ -1,0 +1,324 @@
+"""A tree from `rpart`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_choice, check_count, check_number, checked
+from rtree.arrays import Floats, Records
+from rtree.errors import ArgumentError, DataError
+from rtree.frame.model_frame import ModelFrame
+from rtree.growing.cart.cp_table import CP, XERROR, XSTD, grow_with_table
+from rtree.growing.cart.methods import zero_one_loss
+from rtree.models.cart import tables
+from rtree.models.cart.bare_root import explain_bare_root
+from rtree.models.cart.control import RpartControl, fold_labels
+from rtree.models.cart.inputs import grower_inputs
+from rtree.models.cart.parameters import Parameters
+from rtree.models.cart.residuals import held_out_errors, residuals_of
+from rtree.models.predictions import check_type
+from rtree.models.single_tree import TreeFit, Unseen
+from rtree.pruning.cost_complexity import Loss
+from rtree.rcompat.sums import r_sum
+from rtree.text.cart import Report, format_tree
+from rtree.text.cart_summary import format_summary
+from rtree.text.tables import Printout
+from rtree.tree.collapse import Collapsed
+from rtree.tree.routing import find_nodes
+
+MOST_DIGITS = 22
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RpartFit(TreeFit):
+    """A fitted rpart tree. R's components are properties: `frame`, `cptable`, `splits` and so on."""
+
+    method: str
+    control: RpartControl
+    parameters: Parameters
+    costs: Floats | None = None
+    # By node: R's `complexity`, and the last column of its `yval2`, which is the node's
+    # probability (class) or its events (poisson, exp).
+    complexity: Floats
+    node_totals: Floats
+    # SPLIT records in the order of R's `splits`. Their levels are in the tree's table.
+    split_records: Records
+    cp_rows: Floats
+    n_dropped: int = 0
+    seed: int | None = None  # of the folds; None for R's stream
+
+    default_type: ClassVar[str] = "prob"
+
+    @classmethod
+    def grow(
+        cls,
+        rows: ModelFrame,
+        method: str,
+        parameters: Parameters,
+        control: RpartControl,
+        costs: Floats | None = None,
+        call: str = "",
+        seed: int | None = None,
+        n_jobs: int | None = None,
+    ) -> Self:
+        """Fit a model frame, with settings that are already checked."""
+        inputs = grower_inputs(rows, method, parameters, costs, n_jobs)
+        folds = fold_labels(control.xval, rows, seed)
+        grown, cp_rows = grow_with_table(*inputs, control.limits, folds, n_jobs)
+        totals = grown.totals if method != "anova" else np.zeros(len(grown.totals))
+        if method == "class":
+            totals = totals / (len(rows.y) if rows.weights is None else r_sum(rows.weights))
+        assert rows.schema.response is not None
+        return cls(
+            schema=rows.schema,
+            call=call,
+            training=rows,
+            tree=grown.tree,
+            statistics=tables.with_all_classes(grown.statistics, len(rows.schema.response.levels)),
+            training_nodes=grown.where,
+            method=method,
+            control=control,
+            parameters=parameters,
+            costs=costs,
+            complexity=grown.complexity,
+            node_totals=totals,
+            split_records=grown.splits,
+            cp_rows=cp_rows,
+            n_dropped=rows.n_dropped,
+            seed=seed,
+        )
+
+    # R's components.
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A row per node, in printing order, indexed by node number. R's `yval2` is spread out."""
+        return tables.frame(self._report, self._yval2)
+
+    @property
+    def cptable(self) -> pd.DataFrame:
+        """The nested trees, smallest first: `CP`, `nsplit`, `rel error`, `xerror` and `xstd`."""
+        return tables.cptable(self.cp_rows)
+
+    @property
+    def splits(self) -> pd.DataFrame:
+        """For each split node in printing order: its split, its competitors and its surrogates."""
+        return tables.splits(self._report)
+
+    @property
+    def csplit(self) -> pd.DataFrame:
+        """The splits on factors: for each level, 1 if it goes left, 3 if right and 2 if absent."""
+        return tables.csplit(self._report)
+
+    @property
+    def variable_importance(self) -> pd.Series:
+        """What each variable improves, as a split or in part as a surrogate, largest first."""
+        return tables.importance(self._report)
+
+    @property
+    def parms(self) -> dict[str, Any]:
+        """The method's settings, with priors and losses labelled by class."""
+        n_classes, prior, loss, split, shrink, error, _ = self.parameters
+        if self.method != "class":
+            return {} if self.method == "anova" else {"shrink": shrink, "method": error}
+        classes = self._response.dtype.categories[:n_classes]
+        prior = self.statistics.probabilities[0, :n_classes] if prior is None else prior
+        loss = zero_one_loss(n_classes) if loss is None else loss
+        sides = classes.rename("actual"), classes.rename("predicted")
+        return {
+            "prior": pd.Series(prior, classes, copy=True),
+            "loss": pd.DataFrame(loss, *sides, copy=True),
+            "split": split,
+        }
+
+    @property
+    def _yval2(self) -> pd.DataFrame:
+        return tables.yval2(self._report, self._response.levels)
+
+    @property
+    def _report(self) -> Report:
+        return Report(
+            self.call,
+            self.method,
+            self.schema.predictors,
+            self._response.levels[: self.parameters.n_classes],
+            self.tree,
+            self.statistics,
+            self.complexity,
+            self.node_totals,
+            self.split_records,
+            self.cp_rows,
+            self.n_dropped,
+            self.parameters.loss,
+        )
+
+    # Using it.
+
+    @checked
+    def predict(
+        self,
+        newdata: Any = None,
+        type: Literal["vector", "prob", "class", "matrix", "node"] | None = None,
+        *,
+        unseen: Unseen = "warn",
+    ) -> Any:
+        """Predict one result per row of `newdata`, or of the training rows.
+
+        `type` is "prob" (the default for classes, as in R), "class", "vector" (the mean, the rate,
+        or the class's position from 1), "matrix" (all of R's `yval2`) or "node". An offset is not
+        added back. An unseen level counts as missing, or is refused if `unseen` is "error".
+
+        >>> import rtree as rt
+        >>> iris = rt.data("iris")
+        >>> rt.rpart("Species ~ .", data=iris).predict(iris.tail(1)).round(2)
+             setosa  versicolor  virginica
+        149     0.0        0.02       0.98
+        """
+        if type is not None:
+            check_type(type, ("vector", "prob", "class", "matrix", "node"), self._response)
+        if type != "matrix":
+            return super().predict(newdata, type, unseen=unseen)
+        if self.method == "anova":
+            return super().predict(newdata, unseen=unseen)
+        nodes, index = self._nodes(newdata, unseen)
+        return self._yval2.iloc[nodes].set_axis(index)
+
+    @checked
+    def residuals(
+        self, type: Literal["usual", "pearson", "deviance"] = "usual", *, data: Any = None
+    ) -> pd.Series:
+        """Return the residuals of the training rows, or of the labelled rows in `data`.
+
+        For anova every `type` is y − fitted. For rates, "usual" is observed − expected events. For
+        classes it is the loss incurred; with p the probability of the true class, "pearson" is
+        (1 − p) / p and "deviance" is −2 log p, as R computes them.
+
+        >>> import rtree as rt
+        >>> float(rt.rpart("Species ~ .", data=rt.data("iris")).residuals().mean())
+        0.04
+        """
+        check_choice("type", type, ("usual", "pearson", "deviance"))
+        rows = self._training_rows(data, "residuals()")
+        nodes = self._nodes(None, "warn")[0] if data is None else find_nodes(self.tree, rows.x)
+        values = residuals_of(self.method, self.parameters, rows, self.statistics, nodes, type)
+        return pd.Series(values, rows.index, name="residual")
+
+    @checked
+    def prune(
+        self,
+        cp: float | Literal["min", "1se"] | None = None,
+        *,
+        alpha: float | Literal["min", "1se"] | None = None,
+        loss: Loss = "impurity",
+        validation: Any = None,
+        xval: int = 10,
+        seed: int | None = None,
+        data: Any = None,
+    ) -> Self:
+        """Return a smaller tree, chosen by one of `cp`, `alpha` and `validation`.
+
+        A number `cp` removes the splits whose complexity is no more than that, as R does. "min"
+        takes the row of `cptable` with the least `xerror`, and "1se" the first within a standard
+        error of it. The other arguments are those of every single tree: see `TreeFit.prune`.
+
+        >>> import rtree as rt
+        >>> rt.rpart("Species ~ .", data=rt.data("iris"), seed=1).prune(cp="1se").n_leaves
+        3
+        """
+        if sum(choice is not None for choice in (cp, alpha, validation)) != 1:
+            raise ArgumentError("prune() takes one of cp=, alpha= and validation=.")
+        if cp is None:
+            return super().prune(
+                alpha=alpha, loss=loss, validation=validation, xval=xval, seed=seed, data=data
+            )
+        cp = self._chosen_cp(cp) if isinstance(cp, str) else check_number("cp", cp)
+        too_weak = ~self.tree.is_leaf & (self.complexity <= cp)
+        if not too_weak.any():
+            return self
+        pruned = self._cut(too_weak)
+        cp_rows = pruned.cp_rows.copy()
+        cp_rows[-1, CP] = cp
+        return replace(pruned, cp_rows=cp_rows)
+
+    def _chosen_cp(self, rule: str) -> float:
+        check_choice("cp", rule, ("min", "1se"))
+        if len(self.cp_rows) == 1:
+            return float(self.cp_rows[0, CP])
+        errors = self._cross_validated_rows(f"cp={rule!r}")[:, XERROR]
+        if not np.isfinite(errors).any():
+            raise DataError("No tree has a finite cross-validated error. Give cp as a number.")
+        best = np.nanargmin(errors)
+        if rule == "1se":
+            best = np.argmax(errors <= errors[best] + self.cp_rows[best, XSTD])
+        return float(self.cp_rows[best, CP])
+
+    def _cross_validated_rows(self, purpose: str) -> Floats:
+        if self.cp_rows.shape[1] <= XERROR:
+            raise ArgumentError(f"{purpose} needs cross-validated errors. Fit again with xval=10.")
+        return self.cp_rows
+
+    # Showing it.
+
+    def __repr__(self) -> str:
+        return format_tree(self._report)
+
+    @checked
+    def to_string(
+        self, minlength: int = 0, spaces: int = 2, cp: float | None = None, digits: int = 7
+    ) -> Printout:
+        """Return R's ``print(fit, minlength, spaces, cp, digits)``: see `labels` and `prune`."""
+        shown = self if cp is None else self.prune(cp)
+        layout = check_count("minlength", minlength), check_count("spaces", spaces, 0, 100)
+        return Printout(format_tree(shown._report, *layout, check_digits(digits)))
+
+    @checked
+    def summary(self, cp: float = 0, digits: int = 7, file: str | Path | None = None) -> Printout:
+        """Describe the cp table, the variables and every node, as R does.
+
+        Splits with a complexity below `cp` are left out. The text is also written to `file`, if
+        one is given. The summary of a bare root says why it did not split.
+        """
+        report, cp = self._report, check_number("cp", cp)
+        text = format_summary(report, self.variable_importance, cp, check_digits(digits))
+        if self.tree.n_nodes == 1:
+            text += f"\n{explain_bare_root(report, self.control)}"
+        if file is not None:
+            Path(file).write_text(text + "\n", encoding="utf-8")
+        return Printout(text)
+
+    # The hooks of a single tree.
+
+    def _regrown(self, rows: ModelFrame) -> Self:
+        control = self.control._replace(xval=0, maxcompete=0)
+        return self.grow(rows, self.method, self.parameters, control, self.costs)
+
+    def _collapsed(self, collapsed: Collapsed) -> Self:
+        """Keep the splits that remain, and the rows of the cp table whose trees do."""
+        still_split = np.zeros(self.tree.n_nodes, bool)
+        still_split[collapsed.kept] = ~collapsed.tree.is_leaf
+        records = self.split_records[still_split[self.split_records["node"]]]
+        records["node"] = collapsed.moved_to[records["node"]]
+        removed = self.complexity[~still_split & ~self.tree.is_leaf].max(initial=-np.inf)
+        return replace(
+            super()._collapsed(collapsed),
+            complexity=self.complexity[collapsed.kept],
+            node_totals=self.node_totals[collapsed.kept],
+            split_records=records,
+            cp_rows=self.cp_rows[: 1 + np.count_nonzero(self.cp_rows[:, CP] > removed)],
+        )
+
+    def _row_errors(self, y: Floats, offset: Floats | None, predicted: Floats) -> Floats:
+        if self.method == "anova":
+            return super()._row_errors(y, offset, predicted)
+        return held_out_errors(self.parameters, self.statistics, y, offset, predicted)
+
+    def _value_name(self) -> str:
+        names = {"poisson": "event rate", "exp": "relative hazard"}
+        return names.get(self.method) or super()._value_name()
+
+
+def check_digits(digits: int) -> int:
+    return check_count("digits", digits, 1, MOST_DIGITS)

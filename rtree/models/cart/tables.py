@@ -1,0 +1,122 @@
+"""R's components of an rpart fit, as pandas objects."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from rtree.arrays import Floats, Ints
+from rtree.growing.cart.records import COMPETITOR, LEFT, PRIMARY, RIGHT, SURROGATE
+from rtree.rcompat.collation import collate
+from rtree.rcompat.sums import r_sum
+from rtree.text.cart import CP_COLUMNS, LEAF_LABEL, Report
+from rtree.tree.statistics import NodeStatistics
+from rtree.tree.structure import BELOW, LEVELS
+
+# R's codes in `csplit`.
+GOES_LEFT, ABSENT, GOES_RIGHT = 1, 2, 3
+
+
+def with_all_classes(statistics: NodeStatistics, n_levels: int) -> NodeStatistics:
+    """Add empty columns for the response's last levels, if they never occur."""
+    padding = (0, 0), (0, n_levels - statistics.class_weights.shape[1])
+    if padding[1][1] == 0:
+        return statistics
+    return statistics._replace(
+        class_weights=np.pad(statistics.class_weights, padding),
+        probabilities=np.pad(statistics.probabilities, padding),
+    )
+
+
+def frame(report: Report, yval2: pd.DataFrame) -> pd.DataFrame:
+    tree, statistics, records = report.tree, report.statistics, report.splits
+    names = np.array([predictor.name for predictor in report.predictors], object)
+
+    def count(role: int) -> Ints:
+        return np.bincount(records["node"][records["role"] == role], minlength=tree.n_nodes)
+
+    columns = {
+        "var": np.where(tree.is_leaf, LEAF_LABEL, names[tree.nodes["variable"]]),
+        "n": statistics.n.astype(np.int64),
+        "wt": statistics.weight,
+        "dev": statistics.risk,
+        "yval": yval2["yval"],
+        "complexity": report.complexity,
+        "ncompete": count(COMPETITOR),
+        "nsurrogate": count(SURROGATE),
+    }
+    table = pd.concat([pd.DataFrame(columns), yval2.drop(columns="yval")], axis=1)
+    return table.set_axis(pd.Index(tree.numbers(), name="node")).iloc[tree.preorder()]
+
+
+def yval2(report: Report, levels: Sequence[str]) -> pd.DataFrame:
+    """Return all that each node predicts, in the order of the tree's nodes."""
+    statistics = report.statistics
+    if report.method == "anova":
+        return pd.DataFrame({"yval": statistics.value})
+    if report.method != "class":
+        return pd.DataFrame({"yval": statistics.value, "events": report.totals})
+    names = [f"{quantity}({level})" for quantity in ("wt", "P") for level in levels]
+    parts = statistics.value + 1, statistics.class_weights, statistics.probabilities, report.totals
+    table = pd.DataFrame(np.column_stack(parts), columns=["yval", *names, "nodeprob"])
+    return table.astype({"yval": np.int64})
+
+
+def cptable(rows: Floats) -> pd.DataFrame:
+    index, columns = pd.RangeIndex(1, len(rows) + 1), list(CP_COLUMNS[: rows.shape[1]])
+    return pd.DataFrame(rows, index, columns, copy=True).astype({"nsplit": np.int64})
+
+
+def splits(report: Report) -> pd.DataFrame:
+    records, on_factors = report.splits, _factor_splits(report)
+    n_levels = np.array([len(predictor.levels) for predictor in report.predictors])
+    directions = np.where(records["kind"] == BELOW, -1, 1)
+    index = records["cut"].copy()
+    index[on_factors] = np.arange(1, len(on_factors) + 1)
+    columns = {
+        "count": records["count"].astype(np.int64),
+        "ncat": np.where(records["kind"] == LEVELS, n_levels[records["variable"]], directions),
+        "improve": records["improve"],
+        "index": index,
+        "adj": records["adj"],
+    }
+    return pd.DataFrame(columns, [report.predictors[at].name for at in records["variable"]])
+
+
+def csplit(report: Report) -> pd.DataFrame:
+    records, predictors = report.splits[_factor_splits(report)], report.predictors
+    any_ordered = any(predictors[variable].ordered for variable in records["variable"])
+    width = max((len(p.levels) for p in predictors if any_ordered or not p.ordered), default=0)
+    table = np.full((len(records), width), ABSENT)
+    for row, (variable, start) in enumerate(records[["variable", "start"]].tolist()):
+        sides = report.tree.level_table[start : start + len(predictors[variable].levels)]
+        table[row, np.flatnonzero(sides == LEFT)] = GOES_LEFT
+        table[row, np.flatnonzero(sides == RIGHT)] = GOES_RIGHT
+    return pd.DataFrame(table, pd.RangeIndex(1, len(table) + 1), pd.RangeIndex(1, width + 1))
+
+
+def _factor_splits(report: Report) -> Ints:
+    """Return the splits on factors in the order of `csplit`, which has the ordered ones last."""
+    on_factors = np.flatnonzero(report.splits["kind"] == LEVELS)
+    is_ordered = np.array([predictor.ordered for predictor in report.predictors])
+    return on_factors[is_ordered[report.splits["variable"][on_factors]].argsort(kind="stable")]
+
+
+def importance(report: Report) -> pd.Series:
+    roles = report.splits["role"]
+    primaries, surrogates = report.splits[roles == PRIMARY], report.splits[roles == SURROGATE]
+    worth = np.zeros(report.tree.n_nodes)
+    worth[primaries["node"]] = primaries["improve"]
+    if report.method == "anova":  # whose improvements are shares of the node's risk
+        worth *= report.statistics.risk
+    credits = np.append(worth[primaries["node"]], worth[surrogates["node"]] * surrogates["adj"])
+    variables = np.append(primaries["variable"], surrogates["variable"])
+    credited, counts = np.unique(variables, return_counts=True)
+    by_variable = np.split(credits[variables.argsort(kind="stable")], counts.cumsum())
+    totals = {
+        report.predictors[variable].name: r_sum(own)
+        for variable, own in zip(credited, by_variable, strict=False)
+    }
+    names = collate(totals) if len(set(totals.values())) < len(totals) else list(totals)
+    series = pd.Series([totals[name] for name in names], names, np.float64, name="importance")
+    return series.sort_values(ascending=False, kind="stable")

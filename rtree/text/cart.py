@@ -1,0 +1,77 @@
+"""The text of R's ``print`` and ``printcp`` for an rpart tree."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rtree.arrays import Floats, Records
+from rtree.frame.schema import Predictor
+from rtree.rcompat.collation import collate
+from rtree.rcompat.number_format import format_number
+from rtree.text.cart_labels import branch_labels
+from rtree.text.tables import format_character_vector, format_matrix
+from rtree.text.tree import format_nodes, format_size
+from rtree.tree.statistics import NodeStatistics
+from rtree.tree.structure import Tree
+
+LEAF_LABEL = "<leaf>"
+CP_COLUMNS = ("CP", "nsplit", "rel error", "xerror", "xstd")
+TITLES = {
+    "anova": "Regression tree",
+    "class": "Classification tree",
+    "poisson": "Rates regression tree",
+    "exp": "Survival regression tree",
+}
+
+
+class Report(NamedTuple):
+    """All that rpart's printouts and tables show."""
+
+    call: str
+    method: str
+    predictors: Sequence[Predictor]
+    classes: Sequence[str]  # without the last levels, if they never occur
+    tree: Tree
+    statistics: NodeStatistics
+    complexity: Floats
+    totals: Floats  # each node's probability, or its events
+    splits: Records
+    cp_rows: Floats
+    n_dropped: int
+    loss: Floats | None
+
+
+def format_tree(report: Report, minlength: int = 0, spaces: int = 2, digits: int = 7) -> str:
+    labels = branch_labels(report.tree, report.predictors, digits, minlength)
+    shown = report.statistics.probabilities[:, : len(report.classes)]
+    statistics = report.statistics._replace(probabilities=shown)
+    nodes = format_nodes(report.tree, statistics, labels, report.classes, digits, spaces)
+    text = f"{format_size(statistics.n[0], report.n_dropped)}\n\n{nodes}"
+    return text if report.loss is None else f"{text}\n\n{format_loss(report)}"
+
+
+def format_loss(report: Report) -> str:
+    """Label the loss matrix, which is easily given the wrong way round."""
+    assert report.loss is not None
+    classes = report.classes
+    matrix = format_matrix(report.loss, classes, classes, titles=("actual", "predicted"))
+    return f"Loss matrix:\n{matrix}"
+
+
+def format_cp_report(report: Report, digits: int) -> str:
+    variables = set(report.tree.nodes["variable"][~report.tree.is_leaf].tolist())
+    used = collate(report.predictors[variable].name for variable in variables)
+    risk, n = report.statistics.risk[0], report.statistics.n[0]
+    error = f"{format_number(risk, digits)}/{n:.0f} = {format_number(risk / n, digits)}"
+    sections = (
+        f"\n{TITLES[report.method]}:\n{report.call}",
+        f"Variables actually used in tree construction:\n{format_character_vector(used)}",
+        f"Root node error: {error}",
+        format_size(n, report.n_dropped),
+        format_cp_table(report.cp_rows, digits),
+    )
+    return "\n\n".join(sections)
+
+
+def format_cp_table(rows: Floats, digits: int) -> str:
+    numbers = [str(number) for number in range(1, len(rows) + 1)]
+    return format_matrix(rows, numbers, CP_COLUMNS[: rows.shape[1]], digits)
