@@ -159,7 +159,7 @@ class _Task:
     def deal(self, n_folds: int, seed: int) -> Ints:
         most, limit = len(self.y), "rows"
         if self.event is not None:
-            most, limit = np.count_nonzero(self.y == rarer_class(self.y)), "rows of the rarer class"
+            most, limit = int((self.y == rarer_class(self.y)).sum()), "rows of the rarer class"
         if n_folds > most:
             raise DataError(f"{n_folds} folds need as many {limit}, not {most}. Use fewer folds.")
         strata = self.y if self.response.levels else quantile_bins(self.y, NUMERIC_STRATA)

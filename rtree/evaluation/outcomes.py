@@ -24,7 +24,7 @@ class Scored(NamedTuple):
     scores: Floats
     # The class that the scores are named after, as a column of predicted probabilities is.
     named_class: int | None
-    index: pd.Index | None
+    row_labels: pd.Index | None
     # Each class's column, if a table was given.
     by_class: dict[int, Floats] | None = None
 

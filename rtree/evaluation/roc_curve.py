@@ -174,7 +174,7 @@ def roc(
     name = name_of(predictor, "predictor")
     if scored.named_class is not None:
         name = f"P({scored.response.levels[scored.named_class]})"
-    return Roc(ranking, scored.response, event, way, name, scored.index, check_flag("ci", ci))
+    return Roc(ranking, scored.response, event, way, name, scored.row_labels, check_flag("ci", ci))
 
 
 @checked

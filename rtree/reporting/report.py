@@ -1,0 +1,228 @@
+"""`report`: from a table of customers to a page that explains a two-class outcome."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.arguments import check_count, check_number, checked
+from rtree.errors import ArgumentError, RtreeWarning
+from rtree.files.atomic import PathLike, atomic_write, check_writable
+from rtree.metrics.cutoffs import Stakes
+from rtree.rcompat.random import independent_seed
+from rtree.reporting import checks
+from rtree.reporting.comparison import compare, segment_table
+from rtree.reporting.contenders import TITLES, Contenders, fit_contenders
+from rtree.reporting.drivers import dependence_curves, permutation_importance
+from rtree.reporting.figures import draw_figures
+from rtree.reporting.page import render_page
+from rtree.reporting.study import PARTS, TEST, prepare_study
+from rtree.threads import progress, thread_count
+
+# Checks, three fits, the comparison, importance, dependence and the page.
+N_STEPS = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Report:
+    """The result of `report`. Models are keyed "tree", "glm" and "forest" throughout."""
+
+    html: str
+    # The event class, and the model that ranked the tuning rows best.
+    positive: Any
+    best: str
+    # The part that each row is in: "training", "tuning" or "test".
+    split: pd.Series
+    checks: pd.DataFrame
+    comparison: pd.DataFrame
+    # Each model's probability of the event for the test rows.
+    predictions: pd.DataFrame
+    calibration: pd.DataFrame
+    importance: pd.DataFrame
+    partial_dependence: dict[str, pd.Series]
+    segments: pd.DataFrame
+    # Per 1,000 test rows. None without a cost and a benefit.
+    profit: pd.DataFrame | None
+    seed: int
+    _contenders: Contenders
+
+    @property
+    def models(self) -> dict[str, Any]:
+        """The fits. The glm takes filled and pooled columns, so score new rows with `predict`."""
+        fitted = self._contenders
+        return {"tree": fitted.tree, "glm": fitted.logistic.fit, "forest": fitted.forest}
+
+    @property
+    def cutoff(self) -> float:
+        """The probability at or above which the best model flags a row."""
+        return float(self.comparison.loc[self.best, "cutoff"])
+
+    @checked
+    def predict(self, newdata: Any) -> pd.DataFrame:
+        """Return each model's probability of the event, for rows like the report's own."""
+        x, index = self._contenders.schema.encode(newdata)
+        with _collected_warnings():
+            return self._contenders.probabilities(x).set_axis(index)
+
+    def __repr__(self) -> str:
+        response = self._contenders.schema.response
+        assert response is not None
+        lines = [
+            f"Report on {response.name} = {response.levels[self._contenders.event]}: "
+            f"{len(self.split):,} rows, {len(self.predictions):,} held out for testing"
+        ]
+        for model, row in self.comparison.iterrows():
+            interval = f" ({row['auc_low']:.3f} to {row['auc_high']:.3f})"
+            lines.append(
+                f"  {TITLES[model]:<20} AUC {row['auc']:.3f}"
+                + interval * pd.notna(row["auc_low"])
+                + "  <- chosen" * (model == self.best)
+            )
+        if self.partial_dependence:
+            lines.append(f"Main drivers: {', '.join(list(self.partial_dependence)[:3])}")
+        if leaks := self.checks.loc[self.checks["check"] == checks.LEAK, "column"].tolist():
+            lines.append(f"Likely leaks, to be checked: {', '.join(leaks)}")
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and the notebook's apart.
+        style = "width: 100%; height: 720px; border: 0"
+        return (
+            f'<iframe sandbox title="Report" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        )
+
+
+@checked
+def report(
+    formula: str,
+    data: Any,
+    path: PathLike | None = None,
+    *,
+    positive: object = None,
+    cost: float | None = None,
+    benefit: float | None = None,
+    title: str | None = None,
+    ntree: int = 500,
+    seed: int | None = None,
+    n_jobs: int | None = None,
+) -> Report:
+    """Explain a two-class outcome, such as churn, on one self-contained HTML page.
+
+    The data are checked and dealt into three parts. A pruned tree, a logistic regression and a
+    random forest are fitted on 60% of the rows; the best model and the cutoffs are chosen on 20%;
+    every figure of merit comes from the last 20%. The result holds the page as `html`, the
+    `models`, and the tables `checks`, `comparison`, `predictions`, `calibration`, `importance`,
+    `partial_dependence`, `segments` and `profit`. Its `predict` scores new rows.
+
+    Args:
+        formula: The outcome and its predictors, as in "churn ~ .". Columns that identify rows,
+            are constant or repeat another are left out.
+        data: The table of rows.
+        path: Where to write the page. With None, nothing is written.
+        positive: The event. By default the rarer class.
+        cost: What acting on one row costs, such as the price of an offer.
+        benefit: What acting on a row with the event gains on average, before that cost. With both,
+            the cutoffs maximise profit.
+        title: The page's heading.
+        ntree: The number of trees in the forest.
+        seed: Repeats the report exactly. The page records the seed that was used.
+        n_jobs: The number of threads; all cores by default.
+
+    >>> import rtree as rt
+    >>> churn = rt.data("mlc_churn").head(1000)
+    >>> result = rt.report("churn ~ .", churn, cost=10, benefit=60, ntree=50, seed=1)
+    >>> result.positive, result.comparison.index.tolist()
+    ('yes', ['tree', 'glm', 'forest'])
+    """
+    if path is not None:
+        check_writable(path)
+    stakes, ntree = _stakes(cost, benefit), check_count("ntree", ntree, 1)
+    n_jobs, seed = thread_count(n_jobs), independent_seed(seed)
+    rng = np.random.default_rng(seed)
+
+    with progress(N_STEPS, "step") as advance:
+        with _collected_warnings() as notes:
+            study = prepare_study(formula, data, positive, rng)
+            advance(1)
+            models = fit_contenders(study, ntree, n_jobs, rng, advance)
+        # Scoring warns only of unseen levels, which the checks have counted.
+        with _collected_warnings():
+            comparison = compare(study, models, stakes)
+            segments = segment_table(study, models.tree)
+            advance(1)
+            importance = permutation_importance(study, models, rng)
+            advance(1)
+            dependence = dependence_curves(study, models, importance, rng)
+            advance(1)
+        event = study.response.dtype.categories.tolist()[study.event]
+        options = {"cost": cost, "benefit": benefit, "title": title, "ntree": ntree, "seed": seed}
+        html = render_page(
+            title=title,
+            call=_spell_call(formula, positive=event, **options),
+            study=study,
+            models=models,
+            titles=TITLES,
+            comparison=comparison,
+            importance=importance,
+            segments=segments,
+            stakes=stakes,
+            notes=notes,
+            leaks=[each.column for each in study.findings if each.check == checks.LEAK],
+            figures=draw_figures(study, comparison, dependence, models.tree, stakes),
+        )
+    if path is not None:
+        with atomic_write(path) as file:
+            file.write(html.encode(errors="replace"))
+    index = study.rows.index
+    return Report(
+        html=html,
+        positive=event,
+        best=comparison.best,
+        split=pd.Series(pd.Categorical.from_codes(study.parts, list(PARTS)), index, name="part"),
+        checks=pd.DataFrame(study.findings, columns=list(checks.Finding._fields)),
+        comparison=comparison.table,
+        predictions=comparison.probabilities.set_axis(index[study.within(TEST)]),
+        calibration=comparison.calibration,
+        importance=importance,
+        partial_dependence=dependence,
+        segments=segments,
+        profit=comparison.profit,
+        seed=seed,
+        _contenders=models,
+    )
+
+
+def _stakes(cost: float | None, benefit: float | None) -> Stakes | None:
+    if cost is None and benefit is None:
+        return None
+    if cost is None or benefit is None:
+        raise ArgumentError(
+            "Profit needs both cost (of acting on one row) and benefit (of acting on a row that "
+            "has the event). Give both, or neither."
+        )
+    return Stakes(check_number("cost", cost, 0, 1e100), check_number("benefit", benefit, 0, 1e100))
+
+
+def _spell_call(formula: str, **options: object) -> str:
+    plain = {name: np.asarray(value).item() for name, value in options.items() if value is not None}
+    spelled = ", ".join(f"{name}={value!r}" for name, value in plain.items())
+    return f"rtree.report({formula!r}, data, {spelled})"
+
+
+@contextmanager
+def _collected_warnings() -> Iterator[list[str]]:
+    """Yield a list that ends up holding rtree's warnings, once each. Others are passed on."""
+    messages: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RtreeWarning)
+        yield messages
+    for each in caught:
+        if not issubclass(each.category, RtreeWarning):
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+        elif str(each.message) not in messages:
+            messages.append(str(each.message))
