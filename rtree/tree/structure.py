@@ -121,6 +121,7 @@ class Tree(NamedTuple):
 
     def variables_used(self) -> Ints:
         """Return the predictors that routing can read, in ascending order."""
-        splits = np.concatenate([self.nodes[~self.is_leaf], self.surrogates])
-        single = splits["variable"][splits["kind"] != LINEAR]
-        return np.union1d(single, self.terms["variable"])
+        kinds = self.nodes["kind"]
+        primary = self.nodes["variable"][(kinds != LEAF) & (kinds != LINEAR)]
+        others = np.concatenate([self.surrogates["variable"], self.terms["variable"]])
+        return np.union1d(np.flatnonzero(np.bincount(primary)), others)

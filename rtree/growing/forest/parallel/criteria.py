@@ -13,6 +13,7 @@ import numpy as np
 
 from rtree.arrays import Floats, Ints, Records
 from rtree.growing.forest.parallel.draws import below
+from rtree.growing.forest.parallel.gaps import Scan
 from rtree.growing.forest.parallel.grouping import Groups
 from rtree.jit import inlined
 
@@ -26,7 +27,6 @@ class Summary(NamedTuple):
     weight: float
     total: float  # the sum of the coded response, or of the squared class weights
     count_bits: int  # the low bits of an amount, which hold the count
-    unsplit_score: float
     gain_per_score: float
 
 
@@ -47,7 +47,7 @@ def sum_up_two_classes(items: Records, amounts: Ints, stream: Ints) -> Summary:
     weight, second = packed & (2**32 - 1), packed >> 32
     prediction = below(stream, 2) if 2 * second == weight else int(2 * second > weight)
     is_pure = second == 0 or second == weight
-    return Summary(float(prediction), is_pure, float(weight), float(second), 32, 0.0, 2 / weight)
+    return Summary(float(prediction), is_pure, float(weight), float(second), 32, 2 / weight)
 
 
 @inlined
@@ -60,7 +60,7 @@ def sum_up_numbers(items: Records, amounts: Ints) -> Summary:
         total += items[i]["count"] * y
         lowest, highest = y if y < lowest else lowest, y if y > highest else highest
     if lowest == highest:
-        return Summary(lowest, True, float(weight), 0.0, 0, 0.0, 0.0)
+        return Summary(lowest, True, float(weight), 0.0, 0, 0.0)
     count_bits = 1
     while weight >> count_bits:
         count_bits += 1
@@ -71,7 +71,7 @@ def sum_up_numbers(items: Records, amounts: Ints) -> Summary:
         amounts[i] = items[i]["count"] * ((coded << count_bits) + 1)
         packed += amounts[i]
     coded_total = float(packed >> count_bits)
-    return Summary(mean, False, float(weight), coded_total, count_bits, 0.0, unit * unit / weight)
+    return Summary(mean, False, float(weight), coded_total, count_bits, unit * unit / weight)
 
 
 @inlined
@@ -103,7 +103,7 @@ def sum_up_classes(
             n_tied = n_tied + 1 if total == largest else 1
             if n_tied == 1 or below(stream, n_tied) == 0:
                 largest, prediction = total, float(actual)
-    return Summary(prediction, n_present == 1, weight, squares, 0, squares / weight, 1.0)
+    return Summary(prediction, n_present == 1, weight, squares, 32, 1.0)
 
 
 class Cut(NamedTuple):
@@ -116,8 +116,12 @@ class Cut(NamedTuple):
 
 
 @inlined
-def _challenge(best: Cut, score: float, group: int, left_weight: float, stream: Ints) -> Cut:
+def _challenge(
+    best: Cut, score: float, group: int, left_weight: float, scan: Scan, stream: Ints
+) -> Cut:
     """Tied cuts of one variable are equally likely. Between variables, the order is random."""
+    if not scan.usual_from <= group < scan.usual_to:
+        score *= scan.trust
     if score > best.score:
         return Cut(score, group, left_weight, 1)
     if score < best.score or best.last_left < 0:
@@ -129,20 +133,19 @@ def _challenge(best: Cut, score: float, group: int, left_weight: float, stream: 
 
 @inlined
 def scan_squared_error(
-    groups: Groups, n_scanned: int, n_groups: int, node: Summary, to_beat: float, stream: Ints
+    groups: Groups, scan: Scan, node: Summary, to_beat: float, stream: Ints
 ) -> Cut:
-    """Try a cut after each of the first `n_scanned` groups. The others start on the left."""
     left, count_mask = 0, (1 << node.count_bits) - 1
-    for group in range(n_scanned, n_groups):
+    for group in range(scan.n_scanned, scan.n_groups):
         left += groups.sums[group]
     best, bar = Cut(to_beat, np.int64(-1), 0.0, np.int64(0)), to_beat * _ROUNDING_MARGIN
-    for group in range(n_scanned - 1):
+    for group in range(scan.n_scanned - 1):
         left += groups.sums[group]
         left_weight = float(left & count_mask)
         excess = float(left >> node.count_bits) * node.weight - node.total * left_weight
         balance = left_weight * (node.weight - left_weight)
         if excess * excess >= bar * balance:
-            best = _challenge(best, excess * excess / balance, group, left_weight, stream)
+            best = _challenge(best, excess * excess / balance, group, left_weight, scan, stream)
             bar = best.score * _ROUNDING_MARGIN
     return best
 
@@ -150,24 +153,24 @@ def scan_squared_error(
 @inlined
 def scan_gini(
     groups: Groups,
-    n_scanned: int,
-    n_groups: int,
+    scan: Scan,
     node: Summary,
     to_beat: float,
     stream: Ints,
     totals: ClassTotals,
     class_bits: int,
 ) -> Cut:
-    """As `scan_squared_error`. A group is one class at one value, so a step is O(1) in classes."""
+    """A group is one class at one value, so a step costs the same for any number of classes."""
     at = 0
     while totals.present[at] >= 0:
         totals.on_left[np.uint32(totals.present[at])] = 0
         at += 1
     left_weight = left_squares = left_times_node = 0.0
-    class_mask = (1 << class_bits) - 1
-    best, bar = Cut(to_beat, np.int64(-1), 0.0, np.int64(0)), to_beat * _ROUNDING_MARGIN
-    for step in range(n_scanned - n_groups, n_scanned - 1):
-        group = np.uint64(step if step >= 0 else step + n_groups)
+    class_mask, unsplit = (1 << class_bits) - 1, node.total / node.weight
+    best = Cut(to_beat, np.int64(-1), 0.0, np.int64(0))
+    bar = (unsplit + to_beat) * _ROUNDING_MARGIN
+    for step in range(scan.n_scanned - scan.n_groups, scan.n_scanned - 1):
+        group = np.uint64(step if step >= 0 else step + scan.n_groups)
         key = groups.keys[group]
         actual = np.uint32(key & class_mask)
         moved, before = groups.sums[group] * totals.weights[actual], totals.on_left[actual]
@@ -179,9 +182,9 @@ def scan_gini(
         right_squares = node.total - 2 * left_times_node + left_squares
         merit = left_squares * right_weight + right_squares * left_weight
         between_values = (groups.keys[group + np.uint64(1)] ^ key) > class_mask
-        if (merit if between_values else -np.inf) >= bar * left_weight * right_weight:
-            if step >= 0 and right_weight > 0:
-                score = merit / (left_weight * right_weight)
-                best = _challenge(best, score, step, left_weight, stream)
-                bar = best.score * _ROUNDING_MARGIN
+        is_contender = (merit >= bar * left_weight * right_weight) & between_values
+        if is_contender & (step >= 0) & (right_weight > 0):
+            score = merit / (left_weight * right_weight) - unsplit
+            best = _challenge(best, score, step, left_weight, scan, stream)
+            bar = (unsplit + best.score) * _ROUNDING_MARGIN
     return best

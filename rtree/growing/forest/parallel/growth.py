@@ -10,7 +10,7 @@ from rtree.growing.forest.parallel.criteria import (
     sum_up_two_classes,
 )
 from rtree.growing.forest.parallel.grouping import FEW_ROWS, make_groups
-from rtree.growing.forest.parallel.level_order import make_level_scratch
+from rtree.growing.forest.parallel.level_order import FEW_LEVELS, make_level_scratch
 from rtree.growing.forest.parallel.search import (
     ITEM,
     NOT_RANKED_YET,
@@ -60,8 +60,9 @@ def grow_trees(
         level_starts=np.empty(len(columns.x), np.int64),
         level_table_size=np.empty(1, np.int64),
     )
-    table_room = int((columns.n_levels[columns.n_levels > 2] + 1).sum())
-    packed = Tree(blank_nodes(2 * int(sizes.sum())), np.empty(n_trees * table_room, np.int32))
+    most_leaves, factors = int(sizes.sum()), columns.n_levels[columns.n_levels > 2]
+    table_room = n_trees * (factors + 1).sum() + (most_leaves * FEW_LEVELS if len(factors) else 0)
+    packed = Tree(blank_nodes(2 * most_leaves), np.empty(table_room, np.int32))
     gains = np.zeros(len(packed.nodes))
     bounds = np.zeros((n_trees + 1, len(Tree._fields)), np.int64)
     items, waiting = np.empty(2 * room, ITEM), np.empty(room, WAITING)
@@ -151,9 +152,8 @@ def _grow_tree(
                 columns, rules, own, summary, node == 0, level_table, work, stream
             )
             if choice.variable >= 0:
-                record_split(columns, choice, work.level_starts, nodes[node])
-                gains[node] = max(choice.score - summary.unsplit_score, 0.0)
-                gains[node] *= summary.gain_per_score
+                record_split(columns, choice, level_table, work, nodes[node])
+                gains[node] = max(choice.score, 0.0) * summary.gain_per_score
                 moved = start + half if start < half else start - half
                 keys, missing = work.keys[choice.keys_line], columns.ranks.n_codes[choice.variable]
                 n_left = divide(own, keys, choice, missing, rules.class_bits, items[moved:])

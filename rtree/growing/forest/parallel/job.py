@@ -8,6 +8,7 @@ from rtree.arrays import Floats, Ints
 from rtree.errors import LimitError
 from rtree.growing.forest.batch import Batch, trees_per_batch, visit
 from rtree.growing.forest.parallel.draws import draw_words, tree_streams
+from rtree.growing.forest.parallel.gaps import typical_codes
 from rtree.growing.forest.parallel.growth import grow_trees
 from rtree.growing.forest.parallel.sampling import Sampler
 from rtree.growing.forest.parallel.search import Columns, Rules
@@ -56,7 +57,8 @@ class Job:
                 f"A predictor has {ranks.n_codes.max():,} distinct values; with {n_classes:,} "
                 f"classes a forest takes {(MOST_KEYS >> class_bits) - 1:,}. Round it first."
             )
-        columns = Columns(data.x, ranks, data.n_levels.astype(np.int64))
+        n_levels = data.n_levels.astype(np.int64)
+        columns = Columns(data.x, ranks, n_levels, typical_codes(ranks, n_levels))
         return cls(data, plan, columns, targets, class_weights, rules, Sampler(plan, data.n_rows))
 
     def run(self, first_states: Ints) -> ScoredBatch:
@@ -76,8 +78,10 @@ class Job:
 
     def _with_synthetic_rows(self, stream: Ints) -> Columns:
         """Append as many rows again, each cell copied from a random row of its own column."""
-        x, ranks, n_levels = self.columns
+        x, ranks = self.columns.x, self.columns.ranks
         sources = np.random.default_rng(stream).integers(x.shape[1], size=x.shape)
         sources += np.arange(len(x))[:, None] * x.shape[1]
         codes = np.hstack([ranks.codes, ranks.codes.take(sources)])
-        return Columns(np.hstack([x, x.take(sources)]), ranks._replace(codes=codes), n_levels)
+        return self.columns._replace(
+            x=np.hstack([x, x.take(sources)]), ranks=ranks._replace(codes=codes)
+        )

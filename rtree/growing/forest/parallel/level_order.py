@@ -1,9 +1,10 @@
-"""The order in which one tree sees the levels of an unordered factor.
+"""The order in which a search sees the levels of an unordered factor.
 
-Searching all subsets at every node, or sorting levels by their observed means, lets a factor with
-many levels fit noise and crowd out better variables. Instead each tree draws every level's effect
-from its posterior under a one-way random-effects model, and splits along that order. Real effects
-keep their order; a factor of pure noise gets a random one. Only the tree's in-bag rows are read.
+Under squared error, each node sorts a few levels by their means, which finds the best subset. With
+many levels, that would let a factor fit noise and crowd out better variables. Then, and for several
+classes, each tree draws every level's effect from its posterior under a one-way random-effects
+model, and splits along that order. Real effects keep their order; a factor of pure noise gets a
+random one. Only the tree's in-bag rows are read.
 """
 
 import math
@@ -13,8 +14,11 @@ import numpy as np
 
 from rtree.arrays import Floats, Ints, Records
 from rtree.growing.forest.parallel.draws import normal
-from rtree.jit import subroutine
+from rtree.growing.forest.parallel.grouping import Groups
+from rtree.jit import inlined, subroutine
 from rtree.tree.structure import UNKNOWN
+
+FEW_LEVELS = 6
 
 
 class LevelScratch(NamedTuple):
@@ -28,6 +32,33 @@ def make_level_scratch(most_levels: int, n_classes: int) -> LevelScratch:
     room = most_levels + 1
     class_scores = np.empty(n_classes if n_classes > 2 else 0)
     return LevelScratch(np.empty(room), np.empty(room), np.empty(room, np.int64), class_scores)
+
+
+@inlined
+def is_sorted_per_node(n_levels: int, class_bits: int) -> bool:
+    return 2 < n_levels <= FEW_LEVELS and class_bits == 0
+
+
+@inlined
+def sort_by_mean(groups: Groups, n_groups: int, count_bits: int, means: Floats) -> None:
+    for stop in range(n_groups):
+        key, total = groups.keys[stop], groups.sums[stop]
+        mean, at = (total >> count_bits) / (total & ((1 << count_bits) - 1)), np.uint64(stop)
+        while at > 0 and means[at - np.uint64(1)] > mean:
+            before = at - np.uint64(1)
+            groups.keys[at], groups.sums[at] = groups.keys[before], groups.sums[before]
+            means[at], at = means[before], before
+        groups.keys[at], groups.sums[at], means[at] = key, total, mean
+
+
+@inlined
+def levels_on_left(groups: Groups, n_groups: int, last_left: int, absent_left: bool) -> int:
+    """Return a bit for each level, and one more for "missing", that is set if it goes left."""
+    left = present = 0
+    for group in range(n_groups):
+        present |= 1 << groups.keys[group]
+        left = present if group == last_left else left
+    return left | ~present if absent_left else left
 
 
 @subroutine
@@ -78,7 +109,7 @@ def _sum_by_level(
 def _draw_effects(
     present: Ints, squares: float, stream: Ints, sizes: Floats, effects: Floats
 ) -> None:
-    """Replace each level's sum by a posterior draw. Variances come from the analysis of variance."""
+    """Replace each level's sum by a posterior draw, with variances from a one-way ANOVA."""
     n = total = explained = squared_sizes = 0.0
     for at in range(len(present)):
         size, level_sum = sizes[present[at]], effects[present[at]]

@@ -12,11 +12,18 @@ from rtree.growing.forest.parallel.criteria import (
     scan_squared_error,
 )
 from rtree.growing.forest.parallel.draws import below
+from rtree.growing.forest.parallel.gaps import Scan, scan_with_gaps
 from rtree.growing.forest.parallel.grouping import Groups, add_up_by_key
-from rtree.growing.forest.parallel.level_order import LevelScratch, rank_levels
+from rtree.growing.forest.parallel.level_order import (
+    LevelScratch,
+    is_sorted_per_node,
+    levels_on_left,
+    rank_levels,
+    sort_by_mean,
+)
 from rtree.growing.forest.ranks import Ranks, cut_between
 from rtree.jit import inlined
-from rtree.tree.structure import AT_MOST, RANKED_LEVELS
+from rtree.tree.structure import AT_MOST, LEVELS, RANKED_LEVELS
 
 # One distinct row of a tree's sample.
 ITEM = np.dtype([("row", np.uint32), ("count", np.uint32), ("y", np.float64)], align=True)
@@ -27,6 +34,7 @@ class Columns(NamedTuple):
     x: Floats
     ranks: Ranks
     n_levels: Ints
+    typical_codes: Ints
 
 
 class Rules(NamedTuple):
@@ -56,6 +64,7 @@ class Choice(NamedTuple):
     lower: int  # the codes on either side of the cut
     upper: int
     missing_left: bool
+    left_levels: int  # as bits, for a factor that is sorted per node; else 0
     keys_line: int
 
 
@@ -71,7 +80,8 @@ def choose_split(
     stream: Ints,
 ) -> Choice:
     """Try `mtry` variables, or with `must_split` as many more as it takes to find a split."""
-    best = Choice(-1.0, np.int64(-1), np.int64(0), np.int64(0), np.bool_(False), np.int64(0))
+    zero = np.int64(0)
+    best = Choice(-1.0, np.int64(-1), zero, zero, np.bool_(False), zero, zero)
     groups, pool, bits = work.groups, work.pool, rules.class_bits
     for n_tried in range(len(pool)):
         if n_tried >= rules.mtry and (best.variable >= 0 or not must_split):
@@ -85,24 +95,35 @@ def choose_split(
         n_keys = (missing + 1) << bits
         n_groups = add_up_by_key(work.keys[line], work.amounts, len(items), n_keys, groups)
         n_known = n_groups
-        while n_known > 0 and groups.keys[n_known - 1] >> bits == missing:
-            n_known -= 1
+        sorted_here = is_sorted_per_node(columns.n_levels[variable], bits)
+        if sorted_here:
+            sort_by_mean(groups, n_groups, node.count_bits, work.level_scratch.effects)
+        else:
+            while n_known > 0 and groups.keys[n_known - 1] >> bits == missing:
+                n_known -= 1
 
         # Missing values sort last, so the first scan sends them right and a second sends them left.
-        for scan in range(1 + (n_known < n_groups)):
-            n_scanned = n_known if scan else n_groups
+        has_gaps = 0 < n_known < n_groups
+        for side in range(1 + has_gaps):
+            scan = Scan(n_groups, n_groups, np.int64(0), n_groups, 1.0)
+            if has_gaps:
+                typical, mask = columns.typical_codes[variable], (1 << node.count_bits) - 1
+                if columns.n_levels[variable] > 2:
+                    typical = level_table[work.level_starts[variable] + typical]
+                scan = scan_with_gaps(groups, n_known, n_groups, side == 1, typical, bits, mask)
             if bits == 0:
-                cut = scan_squared_error(groups, n_scanned, n_groups, node, best.score, stream)
+                cut = scan_squared_error(groups, scan, node, best.score, stream)
             else:
-                cut = scan_gini(
-                    groups, n_scanned, n_groups, node, best.score, stream, work.class_totals, bits
-                )
+                cut = scan_gini(groups, scan, node, best.score, stream, work.class_totals, bits)
             if cut.last_left >= 0:
                 lower = np.int64(groups.keys[cut.last_left]) >> bits
                 upper = np.int64(groups.keys[cut.last_left + 1]) >> bits
                 left_is_heavier = 2 * cut.left_weight >= node.weight
-                missing_left = scan == 1 if n_known < n_groups else left_is_heavier
-                best = Choice(cut.score, variable, lower, upper, missing_left, line)
+                missing_left = side == 1 if has_gaps else left_is_heavier
+                left_levels = zero
+                if sorted_here:
+                    left_levels = levels_on_left(groups, n_groups, cut.last_left, left_is_heavier)
+                best = Choice(cut.score, variable, lower, upper, missing_left, left_levels, line)
     return best
 
 
@@ -118,7 +139,7 @@ def _gather_keys(
     keys: Ints,
 ) -> None:
     codes, n_levels = columns.ranks.codes[variable], columns.n_levels[variable]
-    if n_levels <= 2:
+    if n_levels <= 2 or is_sorted_per_node(n_levels, class_bits):
         for i in range(len(items)):
             keys[i] = codes[items[i]["row"]] << class_bits | work.classes[i]
         return
@@ -135,12 +156,22 @@ def _gather_keys(
 
 
 @inlined
-def record_split(columns: Columns, choice: Choice, level_starts: Ints, split: Record) -> None:
+def record_split(
+    columns: Columns, choice: Choice, level_table: Ints, work: Workspace, split: Record
+) -> None:
     variable, n_levels = choice.variable, columns.n_levels[choice.variable]
     split["variable"], split["n_children"] = variable, 2
+    if choice.left_levels != 0:
+        start = work.level_table_size[0]
+        work.level_table_size[0] += n_levels
+        for level in range(n_levels):
+            level_table[start + level] = ~choice.left_levels >> level & 1
+        split["kind"], split["start"], split["cut"] = LEVELS, start, 0.0
+        split["fallback"] = ~choice.left_levels >> n_levels & 1
+        return
     split["fallback"] = 0 if choice.missing_left else 1
     split["kind"] = RANKED_LEVELS if n_levels > 2 else AT_MOST
-    split["start"] = level_starts[variable] if n_levels > 2 else 0
+    split["start"] = work.level_starts[variable] if n_levels > 2 else 0
     if choice.upper == columns.ranks.n_codes[variable]:
         split["cut"] = np.inf  # present against missing
     elif n_levels > 0:
@@ -159,7 +190,10 @@ def divide(
     front, back = 0, len(items) - 1
     for i in range(len(items)):
         code = np.int64(keys[i]) >> class_bits
-        goes_left = np.int64((code <= choice.lower) | (code == also_left))
+        if choice.left_levels != 0:
+            goes_left = choice.left_levels >> code & 1
+        else:
+            goes_left = np.int64((code <= choice.lower) | (code == also_left))
         target[np.uint64(back + ((front - back) & -goes_left))] = items[i]
         front += goes_left
         back -= 1 - goes_left

@@ -1,0 +1,63 @@
+"""Where a split sends missing values.
+
+Every cut is tried with the missing rows on either side, and so is "present against missing". Left
+at that, a few gaps would buy a variable a free second chance to fit noise. So the side that holds
+the variable's typical value, where imputation would put them, scores in full, and the other side's
+gain is discounted the more, the fewer rows are missing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.arrays import Ints
+from rtree.growing.forest.parallel.grouping import Groups
+from rtree.growing.forest.ranks import Ranks
+from rtree.jit import inlined
+
+ROWS_FOR_HALF_TRUST = 12
+NO_GAPS = -1
+
+
+class Scan(NamedTuple):
+    """One pass along a variable's groups, which tries a cut after each but the last."""
+
+    n_scanned: int  # the groups after these start on the left
+    n_groups: int
+    usual_from: int  # cuts after these groups keep missing rows with the typical value
+    usual_to: int
+    trust: float  # the share of its gain that any other cut keeps
+
+
+def typical_codes(ranks: Ranks, n_levels: Ints) -> Ints:
+    """Return each variable's median code, or a factor's commonest; NO_GAPS where none is needed."""
+    typical = np.full(len(n_levels), NO_GAPS, np.int64)
+    for variable in np.flatnonzero(ranks.codes.max(axis=1) == ranks.n_codes):
+        counts = np.bincount(ranks.codes[variable])[:-1]
+        if counts.any():
+            median = np.searchsorted(counts.cumsum(), counts.sum() / 2)
+            typical[variable] = counts.argmax() if n_levels[variable] else median
+    return typical
+
+
+@inlined
+def scan_with_gaps(
+    groups: Groups,
+    n_known: int,
+    n_groups: int,
+    missing_left: bool,
+    typical: int,
+    class_bits: int,
+    count_mask: int,
+) -> Scan:
+    """Plan a pass over groups that end with missing values."""
+    n_below = n_up_to = n_missing = 0
+    for group in range(n_known):
+        n_below += groups.keys[group] >> class_bits < typical
+        n_up_to += groups.keys[group] >> class_bits <= typical
+    for group in range(n_known, n_groups):
+        n_missing += groups.sums[group] & count_mask
+    trust = n_missing / (n_missing + ROWS_FOR_HALF_TRUST)
+    if missing_left:
+        return Scan(n_known, n_groups, n_up_to - 1, n_groups, trust)
+    return Scan(n_groups, n_groups, np.int64(0), n_below, trust)

@@ -1,0 +1,77 @@
+"""Argument checks, the kernel cache and the thread pool."""
+
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import rtree as rt
+from rtree.arguments import check_count, check_flag, check_number
+from rtree.threads import ordered_map, thread_count
+
+
+def test_an_unknown_argument_names_the_nearest():
+    with pytest.raises(TypeError, match=r"no argument 'ntrees'\. Did you mean 'ntree'"):
+        rt.randomForest("Species ~ .", rt.data("iris"), ntrees=5)
+
+
+@pytest.mark.parametrize(
+    ("check", "value"),
+    [(check_count, 2.5), (check_count, -1), (check_number, float("nan")), (check_flag, "FALSE")],
+)
+def test_bad_values_are_named(check, value):
+    with pytest.raises(rt.ArgumentError, match="size must be"):
+        check("size", value)
+
+
+def test_a_generic_refuses_what_is_not_a_fit():
+    with pytest.raises(TypeError, match="does not apply to a DataFrame"):
+        rt.plot(rt.data("iris"))
+
+
+def test_results_come_in_order_and_a_failure_cancels_the_rest():
+    second_done, started = threading.Event(), []
+
+    def task(item):
+        started.append(item)
+        if item == 0:
+            second_done.wait(10)
+        second_done.set()
+        return 1 / (3 - item)
+
+    results = ordered_map(task, range(1000), n_jobs=2)
+    assert [next(results) for _ in range(3)] == [1 / 3, 1 / 2, 1]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+    assert len(started) < 10
+
+
+def test_n_jobs_is_checked():
+    with pytest.raises(rt.ArgumentError, match="n_jobs"):
+        thread_count(0)
+
+
+def test_the_cache_follows_imports_and_survives_damage(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(rt.__file__).parents[1]))
+    callee = "from rtree.jit import subroutine\n@subroutine\ndef inner():\n    return {}\n"
+    (tmp_path / "caller.py").write_text(
+        "from rtree.jit import kernel\nfrom rtree.callee import inner\n"
+        "@kernel\ndef outer():\n    return inner()\n"
+    )
+
+    def run(returned):
+        (tmp_path / "callee.py").write_text(callee.format(returned))
+        script = "import rtree; rtree.__path__.append('.'); import caller; print(caller.outer())"
+        done = subprocess.run(
+            [sys.executable, "-Bc", script], cwd=tmp_path, capture_output=True, text=True
+        )
+        return done.stdout.strip(), "compiling" in done.stderr
+
+    assert run(1) == ("1", True)
+    assert run(1) == ("1", False)
+    assert run(2) == ("2", True)
+    next((tmp_path / "cache").rglob("*.nbi")).write_bytes(b"")
+    assert run(2) == ("2", True)
