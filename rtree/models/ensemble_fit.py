@@ -9,7 +9,7 @@ import pandas as pd
 
 from rtree.arguments import check_count, checked
 from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError
+from rtree.errors import ArgumentError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response, Unseen
 from rtree.models.fit import Fit
@@ -37,6 +37,8 @@ class EnsembleFit(Fit):
     tree_weights: Floats | None = None
     # A row goes to the class with the largest share of votes over its cutoff. None if all equal.
     cutoff: Floats | None = None
+    # Fitted in R, whose trees have no branch for a missing value: such a row gets no prediction.
+    imported: bool = False
 
     # Hooks.
 
@@ -68,6 +70,12 @@ class EnsembleFit(Fit):
     @property
     def ntree(self) -> int:
         return len(self.trees)
+
+    def node_counts(self) -> Ints:
+        return np.diff(self.trees.bounds[:, 0])
+
+    def leaf_counts(self) -> Ints:
+        return (self.node_counts() + 1) // 2  # every split has two branches
 
     @checked
     def tree(self, k: int = 1, *, data: Any = None) -> TreeFit:
@@ -129,10 +137,12 @@ class EnsembleFit(Fit):
         """Score coded rows: ``votes[row, class]``, or a regression's predictions in one column."""
         n_classes = len(self._response.levels)
         totals = self.trees.totals(x, n_classes, self.tree_weights, n_jobs)
+        if self.imported:
+            totals[np.isnan(x).any(axis=0)] = 0 if n_classes else np.nan
         return totals if n_classes else self.averaged(totals)
 
     def averaged(self, totals: Floats) -> Floats:
-        """Turn weighted sums over the trees into a regression's predictions."""
+        """Turn weighted sums over the trees into a regression's predictions, or vote shares."""
         intercept, slope = self.correction
         weight = len(self.trees) if self.tree_weights is None else self.tree_weights.sum()
         return intercept + slope * (totals / weight)
@@ -162,6 +172,15 @@ class EnsembleFit(Fit):
     @cached_property
     def _variables_used(self) -> Ints:
         return self.trees.packed.variables_used()
+
+
+def check_ensemble(function: str, fit: object) -> EnsembleFit:
+    if not isinstance(fit, EnsembleFit):
+        raise UnknownArgumentError(
+            f"{function}() needs a fit of randomForest(), bagging() or boosting(), "
+            f"not a {type(fit).__name__}."
+        )
+    return fit
 
 
 def vote_shares(votes: Floats | Ints) -> Floats:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtree.arguments import check_flag, checked
 from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError
+from rtree.errors import ArgumentError, DataError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.growing.forest.plan import ForestPlan
@@ -257,7 +257,8 @@ class ForestFit(EnsembleFit):
             facts["Training rows"] = len(self._on_training.index)
         if self.training is not None and self.training.n_dropped:
             facts["Rows dropped for missing values"] = self.training.n_dropped
-        facts["Rows drawn for each tree"] = " + ".join(map(str, self.plan.sample_sizes))
+        if not self.imported:
+            facts["Rows drawn for each tree"] = " + ".join(map(str, self.plan.sample_sizes))
         if self.ensemble is not None:
             leaves = self.leaf_counts()
             facts["Leaves in a tree"] = (
@@ -296,10 +297,6 @@ class ForestFit(EnsembleFit):
     def without_training(self) -> Self:
         return replace(self, training=None, test_rows=None)
 
-    def leaf_counts(self) -> Ints:
-        """Return the number of leaves in each tree. Every split has two branches."""
-        return (np.diff(self.trees.bounds[:, 0]) + 1) // 2
-
     def _own_scores(self) -> tuple[Floats, pd.Index]:
         if self.oob is None:
             raise ArgumentError("This forest has no out-of-bag results. Pass rows as newdata.")
@@ -315,6 +312,11 @@ class ForestFit(EnsembleFit):
         self, x: Floats, index: pd.Index, extras: list[str], n_jobs: int | None
     ) -> dict[str, pd.DataFrame]:
         check_table_size(extras[0], len(index), self.ntree)
+        if self.imported and np.isnan(x).any():
+            raise DataError(
+                f"{extras[0]} needs every row to reach a leaf, but a forest that was fitted in R "
+                "has no branch for missing values. Leave those rows out."
+            )
         if "proximity" in extras:
             check_proximity_size(len(index), len(index), "Score fewer rows at a time.")
         leaves, numbers, tables = self.trees.leaves(x, n_jobs), tree_numbers(self.ntree), {}
@@ -343,3 +345,11 @@ class ForestFit(EnsembleFit):
     def _on_test(self) -> Results:
         response, track = self.schema.response, self.test_track
         return Results(response, track, self.test_observed, self.test_rows, self.norm_votes, True)
+
+
+def check_forest(function: str, fit: object) -> ForestFit:
+    if not isinstance(fit, ForestFit):
+        raise UnknownArgumentError(
+            f"{function}() needs a fit of randomForest(), not a {type(fit).__name__}."
+        )
+    return fit

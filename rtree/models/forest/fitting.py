@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from rtree.arguments import check_count, check_flag
-from rtree.arrays import Floats
+from rtree.arrays import Flags, Floats
 from rtree.frame.model_frame import ModelFrame
+from rtree.frame.schema import Schema
 from rtree.growing.forest.grow import Trace, grow_forest
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.options import Options, count_classes, make_plan
 from rtree.models.forest.results import population_variance
 from rtree.models.forest.rows import check_learnable
+from rtree.rcompat.random import resolve_seed
 from rtree.rcompat.sums import r_mean
 from rtree.text.forest import format_trace_heading, format_trace_line
 from rtree.threads import thread_count
@@ -49,8 +51,11 @@ def follow_plan(
     first_tree: int = 0,
 ) -> ForestFit:
     data = forest_data(rows, test)
+    # R parity: a regression can carry a cut over from one variable to another, so on R's stream
+    # ordered levels must count from 1, as R's do.
+    from_one = _is_ordered(rows.schema) & (not data.n_classes and resolve_seed(seed) is None)
     forest = grow_forest(
-        data,
+        _shifted(data, from_one) if from_one.any() else data,
         plan,
         seed=seed,
         n_jobs=thread_count(n_jobs),
@@ -58,6 +63,9 @@ def follow_plan(
         first_tree=first_tree,
         trace=_tracer(data, do_trace),
     )
+    if from_one.any() and forest.ensemble is not None:
+        packed = forest.ensemble.packed
+        packed.nodes["cut"] -= from_one[packed.nodes["variable"]] & ~packed.is_leaf
     return ForestFit(
         schema=rows.schema,
         call="",
@@ -88,16 +96,25 @@ def follow_plan(
 def forest_data(rows: ModelFrame, test: ModelFrame | None) -> ForestData:
     schema = rows.schema
     n_classes = count_classes(schema.response)
-    is_ordered = np.array([predictor.ordered for predictor in schema.predictors])
     return ForestData(
         x=rows.x,
-        n_levels=np.where(is_ordered | (schema.n_levels < 2), 0, schema.n_levels),
+        n_levels=np.where(_is_ordered(schema) | (schema.n_levels < 2), 0, schema.n_levels),
         y=None if schema.response is None else rows.y,
         n_classes=n_classes,
         centre=0.0 if n_classes else _mean_as_read_by_r(rows.y),
         x_test=None if test is None else test.x,
         y_test=None if test is None or np.isnan(test.y[0]) else test.y,
     )
+
+
+def _is_ordered(schema: Schema) -> Flags:
+    return np.array([predictor.ordered for predictor in schema.predictors])
+
+
+def _shifted(data: ForestData, by_variable: Flags) -> ForestData:
+    shift = by_variable[:, None]
+    x_test = None if data.x_test is None else data.x_test + shift
+    return replace(data, x=data.x + shift, x_test=x_test)
 
 
 def _mean_as_read_by_r(y: Floats) -> float:

@@ -23,7 +23,6 @@ MAX_TREES = 1_000_000
 MAX_PROXIMITY_ROWS = 20_000
 # In-bag counts, local importance and each tree's predictions: 8 GB of doubles.
 MAX_TABLE_CELLS = 10**9
-MAX_DRAWS_PER_ROW = 100
 
 # One number per class or stratum: in the order of the levels, or by label.
 PerClass = Sequence[float] | Floats | Mapping[Any, float] | pd.Series
@@ -220,12 +219,8 @@ def _sampling(options: Options, rows: ModelFrame, replace: bool) -> tuple[Ints, 
         return np.array([n_rows if replace else math.ceil(0.632 * n_rows)]), None
     fewest = 2 if count_classes(response) else 1
     size = int(check_number("sampsize", np.array(sampsize, dtype=object).item(), fewest))
-    if size > n_rows and not replace:
-        raise ArgumentError(
-            f"sampsize is {size}, but there are only {n_rows} rows. Lower it, or set replace=True."
-        )
-    if size > MAX_DRAWS_PER_ROW * n_rows:
-        raise LimitError(f"sampsize is {size:,}; the limit is {MAX_DRAWS_PER_ROW} times the rows.")
+    if size > n_rows:
+        raise ArgumentError(f"sampsize is {size}, but there are only {n_rows} rows. Lower it.")
     return np.array([size]), None
 
 

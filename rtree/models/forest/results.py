@@ -108,10 +108,14 @@ class Results:
     def _labelled(self, values: Floats) -> pd.Series | None:
         if self.response is None:
             return None
-        if not self.response.levels:
-            return as_numbers(values.copy(), self.response, self.index)
-        codes = np.nan_to_num(values, nan=-1).astype(np.int32)
-        return as_classes(codes, self.response, self.index)
+        return labelled_responses(values, self.response, self.index)
+
+
+def labelled_responses(values: Floats, response: Response, index: pd.Index) -> pd.Series:
+    """Label class codes or numbers, with NaN for missing."""
+    if not response.levels:
+        return as_numbers(values.copy(), response, index)
+    return as_classes(np.nan_to_num(values, nan=-1).astype(np.int32), response, index)
 
 
 def population_variance(y: Floats) -> float:

@@ -1,0 +1,34 @@
+"""The options that `tuneRF`, `rfcv` and `rfImpute` pass on to the forests that they grow."""
+
+import inspect
+from collections.abc import Callable, Collection
+from typing import Any
+
+from rtree.errors import UnknownArgumentError, suggest
+from rtree.frame.model_frame import ModelFrame
+from rtree.models.forest.options import Options
+from rtree.models.forest.rows import read_training
+from rtree.rcompat.random import resolve_seed
+
+ROW_ARGUMENTS = ("weights", "strata", "subset", "na_action")
+
+
+def read_forwarded(
+    function: Callable[..., Any], x: Any, y: Any, given: dict[str, Any], fixed: Collection[str]
+) -> tuple[ModelFrame, Options]:
+    """Read the rows once for all of a function's forests. It sets the `fixed` options itself.
+
+    Outside R's stream the forests share one seed, so that they differ by their settings alone.
+    """
+    known = [name for name in (*Options.__dataclass_fields__, *ROW_ARGUMENTS) if name not in fixed]
+    own = [name for name in inspect.signature(function).parameters if name != "options"]
+    for name in given:
+        if name not in known:
+            hint = suggest(name, [*own, *known]) or f" It takes: {', '.join([*own, *known])}."
+            raise UnknownArgumentError(f"{function.__name__}() has no argument {name!r}.{hint}")
+    about_rows = {name: given.get(name) for name in ROW_ARGUMENTS}
+    rows, strata = read_training(x, y, **about_rows)
+    if rows.schema.response is None:
+        raise UnknownArgumentError(f"{function.__name__}() needs a response beside the predictors.")
+    options = {name: value for name, value in given.items() if name not in ROW_ARGUMENTS}
+    return rows, Options(**options | {"strata": strata, "seed": resolve_seed(given.get("seed"))})

@@ -1,0 +1,105 @@
+"""How much each variable matters to an ensemble, and how."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from rtree.errors import ArgumentError
+from rtree.plots.canvas import BLUE, GRID, MUTED, colours, finish, new_axes, new_panels, plain
+
+LONGEST_NAME = 40
+MOST_LEVEL_TICKS = 60
+TALLEST_FIGURE = 40
+
+
+class Ranking(NamedTuple):
+    """One measure of importance, for the variables to show from the top down."""
+
+    label: str
+    values: pd.Series
+    margins: pd.Series | None  # half the width of each 95% interval
+
+
+def plot_importance(
+    rankings: Sequence[Ranking], ax: Axes | Sequence[Axes] | None, main: str | None
+) -> Axes:
+    """Draw a dot chart of each ranking, as far as there are Axes for them. Return the first."""
+    names = [[_shortened(name) for name in ranking.values.index] for ranking in rankings]
+    if ax is None:
+        width = sum(3.6 + 0.075 * max(map(len, shown)) for shown in names)
+        height = min(1.3 + 0.25 * len(names[0]), TALLEST_FIGURE)
+        panels = new_panels(len(rankings), (width, max(height, 2.4)))
+    else:
+        panels = [new_axes(panel) for panel in np.ravel(np.array(ax, dtype=object))]
+    if not panels:
+        raise ArgumentError("ax must be one matplotlib Axes, or one for each measure.")
+    for panel, (label, values, margins), shown in zip(panels, rankings, names, strict=False):
+        places = np.arange(len(values))
+        panel.axvline(0, color=MUTED, linewidth=0.8)
+        panel.plot(values.to_numpy(), places, "o", color=BLUE, zorder=3)
+        if margins is not None:
+            bars = panel.hlines(places, values - margins, values + margins, color=BLUE)
+            panel.legend([bars], ["95% interval"], loc="lower right", frameon=False)
+        panel.set_yticks(places, shown)
+        panel.set(xlabel=plain(label), ylim=(len(values) - 0.4, -0.6))
+        panel.tick_params(axis="y", length=0)
+        panel.grid(axis="y", color=GRID)
+        if main and panel is panels[0]:
+            panel.set_title(plain(main), loc="left")
+        finish(panel)
+    return panels[0]
+
+
+def plot_partial(
+    curve: pd.DataFrame,
+    rug: pd.Series | None,
+    ax: Axes | None,
+    *,
+    name: str,
+    xlab: str,
+    main: str,
+) -> Axes:
+    """Draw `curve`'s y, called `name`, against its x. Several curves on one Axes get a legend."""
+    is_factor = isinstance(curve["x"].dtype, pd.CategoricalDtype)
+    width = np.clip(0.17 * len(curve), 6.4, 11) if is_factor else 6.4
+    ax = new_axes(ax, (width, 4.2))
+    earlier = [line for line in ax.lines if line.get_gid() == "partial dependence"]
+    colour = colours(len(earlier) + 1)[-1]
+    if is_factor:
+        # Dots, because a bar would measure from zero, which means nothing on these scales.
+        (line,) = ax.plot(np.arange(len(curve)), curve["y"], "o", color=colour)
+        _label_levels(ax, [_shortened(level) for level in curve["x"]])
+    else:
+        (line,) = ax.plot(curve["x"], curve["y"], color=colour, marker="o" * (len(curve) <= 12))
+        ax.grid(axis="y", color=GRID)
+    line.set(gid="partial dependence", label=plain(name))
+    if rug is not None:
+        ax.vlines(rug, 0, 0.03, color=MUTED, linewidth=1, transform=ax.get_xaxis_transform())
+    lines = [*earlier, line]
+    if earlier:
+        ax.legend(lines, [str(each.get_label()) for each in lines], frameon=False)
+    differs = bool(earlier) and ax.get_ylabel() != plain(name)
+    ax.set(xlabel=plain(xlab), ylabel="partial dependence" if differs else plain(name))
+    ax.set_title(plain(main))
+    return finish(ax)
+
+
+def _label_levels(ax: Axes, labels: list[str]) -> None:
+    places = np.arange(len(labels))
+    if len(labels) > MOST_LEVEL_TICKS:
+        ticks = MaxNLocator(MOST_LEVEL_TICKS, integer=True).tick_values(0, len(labels) - 1)
+        places = np.intersect1d(places, np.asarray(ticks, np.int64))
+    shown = [labels[place] for place in places]
+    is_crowded = len(shown) * max(map(len, shown)) > 60
+    ax.set_xticks(places, shown, rotation=90 * is_crowded)
+    ax.set_xlim(-0.6, len(labels) - 0.4)
+    ax.grid(color=GRID)
+
+
+def _shortened(name: object) -> str:
+    text = str(name)
+    return plain(text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…")
