@@ -1,0 +1,54 @@
+"""Hand cases to R, and get its answers back without losing a bit."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+ROOT = Path(__file__).parents[2]
+RUNNER = Path(__file__).with_suffix(".R")
+
+
+def run_in_r(script, cases):
+    """Return ``run_case(case)``, a function that the R `script` defines, for each case.
+
+    A case is a dict, which R sees as a list. Frames become data frames, and float arrays vectors or
+    matrices. In the answers, vectors of length 1 are scalars unless wrapped in ``I()``, and NA,
+    NaN and Inf are text. A case that fails in R, or crashes it, gives ``{"error": message}``.
+    """
+    lines, answers = [json.dumps(case, default=_encode) for case in cases], []
+    with tempfile.TemporaryDirectory() as folder:
+        inbox, outbox = Path(folder, "cases.jsonl"), Path(folder, "answers.jsonl")
+        while len(answers) < len(lines):
+            inbox.write_text("\n".join(lines[len(answers) :]) + "\n", encoding="utf-8")
+            outbox.unlink(missing_ok=True)
+            command = ["Rscript", RUNNER, script, inbox, outbox]
+            process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+            if not outbox.exists():
+                raise RuntimeError(f"R could not load {script}:\n{process.stderr}")
+            answers += map(json.loads, outbox.read_text(encoding="utf-8").splitlines())
+            if len(answers) < len(lines):
+                answers.append({"error": "R crashed"})
+    return answers
+
+
+def as_floats(values):
+    """Read R's numbers, in which NA, NaN and Inf are text."""
+    cells = np.array(values, dtype=object)
+    cells[cells == "NA"] = np.nan
+    return cells.astype(float)
+
+
+def _encode(value):
+    if isinstance(value, pd.DataFrame):
+        return {"r_type": "frame", "columns": {name: value[name].values for name in value}}
+    if isinstance(value, pd.Categorical):
+        kind, levels = "ordered" if value.ordered else "factor", list(value.categories)
+        return {"r_type": kind, "codes": (value.codes + 1).tolist(), "levels": levels}
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        exact = ["NA" if np.isnan(x) else x.hex() for x in value.ravel("F").tolist()]
+        return {"r_type": "double", "values": exact, "dim": value.shape}
+    return value.tolist()
