@@ -259,6 +259,11 @@ class TreeFit(Fit):
     ) -> PathErrors:
         n_folds = check_count("xval", xval, 2)
         rows = self._training_rows(data, "Cross-validation")
+        if rows.weights is None and not np.allclose(self.statistics.n, self.statistics.weight):
+            raise ArgumentError(
+                "This tree was grown on weighted rows, and data= does not carry the weights. "
+                "Cross-validate the fit itself, without data=, or give alpha as a number."
+            )
         counted = np.arange(len(rows.y)) if rows.weights is None else np.flatnonzero(rows.weights)
         if len(counted) < 2:
             raise DataError("Cross-validation needs at least two rows. Give alpha as a number.")

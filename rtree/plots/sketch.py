@@ -15,6 +15,7 @@ from rtree.plots import canvas
 
 FONT_SIZE = 9.0
 LINE_HEIGHT = 1.3 * FONT_SIZE
+BELOW_BASELINE = 0.3 * FONT_SIZE
 MARGIN = 8.0
 POINTS_PER_INCH = 72
 LONGEST_SIDE_IN_INCHES = 100
@@ -127,12 +128,12 @@ class _ScaledText(Text):
     def __init__(self, x: float, y: float, label: Label) -> None:
         super().__init__(
             x,
-            y + label.height / 2,
+            y + label.height - BELOW_BASELINE,
             label.text,
             color=label.colour,
             fontproperties=label.font,
             horizontalalignment="center",
-            verticalalignment="center",
+            verticalalignment="baseline",
             linespacing=1.2,
             parse_math=False,
             usetex=False,

@@ -1,0 +1,119 @@
+"""One tree as a SQL expression."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlglot import exp
+
+from rtree.arrays import Flags, Floats
+from rtree.sql import syntax as sql
+from rtree.sql.conditions import Tests
+from rtree.sql.syntax import Sql
+from rtree.tree.conditions import Condition, split_conditions
+from rtree.tree.structure import SPREAD, Tree
+
+
+class _Decisions(NamedTuple):
+    """A subtree as one CASE. Its tests are last first, so that a parent can append its own."""
+
+    branches: list[tuple[Sql, Sql]]
+    otherwise: Any  # a value, not yet SQL
+    nesting: int
+
+
+class TreeSql:
+    """Writes what a tree gives each row, for any values that its nodes are given."""
+
+    def __init__(self, tree: Tree, tests: Tests) -> None:
+        self.tree, self.tests = tree, tests
+        self._fallbacks = tree.nodes["fallback"].tolist()
+        self._splits = cache(self._conditions_of_splits)
+        self._takes = cache(self._test_for_branch)
+        self._stays = cache(self._test_for_no_branch)
+
+    def value(self, values: Sequence[Hashable], literal: Callable[[Any], Sql]) -> Sql:
+        """Return the entry of `values` for the node where a row ends.
+
+        Each node's most deeply nested subtree continues the node's own CASE, so the nesting grows
+        with the logarithm of the tree's size, however deep the tree is.
+        """
+
+        def closed(subtree: _Decisions) -> Sql:
+            return sql.case(reversed(subtree.branches), literal(subtree.otherwise))
+
+        done: dict[int, _Decisions] = {}
+        for node in range(self.tree.n_nodes - 1, -1, -1):
+            subtrees = [done.pop(child) for child in self.tree.children(node)]
+            if not subtrees:
+                done[node] = _Decisions([], values[node], 0)
+                continue
+            fallback = self._fallbacks[node]
+            last = max(range(len(subtrees)), key=lambda b: (subtrees[b].nesting, b == fallback))
+            branches, otherwise, nesting = subtrees[last]
+            # If the rest is one constant, ways of reaching that same constant need no test.
+            constant = [] if branches else [otherwise]
+            if fallback < 0 and [values[node]] != constant:
+                branches.append((self._stays(node), literal(values[node])))
+                nesting = max(nesting, 1)
+            for branch, subtree in reversed(list(enumerate(subtrees))):
+                if branch != last and (subtree.branches or [subtree.otherwise] != constant):
+                    branches.append((self._takes(node, branch), closed(subtree)))
+                    nesting = max(nesting, subtree.nesting + 1)
+            done[node] = _Decisions(branches, otherwise, nesting)
+        return closed(done[0])
+
+    def blend(self, values: Floats, weights: Floats) -> Sql:
+        """Like `value`, for a tree that spreads rows: the sum of value × share over the nodes."""
+        parents, terms = self.tree.parents().tolist(), []
+
+        @cache
+        def share(node: int) -> Sql:
+            parent = parents[node]
+            siblings = self.tree.children(parent)
+            outcomes = [(self._takes(parent, node - siblings.start), sql.number(1))]
+            if self._fallbacks[parent] == SPREAD:
+                fraction = weights[node] / (weights[siblings].sum() or 1)
+                outcomes.append((self._stays(parent), sql.number(fraction)))
+            return sql.case(outcomes, sql.number(0))
+
+        for end in np.flatnonzero(can_end(self.tree) & (values != 0)).tolist():
+            factors, node = [sql.number(values[end])], end
+            if self.tree.children(end):
+                factors.append(sql.case([(self._stays(end), sql.number(1))], sql.number(0)))
+            while node > 0:
+                factors.append(share(node))
+                node = parents[node]
+            terms.append(sql.chain(exp.Mul, factors[::-1]))
+        return sql.chain(exp.Add, terms or [sql.number(0)])
+
+    def _conditions_of_splits(self, node: int) -> list[list[Condition]]:
+        splits = (self.tree.nodes[node], *self.tree.surrogates_of(node))
+        return [split_conditions(self.tree, s, self.tests.schema.predictors) for s in splits]
+
+    def _test_for_branch(self, node: int, branch: int) -> Sql:
+        splits, is_fallback = self._splits(node), self._fallbacks[node] == branch
+        if len(splits) == 1:
+            holds = self.tests.holds(splits[0][branch])
+            return sql.chain(exp.Or, [holds, self._stays(node)]) if is_fallback else holds
+        # The first split that can place the row decides.
+        verdicts = [
+            (self.tests.holds(condition), sql.scalar(int(side == branch)))
+            for conditions in splits
+            for side, condition in enumerate(conditions)
+        ]
+        return sql.binary(exp.EQ, sql.case(verdicts, sql.scalar(int(is_fallback))), sql.scalar(1))
+
+    def _test_for_no_branch(self, node: int) -> Sql:
+        return sql.chain(exp.And, [self.tests.cannot_place(split) for split in self._splits(node)])
+
+
+def spreads(tree: Tree) -> Flags:
+    """Mark the nodes that share a row among their children when they cannot place it."""
+    return (tree.nodes["fallback"] == SPREAD) & ~tree.is_leaf
+
+
+def can_end(tree: Tree) -> Flags:
+    """Mark the nodes where a row, or a share of one, can end."""
+    return tree.is_leaf | ((tree.nodes["fallback"] < 0) & ~spreads(tree))

@@ -1,0 +1,92 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+import rtree as rt
+from tests.tree.random_trees import chain_fit, random_fit
+
+pytestmark = pytest.mark.filterwarnings("error:Glyph")
+
+
+def words(ax):
+    return [line for text in ax.texts for line in text.get_text().splitlines()]
+
+
+def assert_tidy(ax):
+    """No label touches another, is crossed by a branch, or leaves the Axes."""
+    ax.figure.draw_without_rendering()
+    boxes = np.array([text.get_window_extent().extents for text in ax.texts])
+    assert (boxes[:, :2] >= ax.bbox.min).all()
+    assert (boxes[:, 2:] <= ax.bbox.max).all()
+    lines = [ax.transData.transform(line) for line in ax.collections[0].get_segments()]
+    strokes = [
+        np.sort(line[at : at + 2], 0).ravel() for line in lines for at in range(len(line) - 1)
+    ]
+    others = np.array([*boxes, *strokes])
+    overlaps = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
+    assert overlaps.all(axis=2).sum() == len(boxes)  # each with itself
+
+
+@pytest.mark.parametrize(
+    ("n_splits", "classes", "size"),
+    [
+        (0, 2, None),
+        (0, 0, (6, 4)),
+        (8, 0, (4, 3)),
+        (20, 12, None),
+        (54, 3, None),
+        (54, 2, (6.4, 4.8)),
+    ],
+)
+def test_nothing_overlaps_or_is_clipped(n_splits, classes, size):
+    fit = random_fit(1, n_splits, classes)
+    assert fit.n_leaves <= 60
+    given = size and plt.subplots(figsize=size, layout="constrained")[1]
+    ax = rt.rpart_plot(fit, ax=given)
+    assert given in (None, ax)
+    assert not any(word.endswith(" leaves") for word in words(ax))
+    assert_tidy(ax)
+
+
+def test_labels_follow_a_resized_figure():
+    ax = random_fit(2).plot(main="Title", nn=True)
+    assert_tidy(ax)
+    ax.figure.set_size_inches(3, 3)
+    assert_tidy(ax)
+    assert {"#1", "node number"} <= set(words(ax))
+
+
+def test_the_key_names_the_class_whose_probability_is_shown():
+    fit = rt.rpart("churn ~ total_day_minutes", data=rt.data("mlc_churn"), xval=0)
+    assert {"P(churn = yes)", "0.14", "≥ 264.45", "< 264.45"} <= set(words(rt.rpart_plot(fit)))
+    assert {"P(churn = no)", "0.86"} <= set(words(rt.rpart_plot(fit, positive="no")))
+    with pytest.raises(rt.ArgumentError, match="not a class"):
+        rt.rpart_plot(fit, positive="maybe")
+    with pytest.raises(rt.ArgumentError, match="regression"):
+        random_fit(0, classes=0).plot(positive="yes")
+
+
+def test_a_split_of_51_levels_lists_its_smaller_side():
+    fit = rt.rpart("total_day_minutes ~ state", data=rt.data("mlc_churn"), cp=0, maxdepth=1, xval=0)
+    smaller, larger = sorted((r.split(" = ")[1].split(", ") for r in fit.rules()["rule"]), key=len)
+    ax = rt.rpart_plot(fit)
+    assert set(smaller) <= set(" ".join(words(ax)).replace(",", "").split())
+    assert f"the other {len(larger)}" in words(ax)
+    assert_tidy(ax)
+
+
+def test_large_trees_are_folded():
+    fit, _ = chain_fit(600)
+    assert "542 leaves" in words(fit.plot())
+    assert "599 leaves" in words(fit.plot(maxdepth=2))
+    with pytest.raises(rt.LimitError, match="maxdepth=499"):
+        fit.plot(maxdepth=1000)
+
+
+def test_the_users_text_stays_text():
+    levels = ["$\\frac{ $", "_x", "a very long level " * 9]
+    frame = pd.DataFrame({"$a$": levels * 4, "y": ["$5 or $6", "b", "b"] * 4})
+    ax = rt.id3("y ~ .", data=frame).plot(main="$\\bad$")
+    assert {"$a$", "$\\frac{ $", "$5 or $6"} <= set(words(ax))
+    assert_tidy(ax)
