@@ -153,18 +153,26 @@ def _may_have_lost_digits(values: np.ndarray) -> bool:
     return not (values > np.floor(values)).any()
 
 
-def _column_names(header: list[str]) -> list[str]:
+def unique_names(header: list[str]) -> list[str]:
     """Name unnamed columns X and repeated ones a.1, a.2, as R does."""
-    taken, names, repeats = set(header), {}, dict.fromkeys([*header, "X"], 0)
+    taken, repeats = set(header), dict.fromkeys([*header, "X"], 0)
+    names: dict[str, None] = {}
     for given in header:
         name = stem = given or "X"
         while name in names or (name != given and name in taken):
             repeats[stem] += 1
             name = f"{stem}.{repeats[stem]}"
-        names[name] = given
-    if renamed := [(name, given) for name, given in names.items() if given and name != given]:
-        warn(f"The header repeats {renamed[0][1]!r}; the later column is named {renamed[0][0]!r}.")
+        names[name] = None
     return list(names)
+
+
+def _column_names(header: list[str]) -> list[str]:
+    names = unique_names(header)
+    for given, name in zip(header, names, strict=True):
+        if given and name != given:
+            warn(f"The header repeats {given!r}; the later column is named {name!r}.")
+            break
+    return names
 
 
 def _classes_by_name(classes: object, names: list[str]) -> dict[str, str]:

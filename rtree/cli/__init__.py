@@ -1,0 +1,48 @@
+"""The `rtree` command: report, fit and score."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from functools import cache
+
+from rtree.cli.messages import say
+from rtree.cli.parser import build_parser
+from rtree.errors import RtreeError, RtreeWarning
+
+FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports the signals
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A failure is one line on standard error."""
+    arguments = build_parser().parse_args(argv)
+    try:
+        from rtree.cli import commands  # after parsing, so that --help does not wait for pandas
+
+        with warnings.catch_warnings():
+            say_once = cache(say)
+            warnings.simplefilter("always", RtreeWarning)
+            warnings.showwarning = lambda message, *_, **__: say_once("warning", str(message))
+            getattr(commands, arguments.command)(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        say("error", "Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python would complain again when it flushes standard output at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        if arguments.traceback:
+            raise
+        say("error", _describe(error))
+        return FAILED
+    return 0
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, RtreeError | OSError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Use fewer rows or trees."
+    return f"Unexpected {type(error).__name__}: {error}. Add --traceback to see where."

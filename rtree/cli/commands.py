@@ -1,0 +1,145 @@
+"""What each command does. Each takes the parsed arguments."""
+
+import ast
+import inspect
+import os
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+import rtree as rt
+from rtree.errors import ArgumentError, FileError
+from rtree.files.atomic import as_path, atomic_write, check_writable
+from rtree.files.csv.options import CsvOptions
+from rtree.frame.spelling import counted
+from rtree.frame.syntax import Chain, names_in, parse
+
+R_SUFFIXES = (".rds", ".rda", ".rdata")
+R_WORDS = {"TRUE": True, "FALSE": False, "true": True, "false": False, "NULL": None}
+
+
+def report(arguments: Namespace) -> None:
+    _check_output(arguments.output, arguments.data)
+    data = _training_data(arguments)
+    options = {
+        name: getattr(arguments, name)
+        for name in ("positive", "cost", "benefit", "title", "ntree", "seed")
+        if getattr(arguments, name) is not None
+    }
+    result = rt.report(arguments.formula, data, arguments.output, n_jobs=arguments.jobs, **options)
+    _show(f"{result}\nWrote {arguments.output}")
+
+
+def fit(arguments: Namespace) -> None:
+    _check_output(arguments.output, arguments.data)
+    learner = getattr(rt, arguments.learner)
+    settings = dict(map(_setting, arguments.set))
+    if "seed" in inspect.signature(learner).parameters:
+        settings.setdefault("seed", arguments.seed)
+    if arguments.prune and arguments.learner in ("randomForest", "glm", "bagging", "boosting"):
+        raise ArgumentError(f"--prune applies to a single tree, not to {arguments.learner}.")
+    data = _training_data(arguments)
+    model = learner(arguments.formula, data=data, **settings)
+    if arguments.prune and arguments.learner == "rpart":
+        model = model.prune(cp=_value(arguments.prune))
+    elif arguments.prune:
+        model = model.prune(alpha=_value(arguments.prune), seed=arguments.seed)
+    rt.save(model, arguments.output)
+    _show(f"{model!r}\nWrote {arguments.output}")
+
+
+def score(arguments: Namespace) -> None:
+    from rtree.files.scoring import score_file
+    from rtree.models.fit import Fit
+
+    if arguments.output is not None:
+        _check_output(arguments.output, arguments.model, arguments.data)
+    is_from_r = _is_from_r(arguments.model)
+    model = _read_from_r(arguments.model, Fit, "model") if is_from_r else rt.load(arguments.model)
+    content, n_rows = score_file(
+        model,
+        arguments.data,
+        _csv_options(arguments),
+        as_text=arguments.text,
+        sort=arguments.sort,
+        unseen=arguments.unseen,
+    )
+    if arguments.output is None:
+        sys.stdout.buffer.write(content.encode())
+        return
+    with atomic_write(arguments.output) as file:
+        # Excel takes UTF-8 for a legacy encoding unless it begins with a byte-order mark.
+        file.write(content.encode("utf-8" if content.isascii() else "utf-8-sig"))
+    _show(f"Wrote {counted(n_rows, 'row')} to {arguments.output}")
+
+
+def _check_output(output: str, *inputs: str) -> None:
+    check_writable(output)
+    target = as_path(output)
+    for source in map(as_path, inputs):
+        if target.exists() and source.exists() and os.path.samefile(target, source):
+            raise FileError(f"The output would replace the input {source}. Give -o another name.")
+
+
+def _training_data(arguments: Namespace) -> pd.DataFrame:
+    formula = parse(arguments.formula)  # before a large file is read, in case it is mistyped
+    if _is_from_r(arguments.data):
+        data: pd.DataFrame = _read_from_r(arguments.data, pd.DataFrame, "data frame")
+        return data
+    classes = dict.fromkeys(arguments.text, "character")
+    data = rt.read_csv(arguments.data, colClasses=classes, **asdict(_csv_options(arguments)))
+    if isinstance(formula, Chain) and formula.operators[0] == "~":
+        # A blank outcome is unknown, not a class of its own.
+        for name in set(names_in(formula.operands[0])) & set(data.columns):
+            if pd.api.types.is_string_dtype(data[name].dtype):
+                data[name] = data[name].mask(data[name] == "")
+    return data
+
+
+def _csv_options(arguments: Namespace) -> CsvOptions:
+    names = ("header", "quote", "dec", "nrows", "skip", "dayfirst", "encoding")
+    return CsvOptions(
+        sep="\t" if arguments.sep in ("tab", "\\t") else arguments.sep,
+        na_strings=tuple(arguments.na or ["NA"]),
+        **{name: getattr(arguments, name) for name in names},
+    )
+
+
+def _is_from_r(path: str) -> bool:
+    return path.lower().endswith(R_SUFFIXES)
+
+
+def _read_from_r(path: str, kind: type, noun: str) -> Any:
+    content = rt.readRDS(path)
+    objects = content.values() if isinstance(content, dict) else [content]
+    found = [held for held in objects if isinstance(held, kind)]
+    if len(found) != 1:
+        raise FileError(f"{path} holds {counted(len(found), noun)}. Save just one with saveRDS().")
+    return found[0]
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    name = name.strip().replace(".", "_")
+    if not equals or name in ("formula", "data", "x"):
+        raise ArgumentError(
+            f"--set takes one of the learner's options, as in maxdepth=4: {text!r}."
+        )
+    return name, _value(value.strip())
+
+
+def _value(text: str) -> Any:
+    """Read a number, TRUE, or a list or dict as Python writes them. Anything else is text."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, TypeError, SyntaxError):
+        return R_WORDS.get(text, text)
+
+
+def _show(text: str) -> None:
+    """Print text, though the terminal may lack some of its letters."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))

@@ -1,0 +1,165 @@
+"""The command's options and help."""
+
+import argparse
+import sys
+from typing import Any, NoReturn
+
+from rtree.cli.messages import say
+
+LEARNERS = ("rpart", "randomForest", "glm", "c45", "id3", "oblique_tree", "bagging", "boosting")
+MISUSED = 2
+
+_FORMULA_HELP = 'outcome ~ predictors, in quotes: "churn ~ ." uses every other column'
+_DATA_HELP = "a CSV file (or a data frame in an .rds file)"
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(
+            formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **settings
+        )
+
+    def error(self, message: str) -> NoReturn:
+        say("error", f"{message}. See '{self.prog} --help'.")
+        sys.exit(MISUSED)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"rtree {version('rtree-models')}")
+        parser.exit()
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="rtree",
+        description="Decision trees and random forests, with R's numbers, from CSV files.",
+        epilog="""examples:
+  rtree report customers.csv "churn ~ ." -o churn.html
+  rtree fit customers.csv "churn ~ . - id" -o churn.rtree
+  rtree score churn.rtree new.csv -o scores.csv
+
+'rtree COMMAND --help' describes a command.""",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(
+        dest="command", required=True, metavar="COMMAND", title="commands"
+    )
+    for add_command in (_add_report, _add_fit, _add_score):
+        command = add_command(commands)
+        command.add_argument("--traceback", action="store_true", help="show where a failure arose")
+        _add_file_options(command)
+    return parser
+
+
+def _add_report(commands: Any) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        "report",
+        help="compare models of a two-class outcome, on one HTML page",
+        usage="rtree report DATA FORMULA -o PAGE [options]",
+        description="""Check the data, compare logistic regression, a tree and a forest on held-out
+rows, and write what drives the outcome as one self-contained HTML page.""",
+        epilog="""examples:
+  rtree report customers.csv "churn ~ ." -o churn.html
+  rtree report customers.csv "churn ~ ." -o churn.html --cost 10 --benefit 80""",
+    )
+    add = command.add_argument
+    add("data", metavar="DATA", help=_DATA_HELP)
+    add("formula", metavar="FORMULA", help=_FORMULA_HELP)
+    add("-o", "--output", metavar="PAGE", required=True, help="the HTML file to write")
+    add("--positive", metavar="CLASS", help="the event of interest (default: the rarer class)")
+    add("--cost", type=float, metavar="X", help="cost of acting on one row, such as an offer")
+    add("--benefit", type=float, metavar="X", help="mean gain from acting on a row with the event")
+    add("--title", metavar="TEXT", help="the page's heading")
+    add("--ntree", type=int, metavar="N", help="trees in the forest (default: 500)")
+    add("--seed", type=int, metavar="N", help="makes the result repeatable")
+    add("--jobs", type=int, metavar="N", help="threads to use (default: all cores)")
+    return command
+
+
+def _add_fit(commands: Any) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        "fit",
+        help="train a model and save it",
+        usage="rtree fit DATA FORMULA -o MODEL [options]",
+        description="Train a model, print it, and save it for 'rtree score' or rtree.load().",
+        epilog="""examples:
+  rtree fit customers.csv "churn ~ . - id" -o tree.rtree --prune 1se
+  rtree fit customers.csv "churn ~ . - id" -o forest.rtree -l randomForest --set ntree=200
+  rtree fit customers.csv "churn ~ calls + plan" -o glm.rtree -l glm --set family=binomial""",
+    )
+    add = command.add_argument
+    add("data", metavar="DATA", help=_DATA_HELP)
+    add("formula", metavar="FORMULA", help=_FORMULA_HELP)
+    add("-o", "--output", metavar="MODEL", required=True, help="the model file to write")
+    add(
+        "-l",
+        "--learner",
+        choices=LEARNERS,
+        default="rpart",
+        metavar="NAME",
+        help=f"{', '.join(LEARNERS)} (default: rpart)",
+    )
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="an argument of the learner, such as maxdepth=4 or weights=COLUMN; can be repeated",
+    )
+    add(
+        "--prune",
+        metavar="RULE",
+        help="prune a single tree: min or 1se by cross-validation, or a number (cp or alpha)",
+    )
+    add("--seed", type=int, metavar="N", help="makes the result repeatable")
+    return command
+
+
+def _add_score(commands: Any) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        "score",
+        help="add a saved model's predictions to a CSV file",
+        usage="rtree score MODEL DATA [-o SCORES] [options]",
+        description="""Copy each row as it was typed, and add the prediction, each class's
+probability and, for a single tree, the rule behind it. Text that a spreadsheet
+would run as a formula gets a leading apostrophe.""",
+        epilog="""examples:
+  rtree score churn.rtree new.csv -o scores.csv
+  rtree score fitted_in_r.rds new.csv -o calls.csv --sort yes""",
+    )
+    add = command.add_argument
+    add("model", metavar="MODEL", help="a file from 'rtree fit' or rtree.save(), or R's .rds")
+    add("data", metavar="DATA", help="a CSV file with the model's columns, in any order")
+    add("-o", "--output", metavar="SCORES", help="the CSV file to write (default: print it)")
+    add("--sort", metavar="CLASS", help="put the rows likeliest to be of this class first")
+    add(
+        "--unseen",
+        choices=("warn", "error"),
+        default="warn",
+        help="a level that the model never saw counts as missing (warn, the default) or is refused",
+    )
+    return command
+
+
+def _add_file_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group(
+        "reading DATA", "These are worked out from the file. A message says when one is needed."
+    ).add_argument
+    add("--sep", metavar="SIGN", help="the separator; 'tab' for a tab")
+    add("--dec", metavar="SIGN", help="the decimal mark: . or ,")
+    add("--quote", metavar="SIGN", default='"', help="the quotation mark; '' for none")
+    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or gbk")
+    add("--skip", type=int, metavar="N", help="lines above the header")
+    add("--nrows", type=int, metavar="N", help="rows to read")
+    add("--na", action="append", metavar="TEXT", help="a cell that means missing (default: NA)")
+    add("--text", action="append", default=[], metavar="COLUMN", help="read a column as text")
+    for option, name, value, meaning in (
+        ("--day-first", "dayfirst", True, "01/02/2024 is in February"),
+        ("--month-first", "dayfirst", False, "01/02/2024 is in January"),
+        ("--header", "header", True, "the first row holds names, and every later one data"),
+        ("--no-header", "header", False, "there are no names: columns are V1, V2, ..."),
+    ):
+        add(option, dest=name, action="store_const", const=value, help=meaning)

@@ -1,0 +1,65 @@
+"""The model file: JSON and arrays, with no pickle and no code run on loading."""
+
+from rtree.arguments import check_count, checked
+from rtree.errors import FileError, LimitError, UnknownArgumentError
+from rtree.files.atomic import PathLike
+from rtree.files.model_file.container import MAX_BYTES, read_container, write_container
+from rtree.files.model_file.damage import Damaged
+from rtree.files.model_file.documents import from_document, to_document
+from rtree.files.model_file.validation import check_fit
+from rtree.models.fit import Fit
+
+
+@checked
+def save(fit: Fit, path: PathLike) -> None:
+    """Write any fit to a file that this and every later release of rtree can load.
+
+    The file holds no training predictors, though it names their levels, and a forest's holds its
+    rows' outcomes and out-of-bag votes. If writing fails, an earlier file at `path` stays whole.
+
+    >>> import pathlib, tempfile, rtree as rt
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "iris.rtree")
+    ...     rt.save(rt.rpart("Species ~ .", data=rt.data("iris")), path)
+    ...     rt.load(path).n_leaves
+    3
+    """
+    if not isinstance(fit, Fit):
+        raise UnknownArgumentError(
+            f"save(fit, path) takes a fitted model first, not a {type(fit).__name__}."
+        )
+    saved = fit.without_training()
+    try:
+        check_fit(saved)
+        document, blocks = to_document(saved)
+    except Damaged as damage:
+        raise FileError(f"This fit cannot be saved, as it could not be loaded: {damage}.") from None
+    write_container(path, document, blocks)
+
+
+@checked
+def load(path: PathLike, *, max_bytes: int = MAX_BYTES) -> Fit:
+    """Read a fit that `save` wrote. Nothing in the file is run, and all of it is checked.
+
+    The fit predicts, prints, plots and prunes as before. What needs the training rows takes them as
+    ``data=``. A model that would take more than `max_bytes` of memory (16 GiB) is refused.
+
+    >>> import pathlib, tempfile, rtree as rt
+    >>> iris = rt.data("iris")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "iris.rtree")
+    ...     rt.save(rt.c45("Species ~ .", data=iris), path)
+    ...     rt.load(path).predict(iris.tail(1)).tolist()
+    ['virginica']
+    """
+    limit = check_count("max_bytes", max_bytes, 1, 2**62)
+    try:
+        fit = from_document(*read_container(path, limit), limit)
+        if not isinstance(fit, Fit):
+            raise Damaged("it holds no fit")
+        check_fit(fit)
+    except Damaged as damage:
+        raise FileError(f"{path} is damaged: {damage}. Copy or save the model again.") from None
+    except LimitError as error:
+        raise LimitError(f"{path} is too large: {error}") from None
+    return fit

@@ -1,0 +1,181 @@
+"""R's calls and `terms` as the syntax trees and the schema that rtree's own formulas give."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+from rtree.errors import FileError, LimitError
+from rtree.files.rds.objects import RValue
+from rtree.frame.limits import MAX_NESTING
+from rtree.frame.schema import Kind, Response, Schema, expression_of
+from rtree.frame.spelling import spell, variable_name
+from rtree.frame.syntax import (
+    BINARY,
+    PREFIX,
+    Call,
+    Chain,
+    Group,
+    Keyword,
+    Name,
+    Node,
+    Number,
+    Text,
+    Unary,
+    parse,
+)
+
+Levels = Mapping[str, Sequence[str]]
+LONGEST_ECHOED_VECTOR = 30
+# No date is this many days from 1970, and any time after January 1970 is this many seconds.
+FEWEST_SECONDS = 3e6
+
+
+class Terms:
+    """What a model's `terms` say about its variables."""
+
+    def __init__(self, terms: RValue) -> None:
+        self.formula = spell(syntax_of(terms))
+        self.labels = terms.attribute_texts("term.labels")
+        self.variables = _arguments(terms.attributes["variables"])
+        names = list(map(variable_name, self.variables))
+        # These hold what a term learned from the training rows, as in scale(x, center = 2).
+        replayed = _arguments(terms.attributes.get("predvars", terms.attributes["variables"]))
+        self.expressions = dict(zip(names, map(expression_of, replayed), strict=True))
+        classes = terms.attributes.get("dataClasses")
+        self.classes = {} if classes is None else dict(zip(names, classes.labels(), strict=False))
+
+    def response(self, levels: Sequence[str]) -> Response:
+        node = self.variables[0]
+        name, expression = variable_name(node), expression_of(node)
+        held = self.classes.get(name, "")
+        if held.startswith("nmatrix") and held != "nmatrix.1":
+            is_survival = isinstance(node, Call) and node.function.endswith("Surv")
+            return Response(name, kind="surv" if is_survival else "cbind", expression=expression)
+        originals: tuple[bool | int | float, ...] = ()
+        if held == "logical":
+            originals = tuple(level in ("TRUE", "1") for level in levels)
+        elif held == "numeric":
+            originals = tuple(int(n) if n.is_integer() else n for n in map(float, levels))
+        return Response(
+            name,
+            tuple(levels),
+            originals=originals,
+            ordered=held == "ordered",
+            expression=expression,
+        )
+
+    def schema(
+        self,
+        terms: Sequence[str],
+        response: Response | None,
+        levels: Levels,
+        ordered: Collection[str],
+        large_cuts: Collection[str],
+    ) -> Schema:
+        """`large_cuts` names the variables that are cut past FEWEST_SECONDS.
+
+        R records dates and times alike as "other", so only the size of a cut tells them apart.
+        """
+        kinds: dict[str, Kind] = {}
+        widths = {}
+        for name, held in self.classes.items():
+            if held == "logical":
+                kinds[name] = "logical"
+            elif held == "other":
+                kinds[name] = "datetime" if name in large_cuts else "date"
+            elif held.startswith("nmatrix."):
+                widths[name] = int(held.removeprefix("nmatrix."))
+        for name in (variable_name(parse(term)) for term in terms):
+            if widths.get(name, 1) > 1 and not self.expressions[name]:
+                raise FileError(
+                    f"The model's predictor {name} is a matrix in one column of a data frame. "
+                    "In R, fit it on ordinary columns."
+                )
+        return Schema.from_terms(
+            self.formula,
+            terms,
+            response,
+            levels=levels,
+            ordered=ordered,
+            kinds=kinds,
+            predvars=self.expressions,
+            widths=widths,
+        )
+
+
+def echo(call: RValue) -> str:
+    return spell(syntax_of(call))
+
+
+def syntax_of(value: RValue, depth: int = 0) -> Node:
+    if depth > MAX_NESTING:
+        raise LimitError(f"The model's formula is nested more than {MAX_NESTING} levels deep.")
+    if value.type == "name":
+        return Name(value.symbol())
+    if value.type != "call":
+        return _constant(value, depth)
+    function, keywords, arguments = _parts(value)
+    if function in BINARY and len(arguments) == 2:
+        return _chain(value, depth)
+    operands = tuple(syntax_of(argument, depth + 1) for argument in arguments)
+    if function in PREFIX and len(operands) == 1:
+        return Unary(function, operands[0])
+    if function == "(":
+        return Group(operands[0])
+    if function in ("$", "::") and len(operands) == 2:
+        return Keyword(function.join(map(spell, operands)))
+    return Call(function, operands, keywords)
+
+
+def _parts(call: RValue) -> tuple[str, tuple[str, ...], list[RValue]]:
+    (_, function), *rest = call.pairs()
+    while function.type == "call":  # rpart::rpart
+        function = list(function.pairs())[-1][1]
+    name = function.symbol() if function.type == "name" else "function"
+    return name, tuple(tag for tag, _ in rest), [argument for _, argument in rest]
+
+
+def _chain(value: RValue, depth: int) -> Chain:
+    """Flatten a + b + c in a loop, because R nests it as deep as it is long."""
+    level = BINARY[_parts(value)[0]]
+    operators, operands = [], []
+    while value.type == "call":
+        function, _, arguments = _parts(value)
+        if BINARY.get(function) != level or len(arguments) != 2:
+            break
+        operators.append(function)
+        operands.append(arguments[1])
+        value = arguments[0]
+    nodes = (syntax_of(operand, depth + 1) for operand in reversed([*operands, value]))
+    return Chain(tuple(nodes), tuple(reversed(operators)))
+
+
+def _constant(value: RValue, depth: int) -> Node:
+    """Spell a value that R put into a call. A large one is only named, as it may be the data."""
+    nodes: list[Node]
+    if value.type == "list" and "data.frame" not in value.classes:
+        nodes = [syntax_of(element, depth + 1) for element in value.elements()]
+    elif value.type == "character":
+        nodes = list(map(Text, value.labels()))
+    elif value.type in ("logical", "integer", "numeric"):
+        shown = value.numbers().ravel()[: LONGEST_ECHOED_VECTOR + 1].tolist()
+        nodes = [_number(number, value.type == "logical") for number in shown]
+    else:
+        return Keyword({"NULL": "NULL", "missingarg": ""}.get(value.type, f"<{value.classes[0]}>"))
+    if len(nodes) > LONGEST_ECHOED_VECTOR:
+        return Keyword(f"<{value.classes[0]}>")
+    if len(nodes) == 1 and value.type != "list":
+        return nodes[0]
+    keywords = tuple(value.names or [""] * len(nodes))
+    return Call("list" if value.type == "list" else "c", tuple(nodes), keywords)
+
+
+def _number(number: float, is_logical: bool) -> Node:
+    if math.isnan(number):
+        return Keyword("NA")
+    if is_logical:
+        return Keyword("TRUE" if number else "FALSE")
+    return Unary("-", Number(-number)) if number < 0 else Number(number)
+
+
+def _arguments(call: RValue) -> list[Node]:
+    return [syntax_of(argument) for argument in _parts(call)[2]]

@@ -1,0 +1,96 @@
+"""A small fit of each learner, which between them use every part of the model file."""
+
+from functools import cache
+from types import UnionType
+from typing import Literal, Union, get_args, get_origin
+
+import numpy as np
+import pandas as pd
+
+import rtree as rt
+from rtree.arrays import Flags, Floats, Ints
+from rtree.files.model_file.blocks import ELEMENT_TYPES
+from rtree.files.model_file.records import RECORDS, field_types, record_class, record_name
+from rtree.frame.model_frame import ModelFrame
+
+
+@cache
+def customers():
+    """Rows with every kind of column, and gaps. They are computed, so they never change."""
+    n = np.arange(120)
+    frame = pd.DataFrame(
+        {
+            "minutes": (n * 37 % 101) * 2.5 + 1,
+            "calls": (n * 5 % 7).astype(float),
+            "plan": np.array(["None", "basic", "premium", "家庭"])[n * 7 % 11 % 4],
+            "size": pd.Categorical.from_codes(n * 3 % 13 % 3, ["S", "M", "L"], ordered=True),
+            "vip": n % 5 < 2,
+            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(n * 53 % 400, "D"),
+        }
+    )
+    risk = frame.minutes / 100 + frame.calls / 3 + (frame.plan == "basic") + n * 29 % 17 / 12
+    frame["churn"], frame["spend"] = np.where(risk > 3.4, "yes", "no"), risk.round(2) * 10
+    frame.loc[n % 13 == 3, "minutes"] = np.nan
+    frame.loc[n % 17 == 5, "plan"] = None
+    return frame
+
+
+CLASSES, NUMBERS = "churn ~ . - spend", "spend ~ . - churn"
+TERMS = "I(spend > 30) ~ scale(calls) + log(minutes) + poly(calls, 2) + I(size > 'S') + plan"
+RECIPES = {
+    "rpart": lambda data: rt.rpart(CLASSES, data=data, minsplit=10, seed=1),
+    "rpart_anova": lambda data: rt.rpart(NUMBERS, data=data, cp=0.03, seed=1),
+    "rpart_poisson": lambda data: rt.rpart("cbind(spend, calls) ~ . - churn", data=data, seed=1),
+    "rpart_exp": lambda data: rt.rpart("Surv(spend, vip) ~ . - churn", data=data, seed=1),
+    "rpart_terms": lambda data: rt.rpart(TERMS, data=data, xval=0),
+    "rpart_root": lambda data: rt.rpart(CLASSES, data=data, cp=1, xval=0),
+    "id3": lambda data: rt.id3(CLASSES, data=data, maxdepth=3),
+    "c45": lambda data: rt.c45(CLASSES, data=data),
+    "oblique_tree": lambda data: rt.oblique_tree(CLASSES, data=data),
+    "forest": lambda data: rt.randomForest(
+        CLASSES, data=data, ntree=5, seed=1, importance=True, sampsize={"no": 20, "yes": 20}
+    ),
+    "forest_regression": lambda data: rt.randomForest(
+        NUMBERS, data=data, ntree=4, seed=1, corr_bias=True, keep_inbag=True
+    ),
+    "glm": lambda data: rt.glm("churn ~ minutes + calls * vip + size", "binomial", data),
+}
+
+
+@cache
+def fit_of(name):
+    return RECIPES[name](customers())
+
+
+def predictions(fit):
+    """Return the probabilities or numbers that a fit gives to the rows."""
+    type = {"type": "prob"} if fit.schema.response.levels else {}
+    return np.asarray(fit.predict(customers(), **type))
+
+
+def record_fields():
+    """Return what a format consists of: each record's fields and their types."""
+    arrays = {
+        name: {key: dtype[key].name for key in dtype.names}
+        for name, dtype in ELEMENT_TYPES.items()
+        if dtype.names
+    }
+    return arrays | {
+        name: {field: _spelled(hint) for field, hint in field_types(record_class(name)).items()}
+        for name in RECORDS
+    }
+
+
+def _spelled(hint):
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is np.ndarray:
+        return {Floats: "floats", Ints: "integers", Flags: "flags"}.get(hint, "array")
+    if origin in (Union, UnionType, Literal):
+        return " | ".join(sorted(map(repr if origin is Literal else _spelled, arguments)))
+    if origin is not None:
+        return f"{origin.__name__}[{', '.join(map(_spelled, arguments))}]"
+    if hint is ...:
+        return "..."
+    if hint.__module__ in ("builtins", "typing"):
+        return hint.__name__
+    return "(not saved)" if hint is ModelFrame else record_name(hint)
