@@ -159,7 +159,8 @@ def _shared_classes(predicted: Column, actual: Column) -> Column:
     is_fixed = actual.kind == "factor"
     predicted = as_labels(predicted)
     actual = actual if is_fixed else as_factor(actual, "reference")
-    foreign = [label for label in predicted.levels if label not in actual.levels]
+    known = set(actual.levels)
+    foreign = [label for label in predicted.levels if label not in known]
     used = {predicted.levels[code] for code in used_codes(predicted.values)}
     if len(foreign) == len(predicted.levels) or (is_fixed and used.intersection(foreign)):
         raise DataError(
@@ -168,7 +169,7 @@ def _shared_classes(predicted: Column, actual: Column) -> Column:
         )
     if is_fixed or not foreign:
         return _checked_classes(actual)
-    if predicted.kind == "factor" and set(actual.levels) <= set(predicted.levels):
+    if predicted.kind == "factor" and known.issubset(predicted.levels):
         return _checked_classes(predicted)
     return _checked_classes(
         Column(np.empty(0), "factor", tuple(collate([*actual.levels, *foreign])))

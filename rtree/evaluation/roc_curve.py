@@ -171,9 +171,7 @@ def roc(
     scored = scored.for_class(event)
     way = _direction(scored, event, direction, is_chosen=chosen is not None)
     ranking = rank_scores(scored.scores if way == "<" else -scored.scores, scored.classes == event)
-    name = name_of(predictor, "predictor")
-    if scored.named_class is not None:
-        name = f"P({scored.response.levels[scored.named_class]})"
+    name = name_of(predictor, "predictor") if scored.named_class is None else "probability"
     return Roc(ranking, scored.response, event, way, name, scored.row_labels, check_flag("ci", ci))
 
 

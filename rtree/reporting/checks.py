@@ -27,6 +27,8 @@ LEAK_AUC = 0.95
 # So is a value that this share of the events has, and next to no other row.
 LEAK_SHARE, LEAK_PURITY, LEAK_ROWS = 0.25, 0.99, 20
 LEAK_BINS = 20
+NEAR_DUPLICATE_CORRELATION = 0.999
+ROWS_COMPARED, MOST_COLUMNS_COMPARED = 2000, 2000
 
 
 class Finding(NamedTuple):
@@ -79,11 +81,27 @@ def awkward_columns(rows: ModelFrame, is_training: Flags) -> Iterator[Finding]:
         if not predictor.levels:
             continue
         if (count := len(np.unique(values[~gaps]))) > MANY_LEVELS:
-            action = "Kept. Logistic regression pools the rarest; trees can overfit such a column."
+            action = "Kept, though trees can overfit such a column."
             yield Finding("Many levels", predictor.name, f"{count:,} levels.", action)
         if unseen := int(np.count_nonzero(~gaps & ~np.isin(values, values[is_training]))):
             detail = f"{counted(unseen, 'held-out row')} with a level that no training row has."
             yield Finding("Unseen levels", predictor.name, detail, "Scored without that value.")
+
+
+def near_duplicates(rows: ModelFrame) -> Iterator[Finding]:
+    """Find numbers that put the rows in all but the same order, as minutes and their charge do."""
+    numeric = np.flatnonzero(rows.schema.n_levels == 0)[:MOST_COLUMNS_COMPARED]
+    step = max(len(rows.y) // ROWS_COMPARED, 1)
+    if len(numeric) < 2 or len(rows.y) < MIN_DISTINCT:
+        return
+    ranks = pd.DataFrame(rows.x[numeric, ::step].T).rank()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        correlations = np.corrcoef((ranks - ranks.mean()).fillna(0), rowvar=False)
+    alike = np.tril(np.abs(correlations) >= NEAR_DUPLICATE_CORRELATION, -1)
+    for later in np.flatnonzero(alike.any(axis=1)):
+        name, earlier = (rows.schema.names[numeric[at]] for at in (later, alike[later].argmax()))
+        action = "Kept. The two share their credit as drivers."
+        yield Finding("Near duplicate", name, f"Moves in step with {earlier}.", action)
 
 
 def likely_leaks(rows: ModelFrame, is_event: Flags, is_training: Flags) -> Iterator[Finding]:

@@ -71,7 +71,9 @@ def segment_table(study: Study, tree: Any) -> pd.DataFrame:
     nodes = tree.predict(study.labelled(TEST), type="node")
     is_event, rules = pd.Series(study.is_event(TEST)), tree.rules()
     expected = rules[f"P({study.response.levels[study.event]})"]
-    table = pd.DataFrame({"rule": rules["rule"], "training_rate": expected})
+    table = pd.DataFrame(
+        {"rule": rules["rule"], "training_n": rules["n"], "training_rate": expected}
+    )
     table = table.sort_values("training_rate", ascending=False, kind="stable")
     # A row with gaps stops short of the leaves where both ways are equally likely.
     for node in nodes[~nodes.isin(table.index)].unique():

@@ -12,6 +12,7 @@ from rtree.frame.schema import Schema
 from rtree.metrics.folds import grouped_folds
 from rtree.models.cart import rpart
 from rtree.models.forest import randomForest
+from rtree.models.single_tree import TreeFit, cost_complexity_path
 from rtree.reporting.logistic import Logistic, fit_logistic
 from rtree.reporting.study import TRAINING, Study, as_table
 
@@ -23,6 +24,7 @@ MOST_LEAVES = 14
 TREE_DEPTH = 6
 SMALLEST_LEAF_SHARE = 0.005
 TREE_FOLDS = 10
+FEW_LEVELS = 12
 # Each tree of the forest draws at most this many of the training rows, which bounds its memory.
 MOST_ROWS_PER_TREE = 30_000
 
@@ -32,7 +34,7 @@ class Contenders:
     schema: Schema
     event: int
     logistic: Logistic
-    tree: Any
+    tree: TreeFit
     forest: Any
     rows_per_tree: int
     n_jobs: int | None
@@ -75,22 +77,34 @@ def fit_contenders(
     return Contenders(study.rows.schema, study.event, logistic, tree, forest, rows_per_tree, n_jobs)
 
 
-def _fit_tree(study: Study, training: pd.DataFrame, rng: np.random.Generator) -> Any:
-    is_event, groups = study.is_event(TRAINING), study.groups[study.within(TRAINING)]
-    folds = 1 + grouped_folds(groups, is_event.astype(int), TREE_FOLDS, rng)
-    # Under equal costs, a segment that churns at 40% against 2% is pruned, since "no" is the best
-    # guess on both sides. Costs that balance the classes keep it, and leave the rates as they are.
-    other, event = (study.response.levels[code] for code in (1 - study.event, study.event))
-    loss = {(event, other): 1 / is_event.mean(), (other, event): 1 / (1 - is_event.mean())}
+def _fit_tree(study: Study, training: pd.DataFrame, rng: np.random.Generator) -> TreeFit:
+    """Grow a classification tree, and prune it for the sake of its rates, not of its classes.
+
+    Pruning by errors would merge segments that churn at 40% and at 2%, since "no" is the best guess
+    in both. A regression on 0 and 1 makes the same splits, and its cross-validation is by Brier
+    score, so it picks the size.
+    """
+    events, groups = study.is_event(TRAINING).astype(int), study.groups[study.within(TRAINING)]
     smallest = max(round(SMALLEST_LEAF_SHARE * len(training)), min(7, len(training) // 6), 1)
-    tree = rpart(
-        study.formula,
-        data=training,
-        parms={"loss": loss},
-        cp=0.001,
-        maxdepth=TREE_DEPTH,
-        minbucket=smallest,
-        xval=folds,
-    ).prune(cp="1se")
-    readable = tree.cptable[tree.cptable["nsplit"] < MOST_LEAVES]
-    return tree if tree.n_leaves <= MOST_LEAVES else tree.prune(cp=readable["CP"].iloc[-1])
+    # rpart's own na_action would drop the rows that lack every predictor, and so shift the rates.
+    shape: dict[str, Any] = {"maxdepth": TREE_DEPTH, "minbucket": smallest, "na_action": None}
+    folds = 1 + grouped_folds(groups, events, TREE_FOLDS, rng)
+
+    def best_size(names: list[str]) -> tuple[float, int, list[str]]:
+        rows = pd.concat([training[names], pd.Series(events, name=outcome)], axis="columns")
+        sizes = rpart(study.formula, data=rows, method="anova", cp=0, xval=folds, **shape).cptable
+        if len(sizes) == 1:
+            return np.inf, 1, names
+        best = sizes.loc[sizes.loc[sizes["nsplit"] < MOST_LEAVES, "xerror"].idxmin()]
+        return best["xerror"], int(best["nsplit"]) + 1, names
+
+    # A factor of many levels can win every split by chance, so a tree without them is tried too.
+    schema, outcome = study.rows.schema, study.response.name
+    every = list(schema.names)
+    plain = [p.name for p in schema.predictors if p.ordered or len(p.levels) <= FEW_LEVELS]
+    _, n_leaves, names = min(
+        map(best_size, [plain, every] if plain and plain != every else [every])
+    )
+    tree = rpart(study.formula, data=training[[*names, outcome]], cp=-1, xval=0, **shape)
+    path = cost_complexity_path(tree)
+    return tree.prune(alpha=float(path.loc[path["n_leaves"] <= n_leaves, "alpha"].iloc[0]))

@@ -11,9 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rtree.metrics.cutoffs import Stakes, profits
-from rtree.plots.dependence import plot_dependence
+from rtree.plots.dependence import LONGEST_LEVEL, plot_dependence
 from rtree.plots.performance import plot_calibration, plot_gains, plot_profit, plot_roc
 from rtree.plots.sketch import POINTS_PER_INCH
+from rtree.rcompat.number_format import display_width
 from rtree.reporting.comparison import PROFIT_ROWS, Comparison
 from rtree.reporting.contenders import TITLES
 from rtree.reporting.study import Study
@@ -31,7 +32,7 @@ _STYLE: dict[Any, Any] = {
 CURVE_SIZE, DEPENDENCE_SIZE, PROFIT_SIZE = (3.9, 3.7), (3.9, 2.7), (5.4, 3.3)
 # Inches to the left, below, right and above. Fixed margins spare a layout pass over every label.
 _MARGINS = (0.72, 0.52, 0.2, 0.1)
-_WIDE_LEFT_MARGIN = 1.45
+_INCHES_PER_LETTER = 0.085
 PIXELS_PER_INCH = 96
 
 
@@ -75,8 +76,11 @@ def _dependence(curves: dict[str, pd.Series], event: str) -> dict[str, Picture]:
     top = 1.08 * max((curve.max() for curve in curves.values()), default=0) or 1
     pictures = {}
     for name, curve in curves.items():
-        has_levels = isinstance(curve.index, pd.CategoricalIndex)
-        ax = _axes(DEPENDENCE_SIZE, _WIDE_LEFT_MARGIN if has_levels else _MARGINS[0])
+        left = _MARGINS[0]
+        if isinstance(curve.index, pd.CategoricalIndex):
+            longest = min(max(map(display_width, curve.index)), LONGEST_LEVEL)
+            left = max(left, _INCHES_PER_LETTER * (longest + 2))
+        ax = _axes(DEPENDENCE_SIZE, left)
         pictures[name] = _picture(plot_dependence(curve, f"“{event}”", top, ax))
     return pictures
 

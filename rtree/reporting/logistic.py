@@ -73,10 +73,12 @@ def fit_logistic(study: Study, rng: np.random.Generator) -> Logistic:
         x, is_event = x[:, chosen], is_event[chosen]
     taken = {*study.rows.schema.names, response.name}
     codings = [_coding(p, values, taken) for p, values in zip(predictors, x, strict=True)]
-    training = _inputs(codings, x)
     # glm models the second class.
     classes = response.dtype.categories[[1 - study.event, study.event]]
-    training[response.name] = pd.Categorical.from_codes(is_event.astype(np.int8), classes)
+    outcome = pd.Categorical.from_codes(is_event.astype(np.int8), classes)
+    training = pd.concat(
+        [_inputs(codings, x), pd.Series(outcome, name=response.name)], axis="columns"
+    )
     return Logistic(glm(study.formula, data=training, family="binomial"), codings, len(is_event))
 
 
@@ -84,7 +86,7 @@ def _inputs(codings: list[Coding], x: Floats) -> pd.DataFrame:
     columns: dict[str, Any] = {}
     for coding, values in zip(codings, x, strict=True):
         columns |= coding.apply(values)
-    return pd.DataFrame(columns, pd.RangeIndex(x.shape[1]), copy=False)
+    return pd.DataFrame(columns, pd.RangeIndex(x.shape[1]))
 
 
 def _coding(predictor: Predictor, values: Floats, taken: set[str]) -> Coding:

@@ -83,8 +83,8 @@ class Report:
                 + interval * pd.notna(row["auc_low"])
                 + "  <- chosen" * (model == self.best)
             )
-        if self.partial_dependence:
-            lines.append(f"Main drivers: {', '.join(list(self.partial_dependence)[:3])}")
+        if drivers := self.importance.index[self.importance["low"] > 0].tolist():
+            lines.append(f"Main drivers: {', '.join(drivers[:3])}")
         if leaks := self.checks.loc[self.checks["check"] == checks.LEAK, "column"].tolist():
             lines.append(f"Likely leaks, to be checked: {', '.join(leaks)}")
         return "\n".join(lines)

@@ -62,9 +62,9 @@ class Study:
     def labelled(self, part: str) -> pd.DataFrame:
         """Return a part's predictors and outcome as a table."""
         codes = self.rows.y[self.within(part)].astype(np.int8)
-        table = as_table(self.rows.schema, self.x(part))
-        table[self.response.name] = pd.Categorical.from_codes(codes, dtype=self.response.dtype)
-        return table
+        classes = pd.Categorical.from_codes(codes, dtype=self.response.dtype)
+        outcome = pd.Series(classes, name=self.response.name)
+        return pd.concat([as_table(self.rows.schema, self.x(part)), outcome], axis="columns")
 
 
 def prepare_study(formula: str, data: Any, positive: object, rng: np.random.Generator) -> Study:
@@ -92,6 +92,7 @@ def prepare_study(formula: str, data: Any, positive: object, rng: np.random.Gene
         *checks.likely_leaks(rows, rows.y == event, parts == 0),
         *unusable.values(),
         *_row_findings(rows, groups),
+        *checks.near_duplicates(rows),
         *checks.awkward_columns(rows, parts == 0),
     ]
     return Study(rows, event, groups, parts, findings)
@@ -100,7 +101,7 @@ def prepare_study(formula: str, data: Any, positive: object, rng: np.random.Gene
 def as_table(schema: Schema, x: Floats) -> pd.DataFrame:
     """Turn coded predictors back into columns of their own types."""
     columns = {p.name: as_column(p, row) for p, row in zip(schema.predictors, x, strict=True)}
-    return pd.DataFrame(columns, copy=False)
+    return pd.DataFrame(columns)
 
 
 def as_column(predictor: Predictor, values: Floats) -> Any:

@@ -171,6 +171,7 @@ def test_messy_columns_are_reported_and_every_row_is_scored(messy, messy_data):
     for fit in messy.models.values():
         assert not {column for _, column in left_out} & set(fit.schema.names)
     assert messy.predict(messy_data).notna().all(axis=None)
+    assert messy.comparison["auc"].min() > 0.7
     assert messy.segments["n"].sum() == len(messy.predictions)
 
 
@@ -196,11 +197,43 @@ def test_leaks_are_flagged_and_separation_is_survived():
     assert result.comparison["auc"].min() == 1
 
 
+def test_near_duplicates_are_flagged_and_kept():
+    result = quick(customers().assign(charge=lambda rows: (0.17 * rows["noise"]).round(3)))
+    assert findings(result) == {("Near duplicate", "charge")}
+    assert "charge" in result.importance.index
+
+
 def test_a_segment_at_risk_survives_pruning_though_most_of_it_stays():
     churn = np.r_[np.arange(500) < 10, np.arange(500) < 200].astype(int)
     result = quick(pd.DataFrame({"x": np.repeat([0, 1], 500), "churn": churn}))
     assert result.positive == 1
     assert_allclose(result.segments["training_rate"], [0.4, 0.02], atol=0.04)
+
+
+def test_a_predictor_that_cannot_split_gives_one_segment():
+    result = quick(customers().assign(rare=["a"] + ["b"] * 599), "churn ~ rare")
+    assert result.segments["n"].tolist() == [120]
+    assert "No model is shown to be useful" in result.html
+
+
+def test_rows_with_no_predictor_at_all_still_count():
+    data = customers()
+    result = quick(
+        data.assign(refund=data["noise"].where(data["churn"] == "yes")), "churn ~ refund"
+    )
+    assert result.segments["training_n"].sum() == 360
+    assert result.predictions.notna().all(axis=None)
+
+
+def test_large_data_are_sampled_for_the_glm_at_the_same_rate(monkeypatch):
+    monkeypatch.setattr("rtree.reporting.logistic.MOST_CELLS", 0)
+    monkeypatch.setattr("rtree.reporting.logistic.ROWS_ALWAYS_USED", 200)
+    data = customers()
+    result = quick(data)
+    fitted = result.models["glm"].fitted_values
+    assert len(fitted) == 200
+    assert fitted.mean() == pytest.approx((data["churn"] == "yes").mean(), abs=0.01)
+    assert "a random 200 of the training rows" in result.html
 
 
 def test_tiny_data_and_computed_terms():
