@@ -6,10 +6,12 @@ from typing import Any, Self
 import numpy as np
 
 from rtree.arguments import check_count, check_number, checked
+from rtree.arrays import Floats, Records
 from rtree.calls import describe_call
 from rtree.errors import DataError
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.growing.oblique.grow import ObliqueControl, grow_oblique
+from rtree.growing.oblique.linear import term_deviations
 from rtree.models.single_tree import TreeFit
 from rtree.pruning.cost_complexity import nodes_to_cut
 from rtree.tree.collapse import collapse
@@ -18,6 +20,8 @@ from rtree.tree.statistics import NodeStatistics
 from rtree.tree.structure import Tree
 from rtree.tree.tally import tally
 
+MAXDEPTH = 30
+MAXTERMS = 20
 LARGEST_RESPONSE = 1e140  # squares of larger ones, once added up, may overflow
 
 
@@ -26,6 +30,12 @@ class ObliqueFit(TreeFit):
     """A tree grown by `oblique_tree`."""
 
     control: ObliqueControl
+    deviations: Floats  # the standard deviation of each predictor that is in a sum, else 0
+
+    def _term_shares(self, terms: Records) -> Floats:
+        """Credit the variables of a sum by how far each moves it."""
+        sways = np.abs(terms["coefficient"]) * self.deviations[terms["variable"]]
+        return sways / sways.sum()
 
     def _regrown(self, rows: ModelFrame) -> Self:
         tree, statistics = _grow_and_prune(rows, self.control)
@@ -43,8 +53,8 @@ def oblique_tree(
     minsplit: int = 20,
     minbucket: int | None = None,
     cp: float = 0.01,
-    maxdepth: int = 30,
-    maxterms: int = 20,
+    maxdepth: int = MAXDEPTH,
+    maxterms: int = MAXTERMS,
     validation: Any = None,
 ) -> ObliqueFit:
     """Grow a classification or regression tree that can follow slanted boundaries.
@@ -95,7 +105,11 @@ def oblique_tree(
         weights=weights,
         subset=subset,
         na_action=na_action,
+        minsplit=minsplit,
+        minbucket=minbucket,
         cp=cp,
+        maxdepth=None if maxdepth == MAXDEPTH else maxdepth,
+        maxterms=None if maxterms == MAXTERMS else maxterms,
         validation=validation,
     )
     return ObliqueFit(
@@ -105,6 +119,7 @@ def oblique_tree(
         tree=tree,
         statistics=statistics,
         control=control,
+        deviations=term_deviations(tree, frame.x),
     )._pre_pruned(validation)
 
 

@@ -130,6 +130,13 @@ def test_a_weak_term_with_many_gaps_does_not_spoil_a_sum():
     assert sorted(fit.tree.terms["variable"]) == [0, 1]
 
 
+def test_the_variables_of_a_sum_are_credited_by_their_effect():
+    data = slanted(0, 2)
+    data["y"] = data["x0"] + 0.25 * data["x1"] > 0.6
+    importance = rt.oblique_tree("y ~ .", data.assign(x1=data["x1"] / 1000)).variable_importance
+    assert importance["x1"] / importance["x0"] == pytest.approx(0.25, rel=0.1)
+
+
 def test_weights_decide_which_rows_matter():
     data = slanted(0, 2, 2000)
     spoilt = data.assign(y=data["y"] ^ (data.index >= 1000))

@@ -20,7 +20,7 @@ from rtree.growing.oblique.scan import (
     sort_orders,
 )
 from rtree.growing.oblique.splits import Split, branches_of
-from rtree.tree.structure import LINEAR, TERM, UNKNOWN
+from rtree.tree.structure import LINEAR, TERM, UNKNOWN, Tree
 
 CHARGE_PER_TERM = 2.0  # in squared errors of a row, for each term after the first
 MOST_CLASSES_CONTRASTED = 3
@@ -100,6 +100,14 @@ class LinearSearch:
         cut = best_cuts(total, sort_orders(total), self.target, self.min_rows, min_gap)[0]
         score = cut["gain"] - CHARGE_PER_TERM * self.row_error * (len(terms) - 1)
         return Split(LINEAR, cut=place_cut(cut), terms=terms, score=score) if score > 0 else None
+
+
+def term_deviations(tree: Tree, x: Floats) -> Floats:
+    """Return the standard deviation of each predictor that is in a sum, and 0 for the others."""
+    used, deviations = np.unique(tree.terms["variable"]), np.zeros(len(x))
+    variables, scales, _ = _standardise(x, used, np.full(x.shape[1], 1 / x.shape[1]))
+    deviations[variables] = scales
+    return deviations
 
 
 def _standardise(x: Floats, numeric: Ints, shares: Floats) -> tuple[Ints, Floats, Floats]:
