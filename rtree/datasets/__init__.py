@@ -32,5 +32,6 @@ def data(name: Literal["iris", "mlc_churn", "watermelon"]) -> pd.DataFrame:
         for column, kind in types[name].items()
     }
     with (folder / f"{name}.csv.gz").open("rb") as file:
-        frame = pd.read_csv(file, dtype=dtypes, compression="gzip", float_precision="round_trip")
+        # Python's own reading of decimals is exact, which that of pandas is not in every version.
+        frame = pd.read_csv(file, dtype=object, compression="gzip").astype(dtypes)
     return frame.set_index("id") if "id" in frame else frame

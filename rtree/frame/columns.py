@@ -29,6 +29,7 @@ class Column(NamedTuple):
     ordered: bool = False
     # The user's own value for each level, where that is not the label itself.
     originals: tuple[Scalar, ...] = ()
+    is_integer: bool = False
 
     @property
     def has_levels(self) -> bool:
@@ -61,7 +62,9 @@ def read_column(array: Any, name: str) -> Column:
         return read_column(pd.Categorical(array), name)
     if dtype.kind in "biuf" and not isinstance(dtype, pd.SparseDtype):
         values = array.to_numpy(dtype=np.float64, na_value=np.nan)
-        return Column(values, "logical" if dtype.kind == "b" else "numeric")
+        return Column(
+            values, "logical" if dtype.kind == "b" else "numeric", is_integer=dtype.kind != "f"
+        )
     return _from_numpy(np.asarray(array), name)
 
 
@@ -102,7 +105,7 @@ def _from_narwhals(vector: Any, name: str) -> Any:
 def _from_numpy(array: np.ndarray, name: str) -> Column:
     kind = array.dtype.kind
     if kind in "fiu":
-        return Column(array.astype(np.float64, copy=False))
+        return Column(array.astype(np.float64, copy=False), is_integer=kind != "f")
     if kind == "b":
         return Column(array.astype(np.float64), "logical")
     if kind == "m":
@@ -133,7 +136,8 @@ def _from_objects(array: np.ndarray, name: str) -> Column:
     if all(issubclass(held, Real | Decimal | np.bool_) for held in examples):
         values = np.full(len(array), np.nan)
         values[present] = known.astype(np.float64)
-        return Column(values, "logical" if inferred == "boolean" else "numeric")
+        kind: ColumnKind = "logical" if inferred == "boolean" else "numeric"
+        return Column(values, kind, is_integer=inferred == "integer")
     shown = ", ".join(f"{value!r:.40} ({held.__name__})" for held, value in examples.items())
     raise DataError(
         f"{name!r} must hold only numbers, only text, only booleans or only dates, but it has "

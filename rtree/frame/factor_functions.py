@@ -70,7 +70,7 @@ def as_numeric(x: Column, *, remember: Remember) -> Column:
 
 
 def as_integer(x: Column, *, remember: Remember) -> Column:
-    return Column(np.trunc(as_numeric(x, remember=remember).values))
+    return Column(np.trunc(as_numeric(x, remember=remember).values), is_integer=True)
 
 
 def as_logical(x: Column) -> Column:
@@ -208,8 +208,8 @@ def _interval_names(edges: Floats, digits: int, closed_right: bool) -> list[str]
             break
     else:
         return [f"Range_{number}" for number in range(1, len(edges))]
-    # R parity: an infinite upper end is padded to the width of -Inf.
-    texts[-1] = texts[-1].replace("Inf", " Inf")
+    if texts[0] == "-Inf":
+        texts[-1] = texts[-1].replace("Inf", " Inf")  # R parity: it is padded to match.
     return [
         f"({low},{high}]" if closed_right else f"[{low},{high})" for low, high in pairwise(texts)
     ]

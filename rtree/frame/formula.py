@@ -12,7 +12,6 @@ from rtree.frame.syntax import Call, Chain, Group, Name, Node, Number, Unary, na
 Term = tuple[Node, ...]
 # Inside this module, variables are numbered in order of first appearance.
 _Numbered = tuple[int, ...]
-_INTERCEPT: _Numbered = ()
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,7 @@ def read_formula(text: str, columns: Sequence[str]) -> Formula:
     left, right = split_formula(text)
     on_left = set(names_in(left)) if left else set()
     algebra = _Algebra([name for name in columns if name not in on_left])
-    numbered = algebra.add_up(right, {_INTERCEPT: None})
-    intercept = _INTERCEPT in numbered
-    numbered.pop(_INTERCEPT, None)
+    numbered = algebra.add_up(right, {})
     response = algebra.numbers.get(left) if left else None
     if left and response is not None and any(response in term for term in numbered):
         warn(f"The response {spell(left)} is also on the right of the formula; it is left out.")
@@ -67,7 +64,7 @@ def read_formula(text: str, columns: Sequence[str]) -> Formula:
         text=text,
         response=left,
         terms=tuple([tuple([variables[number] for number in term]) for term in kept]),
-        intercept=intercept,
+        intercept=algebra.intercept,
         offsets=tuple(variables[number] for number in sorted(offsets)),
         removed=tuple(node for number, node in enumerate(variables) if number not in accounted),
         has_dot=algebra.has_dot,
@@ -85,6 +82,7 @@ class _Algebra:
         self.dot_columns = dot_columns
         self.numbers: dict[Node, int] = {}
         self.has_dot = False
+        self.intercept = True
         self.products = 0
 
     def add_up(
@@ -92,24 +90,21 @@ class _Algebra:
     ) -> dict[_Numbered, None]:
         """Add the terms of `node` to the ordered set `terms`, or take them out."""
         match node:
-            case Chain(operands, operators) if operators[0] in ("+", "-") and adding:
+            case Chain(operands, operators) if operators[0] in ("+", "-"):
                 for sign, operand in zip(("+", *operators), operands, strict=True):
                     self.add_up(operand, terms, sign == "+")
             case Unary("+" | "-" as sign, operand):
                 self.add_up(operand, terms, adding == (sign == "+"))
             case Number(0 | 1 as value) | Group(Number(0 | 1 as value)):
-                terms.pop(_INTERCEPT, None)
-                if adding == bool(value):
-                    terms[_INTERCEPT] = None
-            case Group(inner) if adding:
-                own = self.add_up(inner, dict.fromkeys(terms.keys() & {_INTERCEPT}))
-                terms.pop(_INTERCEPT, None)
-                terms.update(own)
+                self.intercept = adding == bool(value)
             case _ if adding:
                 terms.update(dict.fromkeys(self.expand(node)))
             case _:
+                # Inside -(a + 1), the 1 means the opposite.
+                self.intercept = not self.intercept
                 for term in self.expand(node):
                     terms.pop(term, None)
+                self.intercept = not self.intercept
         return terms
 
     def expand(self, node: Node) -> list[_Numbered]:
@@ -120,7 +115,7 @@ class _Algebra:
             case Name() | Call():
                 return [self.main_effect(node)]
             case Group(inner):
-                return [term for term in self.add_up(inner, {}) if term]
+                return list(self.add_up(inner, {}))
             case Chain((base, power), ("^",)):
                 return self.power(self.expand(base), power)
             case Chain(operands, operators) if set(operators) <= {"*", "/", ":", "%in%"}:

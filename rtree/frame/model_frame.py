@@ -15,6 +15,7 @@ from rtree.frame.columns import Column, as_array, read_column
 from rtree.frame.formula import Formula, read_formula, split_formula
 from rtree.frame.gaps import complete_rows, fill_gaps, keep_rows, settle_infinities
 from rtree.frame.identifiers import is_identifier, is_key_name
+from rtree.frame.levels import code_levels, report_unseen
 from rtree.frame.missing import rule_of
 from rtree.frame.response import ResponseMode, code_response
 from rtree.frame.rows import check_length, check_weights, node_for, read_numbers, read_subset
@@ -22,11 +23,9 @@ from rtree.frame.schema import (
     NaRule,
     Predictor,
     Schema,
-    code_levels,
     expression_of,
     matrix_parts,
     node_of,
-    report_unseen,
 )
 from rtree.frame.scope import Scope, is_vector
 from rtree.frame.source import Source
@@ -41,7 +40,7 @@ class ModelFrame:
     schema: Schema
     # [variable, row]: numbers, or factor codes from 0, with NaN for missing.
     x: Floats
-    # Class codes, numbers, or [row, 2] for cbind and Surv. Zeros when there is no response.
+    # Class codes, numbers, or [row, part] for cbind and Surv. Zeros when there is no response.
     y: Floats
     weights: Floats | None
     offset: Floats | None
@@ -221,8 +220,8 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
     is_whole = options.subset is None and not n_dropped
     response, y = None, np.zeros(len(rows))
     if formula.response and outcome:
-        kept = outcome if is_whole else outcome._replace(values=outcome.values[..., rows])
-        response, y = code_response(formula.response, kept, options.response)
+        kept = slice(None) if is_whole else rows
+        response, y = code_response(formula.response, outcome, kept, options.response)
     if rule == "na_rpart" and extras:
         rule = "na_pass"
     schema = Schema(formula.text, tuple(predictors), response, offsets, rule, scope.memory)
@@ -287,7 +286,7 @@ def _read_predictors(
     texts = set()
     for node in variables:
         position = len(predictors)
-        values, kind, levels, ordered, _ = (
+        values, kind, levels, ordered, _, _ = (
             scope.variable(node) if isinstance(node, Name) else computed.pop(node)
         )
         if kind == "text":

@@ -165,10 +165,18 @@ def cbind(*columns: Column) -> Column:
     return Column(np.array(np.broadcast_arrays(*parts)))
 
 
-def survival(time: Column, event: Column | None = None, *, remember: Remember) -> Column:
-    """Times and 0/1 events. As in R, a status of 1 and 2 means censored and dead."""
+def survival(
+    time: Column, time2: Column | None = None, event: Column | None = None, *, remember: Remember
+) -> Column:
+    """A time, or a start and a stop, then 0/1 events. A status of 1 and 2 is censored and dead."""
+    if event is None:
+        time2, event = None, time2
     status = np.ones(1) if event is None else one_column(event)
     status = status - remember(lambda: Column(np.array([float(np.any(status == 2))]))).values
     if not np.all((status == 0) | (status == 1) | np.isnan(status)):
         raise DataError("the event must be 0/1, 1/2 or a condition, as in Surv(time, status == 2).")
-    return cbind(Column(one_column(time)), Column(status))
+    times = [Column(one_column(own)) for own in (time, time2) if own is not None]
+    result = cbind(*times, Column(status))
+    if time2 is not None and np.any(result.values[1] <= result.values[0]):
+        raise DataError("each stop must come after its start. Correct or leave out the others.")
+    return result

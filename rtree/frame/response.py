@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from rtree.arrays import Floats
+from rtree.arrays import Floats, Ints
 from rtree.errors import DataError, LimitError, warn
 from rtree.frame.coercion import as_factor, as_labels, used_codes
 from rtree.frame.columns import Column
@@ -17,19 +17,24 @@ from rtree.frame.syntax import Call, Node
 ResponseMode = Literal["auto", "as_is", "class", "numeric"]
 
 
-def code_response(node: Node, column: Column, mode: ResponseMode) -> tuple[Response, Floats]:
-    """Describe the response and return `y`, given its values in the kept rows."""
+def code_response(
+    node: Node, whole: Column, rows: Ints | slice, mode: ResponseMode
+) -> tuple[Response, Floats]:
+    """Describe the response and return `y` for the kept `rows`."""
+    column = whole._replace(values=whole.values[..., rows])
     name, expression = variable_name(node), expression_of(node)
     if infinite := np.count_nonzero(np.isinf(column.values)):
         raise DataError(
             f"The response {name} is infinite in {counted(infinite, 'row')}. "
             "Leave those rows out, or make the values missing."
         )
+    if column.values.ndim == 2 and len(column.values) == 1:
+        column = column._replace(values=column.values[0])
     if column.values.ndim == 2:
-        if len(column.values) != 2 or mode == "class":
+        is_survival = isinstance(node, Call) and node.function == "Surv"
+        if (len(column.values) != 2 and not is_survival) or mode == "class":
             wanted = "one column of classes" if mode == "class" else "one or two columns"
             raise DataError(f"The response {name} must be {wanted}.")
-        is_survival = isinstance(node, Call) and node.function == "Surv"
         response = Response(name, kind="surv" if is_survival else "cbind", expression=expression)
         return response, column.values.T.copy()
     if mode == "class" or (mode != "numeric" and (column.has_levels or column.kind == "logical")):
@@ -49,7 +54,10 @@ def code_response(node: Node, column: Column, mode: ResponseMode) -> tuple[Respo
             f"The response {name} holds the numbers 0 and 1, so this is a regression, as in R. "
             f"To classify, write factor({spell(node)}) on the left of the formula."
         )
-    return Response(name, expression=expression), y
+    # pandas holds integers with gaps as doubles.
+    had_gaps = bool(np.isnan(whole.values).any() and np.all(y == np.floor(y)))
+    is_integer = column.is_integer or column.kind == "logical" or had_gaps
+    return Response(name, expression=expression, is_integer=is_integer), y
 
 
 def _as_classes(column: Column, name: str) -> Column:

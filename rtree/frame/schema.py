@@ -10,12 +10,13 @@ import pandas as pd
 
 from rtree.arguments import check_choice
 from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, DataError, FormulaError, suggest, warn
-from rtree.frame.coercion import TRUTH, as_labels, conform, parse_number
-from rtree.frame.columns import Column, Scalar
+from rtree.errors import ArgumentError, DataError, FormulaError, suggest
+from rtree.frame.coercion import conform
+from rtree.frame.columns import Scalar
+from rtree.frame.levels import code_levels, match_respelled, report_unseen
 from rtree.frame.scope import Memory, Scope
 from rtree.frame.source import Source, matrix_names
-from rtree.frame.spelling import counted, label_of, listing, quote_name, spell, variable_name
+from rtree.frame.spelling import counted, label_of, listing, spell, variable_name
 from rtree.frame.syntax import Name, Node, parse
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ class Response:
     originals: tuple[Scalar, ...] = ()
     ordered: bool = False
     expression: str = ""
+    # Whether R would hold it as integers, whose mean it rounds otherwise than that of doubles.
+    is_integer: bool = False
 
     def __post_init__(self) -> None:
         if self.levels:
@@ -63,7 +66,7 @@ class Response:
         text = label_of(label)
         if text in self.levels:
             return self.levels.index(text)
-        code = _match_respelled(text, not isinstance(label, str), self.levels)
+        code = match_respelled(text, not isinstance(label, str), self.levels)
         if code is None:
             raise ArgumentError(
                 f"{label!r} is not a class of {self.name}, which has "
@@ -153,19 +156,21 @@ class Schema:
     def encode_predictors(self, scope: Scope, used: Iterable[int] | None, unseen: str) -> Floats:
         check_choice("unseen", unseen, ("warn", "error"))
         x = np.zeros((len(self.predictors), scope.n_rows))
-        novelties: list[str] = []
         for position in _positions(used, len(x)):
             name, levels, _, kind, expression, part = self.predictors[position]
-            column = scope.variable(parse(expression)) if expression else scope.source.read(name)
+            if expression:
+                column = scope.variable(parse(expression))
+            else:
+                column = scope.source.read(name, as_levels=kind == "factor")
             if kind == "factor":
-                x[position] = code_levels(column, levels, name, novelties)
+                x[position] = code_levels(column, levels, name, scope.novelties)
             elif column.values.ndim == 1:
                 x[position] = conform(column, kind, name).values
             elif part < len(column.values):
                 x[position] = column.values[part]
             else:
                 raise FormulaError(f"{expression} does not have the column {name}.")
-        report_unseen(novelties, unseen)
+        report_unseen(scope.novelties, unseen)
         return x
 
     def encode_offset(self, scope: Scope) -> Floats | None:
@@ -190,60 +195,6 @@ def matrix_parts(predictor: Predictor, width: int) -> list[Predictor]:
     return [
         predictor._replace(name=f"{predictor.name}{part + 1}", part=part) for part in range(width)
     ]
-
-
-def code_levels(column: Column, levels: tuple[str, ...], name: str, novelties: list[str]) -> Floats:
-    """Code a column by label. Unseen values become missing and are described in `novelties`."""
-    column = as_labels(column)
-    if column.levels == levels:
-        return column.values
-    positions: dict[str, float] = dict(zip(levels, range(len(levels)), strict=True))
-    unknown = [code for code, label in enumerate(column.levels) if label not in positions]
-    if unknown:
-        present = np.intersect1d(unknown, column.values).astype(int)
-        aliases = _aliases(levels, bool(column.originals))
-        for code in present:
-            label = column.levels[code]
-            positions[label] = aliases.get(_meaning(label, bool(column.originals)), np.nan)
-        novel = [code for code in present if np.isnan(positions[column.levels[code]])]
-        if novel:
-            rows = counted(int(np.isin(column.values, novel).sum()), "row")
-            values = listing([column.levels[code] for code in novel])
-            novelties.append(f"{quote_name(name)} has {values} in {rows}")
-    return column.per_level([positions.get(label, np.nan) for label in column.levels])
-
-
-def report_unseen(novelties: list[str], unseen: str) -> None:
-    if not novelties:
-        return
-    found = f"The data have levels that the fit never saw: {'; '.join(novelties)}."
-    if unseen == "error":
-        raise DataError(f'{found} Recode them, or pass unseen="warn" to treat them as missing.')
-    warn(f"{found} They count as missing.")
-
-
-def _meaning(label: str, is_value: bool) -> str:
-    """Return one spelling for a number or boolean that a file may hold as text or as a value.
-
-    Text is respelled only from Python's spelling to R's, so "007" and "7" stay apart. A real
-    number has lost its spelling, so it matches any text of the same value.
-    """
-    if label in TRUTH and (is_value or len(label) > 1):
-        return label_of(bool(TRUTH[label]))
-    number = parse_number(label)
-    if np.isfinite(number) and abs(number) < 1e15 and (is_value or label == f"{number:.0f}"):
-        return label_of(number)
-    return label
-
-
-def _aliases(levels: tuple[str, ...], is_value: bool) -> dict[str, int]:
-    """Map each meaning to its level, unless several levels share it."""
-    meanings = pd.Series([_meaning(level, is_value) for level in levels], dtype=object)
-    return {meaning: code for code, meaning in meanings.drop_duplicates(keep=False).items()}
-
-
-def _match_respelled(label: str, is_value: bool, levels: tuple[str, ...]) -> int | None:
-    return _aliases(levels, is_value).get(_meaning(label, is_value))
 
 
 def _positions(used: Iterable[int] | None, count: int) -> Iterable[int]:

@@ -8,9 +8,10 @@ import numpy as np
 
 from rtree.calls import caller_variables
 from rtree.errors import DataError, FormulaError, RtreeError, suggest
-from rtree.frame.coercion import conform, numbers_if_meant, with_levels
+from rtree.frame.coercion import as_labels, conform, numbers_if_meant
 from rtree.frame.columns import Column, as_array, read_column
 from rtree.frame.functions import FUNCTIONS, Function
+from rtree.frame.levels import code_levels, note_unseen
 from rtree.frame.operators import CONSTANTS, apply_binary, apply_unary
 from rtree.frame.source import Source
 from rtree.frame.spelling import counted, spell
@@ -43,6 +44,8 @@ class Scope:
         self.fitting = memory is None
         self.memory = memory or Memory()
         self._inputs: dict[str, Column] = {}
+        # Descriptions of the levels met that the fit never saw.
+        self.novelties: list[str] = []
 
     def variable(self, node: Node) -> Column:
         """Evaluate a whole variable of a formula, which has a value for every row."""
@@ -88,13 +91,18 @@ class Scope:
     def _call(self, node: Call, function: Function, per_row: bool) -> Column:
         positional, named = function.bind(node)
         values = [self._evaluate(argument, per_row) for argument in positional]
-        settings: dict[str, object] = {
+        settings = {
             name: self._evaluate(argument, per_row and name not in function.settings)
             for name, argument in named.items()
         }
-        if function.learns:
-            settings["remember"] = partial(self._remember, node)
-        return _explained(node, partial(function.compute, *values, **settings))
+        compute = partial(function.compute, *values, **settings)
+        if not function.learns:
+            return _explained(node, compute)
+        result = _explained(node, partial(compute, remember=partial(self._remember, node)))
+        learned = self.memory.learned.get(spell(node, exact=True))
+        if learned and learned.has_levels:
+            note_unseen(as_labels(settings["x"]), result.values, spell(named["x"]), self.novelties)
+        return result
 
     def _remember(self, node: Call, learn: Callable[[], Column]) -> Column:
         key = spell(node, exact=True)
@@ -130,7 +138,7 @@ class Scope:
         fitted = self.memory.inputs[name]
         column = conform(column, fitted.kind, name)
         if fitted.ordered:
-            return with_levels(column, fitted.levels)._replace(ordered=True)
+            return fitted._replace(values=code_levels(column, fitted.levels, name, self.novelties))
         return column
 
     def _note_input(self, name: str, column: Column) -> Column:

@@ -88,7 +88,7 @@ class Source:
         self.array = lambda at: as_array(frame.get_column(names[at]).to_native(), names[at])
         return names
 
-    def read(self, name: str) -> Column:
+    def read(self, name: str, as_levels: bool = False) -> Column:
         position = self.positions.get(name)
         if position is None:
             raise DataError(self.describe_absence(name))
@@ -97,7 +97,11 @@ class Source:
                 f"{self.argument} has several columns named {listing(self.duplicates)}. "
                 "Rename or drop the extra ones."
             )
-        return read_column(self.array(position), name)
+        column = read_column(self.array(position), name)
+        if as_levels and column.is_integer and np.any(np.abs(column.values) >= 2.0**53):
+            # As doubles, neighbouring account numbers would be the same level.
+            return read_column(pd.Categorical(self.array(position)), name)
+        return column
 
     def describe_absence(self, name: str) -> str:
         """Say that there is no such column, and which one may be meant."""

@@ -20,9 +20,8 @@ def spell(node: Node, *, exact: bool = False) -> str:
     match node:
         case Name(name):
             return quote_name(name)
-        case Number(value, integer):
-            digits = repr(value).replace("inf", "1e999") if exact else label_of(value)
-            return digits + "L" * integer
+        case Number(value):
+            return repr(value).replace("inf", "1e999") if exact else label_of(value)
         case Text(value):
             return _quoted(value, '"')
         case Keyword(word):

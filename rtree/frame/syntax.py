@@ -18,7 +18,6 @@ class Name:
 @dataclass(frozen=True, slots=True)
 class Number:
     value: float
-    integer: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +159,7 @@ class _Parser:
         token = self.take()
         match token.kind:
             case "number":
-                return Number(float(token.text.removesuffix("L")), token.text.endswith("L"))
+                return Number(float(token.text.removesuffix("L")))
             case "text":
                 return Text(_unquote(token.text))
             case "keyword":

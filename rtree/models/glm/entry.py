@@ -69,7 +69,7 @@ def glm(
     >>> churn = rt.data("mlc_churn")
     >>> fit = rt.glm("churn ~ international_plan", "binomial", churn, positive="yes")
     >>> fit.coefficients.round(3).to_dict()
-    {'(Intercept)': -2.07, 'international_planyes': 1.75}
+    {'(Intercept)': -2.068, 'international_planyes': 1.748}
     """
     if hasattr(family, "columns"):
         raise ArgumentError(

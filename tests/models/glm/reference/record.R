@@ -12,7 +12,7 @@ cases <- list(
   case("kyphosis", "Kyphosis ~ .^2", "binomial(link = probit)"),
   case("kyphosis", "Kyphosis ~ scale(Age) + Start", "binomial('cloglog')"),
   case("kyphosis", "Kyphosis ~ Start", "binomial(link = cauchit)"),
-  case("kyphosis", "Kyphosis == 'present' ~ cut(Age, 3) + I(Start > 8)", "quasibinomial"),
+  case("kyphosis", "Kyphosis == 'present' ~ cut(Age, c(0, 50, 120, Inf)) + I(Start > 8)", "quasibinomial"),
   case("birthwt", "low ~ age + lwt + factor(race) * smoke", "binomial", weights = "ftv + 1"),
   case("birthwt", "low ~ lwt + ordered(race)", "binomial", subset = "age > 20", weights = "ftv"),
   case("birthwt", "bwt ~ factor(race):factor(smoke)"),
