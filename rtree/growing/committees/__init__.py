@@ -1,0 +1,1 @@
+"""Ensembles of CART trees: bagging and AdaBoost."""

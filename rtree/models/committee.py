@@ -1,0 +1,62 @@
+"""What bagging and boosting share: their rows, their importance and their summary."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.arrays import Floats
+from rtree.errors import DataError
+from rtree.frame.model_frame import ModelFrame, model_frame
+from rtree.frame.response import ResponseMode
+from rtree.models.ensemble_fit import EnsembleFit
+from rtree.text.forest import format_details
+from rtree.text.tables import Printout
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CommitteeFit(EnsembleFit):
+    """An ensemble of CART trees."""
+
+    impurity_decrease: Floats  # by variable
+    seed: int | None  # None if nothing was drawn
+
+    @property
+    def variable_importance(self) -> pd.Series:
+        """Each variable's percentage of the impurity that the trees remove, largest first."""
+        shares = 100 * self.impurity_decrease / (self.impurity_decrease.sum() or 1)
+        importance = pd.Series(shares, self.schema.names, name="importance")
+        return importance.sort_values(ascending=False, kind="stable")
+
+    def summary(self) -> Printout:
+        """Describe the fit, the size of its trees and its most important variables."""
+        sizes = [tree.n_leaves for tree in self.trees]
+        facts: dict[str, object] = {
+            "Leaves per tree": f"{np.mean(sizes):.1f} (from {min(sizes)} to {max(sizes)})"
+        }
+        if self.seed is not None:
+            facts["Seed"] = self.seed
+        return Printout(f"{self!r}\n{format_details(facts, self.variable_importance.to_frame())}")
+
+    def _error_table(self, errors: Floats, overall: str) -> pd.DataFrame:
+        trees = pd.RangeIndex(1, len(errors) + 1, name="trees")
+        return pd.DataFrame(errors, trees, [overall, *self._response.dtype.categories], copy=True)
+
+
+def committee_rows(
+    formula: str, data: Any, weights: Any, subset: Any, na_action: Any, response: ResponseMode
+) -> ModelFrame:
+    """Read the rows, without those of weight 0, so that every sample has some weight."""
+    rows = model_frame(
+        formula,
+        data,
+        weights=weights,
+        subset=subset,
+        na_action=na_action,
+        response=response,
+        removed_count=False,
+    )
+    if rows.y.ndim != 1:
+        raise DataError("The response has two columns. Give one class or number for each row.")
+    return rows if rows.weights is None or rows.weights.all() else rows.take(rows.weights > 0)
