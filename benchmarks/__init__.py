@@ -1,0 +1,1 @@
+"""rtree beside its peers, timed in one run. See docs/performance.md."""

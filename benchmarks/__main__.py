@@ -1,0 +1,51 @@
+"""Run the benchmarks and print Markdown tables: ``python -m benchmarks [SUITE ...]``."""
+
+import argparse
+import os
+import platform
+import warnings
+from importlib.metadata import version
+
+from benchmarks import files, forests, growth, process, textbook, tools, trees
+from benchmarks.r_session import R
+from benchmarks.timing import THREADS
+from benchmarks.workloads import WORKLOADS
+
+SUITES = {
+    "forest": forests.fit_and_predict,
+    "importance": forests.importance,
+    "r_stream": forests.on_r_stream,
+    "rpart": trees.cross_validated,
+    "full_tree": trees.full_tree,
+    "methods": trees.methods,
+    "tools": tools.beside_r,
+    "textbook": textbook.learners,
+    "files": files.files_and_report,
+    "process": process.whole_process,
+    "resources": process.threads_and_memory,
+    "growth": growth.at_ten_times,
+}
+PACKAGES = ["rtree-models", "numba", "pandas", "scikit-learn", "scikit-learn-intelex", "ydf"]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of: {', '.join(SUITES)}")
+    parser.add_argument("--on", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    warnings.simplefilter("ignore")
+
+    r_packages = (
+        'sapply(c("base", "rpart", "randomForest", "ranger"), \\(p) paste(p, packageVersion(p)))'
+    )
+    print(f"{platform.machine()}, {os.cpu_count()} cores, {THREADS} threads for every library.")
+    print(f"Python {platform.python_version()},", ", ".join(f"{p} {version(p)}" for p in PACKAGES))
+    print("R:", R.text(f'paste({r_packages}, collapse = ", ")'))
+    for name in arguments.suites or SUITES:
+        SUITES[name](arguments.on)
+
+
+if __name__ == "__main__":
+    main()

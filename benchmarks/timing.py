@@ -1,0 +1,64 @@
+"""Time a call, and print the results as Markdown."""
+
+import gc
+import time
+from typing import Any, NamedTuple
+
+THREADS = 2
+ENOUGH_SECONDS = 1.5
+MOST_RUNS = 200
+
+
+class Timed(NamedTuple):
+    seconds: float
+    value: Any = None
+    gave_up: bool = False  # `seconds` is then a lower bound
+
+
+def best_of(run_once):
+    """Repeat until the runs add up to ENOUGH_SECONDS, and keep the quickest."""
+    runs = [run_once()]
+    while sum(run.seconds for run in runs) < ENOUGH_SECONDS and len(runs) < MOST_RUNS:
+        runs.append(run_once()._replace(value=runs[0].value))
+    return min(runs, key=lambda run: run.seconds)
+
+
+def timed(call):
+    def run_once():
+        start = time.perf_counter()
+        value = call()
+        return Timed(time.perf_counter() - start, value)
+
+    gc.collect()
+    time.sleep(0.1)  # Some peers' threads spin for a while after their work.
+    return best_of(run_once)
+
+
+def timed_warm(call):
+    """Time rtree. A first call loads or compiles the kernels."""
+    call()
+    return timed(call)
+
+
+def seconds(result):
+    return f"{'> ' * result.gave_up}{result.seconds:.3g}"
+
+
+def ratio(ours, *peers):
+    """How many times faster rtree is than the fastest peer."""
+    fastest = min(peers, key=lambda peer: peer.seconds)
+    return f"**{'> ' * fastest.gave_up}{fastest.seconds / ours.seconds:.1f}x**"
+
+
+def heading(title, *columns):
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def compare(label, ours, peer):
+    row(label, seconds(ours), seconds(peer), ratio(ours, peer))
