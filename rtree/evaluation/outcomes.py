@@ -58,7 +58,7 @@ def read_outcome(formula: str, scope: Scope, mode: ResponseMode) -> tuple[Respon
     rows = np.flatnonzero(~np.isnan(np.atleast_2d(column.values)).any(axis=0))
     if not len(rows):
         raise DataError(f"data has no row in which the response of {formula!r} is known.")
-    return *code_response(node, column._replace(values=column.values[..., rows]), mode), rows
+    return *code_response(node, column, rows, mode), rows
 
 
 def read_pair(**vectors: Any) -> list[Column]:
