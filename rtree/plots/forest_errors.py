@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from rtree.arguments import check_choice
 from rtree.arrays import Floats, Ints
@@ -22,11 +22,14 @@ def plot_error_curves(
     ax: Axes | None = None,
     main: str | None = None,
     log: str = "",
+    label: str = "out-of-bag",
 ) -> Axes:
-    """Draw ``errors[tree, overall and then each class]``, out of bag and on any test rows."""
+    """Draw ``errors[tree, overall and then each class]``, called `label`, and any test errors."""
     check_choice("log", log, ("", "y"))
-    ax, trees = new_axes(ax, (7.2, 4.2)), np.arange(1, len(errors) + 1)
-    names = ["out-of-bag", *map(plain, classes)]
+    names = [label, *(classes if len(classes) <= MOST_CLASSES_IN_LEGEND else ())]
+    columns = -(-(len(names) + (test_errors is not None)) // LEGEND_ROWS)
+    legend_width = columns * (0.6 + 0.075 * min(max(map(len, names)), 40))
+    ax, trees = new_axes(ax, (5.8 + legend_width, 4.2)), np.arange(1, len(errors) + 1)
     palette = [INK, *colours(len(classes))]
 
     def draw(curves: Floats, linestyle: str) -> list[Line2D]:
@@ -40,21 +43,20 @@ def plot_error_curves(
         lines[0].set(linewidth=1.8, zorder=3)
         return lines
 
-    entries = list(zip(draw(errors, "-"), names, strict=True))
-    if len(classes) > MOST_CLASSES_IN_LEGEND:
-        del entries[1:]
+    entries = list(zip(draw(errors, "-"), map(plain, names), strict=False))
     if test_errors is not None:
         entries.insert(1, (draw(test_errors, "--")[0], "test"))
     lines, labels = zip(*entries, strict=True)
-    columns = -(-len(entries) // LEGEND_ROWS)
     ax.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, ncols=columns)
     ax.set(xlabel="trees", title=plain(main or ""))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    _label_errors(ax, "", bool(classes))
     if log:
         ax.set_yscale("log", nonpositive="mask")
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        ax.minorticks_off()
     elif classes:
         ax.set_ylim(bottom=0)
+    _label_errors(ax, "", bool(classes))
     return finish(ax)
 
 
@@ -73,5 +75,4 @@ def plot_tuning(mtry: Ints, errors: Floats, is_rate: bool, ax: Axes | None = Non
 def _label_errors(ax: Axes, prefix: str, is_rate: bool) -> None:
     ax.set_ylabel(prefix + ("error rate" if is_rate else "mean squared error"))
     ax.grid(axis="y", color=GRID)
-    if is_rate:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(lambda error, _: f"{100 * error:g}%" if is_rate else f"{error:g}")

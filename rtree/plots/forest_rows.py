@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rtree.arrays import Floats
+from rtree.arrays import Floats, Ints
 from rtree.errors import ArgumentError
 from rtree.plots.canvas import BLUE, MUTED, colours, finish, new_axes, plain
 
@@ -55,7 +55,7 @@ def _pair_panels(k: int, ax: Axes | None) -> dict[tuple[int, int], Axes]:
 
 def _scatter(
     ax: Axes,
-    across: Floats,
+    across: Floats | Ints,
     up: Floats,
     classes: pd.Categorical | None,
     palette: Sequence[str] | None,

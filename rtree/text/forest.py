@@ -7,7 +7,7 @@ import pandas as pd
 
 from rtree.arrays import Floats
 from rtree.rcompat.number_format import format_number, r_round
-from rtree.text.tables import format_matrix
+from rtree.text.tables import format_matrix, format_text_matrix
 
 MOST_VARIABLES_IN_A_SUMMARY = 20
 
@@ -49,7 +49,9 @@ def format_details(facts: dict[str, object], importance: pd.DataFrame) -> str:
     shown = importance.head(MOST_VARIABLES_IN_A_SUMMARY)
     part = f" (the first {len(shown)} of {len(importance)})" if len(shown) < len(importance) else ""
     lines = [_entry(label, value) for label, value in facts.items()]
-    return "\n".join([*lines, "", f"Variable importance{part}:", _table(shown, digits=3)])
+    columns = [_to_scale_of_largest(column) for column in shown.to_numpy().T]
+    table = format_text_matrix(columns, list(shown.index), list(shown.columns))
+    return "\n".join([*lines, "", f"Variable importance, not scaled{part}:", table])
 
 
 def format_trace_heading(n_classes: int, has_test: bool) -> str:
@@ -98,5 +100,12 @@ def _percent(share: float) -> str:
     return _number(r_round(share * 100, 2))
 
 
-def _table(table: pd.DataFrame, digits: int = 7) -> str:
-    return format_matrix(table, list(table.index), list(table.columns), digits, missing="NaN")
+def _to_scale_of_largest(values: Floats) -> list[str]:
+    """Give the largest value four digits and the others as many decimals, so that they compare."""
+    largest = np.abs(values).max() or 1.0
+    decimals = max(3 - int(np.floor(np.log10(largest))), 0)
+    return [f"{value:z.{decimals}f}" for value in values]
+
+
+def _table(table: pd.DataFrame) -> str:
+    return format_matrix(table, list(table.index), list(table.columns), missing="NaN")

@@ -112,7 +112,7 @@ def _blocks(columns: list[list[str]], stub_width: int) -> Iterator[list[list[str
     used = stub_width
     for column in columns:
         width = display_width(column[0]) + 1
-        if block and used + width > LINE_WIDTH:
+        if block and used + width >= LINE_WIDTH:
             yield block
             block, used = [], stub_width
         block.append(column)

@@ -108,8 +108,8 @@ def randomForest(
     )
     test = read_test(rows.schema, xtest, ytest)
     options = {name: given[name] for name in Options.__dataclass_fields__}
-    call = forest_call(first, second, given)
-    return fit_forest(rows, Options(**options | {"strata": strata_column}), call, test)
+    options["strata"] = strata_column
+    return fit_forest(rows, Options(**options), forest_call(first, second, given), test)
 
 
 _DEFAULTS = {

@@ -338,13 +338,16 @@ class ForestFit(EnsembleFit):
 
     @property
     def _on_training(self) -> Results:
-        response = self.schema.response
-        return Results(response, self.oob, self.observed, self.training, self.norm_votes, False)
+        return self._results(self.oob, self.observed, self.training, is_test=False)
 
     @property
     def _on_test(self) -> Results:
-        response, track = self.schema.response, self.test_track
-        return Results(response, track, self.test_observed, self.test_rows, self.norm_votes, True)
+        return self._results(self.test_track, self.test_observed, self.test_rows, is_test=True)
+
+    def _results(
+        self, track: Track | None, y: Floats | None, rows: ModelFrame | None, is_test: bool
+    ) -> Results:
+        return Results(self.schema.response, track, y, rows, self.centre, self.norm_votes, is_test)
 
 
 def check_forest(function: str, fit: object) -> ForestFit:

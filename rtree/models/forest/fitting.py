@@ -101,7 +101,7 @@ def forest_data(rows: ModelFrame, test: ModelFrame | None) -> ForestData:
         n_levels=np.where(_is_ordered(schema) | (schema.n_levels < 2), 0, schema.n_levels),
         y=None if schema.response is None else rows.y,
         n_classes=n_classes,
-        centre=0.0 if n_classes else _mean_as_read_by_r(rows.y),
+        centre=0.0 if n_classes else _mean_response(rows),
         x_test=None if test is None else test.x,
         y_test=None if test is None or np.isnan(test.y[0]) else test.y,
     )
@@ -117,10 +117,10 @@ def _shifted(data: ForestData, by_variable: Flags) -> ForestData:
     return replace(data, x=data.x + shift, x_test=x_test)
 
 
-def _mean_as_read_by_r(y: Floats) -> float:
-    """R reads whole numbers as integers, whose mean can differ from that of doubles by one bit."""
-    are_integers = np.abs(y).max() < 2**31 and np.array_equal(y, np.floor(y))
-    return r_mean(y.astype(np.int32) if are_integers else y)
+def _mean_response(rows: ModelFrame) -> float:
+    """R parity: the mean of integers can differ from that of the same doubles by one bit."""
+    is_integer = rows.schema.response is not None and rows.schema.response.is_integer
+    return r_mean(rows.y.astype(np.int64) if is_integer else rows.y)
 
 
 def _tracer(data: ForestData, do_trace: bool | int) -> Trace | None:
@@ -130,7 +130,7 @@ def _tracer(data: ForestData, do_trace: bool | int) -> Trace | None:
         return None
     has_test = data.y_test is not None
     responses = () if data.n_classes else (data.y, data.y_test)
-    variances = [population_variance(y) for y in responses if y is not None]
+    variances = [population_variance(y, data.centre) for y in responses if y is not None]
 
     def trace(n_before: int, errors: Floats, test_errors: Floats | None) -> None:
         if n_before == 0:

@@ -31,4 +31,5 @@ def read_forwarded(
     if rows.schema.response is None:
         raise UnknownArgumentError(f"{function.__name__}() needs a response beside the predictors.")
     options = {name: value for name, value in given.items() if name not in ROW_ARGUMENTS}
-    return rows, Options(**options | {"strata": strata, "seed": resolve_seed(given.get("seed"))})
+    options.update(strata=strata, seed=resolve_seed(given.get("seed")))
+    return rows, Options(**options)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -148,7 +149,7 @@ def _y(rows: ModelFrame) -> Floats | None:
 
 
 def _check_compatible(first: ForestFit, other: ForestFit) -> None:
-    if (first.type, first.classes) != (other.type, other.classes):
+    if _target(first) != _target(other):
         problem = "responses"
     elif first.schema.predictors != other.schema.predictors:
         problem = "predictors, or their order or levels,"
@@ -164,6 +165,12 @@ def _check_compatible(first: ForestFit, other: ForestFit) -> None:
     )
 
 
+def _target(forest: ForestFit) -> object:
+    """Tell what a forest predicts: its classes, or the name of its number."""
+    response = forest.schema.response
+    return response and (response.levels or response.name)
+
+
 def _same_state(first: ForestFit, other: ForestFit) -> bool:
     """Terms such as scale(x) remember the data that they were fitted on."""
     ours, theirs = (
@@ -176,9 +183,8 @@ def _same_state(first: ForestFit, other: ForestFit) -> bool:
 
 def _spend_draws_as_r(forests: Sequence[ForestFit]) -> None:
     """R parity: R decides the joined votes with draws, so the stream would lag behind R's."""
-    tables = [forest.votes for forest in forests]
-    if all(forest.seed is None for forest in forests) and all(t is not None for t in tables):
-        largest_in_rows(np.nansum(tables, axis=0))
+    if all(forest.seed is None for forest in forests) and (votes := _all(forests, "votes")):
+        largest_in_rows(np.nansum(votes, axis=0))
 
 
 def _same_values(one: Floats | None, other: Floats | None) -> bool:
@@ -223,8 +229,10 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
 
     by_row, local = _all(forests, "permutation_by_row"), None
     if by_row is not None:
-        totals = sum(own * track.times for own, track in zip(by_row, tracks, strict=True))
-        local = totals / np.maximum(oob.times, 1)
+        totals = sum(
+            np.nan_to_num(own) * track.times for own, track in zip(by_row, tracks, strict=True)
+        )
+        local = totals / np.where(oob.times > 0, oob.times, np.nan)
     to_test = _all(forests, "test_proximities") if has_test else None
     return replace(
         joined,
@@ -245,8 +253,8 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
 
 def _added(tracks: list[Track], observed: Floats | None, cutoff: Floats | None) -> Track:
     """Join final results. Without the trees, the errors between the first and last are unknown."""
-    times = np.sum([track.times for track in tracks], axis=0, dtype=np.int32)
-    votes = np.sum([track.votes for track in tracks], axis=0, dtype=np.int32)
+    times = reduce(np.add, (track.times for track in tracks))
+    votes = reduce(np.add, (track.votes for track in tracks))
     n_classes, is_scored = votes.shape[1], times > 0
     if n_classes:
         predicted = np.where(is_scored, winners(votes, cutoff), np.nan)

@@ -9,7 +9,7 @@ from rtree.arguments import check_count, check_flag, checked
 from rtree.arrays import Ints
 from rtree.frame.schema import Schema
 from rtree.models.ensemble_fit import EnsembleFit, check_ensemble
-from rtree.models.forest.fit import ForestFit
+from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.options import check_table_size
 from rtree.models.forest.results import tree_numbers
 from rtree.tree.routing import find_nodes
@@ -19,7 +19,7 @@ BITS_IN_A_DOUBLE = 53
 
 
 @checked
-def getTree(rfobj: EnsembleFit, k: int = 1, labelVar: bool = False) -> pd.DataFrame:
+def getTree(rfobj: ForestFit, k: int = 1, labelVar: bool = False) -> pd.DataFrame:
     """Return tree `k`, counted from 1, as a table with a row per node.
 
     A row goes to the left daughter if its value is at most the split point; ordered factors count
@@ -37,7 +37,7 @@ def getTree(rfobj: EnsembleFit, k: int = 1, labelVar: bool = False) -> pd.DataFr
     >>> rt.getTree(forest, 1, labelVar=True).loc[1, ["split var", "split point"]].tolist()
     ['Petal.Length', np.float64(2.45)]
     """
-    trees, schema = check_ensemble("getTree", rfobj).trees, rfobj.schema
+    trees, schema = check_forest("getTree", rfobj).trees, rfobj.schema
     position = check_count("k", k, 1, len(trees)) - 1
     tree = trees[position]
     nodes, is_leaf = tree.nodes, tree.is_leaf
@@ -46,7 +46,7 @@ def getTree(rfobj: EnsembleFit, k: int = 1, labelVar: bool = False) -> pd.DataFr
     predictions: Any
     if not is_regression:
         predictions = np.where(is_leaf, nodes["cut"] + 1, 0).astype(np.int64)
-    elif isinstance(rfobj, ForestFit) and rfobj.node_values is not None:
+    elif rfobj.node_values is not None:
         predictions = rfobj.node_values[slice(*trees.bounds[position : position + 2, 0])]
     else:
         predictions = np.where(is_leaf, nodes["cut"], np.nan)

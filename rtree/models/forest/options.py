@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ MAX_PROXIMITY_ROWS = 20_000
 MAX_TABLE_CELLS = 10**9
 
 # One number per class or stratum: in the order of the levels, or by label.
-PerClass = Sequence[float] | Floats | Mapping[Any, float] | pd.Series
+PerClass: TypeAlias = Sequence[float] | Floats | Mapping[Any, float] | pd.Series
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -230,7 +230,7 @@ def _stratified(options: Options, rows: ModelFrame) -> tuple[Ints, Ints]:
     factor, codes = _classes_for("A sampsize for each stratum", rows.schema.response), rows.y
     if options.strata is not None:
         column = options.strata._replace(values=options.strata.values[rows.rows])
-        if n_gaps := np.count_nonzero(np.isnan(column.values)):
+        if n_gaps := int(np.isnan(column.values).sum()):
             raise DataError(f"strata is missing in {counted(n_gaps, 'row')}. Give each a stratum.")
         column = as_factor(column, "strata")
         factor, codes = Response("strata", column.levels), column.values

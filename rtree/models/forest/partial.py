@@ -195,7 +195,7 @@ def _grid(predictor: Predictor, known: Floats, n_pt: int | None) -> Floats:
 def _as_given(values: Floats, predictor: Predictor) -> pd.Series:
     """Turn coded values back into levels, booleans or dates."""
     if predictor.kind in ("factor", "logical"):
-        levels = list(predictor.levels) or [False, True]
+        levels = predictor.levels or (False, True)
         return pd.Series(pd.Categorical.from_codes(values.astype(int), levels, predictor.ordered))
     if predictor.kind == "numeric":
         return pd.Series(values)

@@ -206,7 +206,7 @@ def _nearest(proximity: Floats, count: int) -> Flags:
     return is_near
 
 
-def _typical_values(column: pd.Series, groups: list[Ints]) -> pd.Series:
+def _typical_values(column: pd.Series, groups: Sequence[Ints]) -> pd.Series:
     """Return each group's median or commonest level: what `na_roughfix` would fill a gap with."""
     if column.dtype.kind in "iuf":
         values = column.to_numpy(np.float64, na_value=np.nan)

@@ -24,6 +24,7 @@ class Results:
     track: Track | None
     observed: Floats | None
     rows: ModelFrame | None
+    centre: float
     norm_votes: bool
     is_test: bool
 
@@ -92,7 +93,9 @@ class Results:
     def rsq(self) -> pd.Series | None:
         if self.observed is None or (mse := self.mse) is None:
             return None
-        return (1 - mse / (population_variance(self.observed) or math.nan)).rename("rsq")
+        return (1 - mse / (population_variance(self.observed, self.centre) or math.nan)).rename(
+            "rsq"
+        )
 
     def printed_lines(self) -> list[str]:
         if (rates := self.err_rate) is not None:
@@ -118,8 +121,9 @@ def labelled_responses(values: Floats, response: Response, index: pd.Index) -> p
     return as_classes(np.nan_to_num(values, nan=-1).astype(np.int32), response, index)
 
 
-def population_variance(y: Floats) -> float:
-    return r_var(y) * (len(y) - 1) / len(y)
+def population_variance(y: Floats, centre: float) -> float:
+    """R parity: taking the training mean off first changes only the last bit."""
+    return r_var(y - centre) * (len(y) - 1) / len(y)
 
 
 def tree_numbers(ntree: int) -> pd.Index:

@@ -71,7 +71,7 @@ def read_test(schema: Schema, xtest: Any, ytest: Any) -> ModelFrame | None:
             y = code_levels(column, response.levels, "ytest", []).copy()
         else:
             y = conform(column, "numeric", "ytest").values.copy()
-        if n_bad := np.count_nonzero(~np.isfinite(y)):
+        if n_bad := int(np.count_nonzero(~np.isfinite(y))):
             wanted = f"one of {listing(response.levels)}" if response.levels else "a finite number"
             raise DataError(
                 f"ytest is not {wanted} in {counted(n_bad, 'row')}. Leave those rows out."

@@ -22,7 +22,7 @@ def largest_in_rows(values: Floats | Ints) -> Ints:
     is_tied = np.zeros(values.shape, dtype=bool)
     is_tied[:, 1:] = np.abs(values[:, 1:] - so_far[:, :-1]) <= TOLERANCE * so_far[:, -1:]
     draws = np.ones(values.shape)
-    draws[is_tied] = runif(np.count_nonzero(is_tied))
+    draws[is_tied] = runif(int(is_tied.sum()))
     columns = np.arange(values.shape[1])
     is_rival = is_tied & (columns > best[:, None])
     takes_over = is_rival & (draws * (np.cumsum(is_rival, axis=1) + 1) < 1)

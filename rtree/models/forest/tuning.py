@@ -100,9 +100,9 @@ def tuneRF(
     for direction, step in steps.items():
         say(f"Searching {direction} ...")
         mtry, gain = start, needed
-        while gain >= needed and to_beat > 0 and step(mtry) != mtry:
+        while gain >= needed and step(mtry) != mtry:
             error = error_with(mtry := step(mtry))
-            gain = 1 - error / to_beat
+            gain = 1 - error / to_beat if to_beat else -math.inf
             say(format_improvement(gain, needed))
             to_beat = error if gain > needed else to_beat
 

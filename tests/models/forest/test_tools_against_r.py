@@ -184,10 +184,10 @@ def test_the_tuned_forest():
         ("glass", 9, xy(GLASS, "Type"), {"cv_fold": 3}),
         ("cars", 10, xy(CARS, "mpg"), {"cv_fold": 3, "step": 0.7}),
         (
-            "recursive",
+            "by_steps",
             11,
             xy(CARS, "mpg"),
-            {"cv_fold": 2, "scale": "step", "step": -3, "recursive": True},
+            {"cv_fold": 2, "scale": "step", "step": -3},
         ),
     ],
 )

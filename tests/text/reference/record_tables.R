@@ -5,8 +5,11 @@ labels <- function(n) make.unique(replicate(n, paste(sample(c(letters, "男"), s
 numbers <- function(n) signif(rnorm(n) * 10^sample(-2:4, n, TRUE), sample(5, 1))
 shown <- function(...) paste(capture.output(print(...)), collapse = "\n")
 
-cases <- lapply(c(1, 2, 5, 8, 11, 14, 17), function(n) {
-  values <- matrix(numbers(2 * n), 2, dimnames = list(labels(2), labels(n)))
+random <- lapply(c(1, 2, 5, 8, 11, 14, 17), function(n) matrix(numbers(2 * n), 2, dimnames = list(labels(2), labels(n))))
+# Lines of just under, exactly and just over 80 columns.
+full <- lapply(35:40, function(n) matrix(1:4, 2, dimnames = list(c("r", strrep("r", n %% 2 + 1)), strrep(c("a", "b"), n))))
+
+cases <- lapply(c(random, full), function(values) {
   titled <- values
   names(dimnames(titled)) <- c("actual class", "predicted")
   list(

@@ -78,7 +78,7 @@ validated <- function(run) list(n_var = run$value$n.var, error = unname(run$valu
 R$rfcv <- list(
   glass = validated(seeded(9, rfcv(glass[-10], glass$Type, cv.fold = 3, ntree = 7))),
   cars = validated(seeded(10, rfcv(cars[-1], cars$mpg, cv.fold = 3, step = 0.7, ntree = 7))),
-  recursive = validated(seeded(11, rfcv(cars[-1], cars$mpg, cv.fold = 2, scale = "step", step = -3, recursive = TRUE, ntree = 7)))
+  by_steps = validated(seeded(11, rfcv(cars[-1], cars$mpg, cv.fold = 2, scale = "step", step = -3, ntree = 7)))
 )
 
 gaps <- iris
