@@ -7,8 +7,8 @@ import pandas as pd
 
 from rtree.arguments import check_flag, checked
 from rtree.errors import ArgumentError, DataError
+from rtree.frame.levels import code_levels
 from rtree.frame.rows import check_length, read_vector
-from rtree.frame.schema import code_levels
 from rtree.frame.source import Source, as_pandas
 from rtree.frame.spelling import label_of, listing
 from rtree.models.ensemble_fit import EnsembleFit, check_ensemble, vote_shares

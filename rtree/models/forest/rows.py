@@ -7,9 +7,10 @@ import numpy as np
 from rtree.errors import ArgumentError, DataError, warn
 from rtree.frame.coercion import conform
 from rtree.frame.columns import Column
+from rtree.frame.levels import code_levels
 from rtree.frame.model_frame import ModelFrame, model_frame, model_frame_xy, open_data
 from rtree.frame.rows import check_length, read_vector
-from rtree.frame.schema import Response, Schema, code_levels
+from rtree.frame.schema import Response, Schema
 from rtree.frame.source import Source
 from rtree.frame.spelling import counted, listing
 
