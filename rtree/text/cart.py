@@ -1,5 +1,6 @@
 """The text of R's ``print`` and ``printcp`` for an rpart tree."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -74,4 +75,6 @@ def format_cp_report(report: Report, digits: int) -> str:
 
 def format_cp_table(rows: Floats, digits: int) -> str:
     numbers = [str(number) for number in range(1, len(rows) + 1)]
-    return format_matrix(rows, numbers, CP_COLUMNS[: rows.shape[1]], digits)
+    # A bare root's errors are not available, because no fold is run for it.
+    missing = "NA" if len(rows) == 1 and not math.isnan(rows[0, 0]) else "NaN"
+    return format_matrix(rows, numbers, CP_COLUMNS[: rows.shape[1]], digits, missing=missing)

@@ -59,12 +59,12 @@ def branch_labels(
 
 def abbreviate(names: Sequence[str], minlength: int) -> list[str]:
     """Shorten names as R's `abbreviate` does, less so where they would become alike."""
-    short, unsettled = list(names), range(len(names))
+    short, unsettled = list(names), list(range(len(names)))
     for length in range(minlength, max(map(len, names)) + minlength + 1):
         for at in unsettled:
             short[at] = _shortened(names[at], length)
         counts = Counter(short)
-        unsettled = [at for at, name in enumerate(short) if counts[name] > 1]  # type: ignore[assignment]
+        unsettled = [at for at, name in enumerate(short) if counts[name] > 1]
         if not unsettled:
             break
     return short
@@ -91,7 +91,5 @@ def _shortened(name: str, length: int) -> str:
             is_last = letters[at + 1 : at + 2] in ([], [" "])
             if letters[at - 1] != " " and is_expendable(letters[at], is_last):
                 del letters[at]
-    for at in range(len(letters) - 1, 0, -1):
-        if len(letters) > length and letters[at] == " ":
-            del letters[at]
-    return "".join(letters)
+    short = "".join(letters)
+    return short.replace(" ", "") if len(short) > length else short

@@ -43,7 +43,8 @@ def format_summary(report: Report, importance: pd.Series, cp: float, digits: int
 
 def _node_sections(report: Report, cp: float, digits: int) -> Iterator[str]:
     tree, complexity, n = report.tree, report.complexity, report.statistics.n.astype(int).tolist()
-    order, numbers = tree.preorder(), tree.numbers().tolist()
+    numbers = tree.numbers().tolist()
+    order = np.argsort(numbers)
     is_shown = complexity[tree.parents()[order]] > cp
     is_shown[0] = True
     shown, is_split = order[is_shown], ~tree.is_leaf & (complexity >= cp)
@@ -52,6 +53,7 @@ def _node_sections(report: Report, cp: float, digits: int) -> Iterator[str]:
         lines = [f"Node number {numbers[node]}: {n[node]} observations", values]
         if is_split[node]:
             lines[0] += f",    complexity param={format_number(signif(complexity[node], digits))}"
+        if is_split[node] and complexity[node] > cp:
             sides = zip(("left", "right"), tree.children(node), strict=True)
             sons = " ".join(f"{side} son={numbers[at]} ({n[at]} obs)" for side, at in sides)
             if staying := n[node] - sum(n[at] for at in tree.children(node)):
@@ -138,7 +140,7 @@ def _tests(report: Report, digits: int) -> list[str]:
             sides = report.tree.level_table[start : start + len(report.predictors[variable].levels)]
             tests.append(f"splits as  {''.join(_SIDE_LETTERS[sides])},")
         else:
-            tests.append(f"< {next(cuts)} to the {'left,' if kind == BELOW else 'right,'}")
+            tests.append(f"< {next(cuts)} to the {'left, ' if kind == BELOW else 'right,'}")
     return tests
 
 

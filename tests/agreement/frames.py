@@ -8,7 +8,7 @@ KIND_SHARES = (0.2, 0.2, 0.15, 0.05, 0.22, 0.1, 0.06, 0.02)
 
 
 def random_predictors(rng, *, max_levels=30, gaps=True):
-    """Return 1 to 8 columns, x1, x2, ..., of 5 to 600 rows. With `gaps`, half the frames have some."""
+    """Return 1 to 8 columns, x1, x2, ..., of 5 to 600 rows. With `gaps`, half have some."""
     n_rows = int(np.exp(rng.uniform(np.log(5), np.log(600))))
     gap_share = rng.choice([0, 0, 0.05, 0.3]) if gaps else 0
     common, columns = rng.normal(size=n_rows), {}

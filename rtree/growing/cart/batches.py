@@ -74,6 +74,7 @@ class Grower:
             candidates,
             np.empty(level_stops[-1], np.int32),
             np.empty(n_variables, np.int64),
+            not method.weights.all(),
         )
 
     def run(

@@ -10,7 +10,7 @@ from rtree.errors import LimitError
 from rtree.growing.cart.entries import KEY_SHIFT, MISSING_KEY, copy_entries, row_of
 from rtree.growing.cart.tie_order import STACK_SIZE, order_ties
 from rtree.jit import kernel, subroutine
-from rtree.threads import ordered_map, spans
+from rtree.threads import ordered_map, progress, spans
 
 MAX_ROWS = 1 << 30
 CELLS_PER_TASK = 1 << 15
@@ -71,8 +71,9 @@ def prepare(
             _move_missing_last(columns, block.start, block.stop, np.empty(n_rows, np.int64))
 
     blocks = spans(n_variables, max(1, CELLS_PER_TASK // max(n_rows, 1)))
-    for _ in ordered_map(sort, blocks, n_jobs if len(blocks) > 2 else 1):
-        pass
+    with progress(len(blocks), "sort") as advance_bar:
+        for _ in ordered_map(sort, blocks, n_jobs if len(blocks) > 2 else 1):
+            advance_bar(1)
     return columns
 
 

@@ -1,11 +1,13 @@
 """rpart's table of nested trees, and their cross-validated errors."""
 
+import math
 from collections.abc import Iterable
 from contextlib import closing
 
 import numpy as np
 
 from rtree.arrays import Floats, Ints, Records
+from rtree.errors import DataError
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.folds import Folds, FoldTrees, grow_with_folds
@@ -13,11 +15,11 @@ from rtree.growing.cart.held_out import add_errors
 from rtree.growing.cart.records import NO_NODE, Limits
 from rtree.growing.cart.trees import Grown, read_tree
 from rtree.jit import kernel
-from rtree.threads import spans
 
 CP, NSPLIT, REL_ERROR, XERROR, XSTD = range(5)
-# Rows times thresholds in one call to a kernel, so that Ctrl-C is answered.
-ADDITIONS_PER_CALL = 1 << 29
+# R parity: R sums every row of the table afresh, in quadratic time. Past this many additions the
+# rows are found from their differences instead, which changes only the last digits.
+MOST_ADDITIONS = 1 << 27
 
 
 def grow_with_table(
@@ -35,6 +37,8 @@ def grow_with_table(
             table[:, XERROR:] = _cross_validate(method, folds, batches, table[:, CP]).T
     grown = read_tree(whole, columns, method, limits)
     root_risk = float(grown.statistics.risk[0])
+    if not math.isfinite(root_risk * max(root_risk, float(grown.statistics.weight[0]))):
+        raise DataError("The response or the weights are too large to square. Rescale them.")
     scale = 1 / root_risk if root_risk else np.nan
     table[:, CP] *= scale
     table[:, REL_ERROR:] *= scale
@@ -49,10 +53,22 @@ def _nested_trees(nodes: Records, alpha: float, n_columns: int) -> Floats:
     table = np.full((len(cuts), n_columns), np.nan)
     table[:, CP], table[:, NSPLIT] = cuts, len(ascending) - ascending.searchsorted(cuts, "right")
     first_split = (-cuts).searchsorted(-nodes["complexity"], "right")
-    risks = np.zeros(len(cuts))
-    _add_leaf_risks(nodes, first_split, risks)
-    table[:, REL_ERROR] = risks
+    if len(cuts) * len(ascending) > MOST_ADDITIONS:
+        table[:, REL_ERROR] = _risks_by_differences(nodes, first_split, len(cuts))
+    else:
+        risks = np.zeros(len(cuts))
+        _add_leaf_risks(nodes, first_split, risks)
+        table[:, REL_ERROR] = risks
     return table
+
+
+def _risks_by_differences(nodes: Records, first_split: Ints, n_trees: int) -> Floats:
+    """Work back from the largest tree, so that small risks are not left over from large ones."""
+    risk, is_leaf = nodes["risk"], nodes["first_child"] == NO_NODE
+    left = nodes["first_child"][~is_leaf]
+    saved = risk[~is_leaf] - risk[left] - risk[left + 1]
+    by_tree = np.bincount(first_split[~is_leaf], saved, n_trees)
+    return np.append(by_tree[1:], risk[is_leaf].sum())[::-1].cumsum()[::-1]
 
 
 @kernel
@@ -88,10 +104,13 @@ def _cross_validate(
     with np.errstate(invalid="ignore", over="ignore"):
         between = np.concatenate([10 * cuts[:1], np.sqrt(cuts[:-1] * cuts[1:])])
     thresholds, sums = folds.rescale(descending(between)), np.zeros((2, len(cuts)))
+    by_differences = len(folds.rows) * len(cuts) > MOST_ADDITIONS
+    steps = np.zeros((2, len(cuts) + 1 if by_differences else 0))
     for trees in batches:
         first, rows = trees.first_thresholds(thresholds), trees.held_rows(folds)
-        for part in spans(len(rows), max(1, ADDITIONS_PER_CALL // len(cuts))):
-            add_errors(method, trees.batch, first, rows[part.start : part.stop], sums)
+        add_errors(method, trees.batch, first, rows, sums, steps)
+    if by_differences:
+        sums += steps.cumsum(axis=1)[:, :-1]
     with np.errstate(invalid="ignore", over="ignore"):
         # Rounding can take the variance of equal errors below zero.
         sums[1] = np.sqrt(np.maximum(sums[1] - sums[0] * sums[0] / folds.weight, 0))

@@ -84,7 +84,7 @@ def grow_with_folds(
     tasks = [range(0)] * whole_first
     tasks += spans(n_folds, max(1, ENTRIES_PER_TASK // columns.orders.size))
     threads = min(thread_count(n_jobs), max(1, BYTES_FOR_THREADS // columns.orders.nbytes))
-    with progress(STEPS_PER_TREE * (n_folds + whole_first), "% of a tree") as advance_bar:
+    with progress(STEPS_PER_TREE * (n_folds + whole_first), "step") as advance_bar:
         site = _Site(columns, method, limits, folds, advance_bar)
         try:
             largest = 0.0

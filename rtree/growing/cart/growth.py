@@ -8,7 +8,7 @@ from rtree.arrays import Floats, Ints, Record
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.complexity import climb, close_leaf
 from rtree.growing.cart.dispatch import Method, describe_node
-from rtree.growing.cart.entries import row_of
+from rtree.growing.cart.entries import count_present, row_of
 from rtree.growing.cart.records import (
     COMPETITOR,
     NO_NODE,
@@ -120,7 +120,7 @@ def _choose_sides(
     batch: Batch,
     n_ranked: int,
 ) -> bool:
-    """Record the node's splits and fill `work.sides`. Return whether the primary placed all."""
+    """Record the node's splits and fill `work.sides`. Return whether every row has a side."""
     cursor, primary, x, sides = batch.cursor[0], work.ranking[0], columns.x, work.sides
     node = batch.nodes[cursor["node"]]
     node["first_split"], node["first_level"] = cursor["n_splits"], cursor["n_level_entries"]
@@ -143,17 +143,19 @@ def _choose_sides(
         n_surrogates, majority = rank_surrogates(
             columns, weights, limits, work, tally, node, primary
         )
+    # R parity: a training row whose level is absent from the split (it has no weight) stays here.
+    lacking = rows[count_present(rows) :]
     for rank in range(n_surrogates):
         _keep(columns.n_levels, work, batch, rank, SURROGATE)
         if limits.usesurrogate > 0 and not all_placed:
             split = batch.splits[cursor["n_splits"] - 1]
-            split["count"] = place(batch, split, x, rows, sides)
+            split["count"] = place(batch, split, x, lacking, sides)
             place(batch, split, x, held, sides)
     if limits.usesurrogate == 2 and not all_placed:
         # R parity: without a heavier side, a training row stays here but a held-out row goes right.
-        place_rest(rows, majority, sides)
+        place_rest(lacking, majority, sides)
         place_rest(held, RIGHT if majority == UNPLACED else majority, sides)
-    return all_placed or (limits.usesurrogate == 2 and majority != UNPLACED)
+    return all_placed or (_all_placed(rows, sides) and _all_placed(held, sides))
 
 
 @subroutine

@@ -1,5 +1,7 @@
 """What the folds' trees predict for the rows that they left out, at each complexity threshold."""
 
+import math
+
 import numpy as np
 
 from rtree.arrays import Floats, Ints, Records
@@ -36,15 +38,25 @@ def first_thresholds(batch: Batch, thresholds: Floats, first: Ints) -> None:
 
 
 @kernel
-def add_errors(method: Method, batch: Batch, first: Ints, rows: Ints, sums: Floats) -> None:
-    """Add each row's error at each threshold to ``sums[0]``, and its square to ``sums[1]``."""
+def add_errors(
+    method: Method, batch: Batch, first: Ints, rows: Ints, sums: Floats, steps: Floats
+) -> None:
+    """Add each row's error at each threshold to ``sums[0]``, and its square to ``sums[1]``.
+
+    If `steps` has room, finite errors go there instead, as changes from one threshold to the next.
+    """
     errors, squares = sums[0], sums[1]
     for row in rows:
         at, stop, w = batch.where[row], len(errors), weight_of(method.weights, row)
         while stop > 0:
             node, start = batch.nodes[np.uint64(at)], first[np.uint64(at)]
             error = prediction_error(method, row, node["value"]) if start < stop else 0.0
-            if error != 0:
+            if steps.shape[1] > 0 and math.isfinite(error):
+                steps[0, start] += error * w
+                steps[0, stop] -= error * w
+                steps[1, start] += error * error * w
+                steps[1, stop] -= error * error * w
+            elif error != 0:
                 for threshold in range(np.uint64(start), np.uint64(stop)):
                     errors[threshold] += error * w
                     squares[threshold] += error * error * w

@@ -147,7 +147,7 @@ def count_error(method: Rates, row: int, value: float) -> float:
 
 
 def scaled_by_offset(time: Floats, offset: Floats) -> Floats:
-    """R parity: `time` × exp(`offset`) by the C library, from which numpy differs in the last bit."""
+    """R parity: uses the C library's exp, from which numpy's differs in the last bit."""
     scaled = np.array(offset, np.float64)
     _exponentiate(scaled)
     return time * scaled

@@ -112,6 +112,7 @@ class Workspace(NamedTuple):
     candidates: Records  # the best split on each variable
     level_sides: Ints  # their level tables, each at its candidate's `start`
     ranking: Ints  # the variables of the best candidates
+    has_weightless_rows: bool
 
 
 class Batch(NamedTuple):

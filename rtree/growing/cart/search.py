@@ -29,7 +29,7 @@ def rank_splits(
     for variable in range(len(columns.x)):
         entries = work.orders[variable, node["start"] : node["stop"]]
         entries = entries[: count_present(entries)]
-        if len(method.weights) > 0:
+        if work.has_weightless_rows:
             entries = work.spare[: _copy_weighted(entries, method.weights, work.spare)]
         if len(entries) < 2 * minbucket:
             continue

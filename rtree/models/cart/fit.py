@@ -1,7 +1,6 @@
 """A tree from `rpart`."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -34,7 +33,7 @@ MOST_DIGITS = 22
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RpartFit(TreeFit):
-    """A fitted rpart tree. R's components are properties: `frame`, `cptable`, `splits` and so on."""
+    """A fitted rpart tree. R's components, such as `frame` and `cptable`, are properties."""
 
     method: str
     control: RpartControl
@@ -275,18 +274,16 @@ class RpartFit(TreeFit):
         return Printout(format_tree(shown._report, *layout, check_digits(digits)))
 
     @checked
-    def summary(self, cp: float = 0, digits: int = 7, file: str | Path | None = None) -> Printout:
+    def summary(self, cp: float = 0, digits: int = 7) -> Printout:
         """Describe the cp table, the variables and every node, as R does.
 
-        Splits with a complexity below `cp` are left out. The text is also written to `file`, if
-        one is given. The summary of a bare root says why it did not split.
+        Splits with a complexity below `cp` are left out. The summary of a bare root says why it
+        did not split.
         """
         report, cp = self._report, check_number("cp", cp)
         text = format_summary(report, self.variable_importance, cp, check_digits(digits))
         if self.tree.n_nodes == 1:
             text += f"\n{explain_bare_root(report, self.control)}"
-        if file is not None:
-            Path(file).write_text(text + "\n", encoding="utf-8")
         return Printout(text)
 
     # The hooks of a single tree.
@@ -313,7 +310,7 @@ class RpartFit(TreeFit):
     def _row_errors(self, y: Floats, offset: Floats | None, predicted: Floats) -> Floats:
         if self.method == "anova":
             return super()._row_errors(y, offset, predicted)
-        return held_out_errors(self.parameters, self.statistics, y, offset, predicted)
+        return held_out_errors(self.method, self.parameters, self.statistics, y, offset, predicted)
 
     def _value_name(self) -> str:
         names = {"poisson": "event rate", "exp": "relative hazard"}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtree.arrays import Floats
-from rtree.errors import DataError
+from rtree.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cart.columns import Columns, prepare
 from rtree.growing.cart.dispatch import Method
@@ -31,17 +31,22 @@ def _method(rows: ModelFrame, name: str, parameters: Parameters) -> Method:
         )
     if name == "anova":
         return anova_method(rows.y if rows.offset is None else rows.y - rows.offset, rows.weights)
-    time, events = time_and_events(rows.y, rows.offset, parameters)
+    time, events = time_and_events(name, parameters, rows.y, rows.offset)
     if not (np.isfinite(time) & (time > 0)).all():
         raise DataError("The offset makes some observation times 0 or infinite. It is a logarithm.")
     return poisson_method(time, events, rows.weights, parameters.shrink, parameters.error == "sqrt")
 
 
 def time_and_events(
-    y: Floats, offset: Floats | None, parameters: Parameters
+    method: str, parameters: Parameters, y: Floats, offset: Floats | None
 ) -> tuple[Floats, Floats]:
     """Return each row's exposure and its number of events."""
     time, events = (np.ones(len(y)), y) if y.ndim == 1 else (y[:, 0], y[:, -1])
-    if parameters.hazard is not None:
+    if method == "exp":
+        if parameters.hazard is None:
+            raise ArgumentError(
+                "R does not record the time scale of a survival tree, and this needs it. "
+                "Fit the tree again with rpart()."
+            )
         time = parameters.hazard.exposure(y)
     return time if offset is None else scaled_by_offset(time, offset), events

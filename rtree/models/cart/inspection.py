@@ -36,7 +36,7 @@ def printcp(x: RpartFit, digits: int = 5) -> pd.DataFrame:
     >>> table = rt.printcp(rt.rpart("Species ~ .", data=iris, xval=0))
     <BLANKLINE>
     Classification tree:
-    rpart(formula = Species ~ ., data = iris, xval = 0)
+    rpart(formula = Species ~ ., data = ..., xval = 0)
     <BLANKLINE>
     Variables actually used in tree construction:
     [1] Petal.Length Petal.Width

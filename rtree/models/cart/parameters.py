@@ -70,9 +70,9 @@ def _rate_parameters(parms: Mapping[str, Any], method: str, y: Floats) -> Parame
         raise DataError(
             "Every observation time must be above 0. Leave out the rows where it is not."
         )
-    if y.ndim == 2 and y.shape[1] == 3:
-        if method != "exp" or y[:, 0].min() < 0 or (y[:, 0] >= y[:, 1]).any():
-            raise DataError('Surv(start, stop, event) needs 0 <= start < stop, and method="exp".')
+    has_start = y.shape[1:] == (3,)
+    if has_start and (method != "exp" or y[:, 0].min() < 0 or (y[:, 0] >= y[:, 1]).any()):
+        raise DataError('Surv(start, stop, event) needs 0 <= start < stop, and method="exp".')
     if events.min() < 0:
         raise DataError(
             'A number of events cannot be negative. For any number, use method="anova".'
@@ -144,8 +144,9 @@ def _read_loss(given: Any, response: Response, n_classes: int) -> Floats:
         loss = _numbers("parms['loss']", given)
     if loss.shape != (len(loss),) * 2 or not n_classes <= len(loss) <= len(response.levels):
         raise ArgumentError(
-            "parms['loss'] must be a matrix with a row for each actual class and a column for each "
-            f"predicted one, or a dict of (actual, predicted): cost, as in {{{(second, first)}: 5}}. "
+            "parms['loss'] must be a matrix with a row for each actual class and a column for "
+            "each predicted one, or a dict of (actual, predicted): cost, as in "
+            f"{{{(second, first)}: 5}}. "
             "A flat list is refused, because R would fill it by column and numpy by row."
         )
     if loss.diagonal().any():

@@ -28,7 +28,7 @@ def residuals_of(
         # R parity: R's help page gives other formulas, with square roots. These are its numbers.
         with np.errstate(divide="ignore"):
             return (1 - p) / p if kind == "pearson" else -2 * np.log(p) + 0.0
-    time, events = time_and_events(rows.y, rows.offset, parameters)
+    time, events = time_and_events(method, parameters, rows.y, rows.offset)
     expected = predicted * time
     excess = events - expected
     if kind == "usual":
@@ -40,6 +40,7 @@ def residuals_of(
 
 
 def held_out_errors(
+    method: str,
     parameters: Parameters,
     statistics: NodeStatistics,
     y: Floats,
@@ -47,7 +48,7 @@ def held_out_errors(
     predicted: Floats,
 ) -> Floats:
     """Return the errors of classes or rates, on the scale of the cp table's `xerror`."""
-    if parameters.n_classes:
+    if method == "class":
         actual = y.astype(np.intp)
         # The root's probabilities are the priors. A class that it never saw counts at face value.
         shares = statistics.class_weights[0] / statistics.weight[0]
@@ -55,7 +56,7 @@ def held_out_errors(
         if parameters.prior is not None:
             np.divide(statistics.probabilities[0], shares, out=scale, where=shares > 0)
         return scale[actual] * _losses(parameters, actual, predicted)
-    time, events = time_and_events(y, offset, parameters)
+    time, events = time_and_events(method, parameters, y, offset)
     if parameters.error == "sqrt":
         return (np.sqrt(events) - np.sqrt(predicted * time)) ** 2
     return _deviances(events, predicted * time)
