@@ -15,7 +15,7 @@ class PruningPath(pd.DataFrame):
     """A data frame with a row per optimal subtree, whose `plot` draws the path."""
 
     @checked
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":  # type: ignore[override]
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the loss, or the cross-validated error if there is one, against the tree's size.
 
         >>> import rtree as rt

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.arguments import check_choice, check_count, check_flag, check_number, checked
-from rtree.arrays import Flags, Floats, Ints
+from rtree.arrays import Flags, Floats, Ints, Records
 from rtree.errors import ArgumentError, DataError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
@@ -40,7 +40,7 @@ class TreeFit(Fit):
     """A single decision tree.
 
     A learner's subclass adds its settings as fields, and overrides the hooks that it needs:
-    `_regrown`, `_collapsed`, `_row_errors` and `_value_name`.
+    `_regrown`, `_collapsed`, `_row_errors`, `_term_shares` and `_value_name`.
     """
 
     tree: Tree
@@ -79,6 +79,10 @@ class TreeFit(Fit):
             return (y != predicted).astype(np.float64)
         return (y - predicted if offset is None else y - offset - predicted) ** 2
 
+    def _term_shares(self, terms: Records) -> Floats:
+        """Divide the importance of a linear split among its terms."""
+        return np.full(len(terms), 1 / len(terms))
+
     def _value_name(self) -> str:
         """Say what a regression tree's nodes predict, for the key of its plot."""
         return f"mean {self._response.name}"
@@ -98,7 +102,7 @@ class TreeFit(Fit):
     def variable_importance(self) -> pd.Series:
         """The impurity that each variable's splits remove, largest first.
 
-        The variables of a linear split share its credit equally.
+        The variables of a linear split share its credit.
         """
         impurity, nodes = self.statistics.impurity, self.tree.nodes
         gains = impurity - np.bincount(self.tree.parents()[1:], impurity[1:], len(nodes))
@@ -108,7 +112,7 @@ class TreeFit(Fit):
         for split, gain in zip(nodes[is_linear], gains[is_linear], strict=True):
             terms = self.tree.terms[split["start"] : split["start"] + split["variable"]]
             variables.append(terms["variable"])
-            credits.append(np.full(len(terms), gain / len(terms)))
+            credits.append(gain * self._term_shares(terms))
         used, positions = np.unique(np.concatenate(variables), return_inverse=True)
         totals = np.bincount(positions, np.maximum(np.concatenate(credits), 0))
         names = [self.schema.predictors[variable].name for variable in used]
@@ -332,23 +336,23 @@ class TreeFit(Fit):
         nn: bool = False,
     ) -> "Axes":
         """Draw the tree: see `rpart_plot`."""
-        from rtree.plots.tree import depth_to_draw, plot_tree
-        from rtree.plots.tree_labels import class_boxes, number_boxes
+        from rtree.plots.tree import plot_tree
+        from rtree.plots.tree_labels import Boxes, class_boxes, number_boxes
 
         maxdepth = None if maxdepth is None else check_count("maxdepth", maxdepth)
-        below = self.tree.depths() >= depth_to_draw(self.tree, maxdepth)
-        tree, kept, moved_to = collapse(self._shown_tree, below)
-        statistics, response = self.statistics.take(kept), self._response
-        event = self._event(positive)
-        if response.levels:
-            boxes = class_boxes(statistics, response.name, response.levels, event)
-        else:
-            boxes = number_boxes(statistics, self._value_name())
-        if check_flag("nn", nn):
-            boxes = boxes.numbered(self._numbers[kept])
-        folded_leaves = np.bincount(moved_to[self.tree.is_leaf], minlength=tree.n_nodes)
-        shares = statistics.weight / statistics.weight[0]
-        return plot_tree(tree, self.schema.predictors, boxes, shares, folded_leaves, main, ax)
+        response, event = self._response, self._event(positive)
+
+        def describe(nodes: Ints) -> Boxes:
+            statistics = self.statistics.take(nodes)
+            if response.levels:
+                boxes = class_boxes(statistics, response.name, response.levels, event)
+            else:
+                boxes = number_boxes(statistics, self._value_name())
+            return boxes.numbered(self._numbers[nodes]) if check_flag("nn", nn) else boxes
+
+        tree, predictors, weights = self._shown_tree, self.schema.predictors, self.statistics.weight
+        title = None if main is None else str(main)
+        return plot_tree(tree, predictors, weights, describe, maxdepth, title, ax)
 
     def _event(self, positive: object) -> int | None:
         """Return the class whose probability a plot shows: `positive`, or the rarer of two."""
@@ -435,8 +439,8 @@ def rpart_plot(
 
     Each node shows its prediction, its probability and its share of the rows, and is shaded by
     class and confidence. The probability is that of `positive`, by default the rarer of two.
-    Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves allow.
-    `main` is a title, and `nn` adds the node numbers.
+    Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves, and
+    the room on `ax`, allow. `main` is a title, and `nn` adds the node numbers.
 
     >>> import rtree as rt
     >>> ax = rt.rpart_plot(rt.rpart("Species ~ .", data=rt.data("iris")))

@@ -51,7 +51,7 @@ def to_sql(
     if isinstance(fit, TreeFit):
         return query.of_tree(fit.tree, fit.statistics)
     weights = np.ones(len(fit.trees)) if fit.tree_weights is None else fit.tree_weights
-    return query.of_ensemble(fit.trees, weights, fit.cutoff, fit.correction)
+    return query.of_ensemble(fit.trees, weights, fit.cutoff, fit.correction, fit.imported)
 
 
 def _name_parts(table: object) -> Sequence[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.font_manager import FontProperties
@@ -15,7 +16,6 @@ from rtree.plots import canvas
 
 FONT_SIZE = 9.0
 LINE_HEIGHT = 1.3 * FONT_SIZE
-BELOW_BASELINE = 0.3 * FONT_SIZE
 MARGIN = 8.0
 POINTS_PER_INCH = 72
 LONGEST_SIDE_IN_INCHES = 100
@@ -87,10 +87,16 @@ class Sketch:
     def extent(self) -> Bbox:
         return Bbox.union(self._extents)
 
+    def scale_on(self, ax: Axes) -> float:
+        """Return the size at which the sketch fills `ax`, where 1 is full size."""
+        room = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+        pixels_per_point = np.divide(room.size, self.extent.padded(MARGIN).size).min()
+        return float(pixels_per_point * POINTS_PER_INCH / ax.figure.dpi)
+
     def draw(self, ax: Axes | None, title: str | None) -> Axes:
         """Draw at full size on a new figure, or as large as fits on `ax`."""
         extent = self.extent.padded(MARGIN)
-        inches = extent.size / POINTS_PER_INCH
+        inches = np.array(extent.size) / POINTS_PER_INCH
         inches *= min(1, LONGEST_SIDE_IN_INCHES / inches.max())
         title_inches = 0 if title is None else 0.25 * (title.count("\n") + 1) + 0.15
         is_own_figure = ax is None
@@ -98,8 +104,7 @@ class Sketch:
         if is_own_figure:
             ax.figure.set_layout_engine("none")  # type: ignore[union-attr]
             ax.set_position((0, 0, 1, inches[1] / (inches[1] + title_inches)))
-        room = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
-        scale = (room.size * POINTS_PER_INCH / ax.figure.dpi / extent.size).min()
+        scale = self.scale_on(ax)
         zoom_out = max(1, scale / LARGEST_ENLARGEMENT)
         extent = extent.expanded(zoom_out, zoom_out)
         ax.set(xlim=(extent.x0, extent.x1), ylim=(extent.y1, extent.y0), aspect="equal")
@@ -128,13 +133,12 @@ class _ScaledText(Text):
     def __init__(self, x: float, y: float, label: Label) -> None:
         super().__init__(
             x,
-            y + label.height - BELOW_BASELINE,
+            y + label.height / 2,
             label.text,
             color=label.colour,
             fontproperties=label.font,
             horizontalalignment="center",
-            verticalalignment="baseline",
-            linespacing=1.2,
+            verticalalignment="center",
             parse_math=False,
             usetex=False,
             clip_on=False,
@@ -153,7 +157,7 @@ class _ScaledText(Text):
     def _fit(self, renderer: Any) -> None:
         ax = self.axes
         assert ax is not None
-        pixels_per_point = min(abs(ax.bbox.size / ax.viewLim.size))
+        pixels_per_point = np.abs(np.divide(ax.bbox.size, ax.viewLim.size)).min()
         if pixels_per_point == self._fitted_to:
             return
         self._fitted_to = pixels_per_point

@@ -1,6 +1,6 @@
 """The picture of a single tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +21,14 @@ from rtree.plots.tree_labels import (
     wrap,
 )
 from rtree.plots.tree_layout import BOX, BRANCH, SPLIT, Layout, lay_out
+from rtree.tree.collapse import collapse
 from rtree.tree.conditions import branch_conditions
 from rtree.tree.structure import Tree
 
 READABLE_LEAVES = 60
 MOST_LEAVES = 500
+# Text smaller than this, about two points, can neither be read nor kept within its box.
+SMALLEST_SCALE = 0.22
 PADDING = 3.0
 THINNEST_LINE, THICKEST_LINE = 0.7, 3.2
 SWATCH = 10.0
@@ -46,7 +49,36 @@ class _Box(NamedTuple):
         return self.heading.height + self.details.height + 2 * PADDING
 
 
-def depth_to_draw(tree: Tree, maxdepth: int | None) -> int:
+def plot_tree(
+    tree: Tree,
+    predictors: Sequence[Predictor],
+    weights: Floats,
+    describe: Callable[[Ints], Boxes],
+    maxdepth: int | None,
+    title: str | None,
+    ax: Axes | None,
+) -> Axes:
+    """Draw a tree down to `maxdepth`, or as deep as stays readable.
+
+    `describe` gives the boxes of the nodes that are drawn.
+    """
+    depths = tree.depths()
+
+    def down_to(depth: int) -> Sketch:
+        top, kept, moved_to = collapse(tree, depths >= depth)
+        folded_leaves = np.bincount(moved_to[tree.is_leaf], minlength=top.n_nodes)
+        return _sketch(top, predictors, describe(kept), weights[kept] / weights[0], folded_leaves)
+
+    depth = min(_depth_to_draw(tree, maxdepth), int(depths.max()))
+    sketch = down_to(depth)
+    if ax is not None and maxdepth is None:
+        while depth > 1 and sketch.scale_on(canvas.new_axes(ax)) < SMALLEST_SCALE:
+            depth -= 1 + depth // 10
+            sketch = down_to(depth)
+    return sketch.draw(ax, title)
+
+
+def _depth_to_draw(tree: Tree, maxdepth: int | None) -> int:
     """Return `maxdepth` if so much can be drawn; without one, as deep as stays readable."""
     added = np.maximum(tree.nodes["n_children"].astype(np.int64) - 1, 0)
     leaves = 1 + np.cumsum(np.append(0, np.bincount(tree.depths(), added)))  # by depth limit
@@ -61,16 +93,10 @@ def depth_to_draw(tree: Tree, maxdepth: int | None) -> int:
     return maxdepth
 
 
-def plot_tree(
-    tree: Tree,
-    predictors: Sequence[Predictor],
-    boxes: Boxes,
-    shares: Floats,
-    folded_leaves: Ints,
-    title: str | None,
-    ax: Axes | None,
-) -> Axes:
-    """Draw a tree above its key.
+def _sketch(
+    tree: Tree, predictors: Sequence[Predictor], boxes: Boxes, shares: Floats, folded_leaves: Ints
+) -> Sketch:
+    """Lay a tree out above its key.
 
     `shares` of the rows set the branches' thickness. A leaf whose `folded_leaves` is more than 1
     stands for a subtree that is not drawn.
@@ -104,7 +130,7 @@ def plot_tree(
         sketch.add_label(x, tops[SPLIT], splits[node])
     _add_branches(sketch, tree, layout, layout.tops + sizes[..., 1], shares)
     _add_key(sketch, boxes, typesetter)
-    return sketch.draw(ax, title)
+    return sketch
 
 
 def _tests(

@@ -136,7 +136,8 @@ class _SpreadRows:
     def __init__(self, held_out: HeldOut, at_root: bool) -> None:
         tree, statistics, placement, weights, _ = self.held_out = held_out
         counted = placement.is_spread() & (weights[placement.rows] > 0)
-        self.rows, ends, self.shares = (column[counted] for column in placement[:3])
+        self.rows, self.shares = placement.rows[counted], placement.shares[counted]
+        ends = placement.nodes[counted]
         self.members = Membership(tree, ends)
         self.reaches = self.members.counts > 0
         self.nodes = np.zeros_like(ends) if at_root else ends

@@ -13,6 +13,7 @@ from rtree.frame.syntax import parse
 from rtree.sql import syntax as sql
 from rtree.sql.expressions import Translator, Value
 from rtree.sql.syntax import Sql
+from rtree.text.conditions import spell_moment
 from rtree.tree.conditions import Bound, Condition, LevelSet, Range, Terms, level_labels
 
 # C4.5 cuts at a value from the data, so a logarithm that is out in its last digit would send that
@@ -58,6 +59,12 @@ class Tests:
         )
         is_placed = self._has_level(branches[0]._replace(codes=tuple(codes)))
         return sql.chain(exp.Or, [is_missing, sql.negation(is_placed)])
+
+    def lacks(self, variable: int) -> Sql:
+        """Return the test that a row's value is missing, or a level that the fit never saw."""
+        n_levels = len(self.schema.predictors[variable].levels)
+        anything = LevelSet(variable, tuple(range(n_levels))) if n_levels else Range(variable)
+        return self.cannot_place([anything])
 
     def _subject(self, subject: int | Terms) -> Value:
         if isinstance(subject, int):
@@ -118,8 +125,7 @@ class Tests:
             day = math.floor(bound.value) + 1 if keeps_cut_below else math.ceil(bound.value)
             first = str(np.datetime64(day, "D"))
         else:
-            tick = round(bound.value * 1e6) + keeps_cut_below
-            first = str(np.datetime64(tick, "us")).replace("T", " ").rstrip("0").rstrip(".")
+            first = spell_moment(round(bound.value * 1e6) + keeps_cut_below)
         if first.index("-") != len("2000"):
             raise NotExpressibleError(
                 f"A cut on {predictor.name} is outside SQL's years, 1 to 9999."

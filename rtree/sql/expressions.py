@@ -93,7 +93,7 @@ class Translator:
         if kind == "logical":
             return Value(sql.binary(exp.EQ, sql.column(name), sql.scalar(True)), "truth")
         if kind == "numeric":
-            return Value(sql.as_double(sql.without_nan(sql.column(name), self.dialect)))
+            return Value(sql.without_nan(sql.as_double(sql.column(name)), self.dialect))
         return Value(sql.column(name), "text")
 
     def _number(self, number: float) -> Value:

@@ -11,7 +11,7 @@ from rtree.frame.schema import Schema
 from rtree.sql import syntax as sql
 from rtree.sql.conditions import Tests
 from rtree.sql.syntax import Sql
-from rtree.sql.tree import TreeSql, can_end, spreads
+from rtree.sql.tree import DEEPEST_BRACKET, TreeSql, can_end, spreads
 from rtree.tree.ensemble import Ensemble
 from rtree.tree.outcomes import TIED_PROBABILITY
 from rtree.tree.statistics import NodeStatistics
@@ -19,6 +19,7 @@ from rtree.tree.structure import Tree
 
 # Each result column repeats the splits. This many make a query of several megabytes.
 MOST_SPLITS = 100_000
+LEVELS_PER_SPLIT = 10  # listed levels that take as much text as one split
 # A vote compares every pair of classes.
 MOST_CLASSES = 100
 # Longer queries are not for reading, and indentation would double them.
@@ -60,8 +61,11 @@ class Query:
             prediction = writer.value(statistics.value.tolist(), self._class)
             names = [self.prediction, *self.probabilities]
             return self._spell(self._select(names, [prediction, *results]), size)
-        # Every term of a blend repeats the splits on its path.
-        size = _check_size(n_splits + int(((outcomes != 0) * can_end(tree) * tree.depths()).sum()))
+        repeats = np.maximum(tree.depths() - DEEPEST_BRACKET, 0) + 2
+        in_blends = ((outcomes != 0) * can_end(tree) * repeats).sum()
+        # Each branch of a split that spreads also lists the levels of all the others.
+        levels = len(outcomes) * np.square(tree.nodes["n_children"][spreading], dtype=int).sum()
+        size = _check_size(int(n_splits + in_blends + levels // LEVELS_PER_SPLIT))
         results = [writer.blend(column, statistics.weight) for column in outcomes]
         if not self.classes:
             return self._spell(self._select([self.prediction], results), size)
@@ -78,7 +82,9 @@ class Query:
         weights: Floats,
         cutoff: Floats | None,
         correction: tuple[float, float],
+        needs_values: bool,
     ) -> str:
+        """With `needs_values`, a row that lacks any predictor of the trees gets no prediction."""
         n_splits = trees.packed.n_nodes - trees.packed.n_leaves + len(trees.packed.surrogates)
         size = _check_size(max(n_splits, len(trees)) * max(len(self.classes), 1))
         terms: list[list[Sql]] = [[] for _ in self.classes or [None]]
@@ -88,18 +94,21 @@ class Query:
                 scores = weight * ((leaves == code) if self.classes else leaves)
                 of_class.append(writer.value(scores.tolist(), sql.number))
         means = [sql.divide(sql.chain(exp.Add, t), sql.number(weights.sum())) for t in terms]
+        if correction != (0, 1):
+            intercept, slope = map(sql.number, correction)
+            means = [sql.binary(exp.Add, intercept, sql.binary(exp.Mul, slope, m)) for m in means]
+        gaps = [self.tests.lacks(v) for v in trees.packed.variables_used().tolist() if needs_values]
+        if gaps:
+            means = [sql.case([(sql.chain(exp.Or, gaps), exp.Null())], mean) for mean in means]
         if not self.classes:
-            [mean], (intercept, slope) = means, correction
-            if correction != (0, 1):
-                mean = sql.binary(exp.Mul, sql.number(slope), mean)
-                mean = sql.binary(exp.Add, sql.number(intercept), mean)
-            return self._spell(self._select([self.prediction], [mean]), size)
+            return self._spell(self._select([self.prediction], means), size)
         standings = self._probability_columns()
         if cutoff is not None:
-            standings = [
-                sql.divide(p, sql.number(c)) for p, c in zip(standings, cutoff, strict=True)
-            ]
-        return self._spell(self._select_by_probabilities(self._first_best(standings), means), size)
+            standings = list(map(sql.divide, standings, map(sql.number, cutoff)))
+        prediction = self._first_best(standings)
+        if gaps:
+            prediction = sql.case([(sql.is_null(standings[0]), exp.Null())], prediction)
+        return self._spell(self._select_by_probabilities(prediction, means), size)
 
     def _class(self, code: float) -> Sql:
         return exp.Null() if code < 0 else sql.scalar(self.classes[int(code)])

@@ -58,6 +58,8 @@ def scalar(value: str | bool | float) -> Sql:
 
 
 def as_double(value: Sql) -> Sql:
+    if isinstance(value, exp.Cast):
+        return value
     return exp.Cast(this=value, to=exp.DataType.build("double"))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
 from sqlglot import exp
 
 from rtree.arrays import Flags, Floats
@@ -13,6 +12,10 @@ from rtree.sql.conditions import Tests
 from rtree.sql.syntax import Sql
 from rtree.tree.conditions import Condition, split_conditions
 from rtree.tree.structure import SPREAD, Tree
+
+# A blend brackets each subtree down to this depth. Below it, every leaf repeats the shares on its
+# path, because databases limit the nesting of brackets.
+DEEPEST_BRACKET = 8
 
 
 class _Decisions(NamedTuple):
@@ -66,27 +69,32 @@ class TreeSql:
 
     def blend(self, values: Floats, weights: Floats) -> Sql:
         """Like `value`, for a tree that spreads rows: the sum of value × share over the nodes."""
-        parents, terms = self.tree.parents().tolist(), []
 
-        @cache
-        def share(node: int) -> Sql:
-            parent = parents[node]
-            siblings = self.tree.children(parent)
-            outcomes = [(self._takes(parent, node - siblings.start), sql.number(1))]
-            if self._fallbacks[parent] == SPREAD:
-                fraction = weights[node] / (weights[siblings].sum() or 1)
-                outcomes.append((self._stays(parent), sql.number(fraction)))
-            return sql.case(outcomes, sql.number(0))
+        def total(products: list[list[Sql]]) -> Sql:
+            terms = [sql.chain(exp.Mul, factors[::-1]) for factors in products]
+            return sql.chain(exp.Add, terms or [sql.number(0)])
 
-        for end in np.flatnonzero(can_end(self.tree) & (values != 0)).tolist():
-            factors, node = [sql.number(values[end])], end
-            if self.tree.children(end):
-                factors.append(sql.case([(self._stays(end), sql.number(1))], sql.number(0)))
-            while node > 0:
-                factors.append(share(node))
-                node = parents[node]
-            terms.append(sql.chain(exp.Mul, factors[::-1]))
-        return sql.chain(exp.Add, terms or [sql.number(0)])
+        depths, counts = self.tree.depths(), can_end(self.tree) & (values != 0)
+        done: dict[int, list[list[Sql]]] = {}  # each subtree as a sum of products
+        for node in range(self.tree.n_nodes - 1, -1, -1):
+            children = self.tree.children(node)
+            products = done[node] = [[sql.number(values[node])]] if counts[node] else []
+            if children and products:
+                products[0].append(sql.case([(self._stays(node), sql.number(1))], sql.number(0)))
+            for branch, child in enumerate(children):
+                below = done.pop(child)
+                if len(below) > 1 and depths[child] <= DEEPEST_BRACKET:
+                    below = [[total(below)]]
+                share = self._share(node, branch, weights[child] / (weights[children].sum() or 1))
+                products += [[*factors, share] for factors in below]
+        return total(done[0])
+
+    def _share(self, node: int, branch: int, fraction: float) -> Sql:
+        """Return how much of a row goes down a branch, which is `fraction` if it is spread."""
+        outcomes = [(self._takes(node, branch), sql.number(1))]
+        if self._fallbacks[node] == SPREAD:
+            outcomes.append((self._stays(node), sql.number(fraction)))
+        return sql.case(outcomes, sql.number(0))
 
     def _conditions_of_splits(self, node: int) -> list[list[Condition]]:
         splits = (self.tree.nodes[node], *self.tree.surrogates_of(node))

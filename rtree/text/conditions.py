@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rtree.frame.schema import Predictor
-from rtree.tree.conditions import Bound, Condition, LevelSet, Range, Terms, level_labels
+from rtree.tree.conditions import Condition, LevelSet, Range, Terms, level_labels
 
 # Cuts on dates are shown as dates up to about the year 9999, and as plain numbers beyond.
 _LONGEST_SPAN = {"date": 2_900_000, "datetime": 2_900_000 * 86_400}
@@ -67,25 +67,22 @@ def comparison(condition: Condition, predictors: Sequence[Predictor]) -> tuple[s
         return "is", "missing" if condition.low else "present"
     operator = (">" if condition.low else "<") + "=" * bound.inclusive
     kind = predictors[condition.subject].kind if isinstance(condition.subject, int) else "numeric"
-    if abs(bound.value) < _LONGEST_SPAN.get(kind, 0):
-        return operator, _spell_moment(bound, kind, rounds_up=operator in ("<", ">="))
-    return operator, spell_number(bound.value)
+    if abs(bound.value) >= _LONGEST_SPAN.get(kind, 0):
+        return operator, spell_number(bound.value)
+    if kind == "datetime":
+        return operator, spell_moment(round(bound.value * 1e6))
+    # A cut between two days moves to the one that leaves the comparison the same.
+    day = math.ceil(bound.value) if operator in ("<", ">=") else math.floor(bound.value)
+    return operator, str(np.datetime64(day, "D"))
 
 
 def _is_finite(condition: Range) -> bool:
     return all(math.isfinite(bound.value) for bound in (condition.low, condition.high) if bound)
 
 
-def _spell_moment(bound: Bound, kind: str, rounds_up: bool) -> str:
-    """Move a cut between two days or seconds to the one that leaves the comparison the same."""
-    to_whole = math.ceil if rounds_up else math.floor
-    if kind == "date":
-        return str(np.datetime64(to_whole(bound.value), "D"))
-    if (bound.value * 2).is_integer():
-        moment = np.datetime64(to_whole(bound.value), "s")
-    else:
-        moment = np.datetime64(round(bound.value * 1e6), "us")
-    return str(moment).replace("T", " ")
+def spell_moment(microseconds: int) -> str:
+    """Return a time since 1970 as ``2020-01-31 12:00:00``, with decimals if it has any."""
+    return str(np.datetime64(microseconds, "us")).replace("T", " ").rstrip("0").rstrip(".")
 
 
 def spell_number(value: float) -> str:

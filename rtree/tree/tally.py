@@ -38,7 +38,7 @@ def tally(
         return NodeStatistics(n, weight, mean, squares, squares, no_classes, no_classes)
     cells = ends.astype(np.int64) * n_classes + y.astype(np.int64)
     ending = np.bincount(cells, weights, tree.n_nodes * n_classes).reshape(-1, n_classes)
-    class_weights = rows.add_upwards(ending)
+    class_weights = rows.add_upwards(ending.astype(np.float64))
     probabilities = _shares(class_weights[speaks_for])
     value = class_weights[speaks_for].argmax(axis=1).astype(np.float64)
     risk = class_impurity(class_weights, "error")

@@ -36,7 +36,7 @@ def assert_tidy(ax):
         (8, 0, (4, 3)),
         (20, 12, None),
         (54, 3, None),
-        (54, 2, (6.4, 4.8)),
+        (54, 2, (14, 9)),
     ],
 )
 def test_nothing_overlaps_or_is_clipped(n_splits, classes, size):
@@ -46,6 +46,12 @@ def test_nothing_overlaps_or_is_clipped(n_splits, classes, size):
     ax = rt.rpart_plot(fit, ax=given)
     assert given in (None, ax)
     assert not any(word.endswith(" leaves") for word in words(ax))
+    assert_tidy(ax)
+
+
+def test_a_tree_is_folded_when_its_axes_are_far_too_small():
+    ax = random_fit(1, 54, 2).plot(ax=plt.subplots(figsize=(4, 3))[1])
+    assert any(word.endswith(" leaves") for word in words(ax))
     assert_tidy(ax)
 
 
@@ -59,7 +65,7 @@ def test_labels_follow_a_resized_figure():
 
 def test_the_key_names_the_class_whose_probability_is_shown():
     fit = rt.rpart("churn ~ total_day_minutes", data=rt.data("mlc_churn"), xval=0)
-    assert {"P(churn = yes)", "0.14", "≥ 264.45", "< 264.45"} <= set(words(rt.rpart_plot(fit)))
+    assert {"P(churn = yes)", "0.14", "≥ 264.65", "< 264.65"} <= set(words(rt.rpart_plot(fit)))
     assert {"P(churn = no)", "0.86"} <= set(words(rt.rpart_plot(fit, positive="no")))
     with pytest.raises(rt.ArgumentError, match="not a class"):
         rt.rpart_plot(fit, positive="maybe")

@@ -48,7 +48,7 @@ def test_each_alpha_of_the_path_is_the_least_that_gives_its_tree(seed, loss):
     path = rt.cost_complexity_path(fit, loss)
     assert (path["alpha"].iloc[0], path["n_leaves"].iloc[-1]) == (0, 1)
     for row, (alpha, n_leaves, total) in enumerate(path.itertuples(index=False)):
-        pruned = rt.prune(fit, alpha=alpha, loss=loss)
+        pruned = fit.prune(alpha=alpha, loss=loss)
         assert pruned.n_leaves == n_leaves
         assert node_losses(pruned.statistics, loss)[pruned.tree.is_leaf].sum() == pytest.approx(
             total
@@ -62,7 +62,7 @@ def test_the_path_is_scikit_learns(criterion):
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
     rng = np.random.default_rng(1)
-    x, weights = rng.permutation(300).astype(float), rng.random(300) + 0.5
+    x, weights = rng.permutation(300).astype(float), rng.integers(512, 1536, 300) / 1024
     y = np.sin(x / 30) + rng.normal(size=300)
     settings = {"cp": -1, "minsplit": 2, "minbucket": 1, "maxdepth": 5, "xval": 0}
     learner = DecisionTreeRegressor

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import rtree as rt
 from rtree.tree.structure import SPREAD, STOP
 from tests.tree.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
 
@@ -39,7 +38,7 @@ def test_both_prunings_equal_trying_each_node_with_predict(classes, fallbacks):
         # Random splits help little on fresh rows, so some training rows are mixed in.
         frame = pd.concat([random_frame(seed, classes=classes), random_frame(77, 40, classes, 0.3)])
         for pruned, oracle in (
-            (rt.prune(fit, validation=frame), post_pruned),
+            (fit.prune(validation=frame), post_pruned),
             (fit._pre_pruned(frame), pre_pruned),
         ):
             np.testing.assert_array_equal(pruned.tree.nodes, oracle(fit, frame).tree.nodes)

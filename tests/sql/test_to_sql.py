@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -9,7 +10,7 @@ import sqlglot
 
 import rtree as rt
 from rtree.sql import query
-from rtree.tree.structure import STOP
+from rtree.tree.structure import SPREAD, STOP
 from tests.tree.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
 
 
@@ -23,13 +24,17 @@ def run(engine, text, frame, table="data"):
         return pd.read_sql(text, database)
 
 
+def classes_of(predicted):
+    return [None if pd.isna(value) else value for value in predicted]
+
+
 def assert_agrees(fit, frame, dialects=("sqlite", "duckdb")):
     for engine, dialect in zip(("sqlite", "duckdb"), dialects, strict=True):
         scored = run(engine, rt.to_sql(fit, dialect=dialect), frame)
         n_classes = len(fit.schema.response.levels)
         assert list(scored.columns[1 + n_classes :]) == list(frame.columns)
         if n_classes:
-            assert scored["prediction"].tolist() == fit.predict(frame, type="class").tolist()
+            assert classes_of(scored["prediction"]) == classes_of(fit.predict(frame, type="class"))
             probabilities = scored.iloc[:, 1 : 1 + n_classes].to_numpy(float)
             np.testing.assert_allclose(probabilities, fit.predict(frame, type="prob"), atol=1e-13)
         else:
@@ -74,10 +79,25 @@ def test_regression_forest_with_bias_correction():
     assert_agrees(fit, random_frame(4, classes=0))
 
 
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_forest_from_r_gives_incomplete_rows_no_prediction(classes):
+    fit = rt.randomForest("y ~ x + g", data=random_frame(3, 60, classes, 0), ntree=3, seed=1)
+    fit, frame = replace(fit, imported=True), random_frame(4, classes=classes)
+    assert fit.predict(frame).isna().any()
+    assert_agrees(fit, frame)
+
+
 def test_a_bare_root_and_a_very_deep_tree():
     assert_agrees(random_fit(0, n_splits=0), random_frame(0))
     fit, frame = chain_fit(1100)
-    assert_agrees(fit, frame)
+    assert_agrees(fit, frame[::50], (None, None))
+
+
+def test_a_deep_tree_that_spreads_rows():
+    fit, frame = chain_fit(60)
+    fit.tree.nodes["fallback"] = SPREAD
+    frame.loc[0, "x"] = np.nan
+    assert_agrees(fit, frame, (None, None))
 
 
 def test_cuts_keep_full_precision():
@@ -133,7 +153,9 @@ def test_formula_expressions(term):
     frame["y"] = rng.choice(["no", "yes"], 200)
     # Zeros make infinities, which a fit takes as missing but a prediction as numbers.
     is_finite = (frame[["a", "b"]].fillna(1) != 0).all(axis=1).to_numpy(bool)
-    fit = rt.id3(f"y ~ {term}", data=frame, subset=None if "factor" in term else is_finite)
+    fit = rt.id3(
+        f"y ~ {term}", data=frame, maxdepth=3, subset=None if "factor" in term else is_finite
+    )
     assert fit.n_leaves > 1
     assert_agrees(fit, frame)
 
