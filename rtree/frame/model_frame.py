@@ -1,6 +1,5 @@
 """A formula and a table as the arrays that a learner fits."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -9,28 +8,25 @@ import pandas as pd
 
 from rtree.arrays import Flags, Floats, Ints
 from rtree.calls import caller_variables
-from rtree.errors import DataError, FormulaError, warn
-from rtree.frame.coercion import as_factor, check_level_count, conform, numbers_if_meant
+from rtree.errors import DataError, FormulaError
+from rtree.frame.coercion import conform, numbers_if_meant
 from rtree.frame.columns import Column, as_array, read_column
 from rtree.frame.formula import Formula, read_formula, split_formula
 from rtree.frame.gaps import complete_rows, fill_gaps, keep_rows, settle_infinities
-from rtree.frame.identifiers import is_identifier, is_key_name
 from rtree.frame.levels import code_levels, report_unseen
 from rtree.frame.missing import rule_of
+from rtree.frame.predictors import read_predictors, settle_levels
 from rtree.frame.response import ResponseMode, code_response
 from rtree.frame.rows import check_length, check_weights, node_for, read_numbers, read_subset
 from rtree.frame.schema import (
     NaRule,
-    Predictor,
     Schema,
-    expression_of,
-    matrix_parts,
     node_of,
 )
 from rtree.frame.scope import Scope, is_vector
 from rtree.frame.source import Source
-from rtree.frame.spelling import counted, listing, quote_name, spell, variable_name
-from rtree.frame.syntax import Call, Name, Node, names_in
+from rtree.frame.spelling import counted, spell, variable_name
+from rtree.frame.syntax import Call, Name, names_in
 
 Infinite = Literal["missing", "error"]
 
@@ -52,8 +48,7 @@ class ModelFrame:
 
     def take(self, rows: Ints | Flags) -> Self:
         """Return some of the rows, given by position or by flags, under the same schema."""
-        rows = np.asarray(rows)
-        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        rows = np.arange(len(self.y))[rows]
         return replace(
             self,
             x=self.x.take(rows, axis=1),
@@ -187,7 +182,7 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
     rows = np.arange(scope.n_rows)[chosen]
     if not len(rows):
         raise DataError("subset chooses no rows, so there is nothing to fit.")
-    predictors, x, texts = _read_predictors(formula.variables, scope, chosen, len(rows))
+    predictors, x, texts = read_predictors(formula.variables, scope, chosen, len(rows))
     offsets = tuple(spell(node, exact=True) for node in formula.offsets)
     extras = {spell(node): scope.variable(node).values[chosen] for node in formula.offsets}
     if options.offset is not None:
@@ -213,7 +208,7 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
         raise DataError(f"The offset is missing or infinite in {bad}. Leave those rows out.")
     if not is_finite:
         settle_infinities(x, names, options.infinite)
-    _settle_levels(predictors, x, texts, formula.has_dot)
+    settle_levels(predictors, x, texts, formula.has_dot)
     if rule == "na_roughfix":
         fill_gaps(x, predictors)
 
@@ -273,46 +268,6 @@ def _check_terms(
         )
 
 
-def _read_predictors(
-    variables: list[Node], scope: Scope, chosen: Any, n_rows: int
-) -> tuple[list[Predictor], Floats, set[int]]:
-    """Return the predictors, their values, and the positions of those that are text."""
-    # Only an expression can be a matrix. Plain columns are converted one at a time, straight
-    # into their place, so that the data are copied once.
-    computed = {node: scope.variable(node) for node in variables if not isinstance(node, Name)}
-    extra = sum(len(np.atleast_2d(column.values)) - 1 for column in computed.values())
-    x = np.empty((len(variables) + extra, n_rows))
-    predictors: list[Predictor] = []
-    texts = set()
-    for node in variables:
-        position = len(predictors)
-        values, kind, levels, ordered, _, _ = (
-            scope.variable(node) if isinstance(node, Name) else computed.pop(node)
-        )
-        if kind == "text":
-            texts.add(position)
-            kind = "factor"
-        predictor = Predictor(variable_name(node), levels, ordered, kind, expression_of(node))
-        if values.ndim == 1:
-            predictors.append(predictor)
-            x[position] = values[chosen]
-        else:
-            predictors += matrix_parts(predictor, len(values))
-            x[position : len(predictors)] = values[:, chosen]
-    if any(predictor.expression for predictor in predictors):
-        _tell_apart(predictors)
-    return predictors, x, texts
-
-
-def _tell_apart(predictors: list[Predictor]) -> None:
-    """Put backticks on a column that is named like a computed term, such as `log(z)`."""
-    counts = Counter(predictor.name for predictor in predictors)
-    for position, predictor in enumerate(predictors):
-        if counts[predictor.name] > 1 and not predictor.expression:
-            quoted = quote_name(predictor.name)
-            predictors[position] = predictor._replace(name=quoted, expression=quoted)
-
-
 def _removed_gaps(
     formula: Formula, source: Source, chosen: Any, options: Options
 ) -> dict[str, Flags]:
@@ -329,24 +284,3 @@ def _removed_gaps(
         if options.removed_count and options.na_rule in ("na_omit", "na_rpart"):
             gaps[variable_name(node)] = np.asarray(pd.isna(values))[chosen]
     return gaps
-
-
-def _settle_levels(predictors: list[Predictor], x: Floats, texts: set[int], has_dot: bool) -> None:
-    """Give text the levels of the kept rows, and warn of identifiers."""
-    suspects = []
-    for position, predictor in enumerate(predictors):
-        name, levels, _, kind, _, _ = predictor
-        if position in texts:
-            column = as_factor(Column(x[position], "text", levels), name)
-            x[position], levels = column.values, column.levels
-            predictors[position] = predictor._replace(levels=levels)
-        check_level_count(len(levels), name)
-        is_candidate = kind == "factor" or (has_dot and is_key_name(name))
-        if is_candidate and is_identifier(name, Column(x[position], kind, levels)):
-            suspects.append(name)
-    if suspects:
-        warn(
-            f"{listing(suspects)} may only identify or number the rows: most rows have a value of "
-            f"their own, which a model can memorise but not learn from. "
-            f"To leave a column out, write . - {quote_name(suspects[0])} in the formula."
-        )

@@ -148,6 +148,8 @@ class Scope:
 
     def _from_caller(self, name: str, per_row: bool) -> Column:
         value = caller_variables().get(name)
+        if isinstance(value, set | frozenset) and not per_row:
+            value = sorted(value, key=str)
         if not (np.isscalar(value) or is_vector(value) or hasattr(value, "isoformat")):
             if name in CONSTANTS:
                 return CONSTANTS[name]
@@ -170,7 +172,8 @@ def is_vector(value: object) -> bool:
 
 def _find_function(name: str) -> Function:
     function = FUNCTIONS.get(name.removeprefix("np.").removeprefix("numpy."))
-    if function is None:
+    # numpy's variance divides by n, and R's by n - 1.
+    if function is None or name.endswith(".var"):
         raise FormulaError(
             f"Formulas have no function {name}().{suggest(name, FUNCTIONS)} "
             "Any other transformation can be computed as a column of the data."

@@ -75,7 +75,7 @@ def listing(values: list[str] | tuple[str, ...]) -> str:
     return ", ".join(map(repr, values[:LISTED_VALUES])) + (f" and {more:,} more" * (more > 0))
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

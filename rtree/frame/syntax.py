@@ -145,7 +145,8 @@ class _Parser:
             )
         left = self.operand(depth)
         while (level := BINARY.get(self.next.kind, 0)) > looser:
-            operands, operators = [left], []
+            operands = [left]
+            operators: list[str] = []
             while BINARY.get(self.next.kind) == level:
                 if level == COMPARISON and operators:
                     raise syntax_error(self.text, self.next.start, "join comparisons with &")

@@ -9,6 +9,7 @@ from rtree.arrays import Floats
 from rtree.errors import ArgumentError
 from rtree.plots.canvas import BLUE, GRID, MUTED, ORANGE, finish, new_axes, plain
 
+PALE = "#a8a8a8"
 Z_95 = 1.959963984540054
 MOST_EFFECTS = 30
 MOST_POINTS = 20_000
@@ -30,21 +31,25 @@ def plot_effects(
     with np.errstate(all="ignore"):
         clearest = np.argsort(-np.abs(estimates / errors), kind="stable")[:MOST_EFFECTS]
         effects, margins = estimates * spreads, Z_95 * errors * spreads
-    shown = clearest[np.argsort(effects[clearest], kind="stable")]
-    effects, margins, heights = effects[shown], margins[shown], np.arange(len(shown))
+    is_clear = np.abs(effects) > margins
+    shown = clearest[np.lexsort((effects[clearest], is_clear[clearest]))]
+    effects, margins, is_clear = effects[shown], margins[shown], is_clear[shown]
+    heights = np.arange(len(shown))
     ax = new_axes(ax, (8, 1.9 + 0.24 * len(shown)))
     ax.axvline(0, color=MUTED, linewidth=0.8)
-    is_clear = np.abs(effects) > margins
-    groups = ((is_clear, BLUE, "95% interval excludes 0"), (~is_clear, MUTED, "includes 0"))
-    for rows, colour, label in groups:
+    for rows, colour, verb in ((is_clear, BLUE, "excludes"), (~is_clear, PALE, "includes")):
         if rows.any():
-            style = {"fmt": "o", "color": colour, "markersize": 4}
-            label = label if is_clear.any() else f"95% interval {label}"
-            ax.errorbar(effects[rows], heights[rows], xerr=margins[rows], label=label, **style)
+            label = f"95% interval {verb} 0"
+            ax.errorbar(
+                effects[rows], heights[rows], None, margins[rows], "o", c=colour, label=label
+            )
     if is_clear.any() and not is_clear.all():
         # One vague coefficient must not squeeze the clear ones into a line.
-        reach = 2 * np.max((np.abs(effects) + margins)[is_clear])
+        reach = 1.5 * np.max((np.abs(effects) + margins)[is_clear])
         ax.set_xlim(*np.clip(ax.get_xlim(), -reach, reach))
+        for side, marker in ((-1, "<"), (1, ">")):
+            beyond = heights[side * effects > reach]
+            ax.plot(np.full(len(beyond), side * reach), beyond, marker, c=PALE, clip_on=False)
     units = ["" if spreads[at] == 1 else f" (per {spreads[at]:.3g})" for at in shown]
     ax.set_yticks(heights, [plain(names[at]) + unit for at, unit in zip(shown, units, strict=True)])
     ax.set_ylim(-0.7, len(shown) - 0.3)

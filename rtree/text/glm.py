@@ -12,6 +12,7 @@ from rtree.text.p_values import format_p_values
 from rtree.text.tables import Printout, format_named_texts, format_text_matrix
 
 DIGITS = 4
+MOST_DECIMALS = 300
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 STAR_LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 
@@ -102,7 +103,8 @@ def _format_tests(tests: pd.DataFrame) -> str:
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     decimals = max(1, DIGITS - 1 - int(np.floor(np.log10(sizes.min())))) if len(sizes) else DIGITS
     cells = np.empty(table.shape, dtype=object)
-    cells[:, :2].flat = format_numbers(r_round(table[:, :2], min(decimals, 300)), DIGITS)
+    rounded = r_round(table[:, :2], min(decimals, MOST_DECIMALS))
+    cells[:, :2] = np.reshape(format_numbers(rounded, DIGITS), (-1, 2))
     cells[:, 2] = format_numbers(r_round(table[:, 2], DIGITS - 1), DIGITS)
     p_values = table[:, 3]
     cells[:, 3] = format_p_values(p_values, DIGITS - 1)

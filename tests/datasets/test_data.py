@@ -13,7 +13,7 @@ def test_the_data_have_rs_levels_and_values():
 
 
 def test_each_call_gives_a_fresh_frame():
-    rt.data("iris").drop(columns="Species", inplace=True)
+    rt.data("iris").pop("Species")
     assert "Species" in rt.data("iris")
 
 

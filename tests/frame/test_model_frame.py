@@ -291,3 +291,8 @@ def test_a_plain_formula_loads_no_slow_library():
 def test_a_response_knows_whether_r_would_hold_it_as_integers(y, expected):
     data = pd.DataFrame({"y": y, "x": 1})
     assert model_frame("y ~ x", data).schema.response.is_integer is expected
+
+
+def test_a_set_of_the_callers_can_follow_in(data):
+    wanted = {"u", "w"}  # noqa: F841
+    assert model_frame("y ~ I(g %in% wanted)", data).x.tolist() == [[0, 1, 0, 1]]

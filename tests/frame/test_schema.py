@@ -42,7 +42,7 @@ def test_unused_predictors_are_not_needed(used):
 
 
 def test_a_missing_column_or_a_changed_type_is_named():
-    with pytest.raises(rt.DataError, match="newdata has no column 'x'. Did you mean 'X'"):
+    with pytest.raises(rt.DataError, match=r"newdata has no column 'x'\. Did you mean 'X'"):
         SCHEMA.encode(DATA.rename(columns={"x": "X"}))
     with pytest.raises(rt.DataError, match="'x' held numbers in the fit, but holds dates"):
         SCHEMA.encode(DATA.assign(x=pd.Timestamp("2020-01-01")))

@@ -107,6 +107,7 @@ def test_random_formulas_give_a_frame_that_replays_or_a_clear_error():
         ("y ~ cut(x)", "needs the argument breaks"),
         ("y ~ __import__('os')", "no function"),
         ("y ~ np.load('file')", "no function"),
+        ("y ~ I(z / np.var(z))", "Did you mean 'var'"),
         (None, "must be text"),
     ],
 )

@@ -141,8 +141,9 @@ def _has_gap(values: Floats) -> bool:
 def _read_control(control: Mapping[str, float] | None) -> Control:
     if not isinstance(control, Mapping | None):
         raise ArgumentError(f'control must be a dict such as {{"maxit": 50}}, not {control!r}.')
-    given = {check_choice("A key of control", key, Control._fields) for key in control or ()}
-    settings = Control()._asdict() | {key: (control or {})[key] for key in given}
+    settings = Control()._asdict() | dict(control or {})
+    for key in settings:
+        check_choice("A key of control", key, Control._fields)
     return Control(
         check_number("epsilon", settings["epsilon"], low=1e-300),
         check_count("maxit", settings["maxit"], low=1),
@@ -204,7 +205,7 @@ def _null_deviance(problem: Problem, mu: Floats) -> float:
 def _column_summaries(design: Design, x: Floats) -> tuple[Floats, Floats]:
     """Return each column's mean, and its standard deviation unless it is 0/1, which gives 1."""
     n_rows = x.shape[1]
-    means = sum(matrix.sum(axis=1) for _, matrix in design.blocks(x)) / np.float64(n_rows)
+    means = np.sum([matrix.sum(axis=1) for _, matrix in design.blocks(x)], axis=0) / n_rows
     squares, is_flag = np.zeros(len(means)), np.ones(len(means), dtype=bool)
     for _, matrix in design.blocks(x):
         squares += np.square(matrix - means[:, None]).sum(axis=1)

@@ -304,7 +304,7 @@ class GlmFit(Fit):
                 misses = np.abs(matrix[aliased] - self.aliases.T @ matrix[~aliased])
                 sizes = np.abs(self.aliases.T) @ np.abs(matrix[~aliased])
             sizes += (np.abs(self.column_means) + self.column_spreads)[aliased, None]
-            count += np.count_nonzero(np.any(misses > ALIAS_TOLERANCE * sizes, axis=0))
+            count += int(np.any(misses > ALIAS_TOLERANCE * sizes, axis=0).sum())
         if count:
             names = listing(self.coefficients.index[aliased].tolist())
             warn(

@@ -160,13 +160,13 @@ def uncertainty(step: Step) -> tuple[Floats, Floats]:
     """Return the inverse of the kept columns' triangle, whose square is their covariance per
     unit of dispersion, and ``aliases[kept, aliased]``, which builds the others from them.
     """
-    from scipy.linalg import solve_triangular
+    from scipy.linalg import qr, solve_triangular
 
     aliased = np.isnan(step.coefficients)
-    rank = np.count_nonzero(~aliased)
+    rank = int(np.count_nonzero(~aliased))
     if not rank:
         return np.empty((0, 0)), np.empty((0, len(aliased)))
-    triangle = np.linalg.qr(step.triangle[:, np.argsort(aliased, kind="stable")], mode="r")[:rank]
+    triangle = qr(step.triangle[:, np.argsort(aliased, kind="stable")], mode="r")[0][:rank]
     inverse = solve_triangular(triangle[:, :rank], np.eye(rank))
     return np.ascontiguousarray(inverse), inverse @ triangle[:, rank:]
 

@@ -50,7 +50,7 @@ def test_gaps_and_unseen_levels_give_missing_predictions():
     for kind in ("link", "class", "prob"):
         with pytest.warns(rt.RtreeWarning, match="g has 'c' in 1 row"):
             predicted = pd.DataFrame(fit.predict(new, kind))
-        assert predicted.isna().all(axis=1).to_dict() == dict(p=False, q=True, r=True, s=True)
+        assert list(predicted.index[predicted.isna().all(axis=1)]) == ["q", "r", "s"]
         assert len(fit.predict(new[:0], kind)) == 0
 
 
@@ -128,7 +128,7 @@ def test_a_weighted_fit_needs_its_weights_again():
         ("y ~ sqrt(x - 2)", "binomial", {"na_action": None}, "missing values"),
         ("y ~ x", "binomial", {"control": {"maxiter": 5}}, "Did you mean 'maxit'"),
         ("y ~ x", "binomial", {"start": [1]}, "start needs 2 numbers"),
-        ("I(x - 1) ~ y", "gaussian(log)", {}, "start="),
+        ("I(x - 1) ~ y", "gaussian(inverse)", {}, "start="),
         ("x ~ I(1.7e308 - x)", "gaussian", {}, "too large"),
         ("y ~ " + ":".join(f"factor(x + {k})" for k in range(5)), "binomial", {}, "5,000"),
     ],
@@ -180,3 +180,8 @@ def test_plots_name_the_event_and_keep_dollars_as_text():
         fit.coefficients.iloc[1] * EIGHT["x"].std()
     )
     np.testing.assert_array_equal(residuals.lines[1].get_ydata(), fit.residuals("pearson"))
+
+
+def test_a_row_of_no_weight_counts_for_nothing():
+    weighted = rt.glm("x ~ y", data=EIGHT, weights="x > 1")
+    assert weighted.aic == pytest.approx(rt.glm("x ~ y", data=EIGHT[1:]).aic)

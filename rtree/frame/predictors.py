@@ -1,0 +1,81 @@
+"""The right side of a formula as predictors and their values."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from rtree.arrays import Floats
+from rtree.errors import warn
+from rtree.frame.coercion import as_factor, check_level_count
+from rtree.frame.columns import Column
+from rtree.frame.identifiers import is_identifier, is_key_name
+from rtree.frame.schema import (
+    Predictor,
+    expression_of,
+    matrix_parts,
+)
+from rtree.frame.scope import Scope
+from rtree.frame.spelling import listing, quote_name, variable_name
+from rtree.frame.syntax import Name, Node
+
+
+def read_predictors(
+    variables: list[Node], scope: Scope, chosen: Any, n_rows: int
+) -> tuple[list[Predictor], Floats, set[int]]:
+    """Return the predictors, their values, and the positions of those that are text."""
+    # Only an expression can be a matrix. Plain columns are converted one at a time, straight
+    # into their place, so that the data are copied once.
+    computed = {node: scope.variable(node) for node in variables if not isinstance(node, Name)}
+    extra = sum(len(np.atleast_2d(column.values)) - 1 for column in computed.values())
+    x = np.empty((len(variables) + extra, n_rows))
+    predictors: list[Predictor] = []
+    texts = set()
+    for node in variables:
+        position = len(predictors)
+        values, kind, levels, ordered, _, _ = (
+            scope.variable(node) if isinstance(node, Name) else computed.pop(node)
+        )
+        if kind == "text":
+            texts.add(position)
+            kind = "factor"
+        predictor = Predictor(variable_name(node), levels, ordered, kind, expression_of(node))
+        if values.ndim == 1:
+            predictors.append(predictor)
+            x[position] = values[chosen]
+        else:
+            predictors += matrix_parts(predictor, len(values))
+            x[position : len(predictors)] = values[:, chosen]
+    if any(predictor.expression for predictor in predictors):
+        _tell_apart(predictors)
+    return predictors, x, texts
+
+
+def _tell_apart(predictors: list[Predictor]) -> None:
+    """Put backticks on a column that is named like a computed term, such as `log(z)`."""
+    counts = Counter(predictor.name for predictor in predictors)
+    for position, predictor in enumerate(predictors):
+        if counts[predictor.name] > 1 and not predictor.expression:
+            quoted = quote_name(predictor.name)
+            predictors[position] = predictor._replace(name=quoted, expression=quoted)
+
+
+def settle_levels(predictors: list[Predictor], x: Floats, texts: set[int], has_dot: bool) -> None:
+    """Give text the levels of the kept rows, and warn of identifiers."""
+    suspects = []
+    for position, predictor in enumerate(predictors):
+        name, levels, _, kind, _, _ = predictor
+        if position in texts:
+            column = as_factor(Column(x[position], "text", levels), name)
+            x[position], levels = column.values, column.levels
+            predictors[position] = predictor._replace(levels=levels)
+        check_level_count(len(levels), name)
+        is_candidate = kind == "factor" or (has_dot and is_key_name(name))
+        if is_candidate and is_identifier(name, Column(x[position], kind, levels)):
+            suspects.append(name)
+    if suspects:
+        warn(
+            f"{listing(suspects)} may only identify or number the rows: most rows have a value of "
+            f"their own, which a model can memorise but not learn from. "
+            f"To leave a column out, write . - {quote_name(suspects[0])} in the formula."
+        )
