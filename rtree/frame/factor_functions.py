@@ -196,7 +196,7 @@ def _even_breaks(values: Floats, count: int) -> Column:
     check_level_count(count, "the factor")
     if count < 2 or not len(known) or known.min() == known.max():
         raise DataError("it needs values that vary, and at least 2 intervals.")
-    edges = np.linspace(float(known.min()), float(known.max()), count + 1)
+    edges = np.linspace(known.min(), known.max(), count + 1)
     margin = np.ptp(known) / 1000
     edges[0], edges[-1] = edges[0] - margin, edges[-1] + margin
     return Column(edges)
