@@ -173,7 +173,7 @@ def cut(
     if len(edges) < 2 or not np.all(edges[1:] > edges[:-1]):
         raise FormulaError("breaks must be a number of intervals, or different cut points.")
     closed_right, closed_ends = is_set(right, True), is_set(include_lowest)
-    bins = np.searchsorted(edges, values, side="left" if closed_right else "right") - 1.0
+    bins = np.searchsorted(edges, values, "left" if closed_right else "right").astype(float) - 1
     if closed_ends:
         bins[values == edges[0]], bins[values == edges[-1]] = 0, len(edges) - 2
     bins[(bins < 0) | (bins > len(edges) - 2)] = np.nan
