@@ -43,7 +43,8 @@ def id3(
 
     A node stops when it is pure or its rows cannot be told apart. A number splits in two at a
     midpoint, and can be used again lower down. An empty branch predicts as its parent does. A row
-    with a missing value is shared among the branches. Of tied predictors, the first is taken.
+    with a missing value is shared among the branches, and a split must give two of them a whole
+    row's weight. Of tied predictors, the first is taken.
 
     Args:
         formula: Such as ``"ripe ~ ."``. The response is read as classes.

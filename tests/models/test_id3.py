@@ -32,7 +32,8 @@ def test_trees_equal_the_oracle(seed, criterion):
     predictors, y, w = oracle.random_problem(seed, 24)
     fit = rt.id3("y ~ .", predictors.assign(y=y), weights=w, criterion=criterion)
     keys, numbers = zip(*listed(fit), strict=True)
-    expected = oracle.grow(predictors, y, w, criterion, least=w.min() / 10)
+    least = max(w.min(), np.median(w) / 10 * predictors.isna().any(axis=None))
+    expected = oracle.grow(predictors, y, w, criterion, least=least)
     assert list(keys) == [key for key, _ in expected]
     assert numbers == pytest.approx([number for _, number in expected], nan_ok=True)
 
@@ -109,3 +110,13 @@ def test_bad_arguments_are_named():
         rt.id3("Species ~ .", rt.data("iris"), criterion="gainratio")
     with pytest.raises(rt.UnknownArgumentError, match="maxdepth"):
         rt.id3("Species ~ .", rt.data("iris"), max_depth=2)
+
+
+@pytest.mark.parametrize(("lightest", "leaves_per_row"), [(1, 0.5), (1e-6, 2)])
+def test_missing_values_do_not_multiply_the_leaves(lightest, leaves_per_row):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1000, 10))
+    y = x[:, :3].sum(axis=1) + random.normal(size=1000) > 0
+    x[random.random(x.shape) < 0.2] = np.nan
+    weights = np.r_[lightest, np.ones(999)]
+    assert rt.id3("y ~ .", pd.DataFrame(x).assign(y=y), weights).n_leaves < 1000 * leaves_per_row

@@ -21,10 +21,7 @@ from rtree.tree.structure import MAX_BRANCHES, Tree, blank_nodes
 from rtree.tree.tally import Impurity
 
 ANY_DEPTH = 2**31 - 1
-# Fractions of rows keep a node impure, and ID3 would go on splitting ever smaller ones. So two
-# branches, and the classes outside the largest, must hold this much of the lightest row. Whole rows
-# always do.
-LEAST_FRACTION = 0.1
+LEAST_OF_A_TYPICAL_ROW = 0.1
 
 IMPURITIES: dict[str, Impurity] = {
     "gain": "entropy",
@@ -46,7 +43,7 @@ def grow_id3(
 ) -> tuple[Tree, NodeStatistics]:
     rows = _weighty_rows(frame)
     scaled = _at_unit_scale(rows)
-    least = LEAST_FRACTION * float(scaled.weights.min())
+    least = _least_weight(scaled)
     _check_branches(scaled, frame.schema.names, least)
     depth = ANY_DEPTH if maxdepth is None else maxdepth
     tree, _ = grow(scaled, Rules(False, CRITERIA.index(criterion), least, min_gain, depth))
@@ -78,6 +75,16 @@ def score_root(frame: ModelFrame, criterion: str) -> tuple[Floats, Floats]:
 def _score_all(search: Search, cases: Records, weight: float) -> None:
     for variable in range(len(search.candidates)):
         score_candidate(search, variable, cases, weight)
+
+
+def _least_weight(scaled: Rows) -> float:
+    """Return what two of ID3's branches, and the classes outside the largest, must each hold.
+
+    Missing values leave fractions of rows in every node, which could be split almost without end.
+    Asking for a whole row stops that, and changes nothing for complete data.
+    """
+    lightest = float(scaled.weights.min())
+    return max(lightest, LEAST_OF_A_TYPICAL_ROW) if np.isnan(scaled.x).any() else lightest
 
 
 def _weighty_rows(frame: ModelFrame) -> Rows:
