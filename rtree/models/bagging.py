@@ -18,6 +18,7 @@ from rtree.growing.committees.members import Member, MemberGrower
 from rtree.growing.forest.tally import Track
 from rtree.models.cart.control import RpartControl, choose_control
 from rtree.models.committee import CommitteeFit, committee_rows
+from rtree.models.forest.options import check_tree_count
 from rtree.models.single_tree import TreeFit
 from rtree.pruning.holdout import post_pruning
 from rtree.rcompat.number_format import format_number, r_round
@@ -134,7 +135,7 @@ def bagging(
     >>> rt.bagging("Species ~ .", data=rt.data("iris"), seed=1).err < 0.08
     True
     """
-    nbagg, n_threads = check_count("nbagg", nbagg, 1), thread_count(n_jobs)
+    nbagg, n_threads = check_tree_count("nbagg", nbagg), thread_count(n_jobs)
     prune, coob = check_flag("prune", prune), check_flag("coob", coob)
     rows = committee_rows(formula, data, weights, subset, na_action, "auto")
     size = len(rows.y) if ns is None else check_count("ns", ns, 1, len(rows.y))

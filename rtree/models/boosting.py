@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, check_flag, checked
+from rtree.arguments import check_choice, check_flag, checked
 from rtree.arrays import Floats
 from rtree.calls import describe_call
 from rtree.errors import ArgumentError
+from rtree.frame.spelling import counted
 from rtree.growing.committees.boosting import Coefficient, boost, staged_errors
 from rtree.growing.committees.members import MemberGrower
 from rtree.models.cart.control import choose_control, rpart_control
 from rtree.models.committee import CommitteeFit, committee_rows
+from rtree.models.forest.options import check_tree_count
 from rtree.rcompat.random import independent_seed
 
 if TYPE_CHECKING:
@@ -65,7 +67,7 @@ class BoostingFit(CommitteeFit):
     def __repr__(self) -> str:
         name = "SAMME" if self.coeflearn == "Zhu" else "AdaBoost.M1"
         lines = [
-            f"{name} with {self.ntree} trees and {self.coeflearn}'s coefficients",
+            f"{name} with {counted(self.ntree, 'tree')} and {self.coeflearn}'s coefficients",
             f"Call: {self.call}",
             f"Error rate on the training rows: {self.training_errors[-1, 0]:.2%}",
             EARLY_STOPS.get(self.early_stop),
@@ -117,7 +119,7 @@ def boosting(
     >>> fit.predict(iris.tail(1)).tolist()
     ['virginica']
     """
-    n_rounds = check_count("mfinal", mfinal, 1)
+    n_rounds = check_tree_count("mfinal", mfinal)
     check_choice("coeflearn", coeflearn, get_args(Coefficient))
     if maxdepth is None:
         settings = choose_control(control, {})

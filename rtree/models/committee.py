@@ -11,8 +11,8 @@ from rtree.errors import DataError
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.frame.response import ResponseMode
 from rtree.models.ensemble_fit import EnsembleFit
-from rtree.text.forest import format_details
-from rtree.text.tables import Printout
+from rtree.text.forest import MOST_VARIABLES_IN_A_SUMMARY
+from rtree.text.tables import Printout, format_matrix
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,12 +32,18 @@ class CommitteeFit(EnsembleFit):
     def summary(self) -> Printout:
         """Describe the fit, the size of its trees and its most important variables."""
         sizes = [tree.n_leaves for tree in self.trees]
-        facts: dict[str, object] = {
-            "Leaves per tree": f"{np.mean(sizes):.1f} (from {min(sizes)} to {max(sizes)})"
-        }
+        importance = self.variable_importance
+        leading = importance[importance > 0].head(MOST_VARIABLES_IN_A_SUMMARY)
+        lines = [
+            repr(self),
+            f"Leaves per tree: {np.mean(sizes):.1f} (from {min(sizes)} to {max(sizes)})",
+        ]
         if self.seed is not None:
-            facts["Seed"] = self.seed
-        return Printout(f"{self!r}\n{format_details(facts, self.variable_importance.to_frame())}")
+            lines.append(f"Seed: {self.seed}")
+        if len(leading):
+            table = format_matrix(leading.round(1).to_frame(), list(leading.index), ["%"])
+            lines += ["", "Variable importance, as a share of the impurity removed:", table]
+        return Printout("\n".join(lines))
 
     def _error_table(self, errors: Floats, overall: str) -> pd.DataFrame:
         trees = pd.RangeIndex(1, len(errors) + 1, name="trees")
