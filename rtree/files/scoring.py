@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rtree.arrays import Floats, Ints
 from rtree.errors import ArgumentError, FileError, warn
 from rtree.files.csv.cells import TextColumn
 from rtree.files.csv.columns import ColumnTyper, usual_mark
@@ -19,7 +20,7 @@ from rtree.files.csv.layout import SEPARATORS
 from rtree.files.csv.numbers import is_number
 from rtree.files.csv.options import CsvOptions
 from rtree.files.csv.reader import read_as_typed, unique_names
-from rtree.frame.schema import node_of
+from rtree.frame.schema import Unseen, node_of
 from rtree.frame.syntax import names_in, parse
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit
@@ -43,7 +44,7 @@ def score_file(
     *,
     as_text: Collection[str] = (),
     sort: str | None = None,
-    unseen: str = "warn",
+    unseen: Unseen = "warn",
 ) -> tuple[str, int]:
     """Return the scored file's text, with the input's separator and decimal mark, and its rows."""
     response = fit.schema.response
@@ -52,7 +53,7 @@ def score_file(
     sort_class = None if sort is None else response.code(sort)
     table = read_as_typed(file, options)
     own = {name: cells for name, cells in table.columns.items() if isinstance(cells, TextColumn)}
-    n_rows = len(next(iter(own.values())).codes)
+    n_rows = len(next(iter(own.values())).cells)
     newdata = _model_columns(fit, table.typer, as_text, n_rows)
 
     sep = table.typer.sep if table.typer.sep in SEPARATORS else ","
@@ -136,14 +137,14 @@ def _as_levels(cells: pd.Series, levels: tuple[str, ...], name: str) -> pd.Serie
 
 
 def _predictions(
-    fit: Any, newdata: pd.DataFrame, unseen: str, mark: str
-) -> tuple[dict[str, TextColumn], np.ndarray]:
+    fit: Any, newdata: pd.DataFrame, unseen: Unseen, mark: str
+) -> tuple[dict[str, TextColumn], Floats]:
     """Return the columns to add, and the probabilities among them as numbers."""
     levels = fit.schema.response.levels
     if levels:
         classes = fit.predict(newdata, type="class", unseen=unseen)
         probabilities = fit.predict(newdata, type="prob", unseen=unseen).to_numpy()
-        added = {"prediction": TextColumn([*levels, ""], classes.cat.codes.to_numpy())}
+        added = {"prediction": _labelled(levels, classes.cat.codes.to_numpy())}
         for level, column in zip(levels, probabilities.T, strict=True):
             added[f"prob_{level}"] = _spelled(column, mark)
     else:
@@ -151,14 +152,18 @@ def _predictions(
         numbers = fit.predict(newdata, type=scale, unseen=unseen).to_numpy()
         added, probabilities = {"prediction": _spelled(numbers, mark)}, np.empty((0, 0))
     if isinstance(fit, TreeFit):
-        codes, reasons = pd.factorize(fit.reasons(newdata, unseen=unseen))
-        added["reason"] = TextColumn(reasons.tolist(), codes)
+        added["reason"] = TextColumn(fit.reasons(newdata, unseen=unseen))
     return added, probabilities
 
 
-def _spelled(numbers: np.ndarray, mark: str) -> TextColumn:
-    codes, distinct = pd.factorize(numbers)  # a missing value gets -1, and so the last cell
-    return TextColumn([*(f"{n:.15g}".replace(".", mark) for n in distinct.tolist()), ""], codes)
+def _spelled(numbers: Floats, mark: str) -> TextColumn:
+    codes, distinct = pd.factorize(numbers)
+    return _labelled([f"{number:.15g}".replace(".", mark) for number in distinct.tolist()], codes)
+
+
+def _labelled(labels: Sequence[str], codes: Ints) -> TextColumn:
+    """A code of -1 is missing, and gives a blank."""
+    return TextColumn(np.array([*labels, ""], dtype=object)[codes])
 
 
 def _as_inert(cells: list[str], sep: str) -> list[str]:

@@ -53,6 +53,8 @@ RECIPES = {
     "forest_regression": lambda data: rt.randomForest(
         NUMBERS, data=data, ntree=4, seed=1, corr_bias=True, keep_inbag=True
     ),
+    "bagging": lambda data: rt.bagging(CLASSES, data=data, nbagg=3, seed=1),
+    "boosting": lambda data: rt.boosting(CLASSES, data=data, mfinal=3),
     "glm": lambda data: rt.glm("churn ~ minutes + calls * vip + size", "binomial", data),
 }
 

@@ -95,8 +95,20 @@ SAME = {
 
 
 @pytest.mark.parametrize("form", SAME)
-def test_other_forms_give_the_same_frame(form):
-    assert_frame_equal(read(SAME[form]), read(CLEAN))
+def test_other_forms_give_the_same_frame(form, tmp_path):
+    content = SAME[form]
+    (tmp_path / "a.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    assert_frame_equal(read(content), read(CLEAN))
+    assert_frame_equal(rt.read_csv(tmp_path / "a.csv"), read(CLEAN))
+
+
+def test_a_file_large_enough_for_pandas_to_share_out(tmp_path):
+    n = np.arange(120_000)
+    frame = pd.DataFrame({"key": n.astype(str), "x": n / 7, "count": n % 9, "note": "a, b" * 6})
+    frame["key"] = frame["key"].str.zfill(7).mask(n == 90_000)
+    text = frame.to_csv(index=False, na_rep="NA", lineterminator="\r\n")
+    (tmp_path / "a.csv").write_bytes(text.replace("0080000,", "0080000\xa0,").encode())
+    assert_frame_equal(rt.read_csv(tmp_path / "a.csv"), frame)
 
 
 @pytest.mark.parametrize(
@@ -206,6 +218,8 @@ def test_damaged_files():
         read(CLEAN.replace("Zürich", '"Zürich'))
     with pytest.warns(rt.RtreeWarning, match="stray quote"):
         read('a,b\n1,"x\n2,y\n3,z"\n4,w\n')
+    with pytest.warns(rt.RtreeWarning, match="Row 2 has a value past the last named column"):
+        read("a,b,\nx,p,\ny,z,q,\nx,p,\n")
     with pytest.raises(rt.FileError, match="empty"):
         read("")
     with pytest.raises(rt.FileError, match="does not look like text"):

@@ -4,27 +4,43 @@ import csv
 import io
 import re
 from collections.abc import Collection
-from itertools import islice
-from typing import NamedTuple
+from functools import cached_property
+from itertools import islice, takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rtree.arrays import Floats, Ints
 from rtree.errors import FileError, LimitError, warn
+from rtree.files.csv.decoding import Content
 from rtree.files.csv.labels import tidy
 from rtree.files.csv.layout import Layout, line_number, split_rows
 from rtree.files.csv.options import CsvOptions
 
 # Short rows are filled up, so a small file with a long header could ask for any amount of memory.
-MOST_CELLS_PER_CHARACTER = 10
+MOST_CELLS_PER_BYTE = 50
+BYTES_PER_COUNT = 2**18  # compared at a time, within the processor's cache
 
 
-class TextColumn(NamedTuple):
+class TextColumn:
     """Row i holds ``distinct[codes[i]]``, so that each spelling is examined once."""
 
-    distinct: list[str]
-    codes: Ints
+    def __init__(self, cells: Any) -> None:
+        self.cells = pd.Series(cells, dtype=str, copy=False)
+
+    @cached_property
+    def _factorized(self) -> tuple[Ints, list[str]]:
+        codes, distinct = self.cells.factorize()
+        return codes, distinct.tolist()
+
+    @property
+    def codes(self) -> Ints:
+        return self._factorized[0]
+
+    @property
+    def distinct(self) -> list[str]:
+        return self._factorized[1]
 
     @property
     def counts(self) -> Ints:
@@ -39,90 +55,127 @@ Column = TextColumn | Floats
 
 
 def read_cells(
-    text: str, layout: Layout, options: CsvOptions, plain: Collection[int] = (), mark: str = "."
+    content: Content,
+    layout: Layout,
+    options: CsvOptions,
+    plain: Collection[int] = (),
+    mark: str = ".",
 ) -> dict[int, Column]:
     """Return the columns by position: as typed, but for the `plain` ones, which are numbers.
 
     If one of those turns out to hold anything else, every column comes back as typed.
     """
-    body = text[layout.start : layout.stop]
-    width = len(layout.header)
-    if body.count("\n") * width > MOST_CELLS_PER_CHARACTER * len(body) + 10**7:
-        raise LimitError(f"The header has {width:,} columns, but most rows are nearly empty.")
+    text, width = content.text, len(layout.header)
+    if width > MOST_CELLS_PER_BYTE:
+        n_cells = _count("\n", text, layout) * width
+        if n_cells > MOST_CELLS_PER_BYTE * (layout.stop - layout.start) + 10**7:
+            raise LimitError(f"The header has {width:,} columns, but most rows are nearly empty.")
+    # pandas would cut the first row if it were too long.
+    if _check_widths(text, layout, options, n_rows=1):
+        return _read_wider(content, layout, options, "")
     try:
-        frame = _split(body, layout, options, set(plain), mark)
+        frame = _split(content, layout, options, set(plain), mark)
     except pd.errors.ParserError as error:
-        if not _check_widths(text, layout, options, warn_of_short=False):
-            raise FileError(
-                'A quote opens a cell and is never closed. Mend it, or pass quote="" if quotes are '
-                f"ordinary signs in this file. ({str(error).strip()})"
-            ) from None
-        return read_cells(text, _widened(text, layout, options), options)
+        return _read_wider(content, layout, options, str(error).strip())
     except ValueError:
         if not plain:
             raise
-        return read_cells(text, layout, options)
+        return read_cells(content, layout, options)
 
     columns: dict[int, Column] = {
-        at: cells.to_numpy() if at in plain else _as_text(cells.to_numpy())
+        at: cells.to_numpy() if at in plain else TextColumn(cells.fillna(""))
         for at, cells in frame.items()
     }
     # pandas fills short rows, and cuts some long ones, without a word. Counting finds both.
-    quoted = sum(_separators_inside(column, layout) for column in columns.values())
-    if body.count(layout.sep) != len(frame) * (width - 1) + quoted:
-        _check_widths(text, layout, options, warn_of_short=True)
-    columns = _without_filler_rows(columns, layout, body)
-    return {at: column for at, column in columns.items() if layout.header[at] or _is_used(column)}
+    n_extra = _count(layout.sep, text, layout) - len(frame) * (width - 1)
+    if n_extra and n_extra != sum(_separators_in(column, layout) for column in columns.values()):
+        _check_widths(text, layout, options, options.nrows, warn_of_short=True)
+    if len(filler := _filler_rows(columns, len(frame), text, layout)):
+        kept = np.delete(np.arange(len(frame)), filler)
+        columns = {
+            at: TextColumn(held.cells.array[kept]) if isinstance(held, TextColumn) else held[kept]
+            for at, held in columns.items()
+        }
+    return _without_spare_columns(columns, layout)
+
+
+def _read_wider(
+    content: Content, layout: Layout, options: CsvOptions, complaint: str
+) -> dict[int, Column]:
+    """Read rows that end in spare separators, or else say what is wrong with them."""
+    n_rows = None if options.nrows is None else options.nrows + 1
+    n_spare = _check_widths(content.text, layout, options, n_rows)
+    wider = layout._replace(header=layout.header + [""] * n_spare)
+    columns = read_cells(content, wider, options) if n_spare else {}
+    if not columns or max(columns) >= len(layout.header):
+        raise FileError(
+            'A quote opens a cell and is never closed. Mend it, or pass quote="" if quotes are '
+            f"ordinary signs in this file. {complaint}"
+        ) from None
+    return columns
 
 
 def _split(
-    body: str, layout: Layout, options: CsvOptions, plain: set[int], mark: str
+    content: Content, layout: Layout, options: CsvOptions, plain: set[int], mark: str
 ) -> pd.DataFrame:
-    width = len(layout.header)
-    # pandas takes its width from the first row, so it is given a full one.
-    first_row = layout.sep.join("0" * width) + "\n"
-    frame = pd.read_csv(
-        io.BytesIO((first_row + body).encode(errors="replace")),
+    text, positions = content.text, range(len(layout.header))
+    # Given the file itself, pandas reads it on several cores.
+    is_whole_file = text.count(b"\n", 0, layout.start) == 1 and not text[layout.stop :].strip()
+    from_disk = is_whole_file and content.path is not None and options.header is not False
+    return pd.read_csv(
+        content.path if from_disk else io.BytesIO(text[layout.start : layout.stop]),
+        skiprows=int(from_disk),
+        compression=None,
         sep=layout.sep,
         header=None,
-        dtype={at: np.float64 if at in plain else object for at in range(width)},
+        names=positions,
+        index_col=False,
+        dtype={at: np.float64 if at in plain else str for at in positions},
         na_values={at: ["", *options.na_strings] for at in plain},
         keep_default_na=False,
         decimal=mark,
         quotechar=options.quote or '"',
         quoting=csv.QUOTE_MINIMAL if options.quote else csv.QUOTE_NONE,
         skipinitialspace=True,
-        nrows=None if options.nrows is None else options.nrows + 1,
+        nrows=options.nrows,
     )
-    return frame.iloc[1:]
 
 
-def _as_text(cells: np.ndarray) -> TextColumn:
-    codes, distinct = pd.factorize(cells)
-    return TextColumn(distinct.tolist(), codes)
+def _count(sign: str, text: bytes, layout: Layout) -> int:
+    """Count a sign in the rows of data, several times faster than `bytes.count` does."""
+    body = np.frombuffer(text, np.uint8)[layout.start : layout.stop]
+    starts = range(0, len(body), BYTES_PER_COUNT)
+    parts = (body[at : at + BYTES_PER_COUNT] for at in starts)
+    return sum(int(np.count_nonzero(part == ord(sign))) for part in parts)
 
 
-def _separators_inside(column: Column, layout: Layout) -> int:
-    if not isinstance(column, TextColumn) or layout.sep not in "".join(column.distinct):
+def _separators_in(column: Column, layout: Layout) -> int:
+    if not isinstance(column, TextColumn):
         return 0
-    counts = np.array([cell.count(layout.sep) for cell in column.distinct])
-    for at in np.flatnonzero(counts >= len(layout.header) - 1).tolist():
-        lines = column.distinct[at].split("\n")
-        if len(lines) > 1 and counts[at] >= (len(lines) - 1) * (len(layout.header) - 1):
+    holders = column.cells[column.cells.str.contains(layout.sep, regex=False)]
+    for row, cell in holders[holders.str.contains("\n", regex=False)].items():
+        if cell.count(layout.sep) >= cell.count("\n") * (len(layout.header) - 1):
             warn(
-                f"A cell in row {column.first_row(at)} runs over {len(lines)} lines that look like "
-                'rows of their own. If a stray quote is the cause, mend it or pass quote="".'
+                f"A cell in row {row + 1} runs over lines that look like rows of their own. "
+                'If a stray quote is the cause, mend it or pass quote="".'
             )
             break
-    return int(counts @ column.counts)
+    return int(holders.str.count(re.escape(layout.sep)).sum())
 
 
-def _check_widths(text: str, layout: Layout, options: CsvOptions, warn_of_short: bool) -> bool:
-    """Refuse a row with too many values. Tell whether any row ends in spare separators."""
-    width, short, has_spare = len(layout.header), [], False
+def _check_widths(
+    text: bytes,
+    layout: Layout,
+    options: CsvOptions,
+    n_rows: int | None,
+    warn_of_short: bool = False,
+) -> int:
+    """Refuse a row with too many values. Return the most spare separators that end a row."""
+    width, short, n_spare = len(layout.header), [], 0
     n_named = max((at + 1 for at, name in enumerate(layout.header) if name), default=0)
-    rows = split_rows(text[: layout.stop], layout.start, layout.sep, options.quote)
-    for row in islice((row for row in rows if row.cells), options.nrows):
+    rows = split_rows(text, layout.start, layout.sep, options.quote)
+    rows = takewhile(lambda row: row.start < layout.stop, rows)
+    for row in islice((row for row in rows if len(row.cells) > 1 or any(tidy(row.cells))), n_rows):
         if len(row.cells) > width:
             if any(tidy(row.cells[width:])):
                 raise FileError(
@@ -130,7 +183,7 @@ def _check_widths(text: str, layout: Layout, options: CsvOptions, warn_of_short:
                     f"{width}. Put quotes around a cell that holds {layout.sep!r}, or say what "
                     "the file is like with sep= or skip=."
                 )
-            has_spare = True
+            n_spare = max(n_spare, len(row.cells) - width)
         elif len(row.cells) < n_named and any(tidy(row.cells)):
             short.append(row)
     if short and warn_of_short:
@@ -138,52 +191,50 @@ def _check_widths(text: str, layout: Layout, options: CsvOptions, warn_of_short:
             f"Line {line_number(text, short[0])} has {len(short[0].cells)} of {n_named} cells; the "
             f"last ones are taken to be blank. Rows as short: {len(short)}. Is the file whole?"
         )
-    return has_spare
+    return n_spare
 
 
-def _widened(text: str, layout: Layout, options: CsvOptions) -> Layout:
-    rows = split_rows(text[: layout.stop], layout.start, layout.sep, options.quote)
-    spare = max(len(row.cells) for row in rows) - len(layout.header)
-    return layout._replace(header=layout.header + [""] * spare)
+def _filler_rows(columns: dict[int, Column], n_rows: int, text: bytes, layout: Layout) -> Ints:
+    """Return the rows of bare separators, and the header where joining files has repeated it."""
+    empty = _rows_equal_to([""] * len(columns), columns, n_rows)
+    if len(empty) and not any(isinstance(column, TextColumn) for column in columns.values()):
+        # Among plain numbers a row of NA looks the same, and is an observation.
+        bare = re.compile(rf"(?m)^[ \t\"'{re.escape(layout.sep)}]+\r?$".encode())
+        empty = empty if bare.search(text, layout.start, layout.stop) else empty[:0]
+    if len(columns) == 1:
+        return empty
+    return np.concatenate([empty, _rows_equal_to(layout.header, columns, n_rows)])
 
 
-def _without_filler_rows(
-    columns: dict[int, Column], layout: Layout, body: str
-) -> dict[int, Column]:
-    """Drop rows of bare separators, and the header where joining files has repeated it."""
-    filler = _rows_equal_to(columns, [""] * len(columns))
-    # Among plain numbers a row of NA looks the same, and is an observation.
-    if filler.any() and not re.search(rf"(?m)^(?:[^\S\n]|[\"'{re.escape(layout.sep)}])+$", body):
-        filler[:] = False
-    if len(columns) > 1:
-        filler |= _rows_equal_to(columns, layout.header)
-    if not filler.any():
-        return columns
-    return {
-        at: _as_text(np.array(column.distinct, dtype=object)[column.codes[~filler]])
-        if isinstance(column, TextColumn)
-        else column[~filler]
-        for at, column in columns.items()
-    }
-
-
-def _rows_equal_to(columns: dict[int, Column], cells: list[str]) -> np.ndarray:
+def _rows_equal_to(cells: list[str], columns: dict[int, Column], n_rows: int) -> Ints:
+    rows = np.arange(n_rows)
     # Numbers go first: they are quick to compare, and usually leave no row in question.
-    order = sorted(columns, key=lambda at: len(getattr(columns[at], "distinct", ())))
-    equal = np.True_
-    for at in order:
+    for at in sorted(columns, key=lambda at: isinstance(columns[at], TextColumn)):
         column = columns[at]
         if isinstance(column, TextColumn):
-            matches = np.array([cell == cells[at] for cell in tidy(column.distinct)], dtype=bool)
-            equal = equal & matches[column.codes]
+            rows = rows[(column.cells.iloc[rows].str.strip() == cells[at]).to_numpy()]
         else:
-            equal = equal & np.isnan(column) & (cells[at] == "")
-        if not equal.any():
+            rows = rows[:0] if cells[at] else rows[np.isnan(column[rows])]
+        if not len(rows):
             break
-    return np.asarray(equal)
+    return rows
 
 
-def _is_used(column: Column) -> bool:
-    if isinstance(column, TextColumn):
-        return any(tidy(column.distinct))
-    return not np.isnan(column).all()
+def _without_spare_columns(columns: dict[int, Column], layout: Layout) -> dict[int, Column]:
+    """Drop the columns that have neither a name nor a value."""
+    kept = {}
+    for at, column in columns.items():
+        if not layout.header[at]:
+            if isinstance(column, TextColumn):
+                filled = (column.cells.str.strip() != "").to_numpy()
+            else:
+                filled = ~np.isnan(column)
+            if not filled.any():
+                continue
+            if not any(layout.header[at:]) and filled.mean() < 0.5:
+                warn(
+                    f"Row {np.argmax(filled) + 1} has a value past the last named column. If a "
+                    f"cell holds {layout.sep!r}, the later ones are shifted: put it in quotes."
+                )
+        kept[at] = column
+    return kept

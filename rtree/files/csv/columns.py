@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats
+from rtree.arrays import Flags, Floats
 from rtree.errors import FileError, warn
 from rtree.files.csv import dates, numbers
 from rtree.files.csv.cells import Column, TextColumn
-from rtree.files.csv.labels import tidy, unify_spellings
+from rtree.files.csv.labels import MOST_LABELS_COMPARED, tidy, unify_spellings
 from rtree.files.csv.options import CsvOptions
 
 COLUMN_CLASSES = ("numeric", "integer", "logical", "character", "factor", "Date", "POSIXct", "NULL")
@@ -34,16 +35,49 @@ class Cells:
     """A column's distinct cells, tidied, with the gaps among them marked."""
 
     def __init__(self, name: str, column: TextColumn, na_strings: tuple[str, ...]) -> None:
-        self.name, self.column = name, column
-        self.tidied = tidy(column.distinct)
-        cells = pd.Index(self.tidied, dtype=object)
-        self.is_na = cells.isin(na_strings)
-        self.is_gap = self.is_na | (cells == "")
-        self.filled: list[str] = cells[~self.is_gap].tolist()
+        self.name, self.column, self.na_strings = name, column, na_strings
+        head = tidy(column.cells.iloc[: 2 * MOST_LABELS_COMPARED].unique().tolist())
+        # A column of keys or names is judged by its first rows, and never listed in Python.
+        self.is_varied = len(head) > MOST_LABELS_COMPARED
+        self.first = (
+            [c for c in head if c and c not in na_strings] if self.is_varied else self.filled
+        )
+
+    @cached_property
+    def tidied(self) -> list[str]:
+        return tidy(self.column.distinct)
+
+    @cached_property
+    def is_na(self) -> Flags:
+        return np.asarray(pd.Index(self.tidied, dtype=object).isin(self.na_strings))
+
+    @cached_property
+    def is_gap(self) -> Flags:
+        return self.is_na | (np.array(self.tidied, dtype=object) == "")
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return list(compress(self.tidied, (~self.is_gap).tolist()))
 
     def mostly(self, test: Callable[[str], bool]) -> bool:
-        first = [cell for cell in self.filled[:FIRST_LOOK] if cell.lower() not in GAP_MARKERS]
+        first = [cell for cell in self.first[:FIRST_LOOK] if cell.lower() not in GAP_MARKERS]
         return bool(first) and 2 * sum(map(test, first)) >= len(first)
+
+    def as_text(self, unify: bool) -> Any:
+        cells = self.column.cells
+        if self.is_varied:
+            untidy = cells[cells.str.contains("[^ -~]|^ | $")]
+            if len(untidy):
+                cells = cells.copy()
+                cells[untidy.index] = tidy(untidy.tolist())
+            return cells.mask(cells.isin(self.na_strings)).array
+        labels = (
+            unify_spellings(self.name, self.tidied, self.column.counts) if unify else self.tidied
+        )
+        if labels == self.column.distinct and not self.is_na.any():
+            return cells.array
+        positions = np.where(self.is_na, -1, np.arange(len(labels)))[self.column.codes]
+        return pd.Series(labels, dtype=str).array.take(positions, allow_fill=True)
 
     def locate(self, cell: str) -> str:
         row = self.column.first_row(self.tidied.index(cell))
@@ -94,7 +128,7 @@ class ColumnTyper:
     def marks_shown(self) -> set[str]:
         columns = self._columns_of(numbers.is_number)
         return self.sample_marks.union(
-            *(numbers.marks_shown(cells.filled[: 10 * FIRST_LOOK]) for cells in columns)
+            *(numbers.marks_shown(cells.first[: 10 * FIRST_LOOK]) for cells in columns)
         )
 
     @cached_property
@@ -108,7 +142,7 @@ class ColumnTyper:
         if not isinstance(cells, Cells):
             return _whole_if_possible(cells)
         if stated in ("character", "factor"):
-            return _as_text(cells, cells.tidied)
+            return cells.as_text(unify=False)
         values = None
         if stated in ("numeric", "integer") or (not stated and _looks_numeric(cells)):
             values = self._as_numbers(cells, bool(stated))
@@ -116,9 +150,7 @@ class ColumnTyper:
             values = _as_logicals(cells, bool(stated))
         elif stated or cells.mostly(dates.is_date):
             values = self._as_dates(cells, bool(stated))
-        if values is None:
-            return _as_text(cells, unify_spellings(name, cells.tidied, cells.column.counts))
-        return values
+        return cells.as_text(unify=True) if values is None else values
 
     def _columns_of(self, test: Callable[[str], bool]) -> list[Cells]:
         return [c for c in self.columns.values() if isinstance(c, Cells) and c.mostly(test)]
@@ -181,16 +213,16 @@ class ColumnTyper:
 
 
 def _looks_numeric(cells: Cells) -> bool:
-    if not cells.filled:
+    if not cells.first:
         return True
-    return cells.mostly(numbers.is_number) and not any(map(numbers.is_code, cells.filled))
+    if not cells.mostly(numbers.is_number) or any(map(numbers.is_code, cells.first)):
+        return False
+    return not any(map(numbers.is_code, cells.filled))
 
 
 def _looks_logical(cells: Cells) -> bool:
     # A column of nothing but F is more likely a sex than a logical value.
-    return cells.mostly(lambda cell: cell.lower() in LOGICALS) or (
-        len(cells.filled) < FIRST_LOOK and set(cells.filled) == {"T", "F"}
-    )
+    return cells.mostly(lambda cell: cell.lower() in LOGICALS) or (set(cells.first) == {"T", "F"})
 
 
 def _as_logicals(cells: Cells, stated: bool) -> Any:
@@ -202,14 +234,11 @@ def _as_logicals(cells: Cells, stated: bool) -> Any:
     return values if values.isna().any() else values.to_numpy(dtype=bool)
 
 
-def _as_text(cells: Cells, labels: list[str]) -> Any:
-    positions = np.where(cells.is_na, -1, np.arange(len(labels)))[cells.column.codes]
-    return pd.Series(labels, dtype=str).array.take(positions, allow_fill=True)
-
-
 def _whole_if_possible(values: Floats) -> Any:
     """Return whole numbers as integers, so that 12 and 12.0 are read alike."""
     for part in (values[:FIRST_LOOK], values):
-        if not ((np.abs(part) < 10**numbers.EXACT_DIGITS) & (part == np.trunc(part))).all():
+        with np.errstate(invalid="ignore"):
+            whole = part.astype(np.int64)
+        if not (whole == part).all():
             return values
-    return values.astype(np.int64)
+    return whole

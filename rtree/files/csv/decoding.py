@@ -1,6 +1,9 @@
-"""A file as text."""
+"""A file as UTF-8. It stays bytes, so that a large file is not copied."""
 
-from typing import IO
+import codecs
+import re
+from pathlib import Path
+from typing import IO, NamedTuple
 
 import chardet
 
@@ -8,25 +11,35 @@ from rtree.errors import ArgumentError, FileError, warn
 from rtree.files.atomic import PathLike, as_path
 
 Source = PathLike | IO[bytes] | IO[str]
+_OLD_MAC_LINE_END = re.compile(rb"\r[^\n]")
+FIRST_LOOK = 2**18  # bytes, which show what ends the lines
 
 
-def read_text(file: Source, encoding: str | None) -> str:
-    """Return the file's text, with one kind of line end."""
+class Content(NamedTuple):
+    text: bytes  # whose lines end in LF or CRLF
+    path: Path | None  # of a file that holds these very bytes
+
+
+def read_content(file: Source, encoding: str | None) -> Content:
     try:
-        content = file.read() if hasattr(file, "read") else as_path(file).read_bytes()
+        raw = file.read() if hasattr(file, "read") else as_path(file).read_bytes()
     except OSError as error:
         raise FileError(f"Cannot read {file}: {error.strerror or error}.") from error
-    text = content if isinstance(content, str) else _decode(content, encoding)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    # Fixed-width exports pad cells with NUL, where pandas would cut a cell short.
-    return text.replace("\0", "").lstrip("\ufeff")
+    except UnicodeError as error:
+        raise FileError(f'The file was opened in the wrong encoding ({error}). Use "rb".') from None
+    text = raw.encode(errors="replace") if isinstance(raw, str) else _as_utf8(raw, encoding)
+    if _OLD_MAC_LINE_END.search(text, 0, FIRST_LOOK):
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in text:  # fixed-width exports pad cells with it, and pandas would cut them short
+        text = text.replace(b"\0", b"")
+    is_on_disk = text is raw and not hasattr(file, "read") and as_path(file).is_file()
+    return Content(text, as_path(file).absolute() if is_on_disk else None)
 
 
-def _decode(content: bytes, stated: str | None) -> str:
-    encoding = stated or _detect(content)
+def _as_utf8(raw: bytes, stated: str | None) -> bytes:
+    encoding = stated or _detect(raw)
     try:
-        text = content.decode(encoding)
+        text = raw.decode(encoding)
     except (LookupError, TypeError):
         raise ArgumentError(f'Unknown encoding {encoding!r}. Try "utf-8" or "cp1252".') from None
     except UnicodeError as error:
@@ -38,16 +51,13 @@ def _decode(content: bytes, stated: str | None) -> str:
             f"The file is not Unicode, and was read as {encoding}. If letters look wrong, name its "
             f'encoding; encoding="{encoding}" confirms this one.'
         )
-    return text
-
-
-def _detect(content: bytes) -> str:
-    found = chardet.detect(
-        content,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
-        max_bytes=len(content) + 1,
+    return (
+        raw if codecs.lookup(encoding).name in ("ascii", "utf-8") else text.encode(errors="replace")
     )
+
+
+def _detect(raw: bytes) -> str:
+    found = chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(raw) + 1)
     if found["encoding"] is None:
         raise FileError(
             f"The file does not look like text ({found['mime_type']}). Unpack it, or save it as "

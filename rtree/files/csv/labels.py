@@ -15,7 +15,10 @@ _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff"
 
 def tidy(cells: Sequence[str]) -> list[str]:
     """Strip spaces, and give each accented letter and each space one encoding."""
-    if "".join(cells).isascii():
+    joined = "".join(cells)
+    if "\r" in joined:
+        cells = [cell.replace("\r\n", "\n") for cell in cells]
+    if joined.isascii():
         return list(map(str.strip, cells))
     return [unicodedata.normalize("NFC", cell).translate(_INVISIBLE).strip() for cell in cells]
 

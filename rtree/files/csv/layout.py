@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,13 +18,13 @@ from rtree.files.csv.options import CsvOptions, is_separator
 SEPARATORS = ("\t", ";", "|", ",")
 NO_SEPARATOR = "\x1f"  # for a file of one column
 SAMPLE_ROWS = 1000
-SAMPLE_CHARACTERS = 2**18
+SAMPLE_BYTES = 2**18
 FEWEST_SAMPLE_ROWS = 20
 MAX_COLUMNS = 100_000
 MOST_FOOTER_LINES = 20
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', re.IGNORECASE)
 _TOTAL = re.compile(
     r"((grand )?totals?|sum|summe|gesamt|totaal|totale|итого|合计|总计|合計|합계) ?:?",
     re.IGNORECASE,
@@ -48,12 +49,12 @@ class Layout(NamedTuple):
     stop: int
 
 
-def find_layout(text: str, options: CsvOptions) -> Layout:
-    start, sep = 0, options.sep
+def find_layout(text: bytes, options: CsvOptions) -> Layout:
+    start, sep = len(BOM_UTF8) * text.startswith(BOM_UTF8), options.sep
     if options.skip:
         start = max((line.end() for line in islice(_LINE.finditer(text), options.skip)), default=0)
-    if (stated := _SEPARATOR_LINE.match(text, start)) and is_separator(stated[1]):
-        start, sep = stated.end(), sep or stated[1]
+    if (stated := _SEPARATOR_LINE.match(text, start)) and is_separator(stated[1].decode()):
+        start, sep = stated.end(), sep or stated[1].decode()
     sep = sep or _choose_separator(text, start, options.quote)
     rows = [row._replace(cells=tidy(row.cells)) for row in _sample(text, start, sep, options.quote)]
     rows = [row for row in rows if any(row.cells)]
@@ -87,7 +88,7 @@ def find_layout(text: str, options: CsvOptions) -> Layout:
     return Layout(sep, header, [_column(rows, at) for at in range(len(header))], start, stop)
 
 
-def split_rows(text: str, start: int, sep: str, quote: str) -> Iterator[Row]:
+def split_rows(text: bytes, start: int, sep: str, quote: str) -> Iterator[Row]:
     """Yield the rows from `start` on. The csv module stops at a cell of over 131,072 signs."""
     stop = start
 
@@ -95,7 +96,7 @@ def split_rows(text: str, start: int, sep: str, quote: str) -> Iterator[Row]:
         nonlocal stop
         for line in _LINE.finditer(text, start):
             stop = line.end()
-            yield line[0]
+            yield line[0].decode()
 
     reader = csv.reader(
         lines(),
@@ -110,26 +111,26 @@ def split_rows(text: str, start: int, sep: str, quote: str) -> Iterator[Row]:
             start = stop
 
 
-def line_number(text: str, row: Row) -> int:
-    return text.count("\n", 0, row.start) + 1
+def line_number(text: bytes, row: Row) -> int:
+    return text.count(b"\n", 0, row.start) + 1
 
 
-def _quote_line(text: str, row: Row) -> str:
-    return f"line {line_number(text, row)} ({text[row.start : row.stop].strip()[:60]!r})"
+def _quote_line(text: bytes, row: Row) -> str:
+    return f"line {line_number(text, row)} ({text[row.start : row.stop].decode().strip()[:60]!r})"
 
 
-def _sample(text: str, start: int, sep: str, quote: str) -> list[Row]:
+def _sample(text: bytes, start: int, sep: str, quote: str) -> list[Row]:
     rows: list[Row] = []
     for row in split_rows(text, start, sep, quote):
         if any(map(str.strip, row.cells)):
             rows.append(row)
-        long_enough = row.stop - start > SAMPLE_CHARACTERS and len(rows) >= FEWEST_SAMPLE_ROWS
+        long_enough = row.stop - start > SAMPLE_BYTES and len(rows) >= FEWEST_SAMPLE_ROWS
         if long_enough or len(rows) > SAMPLE_ROWS:
             break
     return rows
 
 
-def _choose_separator(text: str, start: int, quote: str) -> str:
+def _choose_separator(text: bytes, start: int, quote: str) -> str:
     """Return the separator that gives the steadiest width."""
     best, best_share = NO_SEPARATOR, 0.0
     for sep in SEPARATORS:
@@ -140,7 +141,7 @@ def _choose_separator(text: str, start: int, quote: str) -> str:
             continue
         share = max(widths.values()) / len(rows)
         if len(rows[0].cells) == 1:
-            below = [text[row.start : row.stop].strip() for row in rows[1:]]
+            below = [text[row.start : row.stop].decode().strip() for row in rows[1:]]
             if share < 0.3 or all(is_number(line) or line == "NA" for line in below):
                 continue  # one column, with a comma in some cells
         if share > best_share:
@@ -161,7 +162,7 @@ def _numeric_columns(rows: list[Row]) -> set[int]:
     return {at for at, lead in votes.items() if lead > 0}
 
 
-def _count_title_rows(text: str, rows: list[Row]) -> int:
+def _count_title_rows(text: bytes, rows: list[Row]) -> int:
     """Return the header's place: it is the first row that has a name for the table's columns."""
     # Of equally common widths, take the one that comes last.
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
@@ -240,21 +241,21 @@ def _is_units_row(rows: list[Row], na_strings: tuple[str, ...]) -> bool:
     )
 
 
-def _end_of_data(text: str, rows: list[Row], sep: str, quote: str) -> int:
+def _end_of_data(text: bytes, rows: list[Row], sep: str, quote: str) -> int:
     """Return where the data end, leaving out empty rows, notes and totals below them."""
-    padding = f" \t\n{sep}"
+    padding = f" \t\r\n{sep}".encode()
     numeric = _numeric_columns(rows[1:])
     stop, left_out = len(text), []
     for _ in range(MOST_FOOTER_LINES):
         last_sign = _last_sign(text, stop, padding)
-        start = text.rfind("\n", 0, last_sign) + 1
-        stop = text.find("\n", last_sign) + 1 or len(text)
+        start = text.rfind(b"\n", 0, last_sign) + 1
+        stop = text.find(b"\n", last_sign) + 1 or len(text)
         # An odd quote closes a cell that began on an earlier line.
-        if start <= rows[0].start or (quote and text.count(quote, start, stop) % 2):
+        if start <= rows[0].start or (quote and text.count(quote.encode(), start, stop) % 2):
             break
         row = next(split_rows(text, start, sep, quote), Row([], start, stop))
         row = row._replace(cells=tidy(row.cells))
-        after_gap = text.count("\n", _last_sign(text, start, padding), start) > 1
+        after_gap = text.count(b"\n", _last_sign(text, start, padding), start) > 1
         if not (_is_note(row, rows[0], numeric, after_gap) or _is_total(row, rows, numeric)):
             break
         if row.cells[0] != "```":
@@ -269,7 +270,7 @@ def _end_of_data(text: str, rows: list[Row], sep: str, quote: str) -> int:
     return max(stop, rows[0].stop)
 
 
-def _last_sign(text: str, stop: int, padding: str) -> int:
+def _last_sign(text: bytes, stop: int, padding: bytes) -> int:
     """Return the position of the last character before `stop` that is not padding."""
     while stop > 0:
         start = max(stop - 4096, 0)

@@ -11,7 +11,7 @@ from rtree.errors import ArgumentError, suggest, warn
 from rtree.files.csv import numbers
 from rtree.files.csv.cells import Column, TextColumn, read_cells
 from rtree.files.csv.columns import COLUMN_CLASSES, ColumnTyper, usual_mark
-from rtree.files.csv.decoding import Source, read_text
+from rtree.files.csv.decoding import Content, Source, read_content
 from rtree.files.csv.layout import Layout, find_layout
 from rtree.files.csv.options import CsvOptions
 from rtree.rcompat.collation import collate
@@ -82,11 +82,11 @@ def read_csv(
         encoding=encoding,
     )
     all_factors = check_flag("stringsAsFactors", stringsAsFactors)
-    text = read_text(file, options.encoding)
-    layout = find_layout(text, options)
+    content = read_content(file, options.encoding)
+    layout = find_layout(content.text, options)
     names = _column_names(layout.header)
     classes = _classes_by_name(colClasses, names)
-    typer = _split_table(text, layout, options, names, as_typed=set(classes)).typer
+    typer = _split_table(content, layout, options, names, as_typed=set(classes)).typer
     frame = pd.DataFrame(
         {
             name: typer.typed(name, classes.get(name))
@@ -106,14 +106,14 @@ def read_csv(
 
 def read_as_typed(file: Source, options: CsvOptions) -> Table:
     """Return a file's cells as they were typed, for a caller who knows what the columns hold."""
-    text = read_text(file, options.encoding)
-    layout = find_layout(text, options)
+    content = read_content(file, options.encoding)
+    layout = find_layout(content.text, options)
     names = _column_names(layout.header)
-    return _split_table(text, layout, options, names, as_typed=set(names))
+    return _split_table(content, layout, options, names, as_typed=set(names))
 
 
 def _split_table(
-    text: str, layout: Layout, options: CsvOptions, names: list[str], as_typed: set[str]
+    content: Content, layout: Layout, options: CsvOptions, names: list[str], as_typed: set[str]
 ) -> Table:
     """Split the table, letting pandas parse the columns that begin with plain numbers."""
     gaps = {"", *options.na_strings}
@@ -129,7 +129,7 @@ def _split_table(
     }
 
     def split(plain: set[int]) -> Table:
-        cells = read_cells(text, layout, options, plain, mark)
+        cells = read_cells(content, layout, options, plain, mark)
         columns = {names[at]: column for at, column in cells.items()}
         return Table(columns, ColumnTyper(columns, layout.sep, options, marks))
 
@@ -148,7 +148,7 @@ def _plain_reading_holds(table: Table, dec: str | None, mark: str) -> bool:
 
 
 def _may_have_lost_digits(values: np.ndarray) -> bool:
-    if not (np.abs(values) >= 10**numbers.EXACT_DIGITS).any():
+    if np.fmax.reduce(values, initial=0) < 10**numbers.EXACT_DIGITS:
         return False
     return not (values > np.floor(values)).any()
 

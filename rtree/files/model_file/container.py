@@ -30,7 +30,7 @@ def write_container(path: PathLike, document: Any, blocks: list[np.ndarray]) -> 
     prefix = PREFIX.pack(MAGIC, FORMAT, len(text), sum(block.nbytes for block in blocks))
     checksum = 0
     with atomic_write(path) as file:
-        for part in (prefix, text, *(block.data for block in blocks)):
+        for part in [memoryview(prefix + text), *(block.data for block in blocks)]:
             file.write(part)
             checksum = zlib.crc32(part, checksum)
         file.write(CHECKSUM.pack(checksum))

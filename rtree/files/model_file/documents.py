@@ -45,7 +45,7 @@ def _encode(value: Any, writer: BlockWriter) -> Any:
         require(all(isinstance(key, str) for key in value), "a dict has keys that are not text")
         return {"dict": {key: _encode(item, writer) for key, item in value.items()}}
     name = record_name(type(value))
-    fields = {field: getattr(value, field) for field in field_types(type(value))}
+    fields = {field: getattr(value, field) for field in field_types(record_class(name))}
     check_fields(name, fields)
     return {"record": name, "fields": {key: _encode(item, writer) for key, item in fields.items()}}
 

@@ -7,6 +7,9 @@ from rtree.files.model_file.damage import require, require_shapes
 from rtree.files.model_file.trees import check_codes, check_ensemble
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.tally import Track
+from rtree.models.bagging import BaggingFit
+from rtree.models.boosting import BoostingFit
+from rtree.models.committee import CommitteeFit
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.options import MAX_TREES, count_classes
@@ -19,6 +22,24 @@ def check_ensemble_fit(fit: EnsembleFit) -> None:
     if fit.ensemble is not None:
         check_ensemble(fit.ensemble, fit.schema.n_levels, n_classes)
         require_shapes(fit, tree_weights=(len(fit.ensemble),))
+
+
+def check_bagging(fit: BaggingFit) -> None:
+    _check_committee(fit)
+    n_rows = _check_track(fit.oob, None, fit.ntree, len(fit._response.levels))
+    require(0 < fit.sample_size <= (n_rows or 2**31), "the sample size is out of range")
+
+
+def check_boosting(fit: BoostingFit) -> None:
+    _check_committee(fit)
+    require(fit._response.levels, "the response has no classes")
+    require_shapes(fit, training_errors=(fit.ntree, len(fit._response.levels) + 1))
+
+
+def _check_committee(fit: CommitteeFit) -> None:
+    require(fit.ensemble is not None, "it has no trees")
+    require(fit.seed is None or fit.seed >= 0, "a seed is negative")
+    require_shapes(fit, impurity_decrease=(len(fit.schema.names),))
 
 
 def check_forest(fit: ForestFit) -> None:
@@ -43,9 +64,7 @@ def check_forest(fit: ForestFit) -> None:
         test_proximities=(n_test, n_test + n_real),
     )
     require(fit.out_of_bag is None or fit.out_of_bag.dtype == np.uint8, "out_of_bag is not bits")
-    require(
-        all(seed is None or seed >= 0 for seed in (fit.seed, *fit.other_seeds)), "a seed is < 0"
-    )
+    require(fit.seed is None or fit.seed >= 0, "a seed is negative")
     # `grow` hands the plan to the kernels, given rows like those that were tracked.
     if fit.oob is not None and not fit.imported:
         _check_plan(fit.plan, n_variables, n_classes, n_tracked)

@@ -12,7 +12,7 @@ import numpy as np
 from rtree.arrays import Flags, Floats, Ints
 from rtree.files.model_file.damage import Damaged, require
 
-# A name is in files for good. Its class may move, and is imported only when a file has one.
+# A name is in files for good. Its class may move or be renamed.
 RECORDS = {
     "schema": "rtree.frame.schema:Schema",
     "predictor": "rtree.frame.schema:Predictor",
@@ -35,6 +35,8 @@ RECORDS = {
     "random_forest": "rtree.models.forest.fit:ForestFit",
     "forest_plan": "rtree.growing.forest.plan:ForestPlan",
     "forest_track": "rtree.growing.forest.tally:Track",
+    "bagging": "rtree.models.bagging:BaggingFit",
+    "boosting": "rtree.models.boosting:BoostingFit",
     "glm": "rtree.models.glm.fit:GlmFit",
     "glm_family": "rtree.models.glm.families:Family",
     "glm_design": "rtree.models.glm.design:Design",

@@ -1,13 +1,18 @@
 """Checks that a fit's parts agree with each other, before any of it is used."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rtree.errors import FormulaError
 from rtree.files.model_file.damage import Damaged, require, require_shapes
-from rtree.files.model_file.ensembles import check_ensemble_fit, check_forest
+from rtree.files.model_file.ensembles import (
+    check_bagging,
+    check_boosting,
+    check_ensemble_fit,
+    check_forest,
+)
 from rtree.files.model_file.records import record_name
 from rtree.files.model_file.single_trees import (
     check_c45,
@@ -22,9 +27,8 @@ from rtree.frame.limits import MAX_CLASSES, MAX_LEVELS
 from rtree.frame.schema import Response, Schema
 from rtree.frame.syntax import parse
 from rtree.models.fit import Fit
-
-if TYPE_CHECKING:
-    from rtree.models.glm.fit import GlmFit
+from rtree.models.glm.design import MAX_ORDERED_LEVELS
+from rtree.models.glm.fit import GlmFit
 
 
 def check_fit(fit: Fit) -> None:
@@ -77,7 +81,7 @@ def _check_column(column: Column) -> None:
         check_codes(column.values[~np.isnan(column.values)], len(column.levels), "a term's level")
 
 
-def _check_glm(fit: "GlmFit") -> None:
+def _check_glm(fit: GlmFit) -> None:
     design, predictors = fit.design, fit.schema.predictors
     for coding in (coding for term in design.terms for coding in term):
         n_read = coding.width if coding.style == "numbers" else 1
@@ -87,6 +91,9 @@ def _check_glm(fit: "GlmFit") -> None:
         n_levels = 2 if read.kind == "logical" else len(read.levels)
         n_columns = n_levels - (coding.style != "indicators")
         require(coding.style == "numbers" or coding.width == n_columns, "a term's width is wrong")
+        require(
+            coding.style != "polynomial" or n_levels <= MAX_ORDERED_LEVELS, "a term is too wide"
+        )
     width = len(design.column_names)
     require(
         all(design.terms)
@@ -95,7 +102,7 @@ def _check_glm(fit: "GlmFit") -> None:
         "the terms do not match the coefficients",
     )
     require_shapes(fit, estimates=(width,), column_means=(width,), column_spreads=(width,))
-    rank = np.count_nonzero(~np.isnan(fit.estimates))
+    rank = int(np.count_nonzero(~np.isnan(fit.estimates)))
     require_shapes(fit, inverse_triangle=(rank, rank), aliases=(rank, width - rank))
     n_classes = len(fit._response.levels)
     require(
@@ -111,5 +118,7 @@ CHECKS: dict[str, list[Callable[[Any], None]]] = {
     "c45": [check_single_tree, check_c45],
     "oblique_tree": [check_single_tree, check_oblique],
     "random_forest": [check_ensemble_fit, check_forest],
+    "bagging": [check_ensemble_fit, check_bagging],
+    "boosting": [check_ensemble_fit, check_boosting],
     "glm": [_check_glm],
 }

@@ -40,7 +40,7 @@ def forest_from_r(model: RValue, levels: Levels) -> ForestFit:
     sizes = forest["ndbigtree"].integers()[: int(parts["ntree"].number())]
     tables = _node_tables(forest)
     trees = [
-        _tree(*(table[:size, k] for table in tables), n_bits, schema, bool(classes))
+        _tree([table[:size, k] for table in tables], n_bits, schema, bool(classes))
         for k, size in enumerate(sizes.tolist())
     ]
     cutoff = forest["cutoff"].numbers() if classes else np.zeros(0)
@@ -112,15 +112,8 @@ def _node_tables(forest: Parts) -> list[Any]:
     return [left, variables, forest["xbestsplit"].numbers(), forest["nodepred"].numbers()]
 
 
-def _tree(
-    left: Ints,
-    variables: Ints,
-    splits: Floats,
-    predictions: Floats,
-    n_bits: Ints,
-    schema: Schema,
-    is_classifier: bool,
-) -> Tree:
+def _tree(columns: list[Any], n_bits: Ints, schema: Schema, is_classifier: bool) -> Tree:
+    left, variables, splits, predictions = columns
     nodes = blank_nodes(len(left))
     nodes["cut"] = predictions - is_classifier
     inner = np.flatnonzero(left > 0)

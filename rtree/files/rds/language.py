@@ -123,6 +123,8 @@ def syntax_of(value: RValue, depth: int = 0) -> Node:
         return Group(operands[0])
     if function in ("$", "::") and len(operands) == 2:
         return Keyword(function.join(map(spell, operands)))
+    if function == "[":
+        return Keyword(f"{spell(operands[0])}[{', '.join(map(spell, operands[1:]))}]")
     return Call(function, operands, keywords)
 
 
