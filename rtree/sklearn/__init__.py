@@ -1,0 +1,24 @@
+"""rpart, the random forest and C4.5 as scikit-learn estimators.
+
+They take data frames with text, categories and missing values as they are, so a pipeline needs no
+encoder or imputer. The fitted rtree model is ``estimator.model_``.
+"""
+
+from importlib.util import find_spec
+
+if find_spec("sklearn") is None:
+    raise ModuleNotFoundError(
+        "rtree.sklearn needs scikit-learn. Install it with: pip install scikit-learn",
+        name="sklearn",
+    )
+
+from rtree.sklearn.forests import RandomForestClassifier, RandomForestRegressor
+from rtree.sklearn.trees import C45Classifier, RpartClassifier, RpartRegressor
+
+__all__ = [
+    "C45Classifier",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "RpartClassifier",
+    "RpartRegressor",
+]

@@ -1,0 +1,130 @@
+"""scikit-learn's conventions for X, y and weights, put in front of an entry function."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rtree.arrays import Floats
+from rtree.errors import DataError
+from rtree.frame.source import as_pandas
+
+
+class Estimator(BaseEstimator, ABC):
+    """Reads the input. A subclass stores its parameters and supplies `_grow`."""
+
+    @abstractmethod
+    def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> Any:
+        """Call the entry function."""
+
+    @abstractmethod
+    def _read_response(self, y: np.ndarray) -> Any:
+        """Return `y` as the column that makes the learner classify or regress."""
+
+    def _importance(self) -> pd.Series:
+        return self.model_.variable_importance
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit `y` to every column of `X`. A row whose `sample_weight` is 0 is left out."""
+        table = self._read_table(X, reset=True)
+        y = column_or_1d(validate_data(self, y=y, reset=False), warn=True)
+        check_consistent_length(table, y)
+        self._names = list(getattr(self, "feature_names_in_", _numbered(table.shape[1])))
+        response = "y"
+        while response in self._names:
+            response += "_"
+        data = table.set_axis(self._names, axis="columns")
+        data = data.assign(**{response: self._read_response(y)})
+        weights = None
+        if sample_weight is not None:
+            weights = _read_weights(sample_weight, len(y))
+            data, weights = data[weights > 0], weights[weights > 0]
+        self.model_ = self._grow(f"{response} ~ .", data, weights)
+        return self
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the impurity that the splits remove."""
+        check_is_fitted(self)
+        importance = self._importance().reindex(self.model_.schema.names, fill_value=0).to_numpy()
+        return importance / (importance.sum() or 1)
+
+    def _predict(self, X: Any, type: str | None) -> Any:
+        check_is_fitted(self)
+        table = self._read_table(X, reset=False).set_axis(self._names, axis="columns")
+        return self.model_.predict(table) if type is None else self.model_.predict(table, type)
+
+    def _read_table(self, X: Any, reset: bool) -> pd.DataFrame:
+        if hasattr(X, "columns"):
+            table = as_pandas(X, "X")
+            return validate_data(self, table, reset=reset, skip_check_array=True)
+        # A ColumnTransformer hands on text and numbers together as an array of objects.
+        cells = np.array(X, dtype=object) if isinstance(X, list) else X
+        if _holds_text(cells):
+            cells = validate_data(self, cells, reset=reset, dtype=None, ensure_all_finite=False)
+            return pd.DataFrame(cells).infer_objects()
+        numbers = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
+        return pd.DataFrame(numbers, copy=False)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class Classifier(ClassifierMixin, Estimator):
+    def _read_response(self, y: np.ndarray) -> pd.Categorical:
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return pd.Categorical.from_codes(codes, self.classes_)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each row's class."""
+        predicted = self._predict(X, "class")
+        return self.classes_[pd.Index(self.classes_).get_indexer(predicted)]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return each row's probabilities, with a column for each of ``classes_``."""
+        probabilities = self._predict(X, "prob")
+        return probabilities.reindex(columns=self.classes_, fill_value=0.0).to_numpy(copy=True)
+
+
+class Regressor(RegressorMixin, Estimator):
+    def _read_response(self, y: np.ndarray) -> Floats:
+        return y.astype(np.float64)
+
+    def predict(self, X: Any) -> Floats:
+        """Return each row's predicted number."""
+        return self._predict(X, None).to_numpy(copy=True)
+
+
+def _numbered(count: int) -> list[str]:
+    return [f"x{position}" for position in range(count)]
+
+
+def _holds_text(cells: Any) -> bool:
+    return (
+        isinstance(cells, np.ndarray)
+        and cells.dtype.kind in "OU"
+        and any(isinstance(cell, str) for cell in cells.flat)
+    )
+
+
+def _read_weights(sample_weight: Any, n_rows: int) -> Floats:
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (n_rows,):
+        raise DataError(
+            f"sample_weight has the shape {weights.shape}. Give one weight for each of the "
+            f"{n_rows:,} rows."
+        )
+    if weights.min() < 0 or not weights.any():
+        raise DataError("sample_weight must have no negative weight, and must not be all zero.")
+    return weights

@@ -1,0 +1,120 @@
+"""The estimators of single trees."""
+
+from typing import Any, Literal
+
+import pandas as pd
+
+from rtree.arrays import Floats
+from rtree.models.c45 import C45Fit, c45
+from rtree.models.cart import rpart
+from rtree.models.cart.fit import RpartFit
+from rtree.sklearn.adapter import Classifier, Regressor
+
+
+class RpartClassifier(Classifier):
+    """A classification tree from `rtree.rpart`, without its own cross-validation.
+
+    `split`, `prior` and `loss` are the entries of rpart's `parms`; the other parameters are those
+    of `rtree.rpart_control`. As in R, `minsplit` and `minbucket` count rows, whatever their weight.
+
+    >>> import rtree as rt
+    >>> from rtree.sklearn import RpartClassifier
+    >>> iris = rt.data("iris")
+    >>> RpartClassifier(cp=0.1).fit(iris.drop(columns="Species"), iris["Species"]).model_.n_leaves
+    3
+    """
+
+    def __init__(
+        self,
+        *,
+        cp: float = 0.01,
+        minsplit: int | None = None,
+        minbucket: int | None = None,
+        maxdepth: int = 30,
+        maxsurrogate: int = 5,
+        usesurrogate: int = 2,
+        split: Literal["gini", "information"] = "gini",
+        prior: Any = None,
+        loss: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.cp = cp
+        self.minsplit = minsplit
+        self.minbucket = minbucket
+        self.maxdepth = maxdepth
+        self.maxsurrogate = maxsurrogate
+        self.usesurrogate = usesurrogate
+        self.split = split
+        self.prior = prior
+        self.loss = loss
+        self.n_jobs = n_jobs
+
+    def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> RpartFit:
+        given = {name: value for name, value in self.get_params().items() if value is not None}
+        parms = {name: given.pop(name) for name in ("split", "prior", "loss") if name in given}
+        return rpart(formula, data, weights, method="class", parms=parms, xval=0, **given)
+
+
+class RpartRegressor(Regressor):
+    """A regression tree from `rtree.rpart`, without its own cross-validation.
+
+    The parameters are those of `rtree.rpart_control`. As in R, `minsplit` and `minbucket` count
+    rows, whatever their weight.
+
+    >>> import rtree as rt
+    >>> from rtree.sklearn import RpartRegressor
+    >>> iris = rt.data("iris")
+    >>> tree = RpartRegressor().fit(iris[["Species"]], iris["Petal.Length"])
+    >>> tree.predict(iris[["Species"]].head(1)).round(3)
+    array([1.462])
+    """
+
+    def __init__(
+        self,
+        *,
+        cp: float = 0.01,
+        minsplit: int | None = None,
+        minbucket: int | None = None,
+        maxdepth: int = 30,
+        maxsurrogate: int = 5,
+        usesurrogate: int = 2,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.cp = cp
+        self.minsplit = minsplit
+        self.minbucket = minbucket
+        self.maxdepth = maxdepth
+        self.maxsurrogate = maxsurrogate
+        self.usesurrogate = usesurrogate
+        self.n_jobs = n_jobs
+
+    def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> RpartFit:
+        return rpart(formula, data, weights, method="anova", xval=0, **self.get_params())
+
+
+class C45Classifier(Classifier):
+    """A classification tree from `rtree.c45`, whose parameters it takes. Weights count as cases.
+
+    >>> import rtree as rt
+    >>> from rtree.sklearn import C45Classifier
+    >>> iris = rt.data("iris")
+    >>> X, y = iris.drop(columns="Species"), iris["Species"]
+    >>> C45Classifier().fit(X, y).score(X, y)
+    0.98
+    """
+
+    def __init__(
+        self,
+        *,
+        confidence: float = 0.25,
+        min_cases: float = 2,
+        unpruned: bool = False,
+        subtree_raising: bool = True,
+    ) -> None:
+        self.confidence = confidence
+        self.min_cases = min_cases
+        self.unpruned = unpruned
+        self.subtree_raising = subtree_raising
+
+    def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> C45Fit:
+        return c45(formula, data, weights, **self.get_params())
