@@ -33,7 +33,7 @@ class Forest:
     # Permutation importance [variable, each class and then overall], and its standard error.
     importance: Floats | None
     importance_sd: Floats | None
-    local_importance: Floats | None  # [variable, row]
+    local_importance: Floats | None  # [variable, row]; NaN for a row never out of bag
     proximity: Floats | None
     test_proximity: Floats | None  # [test row, test rows and then training rows]
     # The intercept and slope that correct a centred prediction; 0 and 1 without `correct_bias`.
@@ -79,7 +79,7 @@ def recount(
     for span in spans(len(ensemble), max(1, CELLS_PER_RECOUNT // data.n_rows)):
         trees = Ensemble.pack(ensemble[k] for k in span)
         _shift_leaves(trees, -data.centre)
-        is_out = np.unpackbits(out_of_bag[span.start : span.stop], axis=1, count=data.n_rows)
+        is_out = _unpack(out_of_bag[span.start : span.stop], data.n_rows)
         inbag = (1 - is_out).astype(np.int32)
         test = None if data.x_test is None else visit(trees, data.x_test)
         oob = visit(trees, data.x, inbag)
@@ -129,6 +129,7 @@ class Collector:
         out_of_bag = np.concatenate(self._out_of_bag)
         mean_harm = self._harm / plan.ntree
         harm_variance = np.maximum(self._harm_squared / plan.ntree - mean_harm * mean_harm, 0)
+        times_out = np.where(oob.times > 0, oob.times, np.nan)
         training_proximity, test_proximity = self._proximities(out_of_bag, n_jobs)
         return Forest(
             seed=seed,
@@ -141,9 +142,7 @@ class Collector:
             impurity_decrease=self._gains / plan.ntree,
             importance=mean_harm if plan.importance else None,
             importance_sd=np.sqrt(harm_variance / plan.ntree) if plan.importance else None,
-            local_importance=(
-                self._harm_by_row / np.maximum(oob.times, 1) if plan.local_importance else None
-            ),
+            local_importance=self._harm_by_row / times_out if plan.local_importance else None,
             proximity=training_proximity,
             test_proximity=test_proximity,
             bias_line=self._tallies.bias_line(),
@@ -164,8 +163,12 @@ class Collector:
             test_leaves = np.concatenate(self._test_leaves)
             to_test = proximity(test_leaves, np.hstack([test_leaves, leaves]), n_jobs)
         if self._plan.oob_proximity:
-            leaves[np.unpackbits(out_of_bag, axis=1, count=leaves.shape[1]) == 0] = -1
+            leaves[_unpack(out_of_bag, leaves.shape[1]) == 0] = -1
         return proximity(leaves, n_jobs=n_jobs), to_test
+
+
+def _unpack(out_of_bag: Ints, n_rows: int) -> Ints:
+    return np.unpackbits(out_of_bag.view(np.uint8), axis=1, count=n_rows)
 
 
 def _shift_leaves(trees: Ensemble, amount: float) -> None:

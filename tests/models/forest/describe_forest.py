@@ -7,8 +7,7 @@ import pandas as pd
 
 import rtree as rt
 
-# Everything else is equal to the last bit. These are sums that rtree forms a batch at a time, or
-# that R's own code forms from the results.
+# rtree sums this a batch of trees at a time. Everything else is equal to the last bit.
 TOLERANCES = {"localImportance": 1e-12}
 
 
@@ -36,7 +35,8 @@ def describe_forest(frame, options, seed, parts):
     fit = fit_forest(frame, options)
     next_draw = rt.runif(1)
     return {
-        part: next_draw if part == "next_draw" else _as_numeric(_part(fit, part)) for part in parts
+        part: next_draw if part == "next_draw" else _as_numeric(_part(fit, frame, part))
+        for part in parts
     }
 
 
@@ -46,7 +46,11 @@ def agrees(part, ours, theirs):
     return ours.shape == theirs.shape and np.allclose(ours, theirs, 0, tolerance, equal_nan=True)
 
 
-def _part(fit, part):
+def _part(fit, frame, part):
+    if part == "predictions":
+        rows = np.arange(len(frame))
+        mixed = {name: frame[name].values[np.roll(rows, -by)] for by, name in enumerate(frame, 1)}
+        return fit.predict(pd.DataFrame(mixed), type="prob" if fit.mse is None else "response")
     if part.startswith("test_"):
         return fit.test[part.removeprefix("test_")]
     if part.endswith("_tree"):

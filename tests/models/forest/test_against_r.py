@@ -5,10 +5,11 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rtree as rt
-from tests.models.forest.describe_forest import agrees, describe_forest
+from tests.models.forest.describe_forest import agrees, describe_forest, fit_forest
 from tests.reference.datasets import load
 
 RECORDED = json.loads(
@@ -56,3 +57,31 @@ def test_default_forests_from_a_formula(dataset, formula, errors, last_error, ne
     fit = rt.randomForest(formula, data=load(dataset), importance=True)
     assert np.ravel(getattr(fit, errors).iloc[-1])[0] == last_error
     assert rt.runif(1)[0] == next_draw
+
+
+def test_ordered_levels_count_from_one_when_a_cut_is_carried_over():
+    i = np.arange(60)
+    frame = pd.DataFrame({"a": i % 4, "b": i * 7 % 11 / 4, "y": np.where(i % 4 > 1, 0.7, 0.1)})
+    ordered = frame.assign(a=pd.Categorical(frame["a"], ordered=True))
+    options = {"response": "y", "ntree": 20, "mtry": 2}
+    draws = [describe_forest(rows, options, 1, ["next_draw"]) for rows in (ordered, frame)]
+    assert draws[0]["next_draw"] == 0.57944665453396738 != draws[1]["next_draw"]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "mean_in_r"), [(float, 0.42857142857142866), (int, 0.42857142857142855)]
+)
+def test_whole_numbers_are_centred_as_their_type_is_in_r(dtype, mean_in_r):
+    y = np.array([-9000, -1000, 5001, 0, 4000, 6001, -4999], dtype)
+    assert rt.randomForest("y ~ x", pd.DataFrame({"x": range(7), "y": y})).centre == mean_in_r
+
+
+def test_results_that_r_loses_to_nan_are_numbers():
+    """Three rows often leave a tree no out-of-bag row, or a single one to fit a line to."""
+    rt.set_seed(1)
+    frame = pd.DataFrame({"x": [1, 2, 3], "y": [0.5, 2.5, 4.5]})
+    options = {"response": "y", "ntree": 50, "importance": True, "keep_inbag": True}
+    fit = fit_forest(frame, options | {"corr_bias": True})
+    assert (fit.inbag > 0).all().any()
+    assert np.isfinite(rt.importance(fit).to_numpy()).all()
+    assert np.isfinite(fit.mse.to_numpy()[np.maximum.accumulate((fit.inbag == 0).any())]).all()

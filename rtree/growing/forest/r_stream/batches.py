@@ -36,10 +36,6 @@ LONG_TREE = 2**16
 
 def grow_batches(data: ForestData, plan: ForestPlan) -> Generator[Batch, None, None]:
     """Yield the forest's trees in order. R's stream is held until the generator is closed."""
-    if data.n_classes and (data.x == data.x[:, :1]).all():
-        raise DataError(
-            "Every predictor is constant, so no tree can be grown. Add one that varies."
-        )
     grower = _Grower(data, plan)
     size = 1 if data.y is None else trees_per_batch(data.n_rows, plan.mtry, plan.ntree)
     grow = grower.grow_aside if data.n_rows * plan.mtry > LONG_TREE else grower.grow

@@ -76,11 +76,6 @@ def test_an_interrupted_fit_releases_the_stream_unspent():
         assert pool.submit(rt.runif, 1).result(timeout=30) == pytest.approx([0.2655087])
 
 
-def test_constant_predictors_are_refused():
-    with pytest.raises(rt.DataError, match="Every predictor is constant"):
-        outcome(*problem([3, 3, 3, 3], [0, 0, 1, 1]))
-
-
 def test_samples_that_can_never_be_split_are_refused():
     with pytest.raises(rt.DataError, match="Raise sampsize"):
         outcome(*problem([1, 2, 3, 4], [0, 0, 1, 1], sample_sizes=np.array([1])))

@@ -21,6 +21,13 @@ fit_forest <- function(frame, options) {
   suppressWarnings(do.call(randomForest, arguments))
 }
 
+# Moving each column round by its number takes rows to nodes that never saw their levels.
+mix_rows <- function(frame) {
+  rows <- seq_len(nrow(frame)) - 1
+  frame[] <- Map(function(column, by) column[(rows + by) %% nrow(frame) + 1], frame, seq_along(frame))
+  frame
+}
+
 describe_forest <- function(frame, options, seed) {
   set.seed(seed)
   fit <- fit_forest(frame, options)
@@ -35,8 +42,14 @@ describe_forest <- function(frame, options, seed) {
   parts <- c(list(next_draw = next_draw), unclass(fit)[shown], test)
   if (!is.null(fit$forest)) {
     parts$treesize <- treesize(fit)
-    parts$first_tree <- getTree(fit, 1)
-    parts$last_tree <- getTree(fit, fit$ntree)
+    # getTree() fails on a tree without splits.
+    if (parts$treesize[1] > 1) parts$first_tree <- getTree(fit, 1)
+    if (parts$treesize[fit$ntree] > 1) parts$last_tree <- getTree(fit, fit$ntree)
+    # R's predict() misapplies corr.bias; rtree corrects it.
+    if (is.null(fit$coefs)) {
+      type <- if (is_regression) "response" else "prob"
+      parts$predictions <- predict(fit, mix_rows(frame), type = type)
+    }
   }
   parts <- Filter(length, parts)
   names(parts) <- gsub(".", "_", names(parts), fixed = TRUE)

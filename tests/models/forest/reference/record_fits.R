@@ -48,7 +48,9 @@ cases <- list(
   regression_node_limits = case("Boston", response = "medv", maxnodes = 7, replace = FALSE),
   regression_weights = case("mtcars", response = "mpg", weights = 32:1),
   regression_test_rows = case("airquality", response = "Ozone", n_test = 30),
-  corr_bias = case("Boston", response = "medv", corr_bias = TRUE, n_test = 50)
+  corr_bias = case("Boston", response = "medv", corr_bias = TRUE, n_test = 50),
+  rsq_of_centred_response = case("airquality", response = "Ozone", ntree = 10),
+  rows_never_out_of_bag = case("iris", response = "Species", ntree = 2, localImp = TRUE)
 )
 
 # Long outputs are kept as evenly spaced values and a total.
