@@ -24,6 +24,8 @@ from rtree.sklearn import (
     RpartRegressor,
 )
 
+pytestmark = pytest.mark.filterwarnings("error:X does not have valid feature names")
+
 ESTIMATORS = [
     RpartClassifier(),
     RpartRegressor(),

@@ -32,7 +32,7 @@ class Estimator(BaseEstimator, ABC):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit `y` to every column of `X`. A row whose `sample_weight` is 0 is left out."""
         table = self._read_table(X, reset=True)
-        y = column_or_1d(validate_data(self, y=y, reset=False), warn=True)
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         check_consistent_length(table, y)
         self._names = list(getattr(self, "feature_names_in_", _numbered(table.shape[1])))
         response = "y"
