@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rtree.arguments import checked
 from rtree.arrays import Floats
 from rtree.errors import DataError
 from rtree.frame.model_frame import ModelFrame, model_frame
@@ -29,6 +30,7 @@ class CommitteeFit(EnsembleFit):
         importance = pd.Series(shares, self.schema.names, name="importance")
         return importance.sort_values(ascending=False, kind="stable")
 
+    @checked
     def summary(self) -> Printout:
         """Describe the fit, the size of its trees and its most important variables."""
         sizes = [tree.n_leaves for tree in self.trees]

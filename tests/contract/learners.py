@@ -1,0 +1,92 @@
+"""Every learner behind one call, and the frames that they are all tried on."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rtree as rt
+
+
+class Learner(NamedTuple):
+    name: str
+    entry: Callable
+    regresses: bool = True
+
+    def __call__(self, formula, data, **arguments):
+        return self.entry(formula, data=data, **arguments)
+
+
+def forest_on_rs_stream(formula, data, ntree=15, **arguments):
+    rt.set_seed(1)
+    try:
+        return rt.randomForest(formula, data, ntree=ntree, **arguments)
+    finally:
+        rt.set_seed(None)
+
+
+def glm(formula, data, **arguments):
+    response = formula.split("~")[0].strip()
+    family = "binomial" if response in ("y", "factor(y)") else "gaussian"
+    return rt.glm(formula, family, data, **arguments)
+
+
+SINGLE_TREES = [
+    Learner("rpart", partial(rt.rpart, seed=1)),
+    Learner("id3", rt.id3, regresses=False),
+    Learner("c45", rt.c45, regresses=False),
+    Learner("oblique_tree", rt.oblique_tree),
+]
+FORESTS = [
+    Learner("forest", partial(rt.randomForest, ntree=15, seed=1)),
+    Learner("forest_on_rs_stream", forest_on_rs_stream),
+]
+TREE_LEARNERS = [
+    *SINGLE_TREES,
+    *FORESTS,
+    Learner("bagging", partial(rt.bagging, nbagg=7, seed=1)),
+    Learner("boosting", partial(rt.boosting, mfinal=5, coeflearn="Zhu"), regresses=False),
+]
+LEARNERS = [*TREE_LEARNERS, Learner("glm", glm)]
+
+
+def each(learners):
+    return pytest.mark.parametrize("learner", learners, ids=lambda learner: learner.name)
+
+
+def each_task(learners):
+    """Run a test on the classes `y` and, where the learner regresses, on the numbers `amount`."""
+    tasks = [(learner, "y") for learner in learners]
+    tasks += [(learner, "amount") for learner in learners if learner.regresses]
+    names = [f"{learner.name}-{response}" for learner, response in tasks]
+    return pytest.mark.parametrize(("learner", "response"), tasks, ids=names)
+
+
+def scores(fit, rows, **arguments):
+    """Return a classifier's probabilities or a regression's predictions, as a frame."""
+    if fit.schema.response.levels:
+        return fit.predict(rows, type="prob", **arguments)
+    return fit.predict(rows, **arguments).to_frame()
+
+
+def customers(n_rows=240, seed=0, gaps=0.05):
+    """Numbers, text, an ordered factor and a flag, all of which bear on `y` and `amount`."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "age": random.normal(40, 10, n_rows).round(1),
+            "calls": random.poisson(3, n_rows).astype(float),
+            "plan": random.choice(["basic", "Gold", "it's"], n_rows),
+            "size": pd.Categorical.from_codes(random.integers(3, size=n_rows), list("SML"), True),
+            "paper": pd.array(random.random(n_rows) < 0.5, "boolean"),
+        },
+        index=[f"row {number}" for number in range(n_rows)],
+    )
+    signal = (frame["age"] - 40) / 10 + frame["calls"] / 2 + 2.5 * (frame["plan"] == "Gold")
+    signal += frame["size"].cat.codes / 2 + frame["paper"].astype(float)
+    amount = signal + random.normal(size=n_rows)
+    frame = frame.mask(random.random(frame.shape) < gaps)
+    return frame.assign(amount=amount, y=np.where(amount > 3.5, "yes", "no"))
