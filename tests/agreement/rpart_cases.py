@@ -21,6 +21,7 @@ from tests.models.cart.comparison import differences, fit_case
 CASES_PER_PROCESS = 250
 # R's search takes time that doubles with each level when there are more than two classes.
 MOST_LEVELS_FOR_MANY_CLASSES = 12
+NAN_RISK = "lets a row without weight make a risk NaN"
 CONTROLS = {
     "minsplit": [2, 3, 5, 10, 40],
     "minbucket": [1, 2, 5],
@@ -101,7 +102,11 @@ def judge(case, expected):
     except rt.RtreeError as error:
         return ("both refuse", []) if "error" in expected else ("UNEXPLAINED", [str(error)])
     if "error" in expected:
-        return f"only R fails: {expected['error']}", []
+        if fit.statistics.risk[0] == 0:
+            return "R's defect: cannot summarise a root without risk", []
+        if _risks_can_be_nan(fit, case):
+            return f"R's defect: {NAN_RISK}", []
+        return "UNEXPLAINED", [f"only R fails: {expected['error']}"]
     found = set(differences(fit, case, case["newdata"], expected, rtol=0))
     verdicts = []
     for defect, parts in _defects(fit, case, {part.removeprefix("pruned ") for part in found}):
@@ -134,8 +139,12 @@ def _defects(fit, case, found):
     class_weights = fit.statistics.class_weights[0]
     if ((class_weights > 0) & (class_weights < 1)).any():
         yield "misstates probabilities when a class weighs under 1", {"yval2", "print", "summary"}
-    if fit.parameters.shrink == 0 and 0 in case.get("weights", ()):
-        yield "lets a row without weight make a risk NaN", found
+    if _risks_can_be_nan(fit, case):
+        yield NAN_RISK, found
+
+
+def _risks_can_be_nan(fit, case):
+    return fit.parameters.shrink == 0 and 0 in case.get("weights", ())
 
 
 def main():

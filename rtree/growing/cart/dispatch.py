@@ -23,7 +23,7 @@ def _by_method(for_classes: Step, for_means: Step, for_rates: Step) -> Step:
     def step(method: Method, *arguments: Any) -> Any:
         return steps[type(method)](method, *arguments)
 
-    options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
     overload(step, jit_options=options, strict=False)(
         lambda method, *arguments: steps[method.instance_class]
     )

@@ -89,6 +89,8 @@ def _mimic_by_cut(
     n_counted: int,
 ) -> tuple[float, int, bool]:
     """Return the weight that agrees, the last position below the cut, and if below goes left."""
+    if len(weights) == 0 and n_counted == len(entries):
+        return _mimic_by_counting(entries, sides, int(left_above), int(right_above))
     best, position, below_goes_left = max(left_above, right_above), -1, False
     left_below = right_below = 0.0
     n_below = 0
@@ -107,6 +109,22 @@ def _mimic_by_cut(
             below_goes_left = not crossed > best
             best, position = straight if below_goes_left else crossed, i
     return best, position, below_goes_left
+
+
+@subroutine
+def _mimic_by_counting(
+    entries: Ints, sides: Ints, n_left: int, n_right: int
+) -> tuple[float, int, bool]:
+    """The same search when every row counts once, for which one number is all the state."""
+    best, position, below_goes_left = max(n_left, n_right), -1, False
+    lead = 0  # of left over right, among the rows below the cut
+    for i in range(len(entries) - FEWEST_ROWS):
+        lead += 1 - 2 * int(sides[row_of(entries[i])] == RIGHT)
+        agreed = max(n_right + lead, n_left - lead)
+        is_cut = (key_of(entries[i]) != key_of(entries[i + 1])) & (i + 1 >= FEWEST_ROWS)
+        if agreed * is_cut > best:
+            best, position, below_goes_left = agreed, i, agreed > n_left - lead
+    return float(best), position, below_goes_left
 
 
 @subroutine
