@@ -110,6 +110,14 @@ def test_names_and_levels_may_differ_in_case(score):
     assert cells(score(respelled, "--unseen", "error"), "prob_yes") == expected
 
 
+def test_a_model_fitted_on_padded_labels_finds_them(run):
+    rt.save(rt.id3("y ~ g", data={"g": [" a", " b"] * 5, "y": ["no", "yes"] * 5}), "model")
+    Path("new.csv").write_text("n,g\n1, a\n2, b\n")
+    status, output, errors = run("score", "model", "new.csv")
+    assert (status, errors) == (0, "")
+    assert rt.read_csv(io.StringIO(output))["prediction"].tolist() == ["no", "yes"]
+
+
 def test_columns_are_typed_by_the_model(run):
     Path("codes.csv").write_text("code,y\n" + "01,a\n1,b\nx,b\n" * 20)
     Path("new.csv").write_text("code,when\n01,01/02/2024\n1,03/04/2024\n")
@@ -162,7 +170,7 @@ def test_a_model_fitted_in_r_scores_a_file(run):
     ("text", "message"),
     [
         (NEW.replace("250.50", "many"), "'many' in row 1, which is not a number"),
-        (NEW.replace("2020-03-01", "43891"), "'43891' in row 1, which is not a date"),
+        (NEW.replace("2020-03-01", "43891"), "which is not a date. If it is a spreadsheet's"),
         (NEW.replace("2020-03-01", "01/03/2020"), "Pass --day-first or --month-first."),
         (NEW.replace("minutes", "minuets"), "no column 'minutes'. Did you mean 'minuets'?"),
     ],

@@ -15,7 +15,7 @@ FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell report
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A failure is one line on standard error."""
-    arguments = build_parser().parse_args(argv)
+    arguments = build_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     try:
         from rtree.cli import commands  # after parsing, so that --help does not wait for pandas
 

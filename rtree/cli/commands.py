@@ -68,7 +68,8 @@ def score(arguments: Namespace) -> None:
         unseen=arguments.unseen,
     )
     if arguments.output is None:
-        sys.stdout.buffer.write(content.encode())
+        # An unbuffered stream may take only part of one large write, and not say so.
+        sys.stdout.buffer.writelines(content.encode().splitlines(keepends=True))
         return
     with atomic_write(arguments.output) as file:
         # Excel takes UTF-8 for a legacy encoding unless it begins with a byte-order mark.

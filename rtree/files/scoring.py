@@ -15,7 +15,7 @@ from rtree.errors import ArgumentError, FileError, warn
 from rtree.files.csv.cells import TextColumn
 from rtree.files.csv.columns import ColumnTyper, usual_mark
 from rtree.files.csv.decoding import Source
-from rtree.files.csv.labels import fold, is_word
+from rtree.files.csv.labels import fold, is_word, tidy
 from rtree.files.csv.layout import SEPARATORS
 from rtree.files.csv.numbers import is_number
 from rtree.files.csv.options import CsvOptions
@@ -122,18 +122,26 @@ def _as_levels(cells: pd.Series, levels: tuple[str, ...], name: str) -> pd.Serie
     """Spell each cell as the model's level that it stands for. A blank is missing, or a level."""
     if not levels:
         return cells
-    n_alike = Counter(map(fold, levels))
-    words = {fold(level): level for level in levels if n_alike[fold(level)] == 1}
+    as_read = tidy(levels)  # a model may have been fitted on labels with stray spaces
+    exact = _unambiguous(as_read, levels)
+    words = _unambiguous(list(map(fold, as_read)), levels)
+    unknown = sorted(set(cells.dropna().unique()).difference(levels))
     respelled = {
         cell: words[fold(cell)]
-        for cell in set(cells.dropna().unique()).difference(levels)
-        if fold(cell) in words and is_word(cell)
+        for cell in unknown
+        if cell not in exact and fold(cell) in words and is_word(cell)
     }
     if respelled:
-        changes = [f"{cell!r} as {level!r}" for cell, level in sorted(respelled.items())]
+        changes = [f"{cell!r} as {level!r}" for cell, level in respelled.items()]
         warn(f"Column {name!r} is spelled differently in the model: read {', '.join(changes[:5])}.")
-        cells = cells.map(respelled).fillna(cells)
+    if changed := respelled | {cell: exact[cell] for cell in unknown if cell in exact}:
+        cells = cells.map(changed).fillna(cells)
     return cells if "" in levels else cells.mask(cells == "")
+
+
+def _unambiguous(keys: list[str], levels: tuple[str, ...]) -> dict[str, str]:
+    counts = Counter(keys)
+    return {key: level for key, level in zip(keys, levels, strict=True) if counts[key] == 1}
 
 
 def _predictions(

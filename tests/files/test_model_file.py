@@ -66,6 +66,15 @@ def test_a_loaded_fit_is_the_fit_without_its_rows(name, path):
         np.testing.assert_array_equal(predictions(again), predictions(fit))
 
 
+@pytest.mark.parametrize("name", ["rpart", "c45", "forest", "boosting", "glm"])
+def test_a_loaded_fit_remembers_dropped_rows_and_plots(name, path):
+    fit = RECIPES[name](customers().assign(churn=lambda data: data.churn.mask(data.index < 3)))
+    loaded = saved_and_loaded(fit, path)
+    assert repr(loaded) == repr(fit)
+    texts = [[text.get_text() for text in rt.plot(each).texts] for each in (fit, loaded)]
+    assert texts[0] == texts[1]
+
+
 def test_a_forest_keeps_everything_that_was_asked_for(path):
     data = customers().dropna()
     x, y = data.drop(columns=["churn", "spend"]), data["churn"]

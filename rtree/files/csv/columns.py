@@ -95,6 +95,8 @@ class Cells:
         if words:
             problem = f"{self.locate(words[0])}, which is not {kind}"
             remedy = f"Mend the cell or, if it means a gap, pass na_strings={['NA', words[0][:60]]}"
+            if kind == "a date" and numbers.is_number(words[0]):
+                remedy = "If it is a spreadsheet's count of days, format the column as dates there"
             if stated:
                 raise FileError(f"{problem}. {remedy}.")
             counts = self.column.counts[~self.is_gap]
