@@ -9,6 +9,7 @@ import argparse
 import sys
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -136,6 +137,11 @@ def _defects(case, ours, theirs):
         parts = only_where_r_has_nan("mse", "rsq", "predicted", "test_mse", "test_predicted")
         yield "corr.bias gives NaN while the out-of-bag predictions are all alike", parts
     yield "a variance rounds below 0, so importanceSD is NaN", only_where_r_has_nan("importanceSD")
+    if "predictions" in theirs and not agrees("", ours["predictions"], theirs["predictions"]):
+        with patch("rtree.growing.forest.r_stream.sapling.mend_cuts"):
+            unmended = describe_forest(case["data"], case["options"], case["seed"], ["predictions"])
+        if agrees("", unmended["predictions"], theirs["predictions"]):
+            yield "predicts by a cut that rounded up to the next double", {"predictions"}
     trees = {part for part in theirs if part.endswith("_tree")}
     rounded = {part for part in trees if _only_low_cuts_are_rounded(ours[part], theirs[part])}
     yield "cuts an ordered factor below its levels; our getTree rounds that cut", rounded

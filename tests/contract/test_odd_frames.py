@@ -136,8 +136,8 @@ def test_any_two_doubles_are_told_apart(learner, response, pair):
     rows = rows.loc[[0, 1] * 30]
     fit = learner(f"{response} ~ x", rows)
     predicted = fit.predict(rows, type="class") if response == "y" else fit.predict(rows).round(9)
-    if (learner.name, pair) == ("forest_on_rs_stream", "adjacent and odd"):
-        # R parity: this midpoint rounds up to the larger value, which then goes left as well.
+    if (learner.name, pair, response) == ("forest_on_rs_stream", "adjacent and odd", "amount"):
+        # R parity: a regression divides its rows by this rounded-up midpoint, which sets its draws.
         assert predicted.nunique() == 1
         return
     assert predicted.tolist() == rows[response].tolist()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Floats, Ints
-from rtree.jit import kernel
+from rtree.jit import kernel, subroutine
 from rtree.tree.ensemble import Ensemble, member
 from rtree.tree.routing import ROWS_PER_BLOCK, descend
 from rtree.tree.structure import Tree
@@ -21,6 +21,9 @@ class Visits(NamedTuple):
     rows: Ints  # int32
     leaves: Ints  # int32, counted within the tree
     bounds: Ints  # int64
+
+    def filled(self) -> "Visits":
+        return Visits(self.rows[: self.bounds[-1]], self.leaves[: self.bounds[-1]], self.bounds)
 
 
 class Decisions(NamedTuple):
@@ -54,25 +57,31 @@ def visit(trees: Ensemble, x: Floats, inbag: Ints | None = None) -> Visits:
     """Route each tree's out-of-bag rows, or without `inbag` all rows."""
     if inbag is None:
         inbag = np.zeros((len(trees), x.shape[1]), np.int32)
-    total = inbag.size - np.count_nonzero(inbag)
-    rows, leaves = np.zeros((2, total), np.int32)
-    visits = Visits(rows, leaves, np.zeros(len(trees) + 1, np.int64))
-    moving = np.empty(ROWS_PER_BLOCK, np.int32)
-    _visit(trees.packed, trees.bounds, x, inbag, visits, moving)
-    return visits
+    visits = room_for_visits(len(trees), inbag.size - np.count_nonzero(inbag))
+    _visit(trees.packed, trees.bounds, x, inbag, visits, np.empty(ROWS_PER_BLOCK, np.int32))
+    return visits.filled()
+
+
+def room_for_visits(n_trees: int, n_visits: int) -> Visits:
+    # A row is written before it is known to be out of the bag, which takes one spare entry.
+    rows, leaves = np.empty((2, n_visits + 1), np.int32)
+    return Visits(rows, leaves, np.zeros(n_trees + 1, np.int64))
 
 
 @kernel
 def _visit(
     packed: Tree, bounds: Ints, x: Floats, inbag: Ints, visits: Visits, moving: Ints
 ) -> None:
-    stop = 0
     for k in range(len(inbag)):
-        start = stop
-        for row in range(inbag.shape[1]):
-            if stop < len(visits.rows):
-                visits.rows[np.uint64(stop)] = row
-                stop += inbag[k, row] == 0
-        visits.bounds[k + 1] = stop
-        tree = member(packed, bounds, k)
-        descend(tree, x, visits.rows[start:stop], visits.leaves[start:stop], moving)
+        visit_tree(member(packed, bounds, k), x, inbag[k], visits, k, moving)
+
+
+@subroutine
+def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, moving: Ints) -> None:
+    """Route the rows that are not in `inbag`, and record them as tree k's visits."""
+    start = stop = visits.bounds[k]
+    for row in range(len(inbag)):
+        visits.rows[np.uint64(stop)], visits.leaves[np.uint64(stop)] = row, 0
+        stop += inbag[row] == 0
+    visits.bounds[k + 1] = stop
+    descend(tree, x, visits.rows[start:stop], visits.leaves[start:stop], moving)

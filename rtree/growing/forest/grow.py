@@ -61,10 +61,13 @@ def _r_can_grow(data: ForestData) -> bool:
 def _on_r_stream(data: ForestData, plan: ForestPlan, n_jobs: int | None) -> Iterator[ScoredBatch]:
     """Grow on this thread, in turn, while others score the finished trees."""
     from rtree.growing.forest.r_stream.batches import grow_batches
+    from rtree.growing.forest.r_stream.sapling import mend_cuts
 
     score = partial(score_batch, data=data, plan=plan, targets=data.targets(), as_r=True)
     with closing(grow_batches(data, plan)) as batches:
-        yield from ordered_map(score, batches, n_jobs)
+        for scored in ordered_map(score, batches, n_jobs):
+            mend_cuts(scored.batch.trees.packed.nodes)
+            yield scored
 
 
 def _on_own_streams(

@@ -7,7 +7,7 @@ import numpy as np
 
 from rtree.arrays import Floats, Ints
 from rtree.errors import DataError
-from rtree.growing.forest.batch import Batch, Decisions, Visits, trees_per_batch
+from rtree.growing.forest.batch import Batch, Decisions, room_for_visits, trees_per_batch
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.r_stream.contest import Variables
 from rtree.growing.forest.r_stream.factors import MOST_LEVELS_ENUMERATED
@@ -114,20 +114,19 @@ class _Grower:
         self._fill(stream, harvest, voting)
         n_nodes, n_entries = harvest.bounds[-1, :2]
         packed = Tree(harvest.packed.nodes[:n_nodes], harvest.packed.level_table[:n_entries])
-        rows, leaves, bounds = harvest.oob
         batch = Batch(
             trees=Ensemble(packed, harvest.bounds),
             gains=harvest.gains[:n_nodes],
             inbag=harvest.inbag,
             x=self._setting.variables.x,
-            oob=Visits(rows[: bounds[-1]], leaves[: bounds[-1]], bounds),
+            oob=harvest.oob.filled(),
             shuffle_words=harvest.shuffles.read() if self._plan.importance else None,
         )
         if voting is None:
             return batch._replace(node_values=harvest.means[:n_nodes])
         return batch._replace(
             oob_decisions=Decisions(voting.oob_errors, voting.oob.decided.copy()),
-            test=None if self._data.x_test is None else voting.test_visits,
+            test=None if self._data.x_test is None else voting.test_visits.filled(),
             test_decisions=Decisions(voting.test_errors, voting.test.decided.copy()),
         )
 
@@ -164,7 +163,7 @@ class _Grower:
             gains=np.empty(n_nodes),
             means=np.empty(0 if data.n_classes else n_nodes),
             inbag=np.empty((n_trees, data.n_rows), np.int32),
-            oob=_room_for_visits(n_trees, data.n_rows),
+            oob=room_for_visits(n_trees, n_trees * data.n_rows),
             shuffles=Reserved.of_size(n_trees, len(data.x)),
         )
 
@@ -178,10 +177,5 @@ class _Grower:
             test_errors=test_errors,
             test_x=self._test_x,
             test_inbag=np.zeros(n_test, np.int32),
-            test_visits=_room_for_visits(n_trees, n_test),
+            test_visits=room_for_visits(n_trees, n_trees * n_test),
         )
-
-
-def _room_for_visits(n_trees: int, n_rows: int) -> Visits:
-    rows, leaves = np.empty((2, n_trees * n_rows), np.int32)
-    return Visits(rows, leaves, np.zeros(n_trees + 1, np.int64))

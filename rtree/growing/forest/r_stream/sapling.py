@@ -3,9 +3,11 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from rtree.arrays import Floats, Ints, Records
 from rtree.jit import inlined, subroutine
-from rtree.tree.structure import AT_MOST, LEAF, LEVELS
+from rtree.tree.structure import AT_MOST, BELOW, LEAF, LEVELS
 
 
 class Sapling(NamedTuple):
@@ -39,6 +41,23 @@ def midpoint(lower: float, upper: float) -> float:
 def split_at_cut(sapling: Sapling, node: int, variable: int, cut: float) -> None:
     split = sapling.nodes[node]
     split["kind"], split["variable"], split["cut"] = AT_MOST, variable, cut
+
+
+@inlined
+def split_between(sapling: Sapling, node: int, variable: int, lower: float, upper: float) -> None:
+    split_at_cut(sapling, node, variable, midpoint(lower, upper))
+    # A threshold has no other use for this field. `mend_cuts` reads and clears it.
+    sapling.nodes[node]["start"] = sapling.nodes[node]["cut"] == upper
+
+
+def mend_cuts(nodes: Records) -> None:
+    """Make a cut that rounded up to the value above it exclude that value, as growing did.
+
+    R parity: out-of-bag rows must first be routed by the faulty cut, since their votes spend draws.
+    """
+    marked = np.flatnonzero(nodes["start"] == 1)
+    marked = marked[nodes["kind"][marked] == AT_MOST]
+    nodes["kind"][marked], nodes["start"][marked] = BELOW, 0
 
 
 @inlined

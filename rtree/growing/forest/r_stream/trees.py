@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from rtree.arrays import Floats, Ints
-from rtree.growing.forest.batch import Visits
+from rtree.growing.forest.batch import Visits, visit_tree
 from rtree.growing.forest.r_stream.contest import Variables
 from rtree.growing.forest.r_stream.polls import Poll, decide_rows
 from rtree.growing.forest.r_stream.regression import Regression, grow_regression
@@ -19,10 +17,9 @@ from rtree.growing.forest.r_stream.sapling import Sapling
 from rtree.growing.forest.r_stream.shuffles import Reserved, reserve
 from rtree.growing.forest.r_stream.two_classes import TwoClasses, grow_two_classes
 from rtree.growing.forest.r_stream.weighted_classes import WeightedClasses, grow_weighted_classes
-from rtree.jit import kernel, subroutine
+from rtree.jit import kernel
 from rtree.rcompat.stream import Stream
 from rtree.tree.ensemble import member
-from rtree.tree.routing import descend
 from rtree.tree.structure import Tree
 
 
@@ -119,14 +116,3 @@ def grow_trees(
             n_draws = setting.n_shuffles * (oob.bounds[k + 1] - oob.bounds[k])
             reserve(stream, harvest.shuffles, k, tree.nodes, n_draws)
     return len(harvest.inbag)
-
-
-@subroutine
-def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, moving: Ints) -> None:
-    """Route the rows that are not in `inbag`, and record them as tree k's visits."""
-    start = stop = visits.bounds[k]
-    for row in range(len(inbag)):
-        visits.rows[np.uint64(stop)], visits.leaves[np.uint64(stop)] = row, 0
-        stop += inbag[row] == 0
-    visits.bounds[k + 1] = stop
-    descend(tree, x, visits.rows[start:stop], visits.leaves[start:stop], moving)

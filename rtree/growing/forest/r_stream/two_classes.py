@@ -27,9 +27,8 @@ from rtree.growing.forest.r_stream.sapling import (
     Sapling,
     add_children,
     can_treat,
-    midpoint,
     plant,
-    split_at_cut,
+    split_between,
     split_by_levels,
 )
 from rtree.growing.forest.ranks import Ranks
@@ -147,8 +146,7 @@ def _split_node(
         lower = NOBODY
     else:
         values, examples = variables.x[holder], ranks.examples[holder]
-        cut = midpoint(values[examples[lower]], values[examples[upper]])
-        split_at_cut(sapling, node, holder, cut)
+        split_between(sapling, node, holder, values[examples[lower]], values[examples[upper]])
         mask = 0
     new_rows, new_counts = work.rows[1 - half][start:stop], work.counts[1 - half][start:stop]
     n_left, left_total = _divide(

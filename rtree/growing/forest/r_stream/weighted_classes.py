@@ -32,9 +32,8 @@ from rtree.growing.forest.r_stream.sapling import (
     Sapling,
     add_children,
     can_treat,
-    midpoint,
     plant,
-    split_at_cut,
+    split_between,
     split_by_levels,
 )
 from rtree.growing.forest.r_stream.sort import Sorter, quicksort
@@ -198,8 +197,7 @@ def _split_node(
         n_left = _divide_by_levels(rows, values, mask, trial)
     else:
         _copy(best[: len(rows)], rows)
-        cut = midpoint(values[rows[n_left - 1]], values[rows[n_left]])
-        split_at_cut(sapling, node, holder, cut)
+        split_between(sapling, node, holder, values[rows[n_left - 1]], values[rows[n_left]])
     add_children(sapling, node, n_left, standing - sum_of_squares(totals) / total_weight(totals))
 
 
