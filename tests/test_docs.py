@@ -1,0 +1,112 @@
+"""The README, the manual and the vignettes run, and what they point at exists."""
+
+import inspect
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import rtree as rt
+
+ROOT = Path(__file__).parents[1]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+VIGNETTES = sorted((ROOT / "vignettes").glob("*.py"))
+CHURN = ROOT / "vignettes" / "churn.py"
+
+
+def read(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", read(page), re.MULTILINE | re.DOTALL)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", read(page), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def file_name(path):
+    return path.name
+
+
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.usefixtures("empty_folder")
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=file_name)
+def test_a_pages_examples_run_in_order(page):
+    names = {}
+    for number, example in enumerate(examples(page), start=1):
+        exec(compile(example, f"{page.name}, example {number}", "exec"), names)
+
+
+@pytest.mark.parametrize("vignette", [path for path in VIGNETTES if path != CHURN], ids=file_name)
+def test_a_vignette_runs_and_draws(vignette, empty_folder):
+    runpy.run_path(str(vignette), run_name="__main__")
+    assert list(empty_folder.glob("output/*.png"))
+
+
+def test_the_churn_vignette_prints_rs_figures(empty_folder, capsys):
+    runpy.run_path(str(CHURN), run_name="__main__")
+    printed = " ".join(capsys.readouterr().out.split())
+    for figures in [
+        "3519 training rows, 1481 test rows",
+        "variables tried at each split: 4 ",
+        "error rate: 4.32%",
+        "yes 379 126 ",
+        "no 26 2988 ",
+        "yes 155 16 no 47 1263",
+        "number_customer_service_calls 94.006650 74.473649 97.932281 99.187",
+        "xstd 1 0.087129 ",
+    ]:
+        assert figures in printed
+    assert re.search(r" 9 0\.010000 15 0\.30099 0\.37030 0\.026349 The plots", printed)
+    assert len(list(empty_folder.glob("output/*.png"))) == 3
+
+
+@pytest.mark.parametrize("page", PAGES, ids=file_name)
+def test_links_resolve(page):
+    for link in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]+)', prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_links_to_every_page_and_vignette():
+    links = set(re.findall(r"\]\(([^)]+)\)", read("README.md")))
+    assert {path.relative_to(ROOT).as_posix() for path in [*MANUAL, *VIGNETTES]} <= links
+
+
+def test_the_tests_that_pin_the_differences_exist():
+    sources = "".join(read(path) for path in (ROOT / "tests").rglob("test_*.py"))
+    defined = set(re.findall(r"^def (test_\w+)", sources, re.MULTILINE))
+    named = set(re.findall(r"`(test_\w+)`", read("docs/differences-from-r.md")))
+    assert named
+    assert named <= defined
+
+
+def test_every_public_name_is_in_the_reference():
+    assert set(rt.__all__) <= set(re.findall(r"`(\w+)`", read("docs/reference.md")))
+
+
+def test_the_tables_of_arguments_match_the_signatures():
+    rows = re.findall(r"^\|.*?\|(.*?)\|.*\|$", read("docs/r-to-python.md"), re.MULTILINE)
+    calls = re.findall(r"`(\w+)\(([\w*, ]*)\)`", " ".join(rows))
+    assert calls
+    for name, listed in calls:
+        real = list(inspect.signature(getattr(rt, name)).parameters)
+        if name == "rpart":  # Its controls are listed once, under rpart_control.
+            real = [each for each in real if each not in vars(rt.rpart_control())]
+        assert listed.replace("*", "").split(", ") == real, name
