@@ -91,7 +91,7 @@ def test_the_readme_links_to_every_page_and_vignette():
 
 def test_the_tests_that_pin_the_differences_exist():
     sources = "".join(read(path) for path in (ROOT / "tests").rglob("test_*.py"))
-    defined = set(re.findall(r"^def (test_\w+)", sources, re.MULTILINE))
+    defined = set(re.findall(r"^ *def (test_\w+)", sources, re.MULTILINE))
     named = set(re.findall(r"`(test_\w+)`", read("docs/differences-from-r.md")))
     assert named
     assert named <= defined
@@ -108,5 +108,6 @@ def test_the_tables_of_arguments_match_the_signatures():
     for name, listed in calls:
         real = list(inspect.signature(getattr(rt, name)).parameters)
         if name == "rpart":  # Its controls are listed once, under rpart_control.
-            real = [each for each in real if each not in vars(rt.rpart_control())]
+            controls = inspect.signature(rt.rpart_control).parameters
+            real = [each for each in real if each not in controls]
         assert listed.replace("*", "").split(", ") == real, name
