@@ -14,7 +14,7 @@ from rtree.arrays import Floats, Ints
 from rtree.errors import ArgumentError, FileError, warn
 from rtree.files.csv.cells import TextColumn
 from rtree.files.csv.columns import ColumnTyper, usual_mark
-from rtree.files.csv.decoding import Source
+from rtree.files.csv.decoding import CsvFile
 from rtree.files.csv.labels import fold, is_word, tidy
 from rtree.files.csv.layout import SEPARATORS
 from rtree.files.csv.numbers import is_number
@@ -39,7 +39,7 @@ FORMULA_SIGNS = "=+@＝＋＠－-"
 
 def score_file(
     fit: Fit,
-    file: Source,
+    file: CsvFile,
     options: CsvOptions,
     *,
     as_text: Collection[str] = (),

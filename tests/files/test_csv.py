@@ -226,6 +226,10 @@ def test_damaged_files():
         read(b"PK\x03\x04" + bytes(range(256)))
     with pytest.raises(rt.FileError, match="not utf-8"):
         read(CLEAN.encode("cp1252"), encoding="utf-8")
+    with pytest.raises(rt.FileError, match="Line 1 holds a NUL"):
+        read("a,b\n1,2\n".encode("utf-16-le"), encoding="utf-8")
+    with pytest.raises(rt.FileError, match=r"'1\.5' in row 2, which is not whole"):
+        column("1", "1.5", colClasses="integer")
     with pytest.raises(rt.FileError, match="No such file"):
         rt.read_csv("absent.csv")
     with pytest.raises(rt.LimitError, match="columns"):
@@ -256,6 +260,21 @@ def test_one_column():
 def test_a_level_called_total_is_data():
     assert len(read("brand,litres\nTotal,5\nShell,6\nTotal,7\n")) == 3
     assert len(read("brand,litres\nShell,6\nTotal,7\n", nrows=2)) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\nN/A,?\n1,2\n3,4\n5,6\n",
+        "dose\n<5\n10\n30\n50\n",
+        "id,x\n1,2\n2,3\n3,4\nA17,\n",
+        "id,x\n1,2\n2,3\n3,4\n?,\n",
+        "plan,x\nbasic,2\nplus,3\nfree,1\nTotal,9\n",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Column .* which is not a number")
+def test_an_odd_first_or_last_row_is_still_data(text):
+    assert len(read(text)) == 4
 
 
 def test_r_s_arguments():

@@ -51,7 +51,7 @@ class TextColumn:
         return int(np.argmax(self.codes == value)) + 1
 
 
-Column = TextColumn | Floats
+CellColumn = TextColumn | Floats
 
 
 def read_cells(
@@ -60,7 +60,7 @@ def read_cells(
     options: CsvOptions,
     plain: Collection[int] = (),
     mark: str = ".",
-) -> dict[int, Column]:
+) -> dict[int, CellColumn]:
     """Return the columns by position: as typed, but for the `plain` ones, which are numbers.
 
     If one of those turns out to hold anything else, every column comes back as typed.
@@ -82,7 +82,7 @@ def read_cells(
             raise
         return read_cells(content, layout, options)
 
-    columns: dict[int, Column] = {
+    columns: dict[int, CellColumn] = {
         at: cells.to_numpy() if at in plain else TextColumn(cells.fillna(""))
         for at, cells in frame.items()
     }
@@ -101,7 +101,7 @@ def read_cells(
 
 def _read_wider(
     content: Content, layout: Layout, options: CsvOptions, complaint: str
-) -> dict[int, Column]:
+) -> dict[int, CellColumn]:
     """Read rows that end in spare separators, or else say what is wrong with them."""
     n_rows = None if options.nrows is None else options.nrows + 1
     n_spare = _check_widths(content.text, layout, options, n_rows)
@@ -149,7 +149,7 @@ def _count(sign: str, text: bytes, layout: Layout) -> int:
     return sum(int(np.count_nonzero(part == ord(sign))) for part in parts)
 
 
-def _separators_in(column: Column, layout: Layout) -> int:
+def _separators_in(column: CellColumn, layout: Layout) -> int:
     if not isinstance(column, TextColumn):
         return 0
     holders = column.cells[column.cells.str.contains(layout.sep, regex=False)]
@@ -194,7 +194,7 @@ def _check_widths(
     return n_spare
 
 
-def _filler_rows(columns: dict[int, Column], n_rows: int, text: bytes, layout: Layout) -> Ints:
+def _filler_rows(columns: dict[int, CellColumn], n_rows: int, text: bytes, layout: Layout) -> Ints:
     """Return the rows of bare separators, and the header where joining files has repeated it."""
     empty = _rows_equal_to([""] * len(columns), columns, n_rows)
     if len(empty) and not any(isinstance(column, TextColumn) for column in columns.values()):
@@ -206,7 +206,7 @@ def _filler_rows(columns: dict[int, Column], n_rows: int, text: bytes, layout: L
     return np.concatenate([empty, _rows_equal_to(layout.header, columns, n_rows)])
 
 
-def _rows_equal_to(cells: list[str], columns: dict[int, Column], n_rows: int) -> Ints:
+def _rows_equal_to(cells: list[str], columns: dict[int, CellColumn], n_rows: int) -> Ints:
     rows = np.arange(n_rows)
     # Numbers go first: they are quick to compare, and usually leave no row in question.
     for at in sorted(columns, key=lambda at: isinstance(columns[at], TextColumn)):
@@ -220,7 +220,7 @@ def _rows_equal_to(cells: list[str], columns: dict[int, Column], n_rows: int) ->
     return rows
 
 
-def _without_spare_columns(columns: dict[int, Column], layout: Layout) -> dict[int, Column]:
+def _without_spare_columns(columns: dict[int, CellColumn], layout: Layout) -> dict[int, CellColumn]:
     """Drop the columns that have neither a name nor a value."""
     kept = {}
     for at, column in columns.items():

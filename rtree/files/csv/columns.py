@@ -11,16 +11,11 @@ import pandas as pd
 from rtree.arrays import Flags, Floats
 from rtree.errors import FileError, warn
 from rtree.files.csv import dates, numbers
-from rtree.files.csv.cells import Column, TextColumn
-from rtree.files.csv.labels import MOST_LABELS_COMPARED, tidy, unify_spellings
+from rtree.files.csv.cells import CellColumn, TextColumn
+from rtree.files.csv.labels import GAP_MARKERS, MOST_LABELS_COMPARED, tidy, unify_spellings
 from rtree.files.csv.options import CsvOptions
 
 COLUMN_CLASSES = ("numeric", "integer", "logical", "character", "factor", "Date", "POSIXct", "NULL")
-# Among numbers or dates these can only mean "no value". Among words they are levels, as in R.
-GAP_MARKERS = frozenset(
-    {"na", "n/a", "n.a.", "nan", "null", "nil", "missing", "-", "--", "–", "—", ".", "?", "\\n"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-)
 LOGICALS = {"true": True, "false": False}
 FIRST_LOOK = 100  # distinct values, which are enough to rule a type out
 MOST_STRAY_CELLS = 0.05  # a column with a larger share of words is text without comment
@@ -116,7 +111,7 @@ class ColumnTyper:
     """Types a table's columns. What one column shows of the file's habits settles the others."""
 
     def __init__(
-        self, columns: Mapping[str, Column], sep: str, options: CsvOptions, marks: set[str]
+        self, columns: Mapping[str, CellColumn], sep: str, options: CsvOptions, marks: set[str]
     ) -> None:
         self.sep, self.options, self.sample_marks = sep, options, marks
         self.columns = {
@@ -148,6 +143,9 @@ class ColumnTyper:
         values = None
         if stated in ("numeric", "integer") or (not stated and _looks_numeric(cells)):
             values = self._as_numbers(cells, bool(stated))
+            if stated == "integer" and len(rows := np.flatnonzero(values > np.floor(values))):
+                cell = cells.tidied[cells.column.codes[rows[0]]]
+                raise FileError(f'{cells.locate(cell)}, which is not whole. Read it as "numeric".')
         elif stated == "logical" or (not stated and _looks_logical(cells)):
             values = _as_logicals(cells, bool(stated))
         elif stated or cells.mostly(dates.is_date):

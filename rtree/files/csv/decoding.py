@@ -10,7 +10,7 @@ import chardet
 from rtree.errors import ArgumentError, FileError, warn
 from rtree.files.atomic import PathLike, as_path
 
-Source = PathLike | IO[bytes] | IO[str]
+CsvFile = PathLike | IO[bytes] | IO[str]
 _OLD_MAC_LINE_END = re.compile(rb"\r[^\n]")
 FIRST_LOOK = 2**18  # bytes, which show what ends the lines
 
@@ -20,18 +20,22 @@ class Content(NamedTuple):
     path: Path | None  # of a file that holds these very bytes
 
 
-def read_content(file: Source, encoding: str | None) -> Content:
+def read_content(file: CsvFile, encoding: str | None) -> Content:
     try:
         raw = file.read() if hasattr(file, "read") else as_path(file).read_bytes()
+        text = raw.encode() if isinstance(raw, str) else _as_utf8(raw, encoding)
     except OSError as error:
         raise FileError(f"Cannot read {file}: {error.strerror or error}.") from error
     except UnicodeError as error:
-        raise FileError(f'The file was opened in the wrong encoding ({error}). Use "rb".') from None
-    text = raw.encode(errors="replace") if isinstance(raw, str) else _as_utf8(raw, encoding)
+        raise FileError(f"The text is not in the encoding that it was read in: {error}.") from None
     if _OLD_MAC_LINE_END.search(text, 0, FIRST_LOOK):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if b"\0" in text:  # fixed-width exports pad cells with it, and pandas would cut them short
-        text = text.replace(b"\0", b"")
+    if b"\0" in text:  # pandas would cut a cell short there
+        line = text.count(b"\n", 0, text.index(b"\0")) + 1
+        raise FileError(
+            f'Line {line} holds a NUL. If the file is UTF-16, pass encoding="utf-16"; if not, '
+            "remove it."
+        )
     is_on_disk = text is raw and not hasattr(file, "read") and as_path(file).is_file()
     return Content(text, as_path(file).absolute() if is_on_disk else None)
 
@@ -51,9 +55,7 @@ def _as_utf8(raw: bytes, stated: str | None) -> bytes:
             f"The file is not Unicode, and was read as {encoding}. If letters look wrong, name its "
             f'encoding; encoding="{encoding}" confirms this one.'
         )
-    return (
-        raw if codecs.lookup(encoding).name in ("ascii", "utf-8") else text.encode(errors="replace")
-    )
+    return raw if codecs.lookup(encoding).name in ("ascii", "utf-8") else text.encode()
 
 
 def _detect(raw: bytes) -> str:

@@ -9,6 +9,11 @@ from rtree.errors import warn
 
 # A column with more distinct values holds names or keys, in which letter case may matter.
 MOST_LABELS_COMPARED = 1000
+# Among numbers or dates these can only mean "no value". Among words they are levels, as in R.
+GAP_MARKERS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "null", "nil", "missing", "-", "--", "–", "—", ".", "?", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
 
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 

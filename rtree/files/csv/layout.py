@@ -1,6 +1,7 @@
 """Where the table is in a text: its separator, its header, and the lines around it."""
 
 import csv
+import math
 import re
 from codecs import BOM_UTF8
 from collections import Counter
@@ -10,8 +11,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from rtree.errors import FileError, LimitError, warn
-from rtree.files.csv.labels import tidy
-from rtree.files.csv.numbers import is_number
+from rtree.files.csv.labels import GAP_MARKERS, tidy
+from rtree.files.csv.numbers import MARKS, is_number, parse_number
 from rtree.files.csv.options import CsvOptions, is_separator
 
 # On a tie the earlier wins: commas are the likeliest to be inside cells.
@@ -236,9 +237,14 @@ def _is_units_row(rows: list[Row], na_strings: tuple[str, ...]) -> bool:
     others = [first.cells[at] for at in first.filled - numeric]
     return (
         2 * len(units) > len(numeric)
-        and not any(is_number(cell) or cell in na_strings for cell in units)
+        and (len(units) > 1 or units[0][0] in "([")
+        and not any(_could_be_a_value(cell) or cell in na_strings for cell in units)
         and all(cell[0] in "([" for cell in others)
     )
+
+
+def _could_be_a_value(cell: str) -> bool:
+    return is_number(cell) or cell.lower() in GAP_MARKERS or cell[0] in "<>≤≥~"
 
 
 def _end_of_data(text: bytes, rows: list[Row], sep: str, quote: str) -> int:
@@ -281,14 +287,30 @@ def _last_sign(text: bytes, stop: int, padding: bytes) -> int:
 
 
 def _is_note(row: Row, header: Row, numeric: set[int], after_gap: bool) -> bool:
-    if row.filled != {0} or len(header.filled) < 2 or is_number(row.cells[0]):
+    """Tell whether a row is a sentence that stands apart from the table, and so not a key."""
+    if row.filled != {0} or len(header.filled) < 2 or _could_be_a_value(row.cells[0]):
         return False
-    return row.cells[0] != "NA" and (len(row.cells) == 1 or after_gap or 0 in numeric)
+    stands_apart = len(row.cells) == 1 or after_gap or 0 in numeric
+    return row.cells[0] == "```" or (" " in row.cells[0] and stands_apart)
 
 
 def _is_total(row: Row, rows: list[Row], numeric: set[int]) -> bool:
     words = [at for at in row.filled if not is_number(row.cells[at])]
-    if len(words) != 1 or not _TOTAL.fullmatch(label := row.cells[words[0]]):
+    if words != [min(row.filled, default=0)] or not _TOTAL.fullmatch(label := row.cells[words[0]]):
         return False
-    is_a_level = label in _column([other for other in rows if other.start < row.start], words[0])
-    return bool(numeric) and words[0] == min(row.filled) and not is_a_level
+    above = [other for other in rows[1:] if other.start < row.start]
+    if label in _column(above, words[0]):
+        return False  # it is a level
+    if rows[-1].start < row.start:  # too many rows to add up here, and none has that label
+        return bool(numeric & row.filled)
+    return any(_adds_up(_column(above, at), row.cells[at]) for at in numeric & row.filled)
+
+
+def _adds_up(cells: list[str], total: str) -> bool:
+    for mark in MARKS:
+        stated = parse_number(total, mark)
+        found = sum(parse_number(cell, mark) or 0 for cell in cells)
+        # A spreadsheet adds up more digits than it shows.
+        if stated and math.isclose(stated, found, rel_tol=1e-3):
+            return True
+    return False

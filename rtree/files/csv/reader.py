@@ -9,9 +9,9 @@ import pandas as pd
 from rtree.arguments import check_choice, check_count, check_flag, checked
 from rtree.errors import ArgumentError, suggest, warn
 from rtree.files.csv import numbers
-from rtree.files.csv.cells import Column, TextColumn, read_cells
+from rtree.files.csv.cells import CellColumn, TextColumn, read_cells
 from rtree.files.csv.columns import COLUMN_CLASSES, ColumnTyper, usual_mark
-from rtree.files.csv.decoding import Content, Source, read_content
+from rtree.files.csv.decoding import Content, CsvFile, read_content
 from rtree.files.csv.layout import Layout, find_layout
 from rtree.files.csv.options import CsvOptions
 from rtree.rcompat.collation import collate
@@ -20,13 +20,13 @@ from rtree.rcompat.collation import collate
 class Table(NamedTuple):
     """A file's columns, ready to be typed."""
 
-    columns: dict[str, Column]
+    columns: dict[str, CellColumn]
     typer: ColumnTyper
 
 
 @checked
 def read_csv(
-    file: Source,
+    file: CsvFile,
     header: bool | None = None,
     sep: str | None = None,
     quote: Literal['"', "'", ""] = '"',
@@ -104,7 +104,7 @@ def read_csv(
     return frame
 
 
-def read_as_typed(file: Source, options: CsvOptions) -> Table:
+def read_as_typed(file: CsvFile, options: CsvOptions) -> Table:
     """Return a file's cells as they were typed, for a caller who knows what the columns hold."""
     content = read_content(file, options.encoding)
     layout = find_layout(content.text, options)

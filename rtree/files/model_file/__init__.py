@@ -6,7 +6,7 @@ from rtree.files.atomic import PathLike
 from rtree.files.model_file.container import MAX_BYTES, read_container, write_container
 from rtree.files.model_file.damage import Damaged
 from rtree.files.model_file.documents import from_document, to_document
-from rtree.files.model_file.validation import check_fit
+from rtree.files.model_file.validation import validate_fit
 from rtree.models.fit import Fit
 
 
@@ -30,7 +30,7 @@ def save(fit: Fit, path: PathLike) -> None:
         )
     saved = fit.without_training()
     try:
-        check_fit(saved)
+        validate_fit(saved)
         document, blocks = to_document(saved)
     except Damaged as damage:
         raise FileError(f"This fit cannot be saved, as it could not be loaded: {damage}.") from None
@@ -57,7 +57,7 @@ def load(path: PathLike, *, max_bytes: int = MAX_BYTES) -> Fit:
         fit = from_document(*read_container(path, limit), limit)
         if not isinstance(fit, Fit):
             raise Damaged("it holds no fit")
-        check_fit(fit)
+        validate_fit(fit)
     except Damaged as damage:
         raise FileError(f"{path} is damaged: {damage}. Copy or save the model again.") from None
     except LimitError as error:

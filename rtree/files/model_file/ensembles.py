@@ -4,7 +4,7 @@ import numpy as np
 
 from rtree.arrays import Floats
 from rtree.files.model_file.damage import require, require_shapes
-from rtree.files.model_file.trees import check_codes, check_ensemble
+from rtree.files.model_file.trees import check_codes, validate_ensemble
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.tally import Track
 from rtree.models.bagging import BaggingFit
@@ -15,22 +15,22 @@ from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.options import MAX_TREES, count_classes
 
 
-def check_ensemble_fit(fit: EnsembleFit) -> None:
+def validate_ensemble_fit(fit: EnsembleFit) -> None:
     n_classes = count_classes(fit.schema.response)
     require_shapes(fit, cutoff=(n_classes,))
     require(fit.cutoff is None or (fit.cutoff > 0).all(), "a cutoff is not positive")
     if fit.ensemble is not None:
-        check_ensemble(fit.ensemble, fit.schema.n_levels, n_classes)
+        validate_ensemble(fit.ensemble, fit.schema.n_levels, n_classes)
         require_shapes(fit, tree_weights=(len(fit.ensemble),))
 
 
-def check_bagging(fit: BaggingFit) -> None:
+def validate_bagging(fit: BaggingFit) -> None:
     _check_committee(fit)
     n_rows = _check_track(fit.oob, None, fit.ntree, len(fit._response.levels))
     require(0 < fit.sample_size <= (n_rows or 2**31), "the sample size is out of range")
 
 
-def check_boosting(fit: BoostingFit) -> None:
+def validate_boosting(fit: BoostingFit) -> None:
     _check_committee(fit)
     require(fit._response.levels, "the response has no classes")
     require_shapes(fit, training_errors=(fit.ntree, len(fit._response.levels) + 1))
@@ -42,7 +42,7 @@ def _check_committee(fit: CommitteeFit) -> None:
     require_shapes(fit, impurity_decrease=(len(fit.schema.names),))
 
 
-def check_forest(fit: ForestFit) -> None:
+def validate_forest(fit: ForestFit) -> None:
     n_variables, n_classes, ntree = len(fit.schema.names), len(fit.classes), fit.plan.ntree
     require(0 < ntree <= MAX_TREES, "the number of trees is impossible")
     if fit.ensemble is not None:

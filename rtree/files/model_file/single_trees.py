@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtree.files.model_file.damage import require, require_shapes
-from rtree.files.model_file.trees import check_codes, check_tree, check_two_way_splits
+from rtree.files.model_file.trees import check_codes, validate_tree, validate_two_way_splits
 from rtree.growing.cart.records import PRIMARY, SPLIT, SURROGATE
 from rtree.growing.multiway.scores import CRITERIA
 from rtree.models.c45 import C45Fit
@@ -16,8 +16,8 @@ from rtree.tree.rounding import ALL_DIGITS
 from rtree.tree.structure import BELOW, LEVELS, NOT_BELOW
 
 
-def check_single_tree(fit: TreeFit) -> None:
-    check_tree(fit.tree, fit.schema.n_levels)
+def validate_single_tree(fit: TreeFit) -> None:
+    validate_tree(fit.tree, fit.schema.n_levels)
     n_nodes, n_classes = fit.tree.n_nodes, len(fit._response.levels)
     statistics, by_node, by_class = fit.statistics, (n_nodes,), (n_nodes, n_classes)
     require_shapes(statistics, n=by_node, weight=by_node, value=by_node, risk=by_node)
@@ -38,26 +38,26 @@ def check_single_tree(fit: TreeFit) -> None:
 # A learner's settings reach the kernels when a loaded tree is grown again for cross-validation.
 
 
-def check_id3(fit: Id3Fit) -> None:
+def validate_id3(fit: Id3Fit) -> None:
     in_range = fit.min_gain >= 0 and 0 <= (fit.maxdepth or 0) < 2**31
     require(in_range and fit.criterion in CRITERIA, "a control is out of range")
     require(fit._response.levels, "the response has no classes")
 
 
-def check_c45(fit: C45Fit) -> None:
+def validate_c45(fit: C45Fit) -> None:
     in_range = 0 < fit.control.confidence <= 0.5 and fit.control.min_cases > 0
     require(in_range, "a control is out of range")
     require(fit._response.levels, "the response has no classes")
 
 
-def check_oblique(fit: ObliqueFit) -> None:
+def validate_oblique(fit: ObliqueFit) -> None:
     require_shapes(fit, deviations=(len(fit.schema.names),))
     minsplit, minbucket, cp, maxdepth, maxterms = fit.control
     are_counts = all(0 < count < 2**31 for count in (minsplit, minbucket, maxterms))
     require(are_counts and cp >= 0 and 0 <= maxdepth < 2**31, "a control is out of range")
 
 
-def check_rpart(fit: RpartFit) -> None:
+def validate_rpart(fit: RpartFit) -> None:
     tree, splits, by_node = fit.tree, fit.split_records, (fit.tree.n_nodes,)
     require_shapes(fit, complexity=by_node, node_totals=by_node, costs=(len(fit.schema.names),))
     shape = fit.cp_rows.shape
@@ -69,7 +69,7 @@ def check_rpart(fit: RpartFit) -> None:
     require(tree.nodes["n_children"].max() <= 2, "a split has more than two branches")
     check_codes(tree.nodes["variable"], len(fit.schema.names), "a leaf's variable")
     check_codes(splits["role"], SURROGATE + 1, "a split's role")
-    check_two_way_splits(splits, tree, fit.schema.n_levels)
+    validate_two_way_splits(splits, tree, fit.schema.n_levels)
     inner = np.flatnonzero(~tree.is_leaf)
     primaries = np.sort(splits["node"][splits["role"] == PRIMARY])
     matches = np.array_equal(primaries, inner) and np.isin(splits["node"], inner).all()

@@ -25,19 +25,19 @@ _DTYPES = (NODE, np.int32, TERM, NODE, np.int32)
 NODES_PER_BATCH = 2**15
 
 
-def check_tree(tree: Tree, n_levels: Ints) -> None:
+def validate_tree(tree: Tree, n_levels: Ints) -> None:
     _check_arrays(tree)
     _check_trees(tree, np.array([[0] * len(tree), list(map(len, tree))]), n_levels, SPREAD)
 
 
-def check_two_way_splits(splits: Records, tree: Tree, n_levels: Ints) -> None:
+def validate_two_way_splits(splits: Records, tree: Tree, n_levels: Ints) -> None:
     """Check splits that lie outside a tree's nodes, but use its level table."""
     bounds = np.array([[0] * len(tree), list(map(len, tree))])
     owners = np.zeros(len(splits), np.int64)
     _check_splits(splits, owners + 2, owners, tree.level_table, bounds, n_levels)
 
 
-def check_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> None:
+def validate_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> None:
     """`n_classes` is 0 if the leaves hold numbers."""
     packed, bounds = ensemble.packed, ensemble.bounds
     _check_arrays(packed)

@@ -8,18 +8,18 @@ import numpy as np
 from rtree.errors import FormulaError
 from rtree.files.model_file.damage import Damaged, require, require_shapes
 from rtree.files.model_file.ensembles import (
-    check_bagging,
-    check_boosting,
-    check_ensemble_fit,
-    check_forest,
+    validate_bagging,
+    validate_boosting,
+    validate_ensemble_fit,
+    validate_forest,
 )
 from rtree.files.model_file.records import record_name
 from rtree.files.model_file.single_trees import (
-    check_c45,
-    check_id3,
-    check_oblique,
-    check_rpart,
-    check_single_tree,
+    validate_c45,
+    validate_id3,
+    validate_oblique,
+    validate_rpart,
+    validate_single_tree,
 )
 from rtree.files.model_file.trees import check_codes
 from rtree.frame.columns import Column
@@ -31,7 +31,7 @@ from rtree.models.glm.design import MAX_ORDERED_LEVELS
 from rtree.models.glm.fit import GlmFit
 
 
-def check_fit(fit: Fit) -> None:
+def validate_fit(fit: Fit) -> None:
     _check_schema(fit.schema)
     name = record_name(type(fit))
     require(fit.schema.response is not None or name == "random_forest", "it has no response")
@@ -112,13 +112,13 @@ def _check_glm(fit: GlmFit) -> None:
 
 
 CHECKS: dict[str, list[Callable[[Any], None]]] = {
-    "single_tree": [check_single_tree],
-    "rpart": [check_single_tree, check_rpart],
-    "id3": [check_single_tree, check_id3],
-    "c45": [check_single_tree, check_c45],
-    "oblique_tree": [check_single_tree, check_oblique],
-    "random_forest": [check_ensemble_fit, check_forest],
-    "bagging": [check_ensemble_fit, check_bagging],
-    "boosting": [check_ensemble_fit, check_boosting],
+    "single_tree": [validate_single_tree],
+    "rpart": [validate_single_tree, validate_rpart],
+    "id3": [validate_single_tree, validate_id3],
+    "c45": [validate_single_tree, validate_c45],
+    "oblique_tree": [validate_single_tree, validate_oblique],
+    "random_forest": [validate_ensemble_fit, validate_forest],
+    "bagging": [validate_ensemble_fit, validate_bagging],
+    "boosting": [validate_ensemble_fit, validate_boosting],
     "glm": [_check_glm],
 }

@@ -9,7 +9,7 @@ from rtree.arguments import check_choice, checked
 from rtree.errors import ArgumentError, FileError, RtreeError, warn
 from rtree.files.atomic import PathLike
 from rtree.files.model_file.damage import Damaged
-from rtree.files.model_file.validation import check_fit
+from rtree.files.model_file.validation import validate_fit
 from rtree.files.rds.forest import forest_from_r
 from rtree.files.rds.frames import frame_from_r
 from rtree.files.rds.language import Levels
@@ -90,7 +90,7 @@ def _convert(value: RValue, where: str, levels: Levels) -> pd.DataFrame | Fit:
     if "data.frame" in value.classes:
         return frame_from_r(value)
     fit = rpart_from_r(value) if "rpart" in value.classes else forest_from_r(value, levels)
-    check_fit(fit)
+    validate_fit(fit)
     return fit
 
 
