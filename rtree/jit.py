@@ -9,6 +9,7 @@ import hashlib
 import pickle
 import re
 import sys
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,14 +17,18 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
 from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from numba.core.registry import CPUDispatcher
+from numba.core.serialize import dumps
+from numba.core.typing.templates import infer_global as register_global
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Division follows IEEE, as in R. No fastmath: the order of operations decides R's ties.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _OWN_IMPORT = re.compile(rb"^from (rtree[\w.]*) import", re.MULTILINE)
+_subroutines: list[CPUDispatcher] = []
 
 
 def kernel(function: Function) -> Function:
@@ -37,35 +42,67 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Make a function callable from compiled code. From Python it runs as written."""
-    return cast(Function, register_jitable(_nrt=False, forceinline=False, **_OPTIONS)(function))
+    return _callable_from_kernels(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """A `subroutine` that is always inlined, for steps taken once per row."""
-    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+    return _callable_from_kernels(function, forceinline=True)
+
+
+def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
+    # numba's own register_jitable compiles a function again for each kind of caller.
+    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": forceinline}
+    compiled = _Subroutine(function, targetoptions={"nopython": True, **_OPTIONS, **options})
+    _subroutines.append(compiled)  # numba holds it only weakly
+    register_global(function, types.Dispatcher(compiled))
+    return function
+
+
+class _Subroutine(CPUDispatcher):
+    """Compiled once for a type, where numba would compile again for each constant argument."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
 
 class _SourceKeyedCache(FunctionCache):
     """numba's cache watches only the kernel's own file; this one also watches its imports."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Entries(Path(self._cache_path), self._impl.filename_base)
+
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
-        digest = _source_digest(self._py_func.__module__)
-        return (*super()._index_key(sig, codegen), digest, bool(numba.config.BOUNDSCHECK))
+        settings = numba.__version__, numba.config.BOUNDSCHECK, int(numba.config.OPT)
+        return str(sig), codegen.magic_tuple(), _source_digest(self._py_func.__module__), settings
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
+
+class _Entries:
+    """A file per compiled signature. numba's shared index can pair a signature with another's code
+    when two processes compile at once.
+    """
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name = folder, name
+
+    def load(self, key: object) -> Any:
         try:
-            compiled = super().load_overload(sig, target_context)
-        except (pickle.UnpicklingError, EOFError, AttributeError, ImportError):
-            # A damaged index, or one that names a class which has since moved.
-            self.flush()
-            compiled = None
-        if compiled is None:
+            return pickle.loads(self._path(key).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
             _announce_compilation()
-        return compiled
+            return None
 
-    def save_overload(self, sig: Any, data: Any) -> None:
+    def save(self, key: object, data: object) -> None:
+        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
         with suppress(OSError):  # A full disk costs the next run a compile, not this one its fit.
-            super().save_overload(sig, data)
+            draft.write_bytes(dumps(data))
+            draft.replace(self._path(key))
+        draft.unlink(missing_ok=True)
+
+    def _path(self, key: object) -> Path:
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
+        return self._folder / f"{self._name}.{digest}.nbc"
 
 
 @cache

@@ -73,5 +73,6 @@ def test_the_cache_follows_imports_and_survives_damage(tmp_path, monkeypatch):
     assert run(1) == ("1", True)
     assert run(1) == ("1", False)
     assert run(2) == ("2", True)
-    next((tmp_path / "cache").rglob("*.nbi")).write_bytes(b"")
+    for entry in (tmp_path / "cache").rglob("*.nbc"):
+        entry.write_bytes(entry.read_bytes()[:100])
     assert run(2) == ("2", True)
