@@ -18,7 +18,6 @@ from .files.csv import read_csv as read_csv
 from .files.model_file import load as load
 from .files.model_file import save as save
 from .files.rds import readRDS as readRDS
-from .models.crosstab import table as table
 from .frame.missing import na_fail as na_fail
 from .frame.missing import na_omit as na_omit
 from .frame.missing import na_roughfix as na_roughfix
@@ -41,6 +40,7 @@ from .models.cart import rpart_control as rpart_control
 from .models.cart import rsq_rpart as rsq_rpart
 from .models.cart import snip_rpart as snip_rpart
 from .models.cart import xpred_rpart as xpred_rpart
+from .models.crosstab import table as table
 from .models.forest import MDSplot as MDSplot
 from .models.forest import classCenter as classCenter
 from .models.forest import combine as combine

@@ -7,6 +7,7 @@ values in the list that they are walking, without a look at the data.
 import numpy as np
 
 from rtree.arrays import Floats, Ints
+from rtree.growing.cuts import midpoint
 from rtree.jit import inlined, subroutine
 
 KEY_SHIFT = 32
@@ -21,9 +22,8 @@ def row_of(entry: int) -> int:
 
 @inlined
 def key_of(entry: int) -> int:
-    return (
-        entry >> KEY_SHIFT
-    ) & MISSING_KEY  # The mask shows the compiler that it is not negative.
+    # The mask shows the compiler that it is not negative.
+    return (entry >> KEY_SHIFT) & MISSING_KEY
 
 
 @inlined
@@ -65,8 +65,6 @@ def move_to_front(entries: Ints, sides: Ints, side: int, spare: Ints) -> int:
 def cut_after(entries: Ints, position: int, values: Floats) -> float:
     """Return the cut between the entry at `position` and the next."""
     below, above = values[row_of(entries[position])], values[row_of(entries[position + 1])]
-    cut = (below + above) / 2
-    if abs(cut) == np.inf:
-        cut = below / 2 + above / 2
+    cut = midpoint(below, above)
     # Between adjacent doubles the midpoint can round down, which would misplace the lower one.
     return cut if cut > below else above

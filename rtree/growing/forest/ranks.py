@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Floats, Ints
-from rtree.jit import inlined, kernel
+from rtree.jit import kernel
 from rtree.threads import ordered_map, spans
 
 CELLS_PER_TASK = 2**17
@@ -36,15 +36,6 @@ def rank_columns(x: Floats, n_levels: Ints, n_jobs: int | None = None) -> Ranks:
     for _ in ordered_map(rank_block, blocks, n_jobs if len(blocks) > 1 else 1):
         pass
     return ranks
-
-
-@inlined
-def cut_between(lower: float, upper: float) -> float:
-    """Return the midpoint, or `lower` where that would overflow or round up to `upper`."""
-    middle = (lower + upper) / 2
-    if abs(middle) == np.inf:
-        middle = lower / 2 + upper / 2
-    return middle if middle < upper else lower
 
 
 @kernel

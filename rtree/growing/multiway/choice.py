@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Flags, Floats, Ints, Records
-from rtree.growing.forest.ranks import cut_between
+from rtree.growing.cuts import cut_between
 from rtree.growing.multiway.cells import Cells, Tally, empty_tally, number_cells, tabulate
 from rtree.growing.multiway.scores import (
     GAIN,

@@ -8,7 +8,7 @@ import numpy as np
 from rtree.arrays import Floats, Records
 from rtree.errors import LimitError
 from rtree.frame.model_frame import ModelFrame
-from rtree.growing.forest.ranks import cut_between
+from rtree.growing.cuts import cut_between
 from rtree.growing.multiway.choice import Rules, Search, prepare_search, score_candidate
 from rtree.growing.multiway.describe import describe_nodes
 from rtree.growing.multiway.error_pruning import prune_by_estimated_errors, without_idle_splits

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rtree.arrays import Flags, Floats, Ints, Records
-from rtree.growing.forest.ranks import cut_between
+from rtree.growing.cuts import cut_between
 from rtree.jit import kernel
 
 # Scores this close, relatively, are tied and the first wins. Rounding, which changes with a

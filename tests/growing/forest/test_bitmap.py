@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rtree.growing.forest.bitmap import Bitmap, drain, mark
+from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
 from rtree.jit import kernel
 
 

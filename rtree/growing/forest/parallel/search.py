@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Floats, Ints, Record, Records
+from rtree.growing.cuts import cut_between
 from rtree.growing.forest.parallel.criteria import (
     ClassTotals,
     Summary,
@@ -21,7 +22,7 @@ from rtree.growing.forest.parallel.level_order import (
     rank_levels,
     sort_by_mean,
 )
-from rtree.growing.forest.ranks import Ranks, cut_between
+from rtree.growing.forest.ranks import Ranks
 from rtree.jit import inlined
 from rtree.tree.structure import AT_MOST, LEVELS, RANKED_LEVELS
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Floats, Ints
+from rtree.growing.cuts import midpoint
 from rtree.growing.forest.r_stream.contest import NOBODY, Variables, challenge, pick_variable
 from rtree.growing.forest.r_stream.sapling import (
     Sapling,
     add_children,
     can_treat,
-    midpoint,
     plant,
     split_at_cut,
     split_by_levels,
@@ -97,6 +97,7 @@ def _split_node(
         sorted_first = sorter.order[0]
         score, gap = _search_gaps(stream, keys, sorter.order, work.node_y, total)
         if gap != NOBODY:
+            # R parity: between adjacent doubles this can be the upper one, which then goes left.
             last_cut = midpoint(keys[gap], keys[gap + 1])
         if score >= standing:
             takes_over, count = challenge(stream, score > standing, count, False)

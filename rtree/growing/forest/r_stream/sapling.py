@@ -1,11 +1,11 @@
 """A tree under construction. R grows breadth first, so nodes are treated in number order."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rtree.arrays import Floats, Ints, Records
+from rtree.growing.cuts import midpoint
 from rtree.jit import inlined, subroutine
 from rtree.tree.structure import AT_MOST, BELOW, LEAF, LEVELS
 
@@ -28,13 +28,6 @@ def plant(sapling: Sapling, n_rows: int) -> None:
 def can_treat(sapling: Sapling, node: int) -> bool:
     """Tell whether `node` exists and there is room for its children."""
     return node < sapling.used[0] and sapling.used[0] + 2 <= len(sapling.nodes)
-
-
-@inlined
-def midpoint(lower: float, upper: float) -> float:
-    """R parity: between adjacent doubles this can be `upper`, which is then routed left."""
-    middle = (lower + upper) / 2
-    return lower / 2 + upper / 2 if math.isinf(middle) else middle
 
 
 @inlined

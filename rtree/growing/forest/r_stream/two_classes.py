@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Ints
-from rtree.growing.forest.bitmap import Bitmap, drain, mark
+from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
 from rtree.growing.forest.r_stream.contest import (
     NOBODY,
     Variables,
