@@ -5,7 +5,7 @@ import time
 from typing import Any, NamedTuple
 
 THREADS = 2
-ENOUGH_SECONDS = 1.5
+ENOUGH_SECONDS = 0.6
 MOST_RUNS = 200
 
 

@@ -69,7 +69,7 @@ def churn():
 
 
 def from_r(name, package, response):
-    return lambda: R.fetch(name, package).rename(columns={response: "y"})
+    return lambda: R.fetch(name, package).rename(columns={"y": "y_", response: "y"})
 
 
 WORKLOADS = {

@@ -60,13 +60,13 @@ from .models.forest import varUsed as varUsed
 from .models.glm import glm as glm
 from .models.id3 import id3 as id3
 from .models.oblique import oblique_tree as oblique_tree
-from .models.single_tree import cost_complexity_path as cost_complexity_path
-from .models.single_tree import rpart_plot as rpart_plot
-from .models.single_tree import rpart_rules as rpart_rules
 from .models.split_scores import entropy as entropy
 from .models.split_scores import gini as gini
 from .models.split_scores import split_scores as split_scores
 from .models.to_sql import to_sql as to_sql
+from .models.tree_tools import cost_complexity_path as cost_complexity_path
+from .models.tree_tools import rpart_plot as rpart_plot
+from .models.tree_tools import rpart_rules as rpart_rules
 from .rcompat.random import rnorm as rnorm
 from .rcompat.random import runif as runif
 from .rcompat.random import sample as sample

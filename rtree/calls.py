@@ -1,9 +1,12 @@
 """What a call looked like from the caller's side."""
 
+import json
 from collections import ChainMap
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from rtree.errors import calling_frame
 
@@ -31,10 +34,10 @@ def describe_call(function: str, **arguments: object) -> str:
 
 
 def _spell(value: object) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, str):
-        return f'"{value}"'
+        return json.dumps(value, ensure_ascii=False)
     if isinstance(value, Real):
         return str(value)
     if isinstance(value, dict | list | tuple) and len(value) <= 10:

@@ -67,7 +67,8 @@ def test_the_churn_vignette_prints_rs_figures(empty_folder, capsys):
         "yes 379 126 ",
         "no 26 2988 ",
         "yes 155 16 no 47 1263",
-        "number_customer_service_calls 94.006650 74.473649 97.932281 99.187",
+        "number_customer_service_calls 94.0066499 74.47364853 97.932281",
+        "number_customer_service_calls 99.18770",
         "xstd 1 0.087129 ",
     ]:
         assert figures in printed

@@ -29,7 +29,7 @@ print(rt.table(rt.predict(rf, test), test["churn"]))
 
 # What the forest relies on: the accuracy lost when a column is shuffled, and the Gini it removes.
 print("\nImportance:")
-print(rt.importance(rf).to_string())
+print(rt.importance(rf))
 
 # Plots return matplotlib Axes. In a notebook they appear by themselves.
 rt.plot(rf).figure.savefig(output / "churn_error.png")

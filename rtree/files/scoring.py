@@ -80,7 +80,7 @@ def _model_columns(
     """Return the columns that the model reads, typed as they were in its training data."""
     schema = fit.schema
     used = (
-        fit._variables_used if isinstance(fit, TreeFit | EnsembleFit) else range(len(schema.names))
+        fit.variables_used if isinstance(fit, TreeFit | EnsembleFit) else range(len(schema.names))
     )
     kinds: dict[str, str] = {}
     levels: dict[str, tuple[str, ...]] = {}

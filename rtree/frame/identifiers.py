@@ -1,12 +1,11 @@
 """Columns that name rows instead of describing them."""
 
 import re
-from typing import Any
 
 import numpy as np
 
 from rtree.frame.coercion import used_codes
-from rtree.frame.columns import Column, as_array, read_column
+from rtree.frame.columns import Column
 
 # With fewer distinct values than this, all being different is no surprise.
 MIN_DISTINCT = 20
@@ -17,16 +16,12 @@ KEY_NAME = re.compile(
 KEY_ENDINGS = ("_id", ".id", " id", "Id", "ID")
 
 
-def looks_like_identifier(name: str, values: Any) -> bool:
-    """Say whether a model could only memorise a column, given as a Series or other vector.
+def is_identifier(name: str, column: Column) -> bool:
+    """Say whether a model could only memorise a column.
 
     Text is suspect when most rows have a value of their own. Numbers are suspect only when they
     are whole, all different and named like a key, because measurements too are all different.
     """
-    return is_identifier(name, read_column(as_array(values, name), name))
-
-
-def is_identifier(name: str, column: Column) -> bool:
     if not (column.has_levels or (column.kind == "numeric" and is_key_name(name))):
         return False
     if column.has_levels and len(column.levels) < MIN_DISTINCT:

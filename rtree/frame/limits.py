@@ -8,3 +8,7 @@ MAX_LEVELS = 100_000
 MAX_CLASSES = 1_000
 MAX_DEGREE = 25
 MAX_CELLS = 10_000_000
+# Learners square sums of weights × responses. Within these sizes that neither overflows nor
+# underflows.
+MAX_WEIGHT = 1e50
+MAX_RESPONSE = 1e60

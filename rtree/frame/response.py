@@ -8,7 +8,7 @@ from rtree.arrays import Floats, Ints
 from rtree.errors import DataError, LimitError, warn
 from rtree.frame.coercion import as_factor, as_labels, used_codes
 from rtree.frame.columns import Column
-from rtree.frame.limits import MAX_CLASSES
+from rtree.frame.limits import MAX_CLASSES, MAX_RESPONSE
 from rtree.frame.schema import Response, expression_of
 from rtree.frame.spelling import counted, spell, variable_name
 from rtree.frame.syntax import Call, Node
@@ -49,6 +49,11 @@ def code_response(
             f"or write as.numeric({spell(node)}) on the left of the formula."
         )
     y = column.values.copy()
+    if y.any() and not 1 / MAX_RESPONSE <= np.abs(y).max() <= MAX_RESPONSE:
+        raise DataError(
+            f"The response {name} is too large or too small to square. "
+            "Multiply it by a power of ten."
+        )
     if mode == "auto" and y.min() == 0 and y.max() == 1 and np.all((y == 0) | (y == 1)):
         warn(
             f"The response {name} holds the numbers 0 and 1, so this is a regression, as in R. "

@@ -8,6 +8,7 @@ import pandas as pd
 from rtree.arrays import Floats, Ints
 from rtree.errors import ArgumentError
 from rtree.frame.columns import Column, as_array, read_column
+from rtree.frame.limits import MAX_WEIGHT
 from rtree.frame.scope import Scope
 from rtree.frame.source import Source
 from rtree.frame.spelling import counted, listing
@@ -52,6 +53,11 @@ def check_weights(weights: Floats) -> None:
         )
     if not weights.any():
         raise ArgumentError("weights are all zero. At least one row needs a positive weight.")
+    if not 1 / MAX_WEIGHT <= weights.max() <= MAX_WEIGHT:
+        raise ArgumentError(
+            f"weights of up to {weights.max():.3g} are too large or too small to square. "
+            "Divide them by the largest."
+        )
 
 
 def read_subset(subset: Any, source: Source) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.arguments import check_choice
-from rtree.arrays import Floats, Ints
+from rtree.arrays import Flags, Floats, Ints
 from rtree.errors import ArgumentError, DataError, FormulaError, suggest
 from rtree.frame.coercion import conform
 from rtree.frame.columns import Scalar
@@ -37,6 +37,11 @@ class Predictor(NamedTuple):
     expression: str = ""
     # Which column it is of a matrix such as poly(x, 2).
     part: int = 0
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The names of its codes: a factor's levels, or FALSE and TRUE."""
+        return ("FALSE", "TRUE") if self.kind == "logical" else self.levels
 
 
 @dataclass(frozen=True)
@@ -124,6 +129,10 @@ class Schema:
     def n_levels(self) -> Ints:
         """The number of levels of each predictor, 0 where it is not a factor."""
         return np.array([len(predictor.levels) for predictor in self.predictors], dtype=np.int64)
+
+    @cached_property
+    def is_ordered(self) -> Flags:
+        return np.array([predictor.ordered for predictor in self.predictors], dtype=bool)
 
     def encode(
         self, newdata: Any, used: Iterable[int] | None = None, unseen: str = "warn"

@@ -18,7 +18,7 @@ from rtree.growing.committees.members import Member, MemberGrower
 from rtree.growing.forest.tally import Track
 from rtree.models.cart.control import RpartControl, choose_control
 from rtree.models.committee import CommitteeFit, committee_rows
-from rtree.models.forest.options import check_tree_count
+from rtree.models.limits import check_tree_count
 from rtree.models.single_tree import TreeFit
 from rtree.pruning.holdout import post_pruning
 from rtree.rcompat.number_format import format_number, r_round
@@ -47,12 +47,12 @@ class BaggingFit(CommitteeFit):
         if self.oob is None:
             return None
         error = float(self.oob.errors[-1, 0])
-        return error if self._response.levels else math.sqrt(error)
+        return error if self.response.levels else math.sqrt(error)
 
     @property
     def err_rate(self) -> pd.DataFrame | None:
         """A classifier's out-of-bag error rate after each tree, overall and in each class."""
-        if self.oob is None or not self._response.levels:
+        if self.oob is None or not self.response.levels:
             return None
         return self._error_table(self.oob.errors, "OOB")
 
@@ -64,11 +64,11 @@ class BaggingFit(CommitteeFit):
 
         if self.oob is None:
             return varImpPlot(self, ax=ax)
-        return plot_error_curves(self.oob.errors, None, self._response.levels, ax)
+        return plot_error_curves(self.oob.errors, None, self.response.levels, ax)
 
     def __repr__(self) -> str:
         kind, measure = "regression", "root mean squared error"
-        if self._response.levels:
+        if self.response.levels:
             kind, measure = "classification", "misclassification error"
         samples = (
             "bootstrap replications" if self.is_bootstrap else f"samples of {self.sample_size}"
@@ -87,7 +87,7 @@ class BaggingFit(CommitteeFit):
             raise ArgumentError(
                 f"Without newdata, predictions are out of bag. {reason} Pass rows as newdata."
             )
-        scores = self.oob.votes if self._response.levels else self.oob.predicted[:, None]
+        scores = self.oob.votes if self.response.levels else self.oob.predicted[:, None]
         index = pd.RangeIndex(len(scores)) if self.training is None else self.training.index
         return scores.astype(np.float64), index
 
@@ -172,5 +172,5 @@ def bagging(
 
 def _pruned(rows: ModelFrame, member: Member, out_of_bag: Ints) -> Member:
     fit = TreeFit(schema=rows.schema, call="", training=None, **member._asdict())
-    smaller = fit._cut(post_pruning(fit._held_out(rows.take(out_of_bag))))
+    smaller = fit.with_leaves(post_pruning(fit.held_out(rows.take(out_of_bag))))
     return Member(smaller.tree, smaller.statistics)

@@ -14,7 +14,7 @@ from rtree.growing.committees.boosting import Coefficient, boost, staged_errors
 from rtree.growing.committees.members import MemberGrower
 from rtree.models.cart.control import choose_control, rpart_control
 from rtree.models.committee import CommitteeFit, committee_rows
-from rtree.models.forest.options import check_tree_count
+from rtree.models.limits import check_tree_count
 from rtree.rcompat.random import independent_seed
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class BoostingFit(CommitteeFit):
         from rtree.plots.forest_errors import plot_error_curves
 
         on_test = None if newdata is None else self._errors_on(newdata)
-        classes = self._response.levels
+        classes = self.response.levels
         return plot_error_curves(self.training_errors, on_test, classes, ax, label="training")
 
     def __repr__(self) -> str:
@@ -75,7 +75,7 @@ class BoostingFit(CommitteeFit):
         return "\n\n".join(filter(None, lines)) + "\n"
 
     def _errors_on(self, newdata: Any) -> Floats:
-        rows, n_classes = self.schema.model_frame(newdata), len(self._response.levels)
+        rows, n_classes = self.schema.model_frame(newdata), len(self.response.levels)
         return staged_errors(self.trees, self.tree_weights, rows, n_classes)
 
 

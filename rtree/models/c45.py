@@ -95,7 +95,8 @@ def c45(
         schema=frame.schema,
         call=call,
         training=frame,
+        n_dropped=frame.n_dropped,
         tree=tree,
         statistics=statistics,
         control=control,
-    )._pre_pruned(validation)
+    ).pre_pruned(validation)

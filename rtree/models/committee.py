@@ -49,7 +49,7 @@ class CommitteeFit(EnsembleFit):
 
     def _error_table(self, errors: Floats, overall: str) -> pd.DataFrame:
         trees = pd.RangeIndex(1, len(errors) + 1, name="trees")
-        return pd.DataFrame(errors, trees, [overall, *self._response.dtype.categories], copy=True)
+        return pd.DataFrame(errors, trees, [overall, *self.response.dtype.categories], copy=True)
 
 
 def committee_rows(

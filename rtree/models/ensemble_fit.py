@@ -44,11 +44,8 @@ class EnsembleFit(Fit):
 
     def _own_scores(self) -> tuple[Floats, pd.Index]:
         """Return what `predict` labels when it gets no data: `scores` of the training rows."""
-        if self.training is None:
-            raise ArgumentError(
-                "A loaded model does not hold its training rows. Pass the rows as newdata."
-            )
-        return self.scores(self.training.x), self.training.index
+        rows = self.training_rows(None, "This", "newdata")
+        return self.scores(rows.x), rows.index
 
     def _member_rows(self, k: int, training: ModelFrame) -> ModelFrame:
         """Return the training rows that tree `k`, counted from 0, was grown on."""
@@ -90,8 +87,8 @@ class EnsembleFit(Fit):
         2
         """
         position = check_count("k", k, 1, len(self.trees)) - 1
-        tree, n_classes = self.trees[position], len(self._response.levels)
-        rows = self._training_rows(data, "Showing one tree")
+        tree, n_classes = self.trees[position], len(self.response.levels)
+        rows = self.training_rows(data, "Showing one tree")
         if data is None:
             rows = self._member_rows(position, rows)
         counted = tally(tree, find_nodes(tree, rows.x), rows.y, None, n_classes)
@@ -125,7 +122,7 @@ class EnsembleFit(Fit):
         votes) or "vote" (the votes themselves). A tied vote goes to the first class. An unseen
         level counts as missing, with a warning, or is refused if `unseen` is "error".
         """
-        kind = check_type(type, PREDICTION_TYPES, self._response)
+        kind = check_type(type, PREDICTION_TYPES, self.response)
         if newdata is None:
             scores, index = self._own_scores()
         else:
@@ -135,7 +132,7 @@ class EnsembleFit(Fit):
 
     def scores(self, x: Floats, n_jobs: int | None = None) -> Floats:
         """Score coded rows: ``votes[row, class]``, or a regression's predictions in one column."""
-        n_classes = len(self._response.levels)
+        n_classes = len(self.response.levels)
         totals = self.trees.totals(x, n_classes, self.tree_weights, n_jobs)
         if self.imported:
             totals[np.isnan(x).any(axis=0)] = 0 if n_classes else np.nan
@@ -148,7 +145,7 @@ class EnsembleFit(Fit):
         return intercept + slope * (totals / weight)
 
     def _labelled(self, scores: Floats, index: pd.Index, kind: str, cutoff: Floats | None) -> Any:
-        response = self._response
+        response = self.response
         if not response.levels:
             return as_numbers(scores[:, 0], response, index)
         if kind == "vote":
@@ -158,10 +155,10 @@ class EnsembleFit(Fit):
         return as_classes(winners(scores, cutoff), response, index)
 
     def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
-        return self.schema.encode(newdata, self._variables_used, unseen)
+        return self.schema.encode(newdata, self.variables_used, unseen)
 
     @property
-    def _response(self) -> Response:
+    def response(self) -> Response:
         if self.schema.response is None:
             raise ArgumentError(
                 "An unsupervised forest has no response, so it predicts nothing. "
@@ -170,7 +167,7 @@ class EnsembleFit(Fit):
         return self.schema.response
 
     @cached_property
-    def _variables_used(self) -> Ints:
+    def variables_used(self) -> Ints:
         return self.trees.packed.variables_used()
 
 

@@ -4,11 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
-import pandas as pd
-
 from rtree.errors import ArgumentError
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.schema import Schema
+from rtree.frame.schema import Response, Schema
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,17 +41,22 @@ class Fit(ABC):
     def __repr__(self) -> str:
         """Return what R's `print` shows."""
 
+    @property
+    def response(self) -> Response:
+        assert self.schema.response is not None
+        return self.schema.response
+
     def without_training(self) -> Self:
         """Return the fit as it is saved: whole, but for the training rows."""
         return replace(self, training=None)
 
-    def _training_rows(self, data: pd.DataFrame | None, purpose: str) -> ModelFrame:
+    def training_rows(self, data: Any, purpose: str, argument: str = "data") -> ModelFrame:
         """Return the rows that the model was fitted on, from `data` if it is given."""
         if data is not None:
             return self.schema.model_frame(data)
         if self.training is None:
             raise ArgumentError(
                 f"{purpose} needs the training rows, which a loaded model does not hold. "
-                "Pass them as data=."
+                f"Pass them as {argument}=."
             )
         return self.training

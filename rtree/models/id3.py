@@ -86,9 +86,10 @@ def id3(
         schema=frame.schema,
         call=call,
         training=frame,
+        n_dropped=frame.n_dropped,
         tree=tree,
         statistics=statistics,
         criterion=criterion,
         maxdepth=maxdepth,
         min_gain=min_gain,
-    )._pre_pruned(validation)
+    ).pre_pruned(validation)

@@ -22,7 +22,6 @@ from rtree.tree.tally import tally
 
 MAXDEPTH = 30
 MAXTERMS = 20
-LARGEST_RESPONSE = 1e140  # squares of larger ones, once added up, may overflow
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -95,8 +94,6 @@ def oblique_tree(
     frame = model_frame(formula, data, weights=weights, subset=subset, na_action=na_action)
     if frame.y.ndim > 1:
         raise DataError("oblique_tree needs one column as the response. For two, use rpart.")
-    if np.abs(frame.y).max() > LARGEST_RESPONSE:
-        raise DataError("The response is too large to square. Divide it by a power of ten.")
     tree, statistics = _grow_and_prune(frame, control)
     call = describe_call(
         "oblique_tree",
@@ -116,11 +113,12 @@ def oblique_tree(
         schema=frame.schema,
         call=call,
         training=frame,
+        n_dropped=frame.n_dropped,
         tree=tree,
         statistics=statistics,
         control=control,
         deviations=term_deviations(tree, frame.x),
-    )._pre_pruned(validation)
+    ).pre_pruned(validation)
 
 
 def _grow_and_prune(frame: ModelFrame, control: ObliqueControl) -> tuple[Tree, NodeStatistics]:

@@ -9,12 +9,11 @@ import pandas as pd
 
 from rtree.arguments import check_choice, check_count, check_flag, check_number, checked
 from rtree.arrays import Flags, Floats, Ints, Records
-from rtree.errors import ArgumentError, DataError, UnknownArgumentError
+from rtree.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.schema import Response
+from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
-from rtree.models.pruning_path import PruningPath
 from rtree.pruning.cost_complexity import Loss, node_losses, nodes_to_cut, pruning_path
 from rtree.pruning.cross_validation import PathErrors, cross_validate_path
 from rtree.pruning.holdout import HeldOut, post_pruning, pre_pruning
@@ -32,8 +31,6 @@ from rtree.tree.structure import LINEAR, Tree
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Unseen = Literal["warn", "error"]
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TreeFit(Fit):
@@ -49,6 +46,7 @@ class TreeFit(Fit):
     training_nodes: Ints | None = None
     # Per node, the significant digits that show its split. Filled in when the training rows go.
     shown_digits: Ints | None = None
+    n_dropped: int = 0  # rows left out for missing values
 
     # What `predict` gives for a classifier when no type is asked for.
     default_type: ClassVar[str] = "class"
@@ -75,7 +73,7 @@ class TreeFit(Fit):
 
     def _row_errors(self, y: Floats, offset: Floats | None, predicted: Floats) -> Floats:
         """Return the unweighted error of each held-out row, given the value of its node."""
-        if self._response.levels:
+        if self.response.levels:
             return (y != predicted).astype(np.float64)
         return (y - predicted if offset is None else y - offset - predicted) ** 2
 
@@ -85,7 +83,7 @@ class TreeFit(Fit):
 
     def _value_name(self) -> str:
         """Say what a regression tree's nodes predict, for the key of its plot."""
-        return f"mean {self._response.name}"
+        return f"mean {self.response.name}"
 
     # The tree and its rows.
 
@@ -104,8 +102,7 @@ class TreeFit(Fit):
 
         The variables of a linear split share its credit.
         """
-        impurity, nodes = self.statistics.impurity, self.tree.nodes
-        gains = impurity - np.bincount(self.tree.parents()[1:], impurity[1:], len(nodes))
+        gains, nodes = self.tree.decrease(self.statistics.impurity), self.tree.nodes
         is_linear = nodes["kind"] == LINEAR
         is_single = ~is_linear & ~self.tree.is_leaf
         variables, credits = [nodes["variable"][is_single]], [gains[is_single]]
@@ -139,14 +136,14 @@ class TreeFit(Fit):
         >>> rt.c45("Species ~ .", data=iris).predict(iris.head(2)).tolist()
         ['setosa', 'setosa']
         """
-        response = self._response
+        response = self.response
         if type is None:
             kind = self.default_type if response.levels else "vector"
         else:
             kind = check_type(type, ("class", "prob", "vector", "node"), response)
         if kind == "node":
             nodes, index = self._nodes(newdata, unseen)
-            return pd.Series(self._numbers[nodes], index, name="node")
+            return pd.Series(self.node_numbers[nodes], index, name="node")
         placement, index = self._placement(newdata, unseen)
         if kind == "prob":
             return as_class_table(placement.blend(self.statistics.probabilities), response, index)
@@ -171,24 +168,16 @@ class TreeFit(Fit):
     def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
         check_choice("unseen", unseen, ("warn", "error"))
         if newdata is not None:
-            return self.schema.encode(newdata, self._variables_used, unseen)
-        if self.training is None:
-            raise ArgumentError(
-                "A loaded model does not hold its training rows. Pass the rows as newdata."
-            )
-        return self.training.x, self.training.index
-
-    @property
-    def _response(self) -> Response:
-        assert self.schema.response is not None
-        return self.schema.response
+            return self.schema.encode(newdata, self.variables_used, unseen)
+        rows = self.training_rows(None, "This", "newdata")
+        return rows.x, rows.index
 
     @cached_property
-    def _numbers(self) -> Ints:
+    def node_numbers(self) -> Ints:
         return self.tree.numbers()
 
     @cached_property
-    def _variables_used(self) -> Ints:
+    def variables_used(self) -> Ints:
         return self.tree.variables_used()
 
     # Pruning.
@@ -224,32 +213,34 @@ class TreeFit(Fit):
         if (alpha is None) == (validation is None):
             raise ArgumentError("prune() takes either alpha= or validation=: give one of them.")
         if validation is not None:
-            return self._cut(post_pruning(self._validation_rows(validation)))
+            return self.with_leaves(post_pruning(self._validation_rows(validation)))
         losses = node_losses(self.statistics, loss)
         if not isinstance(alpha, str):
-            return self._cut(nodes_to_cut(self.tree, losses, check_number("alpha", alpha, 0)))
+            return self.with_leaves(
+                nodes_to_cut(self.tree, losses, check_number("alpha", alpha, 0))
+            )
         check_choice("alpha", alpha, ("min", "1se"))
         path = pruning_path(self.tree, losses)
-        chosen = self._cross_validated(path.alpha, loss, xval, seed, data).choose(alpha)
-        return self._cut(path.cut_at <= path.alpha[chosen])
+        chosen = self.cross_validated(path.alpha, loss, xval, seed, data).choose(alpha)
+        return self.with_leaves(path.cut_at <= path.alpha[chosen])
 
-    def _pre_pruned(self, validation: Any) -> Self:
+    def pre_pruned(self, validation: Any) -> Self:
         """Keep a split only if it lowers the error on `validation`, which may be None.
 
         A greedy grower picks the same splits wherever it stops, so this equals stopping early.
         """
         if validation is None:
             return self
-        return self._cut(pre_pruning(self._validation_rows(validation)))
+        return self.with_leaves(pre_pruning(self._validation_rows(validation)))
 
-    def _cut(self, to_leaf: Flags) -> Self:
+    def with_leaves(self, to_leaf: Flags) -> Self:
         """Return the fit with the marked nodes as leaves."""
         return self._collapsed(collapse(self.tree, to_leaf))
 
     def _validation_rows(self, validation: Any) -> HeldOut:
-        return self._held_out(self.schema.model_frame(validation))
+        return self.held_out(self.schema.model_frame(validation))
 
-    def _held_out(self, rows: ModelFrame) -> HeldOut:
+    def held_out(self, rows: ModelFrame) -> HeldOut:
         def errors(at: Ints, predicted: Floats) -> Floats:
             offset = None if rows.offset is None else rows.offset[at]
             return self._row_errors(rows.y[at], offset, predicted)
@@ -258,22 +249,27 @@ class TreeFit(Fit):
         weights = np.ones(placement.n_rows) if rows.weights is None else rows.weights
         return HeldOut(self.tree, self.statistics, placement, weights, errors)
 
-    def _cross_validated(
+    def rows_to_regrow(self, data: Any, purpose: str) -> ModelFrame:
+        """Return the training rows, refusing those that have lost their weights."""
+        rows = self.training_rows(data, purpose)
+        if rows.weights is None and not np.allclose(self.statistics.n, self.statistics.weight):
+            raise ArgumentError(
+                f"{purpose} needs the weights that this tree was grown on, and data= does not "
+                "carry them. Use the original fit, without data=."
+            )
+        return rows
+
+    def cross_validated(
         self, alphas: Floats, loss: Loss, xval: int, seed: int | None, data: Any
     ) -> PathErrors:
         n_folds = check_count("xval", xval, 2)
-        rows = self._training_rows(data, "Cross-validation")
-        if rows.weights is None and not np.allclose(self.statistics.n, self.statistics.weight):
-            raise ArgumentError(
-                "This tree was grown on weighted rows, and data= does not carry the weights. "
-                "Cross-validate the fit itself, without data=, or give alpha as a number."
-            )
+        rows = self.rows_to_regrow(data, "Cross-validation")
         counted = np.arange(len(rows.y)) if rows.weights is None else np.flatnonzero(rows.weights)
         if len(counted) < 2:
             raise DataError("Cross-validation needs at least two rows. Give alpha as a number.")
 
         def hold_out(kept: Ints, left_out: Ints) -> HeldOut:
-            return self._regrown(rows.take(counted[kept]))._held_out(rows.take(counted[left_out]))
+            return self._regrown(rows.take(counted[kept])).held_out(rows.take(counted[left_out]))
 
         folds = permutation(len(counted), resolve_seed(seed)) % n_folds
         return cross_validate_path(alphas, loss, folds, hold_out)
@@ -282,10 +278,10 @@ class TreeFit(Fit):
 
     def __repr__(self) -> str:
         labels = branch_labels(self._shown_tree, self.schema.predictors)
-        n_dropped = 0 if self.training is None else self.training.n_dropped
-        nodes = format_nodes(self.tree, self.statistics, labels, self._response.levels)
-        return f"{format_size(self.statistics.n[0], n_dropped)}\n\n{nodes}"
+        nodes = format_nodes(self.tree, self.statistics, labels, self.response.levels)
+        return f"{format_size(self.statistics.n[0], self.n_dropped)}\n\n{nodes}"
 
+    @checked
     def summary(self) -> Printout:
         """Describe the tree: its call, size, training error, important variables and nodes."""
         overview = format_summary(self.tree, self.statistics, self.variable_importance)
@@ -295,8 +291,8 @@ class TreeFit(Fit):
     def rules(self) -> pd.DataFrame:
         """Return a row per leaf: see `rpart_rules`."""
         rules = leaf_rules(self._shown_tree, self.schema.predictors)
-        leaves, response = self.statistics.take(np.array(list(rules))), self._response
-        index = pd.Index(self._numbers[list(rules)], name="node")
+        leaves, response = self.statistics.take(np.array(list(rules))), self.response
+        index = pd.Index(self.node_numbers[list(rules)], name="node")
         table = pd.DataFrame(leaves.probabilities, index, [f"P({c})" for c in response.levels])
         if response.levels:
             table.insert(0, "prediction", as_classes(leaves.value.astype(int), response, index))
@@ -340,7 +336,7 @@ class TreeFit(Fit):
         from rtree.plots.tree_labels import Boxes, class_boxes, number_boxes
 
         maxdepth = None if maxdepth is None else check_count("maxdepth", maxdepth)
-        response, event = self._response, self._event(positive)
+        response, event = self.response, self._event(positive)
 
         def describe(nodes: Ints) -> Boxes:
             statistics = self.statistics.take(nodes)
@@ -348,7 +344,7 @@ class TreeFit(Fit):
                 boxes = class_boxes(statistics, response.name, response.levels, event)
             else:
                 boxes = number_boxes(statistics, self._value_name())
-            return boxes.numbered(self._numbers[nodes]) if check_flag("nn", nn) else boxes
+            return boxes.numbered(self.node_numbers[nodes]) if check_flag("nn", nn) else boxes
 
         tree, predictors, weights = self._shown_tree, self.schema.predictors, self.statistics.weight
         title = None if main is None else str(main)
@@ -359,9 +355,9 @@ class TreeFit(Fit):
         if positive is None:
             weights = self.statistics.class_weights[0]
             return int(weights[1] <= weights[0]) if len(weights) == 2 else None
-        if not self._response.levels:
+        if not self.response.levels:
             raise ArgumentError("positive= names a class, but this is a regression tree.")
-        return self._response.code(positive)
+        return self.response.code(positive)
 
     def without_training(self) -> Self:
         return replace(self, training=None, shown_digits=self._digits)
@@ -377,83 +373,3 @@ class TreeFit(Fit):
     def _shown_tree(self) -> Tree:
         """The tree with its cuts as short as they can be shown."""
         return rounded_tree(self.tree, self.schema.predictors, self._digits)
-
-
-@checked
-def cost_complexity_path(
-    fit: TreeFit,
-    loss: Loss = "impurity",
-    *,
-    xval: int = 0,
-    seed: int | None = None,
-    data: Any = None,
-) -> PruningPath:
-    """Return every subtree that ``prune(fit, alpha=, loss=)`` can give, largest first.
-
-    A row has the least `alpha` that gives the tree, its `n_leaves` and its `loss`. With `xval`
-    folds, drawn with `seed`, it also has the mean held-out error `cv_error` and its standard error
-    `cv_se`; a loaded tree then needs its rows as `data`. ``plot(path)`` draws the result.
-
-    >>> import rtree as rt
-    >>> rt.cost_complexity_path(rt.rpart("Species ~ .", data=rt.data("iris"))).round(3)
-       alpha  n_leaves   loss
-    0  0.000         3  0.074
-    1  0.260         2  0.333
-    2  0.333         1  0.667
-    """
-    _check_tree("cost_complexity_path", fit)
-    path = pruning_path(fit.tree, node_losses(fit.statistics, loss))
-    table = PruningPath({"alpha": path.alpha, "n_leaves": path.n_leaves, "loss": path.loss})
-    if check_count("xval", xval):
-        table["cv_error"], table["cv_se"] = fit._cross_validated(path.alpha, loss, xval, seed, data)
-    return table
-
-
-@checked
-def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
-    """Return any single tree as rules: a row per leaf, in printing order, indexed by node number.
-
-    The columns are the `prediction`, a probability per class, the training rows `n`, their share of
-    the weight (unless `cover` is False) and the `rule`, which has one condition per variable. Rules
-    speak of rows without missing values; ``x.reasons(newdata)`` gives the rule of any row.
-
-    >>> import rtree as rt
-    >>> rt.rpart_rules(rt.rpart("Species ~ .", data=rt.data("iris"))).loc[6, "rule"]
-    'Petal.Length >= 2.45 & Petal.Width < 1.75'
-    """
-    _check_tree("rpart_rules", x)
-    return x.rules() if check_flag("cover", cover) else x.rules().drop(columns="cover")
-
-
-@checked
-def rpart_plot(
-    x: TreeFit,
-    *,
-    ax: "Axes | None" = None,
-    maxdepth: int | None = None,
-    positive: object = None,
-    main: str | None = None,
-    nn: bool = False,
-) -> "Axes":
-    """Draw any single tree on `ax`, or on a new figure of the size it needs, and return the Axes.
-
-    Each node shows its prediction, its probability and its share of the rows, and is shaded by
-    class and confidence. The probability is that of `positive`, by default the rarer of two.
-    Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves, and
-    the room on `ax`, allow. `main` is a title, and `nn` adds the node numbers.
-
-    >>> import rtree as rt
-    >>> ax = rt.rpart_plot(rt.rpart("Species ~ .", data=rt.data("iris")))
-    >>> "Petal.Width" in [text.get_text() for text in ax.texts]
-    True
-    """
-    _check_tree("rpart_plot", x)
-    return TreeFit.plot(x, ax=ax, maxdepth=maxdepth, positive=positive, main=main, nn=nn)
-
-
-def _check_tree(function: str, fit: object) -> None:
-    if not isinstance(fit, TreeFit):
-        raise UnknownArgumentError(
-            f"{function}() needs a single tree, as from rpart(), id3(), c45() or oblique_tree(), "
-            f"not a {type(fit).__name__}."
-        )

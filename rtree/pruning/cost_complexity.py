@@ -74,8 +74,8 @@ def pruning_path(tree: Tree, losses: Floats) -> Path:
 
 
 def _gains(tree: Tree, losses: Floats) -> Floats:
-    gains = losses - np.bincount(tree.parents()[1:], losses[1:], tree.n_nodes)
-    return np.where(tree.is_leaf | (np.abs(gains) <= NO_GAIN * np.abs(losses)), 0, gains)
+    gains = tree.decrease(losses)
+    return np.where(np.abs(gains) <= NO_GAIN * np.abs(losses), 0, gains)
 
 
 def _prices(tree: Tree) -> Floats:

@@ -12,7 +12,8 @@ from rtree.frame.schema import Schema
 from rtree.metrics.folds import grouped_folds
 from rtree.models.cart import rpart
 from rtree.models.forest import randomForest
-from rtree.models.single_tree import TreeFit, cost_complexity_path
+from rtree.models.single_tree import TreeFit
+from rtree.models.tree_tools import cost_complexity_path
 from rtree.reporting.logistic import Logistic, fit_logistic
 from rtree.reporting.study import TRAINING, Study, as_table
 

@@ -10,7 +10,6 @@ from rtree.metrics.ranking import rank_scores
 from rtree.models.forest.partial import partial_dependence
 from rtree.reporting.contenders import Contenders
 from rtree.reporting.study import TEST, Study, as_column
-from rtree.tree.conditions import level_labels
 
 # Every row is scored once for each predictor and shuffle, so wide data get fewer of both.
 SCORINGS = 200_000
@@ -83,7 +82,7 @@ def _some_of_each_class(is_event: Flags, most: int, rng: np.random.Generator) ->
 
 def _grid(predictor: Predictor, values: Floats) -> tuple[Floats, pd.Index]:
     known = values[~np.isnan(values)]
-    if labels := level_labels(predictor):
+    if labels := predictor.labels:
         codes, counts = np.unique(known, return_counts=True)
         grid = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
         return grid, pd.CategoricalIndex([labels[int(code)] for code in grid])

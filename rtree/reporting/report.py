@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_count, check_number, checked
+from rtree.arguments import check_number, checked
 from rtree.errors import ArgumentError, RtreeWarning
 from rtree.files.atomic import PathLike, atomic_write, check_writable
 from rtree.metrics.cutoffs import Stakes
+from rtree.models.limits import check_tree_count
 from rtree.rcompat.random import independent_seed
 from rtree.reporting import checks
 from rtree.reporting.comparison import compare, segment_table
@@ -141,7 +142,7 @@ def report(
     """
     if path is not None:
         check_writable(path)
-    stakes, ntree = _stakes(cost, benefit), check_count("ntree", ntree, 1)
+    stakes, ntree = _stakes(cost, benefit), check_tree_count("ntree", ntree)
     n_jobs, seed = thread_count(n_jobs), independent_seed(seed)
     rng = np.random.default_rng(seed)
 

@@ -14,7 +14,7 @@ from rtree.sql import syntax as sql
 from rtree.sql.expressions import Translator, Value
 from rtree.sql.syntax import Sql
 from rtree.text.conditions import spell_moment
-from rtree.tree.conditions import Bound, Condition, LevelSet, Range, Terms, level_labels
+from rtree.tree.conditions import Bound, Condition, LevelSet, Range, Terms
 
 # C4.5 cuts at a value from the data, so a logarithm that is out in its last digit would send that
 # very value the wrong way. Such cuts move this far, relatively, away from the side that has them.
@@ -97,7 +97,7 @@ class Tests:
             self.schema.predictors[condition.subject],
             self._subject(condition.subject),
         )
-        levels = level_labels(predictor)
+        levels = predictor.labels
         labels = [levels[code] for code in condition.codes]
         if value.kind == "truth" and len(labels) == 1:
             return value.sql if TRUTH[labels[0]] else sql.negation(value.sql)

@@ -24,7 +24,7 @@ TITLES = {
 }
 
 
-class Report(NamedTuple):
+class RpartView(NamedTuple):
     """All that rpart's printouts and tables show."""
 
     call: str
@@ -41,34 +41,34 @@ class Report(NamedTuple):
     loss: Floats | None
 
 
-def format_tree(report: Report, minlength: int = 0, spaces: int = 2, digits: int = 7) -> str:
-    labels = branch_labels(report.tree, report.predictors, digits, minlength)
-    shown = report.statistics.probabilities[:, : len(report.classes)]
-    statistics = report.statistics._replace(probabilities=shown)
-    nodes = format_nodes(report.tree, statistics, labels, report.classes, digits, spaces)
-    text = f"{format_size(statistics.n[0], report.n_dropped)}\n\n{nodes}"
-    return text if report.loss is None else f"{text}\n\n{format_loss(report)}"
+def format_tree(view: RpartView, minlength: int = 0, spaces: int = 2, digits: int = 7) -> str:
+    labels = branch_labels(view.tree, view.predictors, digits, minlength)
+    shown = view.statistics.probabilities[:, : len(view.classes)]
+    statistics = view.statistics._replace(probabilities=shown)
+    nodes = format_nodes(view.tree, statistics, labels, view.classes, digits, spaces)
+    text = f"{format_size(statistics.n[0], view.n_dropped)}\n\n{nodes}"
+    return text if view.loss is None else f"{text}\n\n{format_loss(view)}"
 
 
-def format_loss(report: Report) -> str:
+def format_loss(view: RpartView) -> str:
     """Label the loss matrix, which is easily given the wrong way round."""
-    assert report.loss is not None
-    classes = report.classes
-    matrix = format_matrix(report.loss, classes, classes, titles=("actual", "predicted"))
+    assert view.loss is not None
+    classes = view.classes
+    matrix = format_matrix(view.loss, classes, classes, titles=("actual", "predicted"))
     return f"Loss matrix:\n{matrix}"
 
 
-def format_cp_report(report: Report, digits: int) -> str:
-    variables = set(report.tree.nodes["variable"][~report.tree.is_leaf].tolist())
-    used = collate(report.predictors[variable].name for variable in variables)
-    risk, n = report.statistics.risk[0], report.statistics.n[0]
+def format_cp_report(view: RpartView, digits: int) -> str:
+    variables = set(view.tree.nodes["variable"][~view.tree.is_leaf].tolist())
+    used = collate(view.predictors[variable].name for variable in variables)
+    risk, n = view.statistics.risk[0], view.statistics.n[0]
     error = f"{format_number(risk, digits)}/{n:.0f} = {format_number(risk / n, digits)}"
     sections = (
-        f"\n{TITLES[report.method]}:\n{report.call}",
+        f"\n{TITLES[view.method]}:\n{view.call}",
         f"Variables actually used in tree construction:\n{format_character_vector(used)}",
         f"Root node error: {error}",
-        format_size(n, report.n_dropped),
-        format_cp_table(report.cp_rows, digits),
+        format_size(n, view.n_dropped),
+        format_cp_table(view.cp_rows, digits),
     )
     return "\n\n".join(sections)
 

@@ -17,7 +17,7 @@ from rtree.rcompat.number_format import (
     signif,
 )
 from rtree.rcompat.sums import r_sum
-from rtree.text.cart import Report, format_cp_table, format_loss
+from rtree.text.cart import RpartView, format_cp_table, format_loss
 from rtree.text.tables import format_named_vector
 from rtree.text.tree import format_size
 from rtree.tree.structure import BELOW, LEVELS
@@ -28,28 +28,28 @@ ALIGNED_BELOW = 25
 _SIDE_LETTERS = np.array(["L", "R", "-"])
 
 
-def format_summary(report: Report, importance: pd.Series, cp: float, digits: int) -> str:
-    size = format_size(report.statistics.n[0], report.n_dropped)
-    sections = [f"Call:\n{report.call}\n  {size}", format_cp_table(report.cp_rows, digits)]
+def format_summary(view: RpartView, importance: pd.Series, cp: float, digits: int) -> str:
+    size = format_size(view.statistics.n[0], view.n_dropped)
+    sections = [f"Call:\n{view.call}\n  {size}", format_cp_table(view.cp_rows, digits)]
     percentages = np.rint(100 * importance / r_sum(importance))
     if len(percentages := percentages[percentages > 0]):
         table = format_named_vector(percentages, list(percentages.index))
         sections.append(f"Variable importance\n{table}")
-    sections += _node_sections(report, cp, digits)
-    if report.loss is not None:
-        sections.append(format_loss(report))
+    sections += _node_sections(view, cp, digits)
+    if view.loss is not None:
+        sections.append(format_loss(view))
     return "\n\n".join(sections) + "\n"
 
 
-def _node_sections(report: Report, cp: float, digits: int) -> Iterator[str]:
-    tree, complexity, n = report.tree, report.complexity, report.statistics.n.astype(int).tolist()
+def _node_sections(view: RpartView, cp: float, digits: int) -> Iterator[str]:
+    tree, complexity, n = view.tree, view.complexity, view.statistics.n.astype(int).tolist()
     numbers = tree.numbers().tolist()
     order = np.argsort(numbers)
     is_shown = complexity[tree.parents()[order]] > cp
     is_shown[0] = True
     shown, is_split = order[is_shown], ~tree.is_leaf & (complexity >= cp)
-    splits = _SplitLines(report, digits)
-    for node, values in zip(shown.tolist(), _node_values(report, shown, digits), strict=True):
+    splits = _SplitLines(view, digits)
+    for node, values in zip(shown.tolist(), _node_values(view, shown, digits), strict=True):
         lines = [f"Node number {numbers[node]}: {n[node]} observations", values]
         if is_split[node]:
             lines[0] += f",    complexity param={format_number(signif(complexity[node], digits))}"
@@ -62,23 +62,23 @@ def _node_sections(report: Report, cp: float, digits: int) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-def _node_values(report: Report, nodes: Ints, digits: int) -> list[str]:
-    statistics, totals = report.statistics.take(nodes), report.totals[nodes].tolist()
+def _node_values(view: RpartView, nodes: Ints, digits: int) -> list[str]:
+    statistics, totals = view.statistics.take(nodes), view.totals[nodes].tolist()
     values, mean_risks = statistics.value.tolist(), (statistics.risk / statistics.weight).tolist()
-    if report.method == "anova":
+    if view.method == "anova":
         return [
             f"  mean={mean:.{digits}g}, MSE={error:.{digits}g} "
             for mean, error in zip(values, mean_risks, strict=True)
         ]
-    if report.method != "class":
+    if view.method != "class":
         return [
             f"  events={events:.7g},  estimated rate={rate:.{digits}g} , "
             f"mean deviance={deviance:.{digits}g} "
             for events, rate, deviance in zip(totals, values, mean_risks, strict=True)
         ]
-    n_classes = len(report.classes)
-    classes = _aligned([report.classes[int(value)] for value in values])
-    losses = statistics.risk / (report.statistics.weight[0] * report.totals[nodes])
+    n_classes = len(view.classes)
+    classes = _aligned([view.classes[int(value)] for value in values])
+    losses = statistics.risk / (view.statistics.weight[0] * view.totals[nodes])
     counts = statistics.class_weights[:, :n_classes].tolist()
     shares = statistics.probabilities[:, :n_classes].tolist()
     return [
@@ -93,10 +93,10 @@ def _node_values(report: Report, nodes: Ints, digits: int) -> list[str]:
 class _SplitLines:
     """The tables of a node's primary and surrogate splits."""
 
-    def __init__(self, report: Report, digits: int) -> None:
-        records = self._records = report.splits
-        self._names = [report.predictors[variable].name for variable in records["variable"]]
-        self._tests = _tests(report, digits)
+    def __init__(self, view: RpartView, digits: int) -> None:
+        records = self._records = view.splits
+        self._names = [view.predictors[variable].name for variable in records["variable"]]
+        self._tests = _tests(view, digits)
         is_surrogate = records["role"] == SURROGATE
         rounded = r_round(records["improve"], 3), signif(records["improve"], digits)
         self._scores, self._adjs = np.where(is_surrogate, *rounded), r_round(records["adj"], 3)
@@ -129,15 +129,15 @@ class _SplitLines:
         return zip(stubs, format_numbers(self._scores[part]), counts, strict=True)
 
 
-def _tests(report: Report, digits: int) -> list[str]:
+def _tests(view: RpartView, digits: int) -> list[str]:
     """Spell every split. Cuts are padded to one width throughout the tree."""
-    records, spell = report.splits, lru_cache(maxsize=None)(format_number)
+    records, spell = view.splits, lru_cache(maxsize=None)(format_number)
     on_numbers = records["kind"] != LEVELS
     cuts = iter(_aligned([spell(cut) for cut in signif(records["cut"][on_numbers], digits)]))
     tests = []
     for kind, variable, start in records[["kind", "variable", "start"]].tolist():
         if kind == LEVELS:
-            sides = report.tree.level_table[start : start + len(report.predictors[variable].levels)]
+            sides = view.tree.level_table[start : start + len(view.predictors[variable].levels)]
             tests.append(f"splits as  {''.join(_SIDE_LETTERS[sides])},")
         else:
             tests.append(f"< {next(cuts)} to the {'left, ' if kind == BELOW else 'right,'}")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rtree.frame.schema import Predictor
-from rtree.tree.conditions import Condition, LevelSet, Range, Terms, level_labels
+from rtree.tree.conditions import Condition, LevelSet, Range, Terms
 
 # Cuts on dates are shown as dates up to about the year 9999, and as plain numbers beyond.
 _LONGEST_SPAN = {"date": 2_900_000, "datetime": 2_900_000 * 86_400}
@@ -49,7 +49,7 @@ def spell_terms(terms: Terms, predictors: Sequence[Predictor]) -> list[str]:
 
 
 def spell_levels(condition: LevelSet, predictors: Sequence[Predictor]) -> list[str]:
-    labels = level_labels(predictors[condition.subject])
+    labels = predictors[condition.subject].labels
     return [labels[code] for code in condition.codes]
 
 

@@ -44,11 +44,6 @@ class LevelSet(NamedTuple):
 Condition = Range | LevelSet
 
 
-def level_labels(predictor: Predictor) -> tuple[str, ...]:
-    """Return the labels that a `LevelSet` on `predictor` counts in."""
-    return ("FALSE", "TRUE") if predictor.kind == "logical" else predictor.levels
-
-
 def split_conditions(tree: Tree, split: Record, predictors: Sequence[Predictor]) -> list[Condition]:
     """Return a condition for each branch of a split or surrogate.
 
@@ -58,7 +53,7 @@ def split_conditions(tree: Tree, split: Record, predictors: Sequence[Predictor])
     cut = float(split["cut"])
     if kind == LINEAR:
         return _either_side(tuple(tree.terms[start : start + variable].tolist()), AT_MOST, cut)
-    n_levels = len(level_labels(predictors[variable]))
+    n_levels = len(predictors[variable].labels)
     if kind in (LEVELS, RANKED_LEVELS):
         branches = tree.level_table[start : start + n_levels]
         if kind == RANKED_LEVELS:

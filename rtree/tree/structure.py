@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Flags, Ints, Records
+from rtree.arrays import Flags, Floats, Ints, Records
 
 # Kinds of split. Those that compare with `cut` send a row to branch 0 when the test holds.
 LEAF = 0
@@ -88,6 +88,11 @@ class Tree(NamedTuple):
         inner = np.flatnonzero(~self.is_leaf)
         inner = inner[np.argsort(self.nodes["first_child"][inner])]
         return np.concatenate([[-1], np.repeat(inner, self.nodes["n_children"][inner])])
+
+    def decrease(self, amounts: Floats) -> Floats:
+        """Return each split node's amount less those of its children, and 0 for a leaf."""
+        below = np.bincount(self.parents()[1:], amounts[1:], self.n_nodes)
+        return np.where(self.is_leaf, 0.0, amounts - below)
 
     def depths(self) -> Ints:
         """Return each node's depth, with 0 for the root."""

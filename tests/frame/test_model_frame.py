@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.frame.identifiers import looks_like_identifier
+from rtree.frame.identifiers import is_identifier
 from rtree.frame.limits import MAX_CLASSES, MAX_LEVELS
 from rtree.frame.model_frame import model_frame, model_frame_xy
+from rtree.frame.source import Source
 
 NAN = np.nan
 
@@ -242,7 +243,7 @@ def test_identifiers_are_noticed():
     with pytest.warns(rt.RtreeWarning, match=r"^'who', 'Unnamed: 0' may only.*\. - who"):
         model_frame("y ~ .", data)
     assert names("y ~ x + `Unnamed: 0`", data) == ("x", "Unnamed: 0")
-    assert [name for name in data if looks_like_identifier(name, data[name])] == list(data)[3:]
+    assert [name for name in data if is_identifier(name, Source(data).read(name))] == list(data)[3:]
 
 
 def test_too_many_levels_or_classes_are_refused():

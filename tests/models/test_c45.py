@@ -97,7 +97,7 @@ def test_validation_keeps_only_splits_that_lower_its_error():
 
     assert 1 <= fit.n_leaves < rt.c45("class ~ .", train).n_leaves
     for node in np.flatnonzero(~fit.tree.is_leaf):
-        assert errors(fit._cut(np.arange(fit.tree.n_nodes) == node)) > errors(fit)
+        assert errors(fit.with_leaves(np.arange(fit.tree.n_nodes) == node)) > errors(fit)
 
 
 def test_what_every_single_tree_can_do():

@@ -7,7 +7,7 @@ from tests.tree.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random
 
 
 def error(fit, to_cut, frame):
-    guess = fit._cut(to_cut).predict(frame)
+    guess = fit.with_leaves(to_cut).predict(frame)
     return round(((guess - frame.y) ** 2 if frame.y.dtype == float else guess != frame.y).sum(), 9)
 
 
@@ -17,7 +17,7 @@ def post_pruned(fit, frame):
         if not to_cut[node]:
             before, to_cut[node] = error(fit, to_cut, frame), True
             to_cut[node] = error(fit, to_cut, frame) <= before
-    return fit._cut(to_cut)
+    return fit.with_leaves(to_cut)
 
 
 def pre_pruned(fit, frame):
@@ -26,7 +26,7 @@ def pre_pruned(fit, frame):
         if fit.tree.children(node):
             before, to_cut[node] = error(fit, to_cut, frame), False
             to_cut[node] = error(fit, to_cut, frame) >= before
-    return fit._cut(to_cut)
+    return fit.with_leaves(to_cut)
 
 
 @pytest.mark.parametrize("fallbacks", [(0, 1, STOP), (SPREAD,), ALL_FALLBACKS])
@@ -39,7 +39,7 @@ def test_both_prunings_equal_trying_each_node_with_predict(classes, fallbacks):
         frame = pd.concat([random_frame(seed, classes=classes), random_frame(77, 40, classes, 0.3)])
         for pruned, oracle in (
             (fit.prune(validation=frame), post_pruned),
-            (fit._pre_pruned(frame), pre_pruned),
+            (fit.pre_pruned(frame), pre_pruned),
         ):
             np.testing.assert_array_equal(pruned.tree.nodes, oracle(fit, frame).tree.nodes)
             sizes.add(pruned.n_leaves)
@@ -50,4 +50,4 @@ def test_a_split_that_no_validation_row_reaches_goes():
     fit, frame = chain_fit(2000)
     assert fit.prune(validation=frame).n_leaves == fit.n_leaves
     assert fit.prune(validation=frame.head(1)).n_leaves == 1
-    assert fit._pre_pruned(None) is fit
+    assert fit.pre_pruned(None) is fit

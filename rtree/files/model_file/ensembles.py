@@ -12,7 +12,8 @@ from rtree.models.boosting import BoostingFit
 from rtree.models.committee import CommitteeFit
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.forest.fit import ForestFit
-from rtree.models.forest.options import MAX_TREES, count_classes
+from rtree.models.forest.options import count_classes
+from rtree.models.limits import MAX_TREES
 
 
 def validate_ensemble_fit(fit: EnsembleFit) -> None:
@@ -26,14 +27,14 @@ def validate_ensemble_fit(fit: EnsembleFit) -> None:
 
 def validate_bagging(fit: BaggingFit) -> None:
     _check_committee(fit)
-    n_rows = _check_track(fit.oob, None, fit.ntree, len(fit._response.levels))
+    n_rows = _check_track(fit.oob, None, fit.ntree, len(fit.response.levels))
     require(0 < fit.sample_size <= (n_rows or 2**31), "the sample size is out of range")
 
 
 def validate_boosting(fit: BoostingFit) -> None:
     _check_committee(fit)
-    require(fit._response.levels, "the response has no classes")
-    require_shapes(fit, training_errors=(fit.ntree, len(fit._response.levels) + 1))
+    require(fit.response.levels, "the response has no classes")
+    require_shapes(fit, training_errors=(fit.ntree, len(fit.response.levels) + 1))
 
 
 def _check_committee(fit: CommitteeFit) -> None:
@@ -67,7 +68,7 @@ def validate_forest(fit: ForestFit) -> None:
     require(fit.seed is None or fit.seed >= 0, "a seed is negative")
     # `grow` hands the plan to the kernels, given rows like those that were tracked.
     if fit.oob is not None and not fit.imported:
-        _check_plan(fit.plan, n_variables, n_classes, n_tracked)
+        _check_plan(fit.plan, n_variables, n_classes, n_tracked, not fit.sampling_withheld)
 
 
 def _check_track(track: Track | None, observed: Floats | None, ntree: int, n_classes: int) -> int:
@@ -87,7 +88,9 @@ def _check_track(track: Track | None, observed: Floats | None, ntree: int, n_cla
     return n_rows
 
 
-def _check_plan(plan: ForestPlan, n_variables: int, n_classes: int, n_rows: int) -> None:
+def _check_plan(
+    plan: ForestPlan, n_variables: int, n_classes: int, n_rows: int, can_grow: bool
+) -> None:
     counts = (plan.nodesize, plan.n_permutations, 1 if plan.maxnodes is None else plan.maxnodes)
     in_range = 0 < plan.mtry <= n_variables and all(0 < count < 2**31 for count in counts)
     require(in_range, "an option is out of range")
@@ -99,7 +102,10 @@ def _check_plan(plan: ForestPlan, n_variables: int, n_classes: int, n_rows: int)
             require(are_sound, "a weight is out of range")
 
     sizes = plan.sample_sizes
-    require(sizes.ndim == 1 and (len(sizes) == 1 or plan.strata is not None), "strata are missing")
+    require(sizes.ndim == 1, "the sample sizes are not a vector")
+    if not can_grow:
+        return
+    require(len(sizes) == 1 or plan.strata is not None, "strata are missing")
     strata = np.zeros(n_rows, np.int64) if plan.strata is None else plan.strata
     check_codes(strata, len(sizes), "a row's stratum")
     held = np.bincount(strata.astype(np.int64), minlength=len(sizes))

@@ -18,7 +18,7 @@ from rtree.tree.structure import BELOW, LEVELS, NOT_BELOW
 
 def validate_single_tree(fit: TreeFit) -> None:
     validate_tree(fit.tree, fit.schema.n_levels)
-    n_nodes, n_classes = fit.tree.n_nodes, len(fit._response.levels)
+    n_nodes, n_classes = fit.tree.n_nodes, len(fit.response.levels)
     statistics, by_node, by_class = fit.statistics, (n_nodes,), (n_nodes, n_classes)
     require_shapes(statistics, n=by_node, weight=by_node, value=by_node, risk=by_node)
     require_shapes(statistics, impurity=by_node, class_weights=by_class, probabilities=by_class)
@@ -41,13 +41,13 @@ def validate_single_tree(fit: TreeFit) -> None:
 def validate_id3(fit: Id3Fit) -> None:
     in_range = fit.min_gain >= 0 and 0 <= (fit.maxdepth or 0) < 2**31
     require(in_range and fit.criterion in CRITERIA, "a control is out of range")
-    require(fit._response.levels, "the response has no classes")
+    require(fit.response.levels, "the response has no classes")
 
 
 def validate_c45(fit: C45Fit) -> None:
     in_range = 0 < fit.control.confidence <= 0.5 and fit.control.min_cases > 0
     require(in_range, "a control is out of range")
-    require(fit._response.levels, "the response has no classes")
+    require(fit.response.levels, "the response has no classes")
 
 
 def validate_oblique(fit: ObliqueFit) -> None:
@@ -78,7 +78,7 @@ def validate_rpart(fit: RpartFit) -> None:
 
 
 def _check_rpart_settings(fit: RpartFit) -> None:
-    control, parameters, n_levels = fit.control, fit.parameters, len(fit._response.levels)
+    control, parameters, n_levels = fit.control, fit.parameters, len(fit.response.levels)
     methods = ("class",) if n_levels else ("anova", "poisson", "exp")
     require(fit.method in methods, "the method does not suit the response")
     counts = (control.minsplit, control.minbucket, control.maxcompete, control.maxsurrogate)

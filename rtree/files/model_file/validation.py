@@ -104,7 +104,7 @@ def _check_glm(fit: GlmFit) -> None:
     require_shapes(fit, estimates=(width,), column_means=(width,), column_spreads=(width,))
     rank = int(np.count_nonzero(~np.isnan(fit.estimates)))
     require_shapes(fit, inverse_triangle=(rank, rank), aliases=(rank, width - rank))
-    n_classes = len(fit._response.levels)
+    n_classes = len(fit.response.levels)
     require(
         len(set(fit.classes)) == len(fit.classes) == 2 * bool(n_classes), "no class is the event"
     )

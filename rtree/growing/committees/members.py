@@ -26,9 +26,8 @@ class Member(NamedTuple):
 
     def impurity_decrease(self, n_variables: int) -> Floats:
         """Return what each variable's splits remove, as a share of the root's weight."""
-        inner, impurity = ~self.tree.is_leaf, self.statistics.impurity
-        left, variables = (self.tree.nodes[field][inner] for field in ("first_child", "variable"))
-        gains = np.maximum(impurity[inner] - impurity[left] - impurity[left + 1], 0)
+        variables = self.tree.nodes["variable"]
+        gains = np.maximum(self.tree.decrease(self.statistics.impurity), 0)
         return np.bincount(variables, gains, n_variables) / self.statistics.weight[0]
 
 
@@ -37,8 +36,9 @@ class MemberGrower:
 
     def __init__(self, rows: ModelFrame, limits: Limits, n_jobs: int | None) -> None:
         schema = rows.schema
-        ordered = np.array([predictor.ordered for predictor in schema.predictors])
-        self._columns = prepare(rows.x, schema.n_levels, ordered, match_r=False, n_jobs=n_jobs)
+        self._columns = prepare(
+            rows.x, schema.n_levels, schema.is_ordered, match_r=False, n_jobs=n_jobs
+        )
         # Surrogates cost as much as the tree, so only data with gaps get them.
         n_surrogates = limits.maxsurrogate if np.isnan(rows.x).any() else 0
         self._limits = limits._replace(maxcompete=0, maxsurrogate=n_surrogates)

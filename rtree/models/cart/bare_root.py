@@ -4,33 +4,33 @@ import math
 import textwrap
 
 from rtree.models.cart.control import RpartControl
-from rtree.text.cart import Report
+from rtree.text.cart import RpartView
 from rtree.text.tables import LINE_WIDTH
 
 
-def explain_bare_root(report: Report, control: RpartControl) -> str:
-    return textwrap.fill(f"The root did not split: {_reason(report, control)}", LINE_WIDTH)
+def explain_bare_root(view: RpartView, control: RpartControl) -> str:
+    return textwrap.fill(f"The root did not split: {_reason(view, control)}", LINE_WIDTH)
 
 
-def _reason(report: Report, control: RpartControl) -> str:
-    n, saved = int(report.statistics.n[0]), float(report.complexity[0])
-    if not report.statistics.risk[0] > 0:
+def _reason(view: RpartView, control: RpartControl) -> str:
+    n, saved = int(view.statistics.n[0]), float(view.complexity[0])
+    if not view.statistics.risk[0] > 0:
         return "it predicts every row without error, so there is nothing to gain."
     if n < control.minsplit:
         return f"it has {n} rows, fewer than minsplit = {control.minsplit}. Lower minsplit."
     if control.cp >= 1:
         return f"no split can save more than cp = {control.cp:g} of its error. Lower cp."
     # A root for which no split was found has cp itself as its complexity.
-    if math.isclose(saved, control.cp) and not (report.classes and control.cp == 0):
+    if math.isclose(saved, control.cp) and not (view.classes and control.cp == 0):
         return (
             f"no predictor gives a gain with minbucket = {control.minbucket} rows on each side. "
             "Lower minbucket, or add predictors that vary."
         )
     if saved > control.cp:
         return f"its split, of complexity {saved:.4g}, was pruned away. Prune less."
-    if report.classes and saved < 1e-12:
+    if view.classes and saved < 1e-12:
         return (
-            f"{report.classes[int(report.statistics.value[0])]!r} stays the cheapest prediction on "
+            f"{view.classes[int(view.statistics.value[0])]!r} stays the cheapest prediction on "
             "both sides of every split tried, so none lowers the loss. Give the rarer class more "
             "say with prior or loss in parms, or keep splits that only change the probabilities "
             "with cp = -1 and a small maxdepth."

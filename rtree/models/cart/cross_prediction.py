@@ -52,7 +52,7 @@ def xpred_rpart(
     1   1.0
     """
     check_rpart("xpred_rpart", fit)
-    rows = fit._training_rows(data, "xpred_rpart()")
+    rows = fit.rows_to_regrow(data, "xpred_rpart()")
     cps = _between(fit.cp_rows[:, CP]) if cp is None else _read_cps(cp)
     quantities = _quantities(fit) if check_flag("return_all", return_all) else ["yval"]
     if len(rows.y) * len(cps) * len(quantities) > MAX_CELLS:
@@ -94,5 +94,5 @@ def _read_cps(cp: Any) -> Floats:
 
 def _quantities(fit: RpartFit) -> list[str]:
     if fit.method == "class":
-        return ["yval", *(f"wt({level})" for level in fit._report.classes), "wt under priors"]
+        return ["yval", *(f"wt({level})" for level in fit.view.classes), "wt under priors"]
     return ["yval"] if fit.method == "anova" else ["yval", "events"]

@@ -10,6 +10,7 @@ from rtree.arguments import check_choice, check_count, check_number, checked
 from rtree.arrays import Floats, Records
 from rtree.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
+from rtree.frame.schema import Unseen
 from rtree.growing.cart.cp_table import CP, XERROR, XSTD, grow_with_table
 from rtree.growing.cart.methods import zero_one_loss
 from rtree.models.cart import tables
@@ -19,10 +20,10 @@ from rtree.models.cart.inputs import grower_inputs
 from rtree.models.cart.parameters import Parameters
 from rtree.models.cart.residuals import held_out_errors, residuals_of
 from rtree.models.predictions import check_type
-from rtree.models.single_tree import TreeFit, Unseen
+from rtree.models.single_tree import TreeFit
 from rtree.pruning.cost_complexity import Loss
 from rtree.rcompat.sums import r_sum
-from rtree.text.cart import Report, format_tree
+from rtree.text.cart import RpartView, format_tree
 from rtree.text.cart_summary import format_summary
 from rtree.text.tables import Printout
 from rtree.tree.collapse import Collapsed
@@ -46,7 +47,6 @@ class RpartFit(TreeFit):
     # SPLIT records in the order of R's `splits`. Their levels are in the tree's table.
     split_records: Records
     cp_rows: Floats
-    n_dropped: int = 0
     seed: int | None = None  # of the folds; None for R's stream
 
     default_type: ClassVar[str] = "prob"
@@ -95,7 +95,7 @@ class RpartFit(TreeFit):
     @property
     def frame(self) -> pd.DataFrame:
         """A row per node, in printing order, indexed by node number. R's `yval2` is spread out."""
-        return tables.frame(self._report, self._yval2)
+        return tables.frame(self.view, self._yval2)
 
     @property
     def cptable(self) -> pd.DataFrame:
@@ -105,17 +105,17 @@ class RpartFit(TreeFit):
     @property
     def splits(self) -> pd.DataFrame:
         """For each split node in printing order: its split, its competitors and its surrogates."""
-        return tables.splits(self._report)
+        return tables.splits(self.view)
 
     @property
     def csplit(self) -> pd.DataFrame:
         """The splits on factors: for each level, 1 if it goes left, 3 if right and 2 if absent."""
-        return tables.csplit(self._report)
+        return tables.csplit(self.view)
 
     @property
     def variable_importance(self) -> pd.Series:
         """What each variable improves, as a split or in part as a surrogate, largest first."""
-        return tables.importance(self._report)
+        return tables.importance(self.view)
 
     @property
     def parms(self) -> dict[str, Any]:
@@ -123,7 +123,7 @@ class RpartFit(TreeFit):
         n_classes, prior, loss, split, shrink, error, _ = self.parameters
         if self.method != "class":
             return {} if self.method == "anova" else {"shrink": shrink, "method": error}
-        classes = self._response.dtype.categories[:n_classes]
+        classes = self.response.dtype.categories[:n_classes]
         prior = self.statistics.probabilities[0, :n_classes] if prior is None else prior
         loss = zero_one_loss(n_classes) if loss is None else loss
         sides = classes.rename("actual"), classes.rename("predicted")
@@ -135,15 +135,15 @@ class RpartFit(TreeFit):
 
     @property
     def _yval2(self) -> pd.DataFrame:
-        return tables.yval2(self._report, self._response.levels)
+        return tables.yval2(self.view, self.response.levels)
 
     @property
-    def _report(self) -> Report:
-        return Report(
+    def view(self) -> RpartView:
+        return RpartView(
             self.call,
             self.method,
             self.schema.predictors,
-            self._response.levels[: self.parameters.n_classes],
+            self.response.levels[: self.parameters.n_classes],
             self.tree,
             self.statistics,
             self.complexity,
@@ -177,7 +177,7 @@ class RpartFit(TreeFit):
         149     0.0        0.02       0.98
         """
         if type is not None:
-            check_type(type, ("vector", "prob", "class", "matrix", "node"), self._response)
+            check_type(type, ("vector", "prob", "class", "matrix", "node"), self.response)
         if type != "matrix":
             return super().predict(newdata, type, unseen=unseen)
         if self.method == "anova":
@@ -200,7 +200,7 @@ class RpartFit(TreeFit):
         0.04
         """
         check_choice("type", type, ("usual", "pearson", "deviance"))
-        rows = self._training_rows(data, "residuals()")
+        rows = self.training_rows(data, "residuals()")
         nodes = self._nodes(None, "warn")[0] if data is None else find_nodes(self.tree, rows.x)
         values = residuals_of(self.method, self.parameters, rows, self.statistics, nodes, type)
         return pd.Series(values, rows.index, name="residual")
@@ -233,11 +233,16 @@ class RpartFit(TreeFit):
             return super().prune(
                 alpha=alpha, loss=loss, validation=validation, xval=xval, seed=seed, data=data
             )
+        if (loss, xval, seed) != ("impurity", 10, None) or data is not None:
+            raise ArgumentError(
+                "cp= reads the fit's own cptable, so loss=, xval=, seed= and data= do not apply. "
+                "Use them with alpha=, or set xval= and seed= in rpart()."
+            )
         cp = self._chosen_cp(cp) if isinstance(cp, str) else check_number("cp", cp)
         too_weak = ~self.tree.is_leaf & (self.complexity <= cp)
         if not too_weak.any():
             return self
-        pruned = self._cut(too_weak)
+        pruned = self.with_leaves(too_weak)
         cp_rows = pruned.cp_rows.copy()
         cp_rows[-1, CP] = cp
         return replace(pruned, cp_rows=cp_rows)
@@ -246,7 +251,7 @@ class RpartFit(TreeFit):
         check_choice("cp", rule, ("min", "1se"))
         if len(self.cp_rows) == 1:
             return float(self.cp_rows[0, CP])
-        errors = self._cross_validated_rows(f"cp={rule!r}")[:, XERROR]
+        errors = self.cross_validated_rows(f"cp={rule!r}")[:, XERROR]
         if not np.isfinite(errors).any():
             raise DataError("No tree has a finite cross-validated error. Give cp as a number.")
         best = np.nanargmin(errors)
@@ -254,7 +259,7 @@ class RpartFit(TreeFit):
             best = np.argmax(errors <= errors[best] + self.cp_rows[best, XSTD])
         return float(self.cp_rows[best, CP])
 
-    def _cross_validated_rows(self, purpose: str) -> Floats:
+    def cross_validated_rows(self, purpose: str) -> Floats:
         if self.cp_rows.shape[1] <= XERROR:
             raise ArgumentError(f"{purpose} needs cross-validated errors. Fit again with xval=10.")
         return self.cp_rows
@@ -262,7 +267,7 @@ class RpartFit(TreeFit):
     # Showing it.
 
     def __repr__(self) -> str:
-        return format_tree(self._report)
+        return format_tree(self.view)
 
     @checked
     def to_string(
@@ -271,7 +276,7 @@ class RpartFit(TreeFit):
         """Return R's ``print(fit, minlength, spaces, cp, digits)``: see `labels` and `prune`."""
         shown = self if cp is None else self.prune(cp)
         layout = check_count("minlength", minlength), check_count("spaces", spaces, 0, 100)
-        return Printout(format_tree(shown._report, *layout, check_digits(digits)))
+        return Printout(format_tree(shown.view, *layout, check_digits(digits)))
 
     @checked
     def summary(self, cp: float = 0, digits: int = 7) -> Printout:
@@ -280,10 +285,10 @@ class RpartFit(TreeFit):
         Splits with a complexity below `cp` are left out. The summary of a bare root says why it
         did not split.
         """
-        report, cp = self._report, check_number("cp", cp)
-        text = format_summary(report, self.variable_importance, cp, check_digits(digits))
+        view, cp = self.view, check_number("cp", cp)
+        text = format_summary(view, self.variable_importance, cp, check_digits(digits))
         if self.tree.n_nodes == 1:
-            text += f"\n{explain_bare_root(report, self.control)}"
+            text += f"\n{explain_bare_root(view, self.control)}"
         return Printout(text)
 
     # The hooks of a single tree.

@@ -124,4 +124,4 @@ def rpart(
     )
     parameters, costs = read_parms(parms, chosen, rows), read_cost(cost, rows.schema)
     fit = RpartFit.grow(rows, chosen, parameters, controls, costs, call, resolve_seed(seed), n_jobs)
-    return fit._pre_pruned(validation)
+    return fit.pre_pruned(validation)

@@ -16,9 +16,8 @@ def grower_inputs(
     rows: ModelFrame, name: str, parameters: Parameters, costs: Floats | None, n_jobs: int | None
 ) -> tuple[Columns, Method]:
     method = _method(rows, name, parameters)
-    ordered = np.array([predictor.ordered for predictor in rows.schema.predictors])
     match_r = not has_exact_sums(method)
-    n_levels = rows.schema.n_levels
+    n_levels, ordered = rows.schema.n_levels, rows.schema.is_ordered
     return prepare(rows.x, n_levels, ordered, costs=costs, match_r=match_r, n_jobs=n_jobs), method
 
 

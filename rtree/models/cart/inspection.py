@@ -51,7 +51,7 @@ def printcp(x: RpartFit, digits: int = 5) -> pd.DataFrame:
     3 0.01      2      0.06
     """
     check_rpart("printcp", x)
-    print(format_cp_report(x._report, check_digits(digits)))
+    print(format_cp_report(x.view, check_digits(digits)))
     return x.cptable
 
 
@@ -75,7 +75,7 @@ def plotcp(
     from rtree.plots.complexity import plot_cp
 
     check_rpart("plotcp", x)
-    x._cross_validated_rows("plotcp()")
+    x.cross_validated_rows("plotcp()")
     check_choice("upper", upper, ("size", "splits", "none"))
     return plot_cp(x.cptable, check_flag("minline", minline), upper, ax)
 
@@ -95,7 +95,7 @@ def rsq_rpart(x: RpartFit, *, ax: "Sequence[Axes] | None" = None) -> "Axes":
     from rtree.plots.complexity import plot_rsq
 
     check_rpart("rsq_rpart", x)
-    x._cross_validated_rows("rsq_rpart()")
+    x.cross_validated_rows("rsq_rpart()")
     if x.method != "anova":
         warn(f"For method {x.method!r}, one minus the relative error is not an R².")
     return plot_rsq(printcp(x), ax)
@@ -122,7 +122,7 @@ def meanvar(
         raise ArgumentError(f'meanvar() needs method "anova", but this tree has {tree.method!r}.')
     leaves = tree.tree.is_leaf
     means, variances = tree.statistics.value, tree.statistics.risk / tree.statistics.weight
-    numbers = tree._numbers[leaves]
+    numbers = tree.node_numbers[leaves]
     return plot_mean_variance(means[leaves], variances[leaves], numbers, ax, xlab, ylab)
 
 
@@ -151,7 +151,7 @@ def labels(
     length = check_count("minlength", minlength) if pretty is None else _length_for(pretty)
     tree, order = object.tree, object.tree.preorder()
     layout = object.schema.predictors, check_digits(digits), length
-    index = pd.Index(object._numbers, name="node")
+    index = pd.Index(object.node_numbers, name="node")
     if check_flag("collapse", collapse):
         return pd.Series(branch_labels(tree, *layout), index, name="label").iloc[order]
     sides = side_labels(tree, *layout)
@@ -196,13 +196,13 @@ def snip_rpart(x: RpartFit, toss: Any) -> RpartFit:
     2
     """
     check_rpart("snip_rpart", x)
-    to_leaf = np.isin(x._numbers, _known_nodes(x, toss, "toss"))
-    return replace(x._cut(to_leaf), cp_rows=x.cp_rows)
+    to_leaf = np.isin(x.node_numbers, _known_nodes(x, toss, "toss"))
+    return replace(x.with_leaves(to_leaf), cp_rows=x.cp_rows)
 
 
 def _known_nodes(fit: RpartFit, nodes: Any, argument: str) -> list[int]:
     numbers = [check_count(argument, number, 1) for number in np.ravel(nodes).tolist()]
-    known = set(fit._numbers.tolist())
+    known = set(fit.node_numbers.tolist())
     if unknown := [str(number) for number in numbers if number not in known]:
         warn(f"The tree has no node {listing(unknown)}. Its nodes are the index of its frame.")
     return [number for number in numbers if number in known]

@@ -9,7 +9,8 @@ from rtree.arrays import Floats, Ints
 from rtree.growing.cart.records import COMPETITOR, LEFT, PRIMARY, RIGHT, SURROGATE
 from rtree.rcompat.collation import collate
 from rtree.rcompat.sums import r_sum
-from rtree.text.cart import CP_COLUMNS, LEAF_LABEL, Report
+from rtree.text.cart import CP_COLUMNS, LEAF_LABEL, RpartView
+from rtree.text.matrix import Matrix
 from rtree.tree.statistics import NodeStatistics
 from rtree.tree.structure import BELOW, LEVELS
 
@@ -28,9 +29,9 @@ def with_all_classes(statistics: NodeStatistics, n_levels: int) -> NodeStatistic
     )
 
 
-def frame(report: Report, yval2: pd.DataFrame) -> pd.DataFrame:
-    tree, statistics, records = report.tree, report.statistics, report.splits
-    names = np.array([predictor.name for predictor in report.predictors], object)
+def frame(view: RpartView, yval2: pd.DataFrame) -> pd.DataFrame:
+    tree, statistics, records = view.tree, view.statistics, view.splits
+    names = np.array([predictor.name for predictor in view.predictors], object)
 
     def count(role: int) -> Ints:
         return np.bincount(records["node"][records["role"] == role], minlength=tree.n_nodes)
@@ -41,7 +42,7 @@ def frame(report: Report, yval2: pd.DataFrame) -> pd.DataFrame:
         "wt": statistics.weight,
         "dev": statistics.risk,
         "yval": yval2["yval"],
-        "complexity": report.complexity,
+        "complexity": view.complexity,
         "ncompete": count(COMPETITOR),
         "nsurrogate": count(SURROGATE),
     }
@@ -49,27 +50,27 @@ def frame(report: Report, yval2: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(pd.Index(tree.numbers(), name="node")).iloc[tree.preorder()]
 
 
-def yval2(report: Report, levels: Sequence[str]) -> pd.DataFrame:
+def yval2(view: RpartView, levels: Sequence[str]) -> pd.DataFrame:
     """Return all that each node predicts, in the order of the tree's nodes."""
-    statistics = report.statistics
-    if report.method == "anova":
+    statistics = view.statistics
+    if view.method == "anova":
         return pd.DataFrame({"yval": statistics.value})
-    if report.method != "class":
-        return pd.DataFrame({"yval": statistics.value, "events": report.totals})
+    if view.method != "class":
+        return pd.DataFrame({"yval": statistics.value, "events": view.totals})
     names = [f"{quantity}({level})" for quantity in ("wt", "P") for level in levels]
-    parts = statistics.value + 1, statistics.class_weights, statistics.probabilities, report.totals
+    parts = statistics.value + 1, statistics.class_weights, statistics.probabilities, view.totals
     table = pd.DataFrame(np.column_stack(parts), columns=["yval", *names, "nodeprob"])
     return table.astype({"yval": np.int64})
 
 
 def cptable(rows: Floats) -> pd.DataFrame:
     index, columns = pd.RangeIndex(1, len(rows) + 1), list(CP_COLUMNS[: rows.shape[1]])
-    return pd.DataFrame(rows, index, columns, copy=True).astype({"nsplit": np.int64})
+    return Matrix(pd.DataFrame(rows, index, columns, copy=True).astype({"nsplit": np.int64}))
 
 
-def splits(report: Report) -> pd.DataFrame:
-    records, on_factors = report.splits, _factor_splits(report)
-    n_levels = np.array([len(predictor.levels) for predictor in report.predictors])
+def splits(view: RpartView) -> pd.DataFrame:
+    records, on_factors = view.splits, _factor_splits(view)
+    n_levels = np.array([len(predictor.levels) for predictor in view.predictors])
     directions = np.where(records["kind"] == BELOW, -1, 1)
     index = records["cut"].copy()
     index[on_factors] = np.arange(1, len(on_factors) + 1)
@@ -80,41 +81,41 @@ def splits(report: Report) -> pd.DataFrame:
         "index": index,
         "adj": records["adj"],
     }
-    return pd.DataFrame(columns, [report.predictors[at].name for at in records["variable"]])
+    return pd.DataFrame(columns, [view.predictors[at].name for at in records["variable"]])
 
 
-def csplit(report: Report) -> pd.DataFrame:
-    records, predictors = report.splits[_factor_splits(report)], report.predictors
+def csplit(view: RpartView) -> pd.DataFrame:
+    records, predictors = view.splits[_factor_splits(view)], view.predictors
     any_ordered = any(predictors[variable].ordered for variable in records["variable"])
     width = max((len(p.levels) for p in predictors if any_ordered or not p.ordered), default=0)
     table = np.full((len(records), width), ABSENT)
     for row, (variable, start) in enumerate(records[["variable", "start"]].tolist()):
-        sides = report.tree.level_table[start : start + len(predictors[variable].levels)]
+        sides = view.tree.level_table[start : start + len(predictors[variable].levels)]
         table[row, np.flatnonzero(sides == LEFT)] = GOES_LEFT
         table[row, np.flatnonzero(sides == RIGHT)] = GOES_RIGHT
     return pd.DataFrame(table, pd.RangeIndex(1, len(table) + 1), pd.RangeIndex(1, width + 1))
 
 
-def _factor_splits(report: Report) -> Ints:
+def _factor_splits(view: RpartView) -> Ints:
     """Return the splits on factors in the order of `csplit`, which has the ordered ones last."""
-    on_factors = np.flatnonzero(report.splits["kind"] == LEVELS)
-    is_ordered = np.array([predictor.ordered for predictor in report.predictors])
-    return on_factors[is_ordered[report.splits["variable"][on_factors]].argsort(kind="stable")]
+    on_factors = np.flatnonzero(view.splits["kind"] == LEVELS)
+    is_ordered = np.array([predictor.ordered for predictor in view.predictors])
+    return on_factors[is_ordered[view.splits["variable"][on_factors]].argsort(kind="stable")]
 
 
-def importance(report: Report) -> pd.Series:
-    roles = report.splits["role"]
-    primaries, surrogates = report.splits[roles == PRIMARY], report.splits[roles == SURROGATE]
-    worth = np.zeros(report.tree.n_nodes)
+def importance(view: RpartView) -> pd.Series:
+    roles = view.splits["role"]
+    primaries, surrogates = view.splits[roles == PRIMARY], view.splits[roles == SURROGATE]
+    worth = np.zeros(view.tree.n_nodes)
     worth[primaries["node"]] = primaries["improve"]
-    if report.method == "anova":  # whose improvements are shares of the node's risk
-        worth *= report.statistics.risk
+    if view.method == "anova":  # whose improvements are shares of the node's risk
+        worth *= view.statistics.risk
     credits = np.append(worth[primaries["node"]], worth[surrogates["node"]] * surrogates["adj"])
     variables = np.append(primaries["variable"], surrogates["variable"])
     credited, counts = np.unique(variables, return_counts=True)
     by_variable = np.split(credits[variables.argsort(kind="stable")], counts.cumsum())
     totals = {
-        report.predictors[variable].name: r_sum(own)
+        view.predictors[variable].name: r_sum(own)
         for variable, own in zip(credited, by_variable, strict=False)
     }
     names = collate(totals) if len(set(totals.values())) < len(totals) else list(totals)

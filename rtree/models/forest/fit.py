@@ -15,13 +15,9 @@ from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.proximity import proximity as shared_leaves
 from rtree.growing.forest.tally import Track
 from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
-from rtree.models.forest.options import (
-    PerClass,
-    check_proximity_size,
-    check_table_size,
-    read_cutoff,
-)
+from rtree.models.forest.options import PerClass, read_cutoff
 from rtree.models.forest.results import Results, square_table, tree_numbers
+from rtree.models.limits import check_proximity_size, check_table_size
 from rtree.models.predictions import check_type
 from rtree.text import forest as text
 from rtree.text.tables import Printout
@@ -44,6 +40,8 @@ class ForestFit(EnsembleFit):
     seed: int | None = None
     other_seeds: tuple[int | None, ...] = ()
     norm_votes: bool = True
+    # Whether the plan has lost its strata and weights, because they were also predictors.
+    sampling_withheld: bool = False
 
     # The responses of the training and test rows, and how the forest did on those rows.
     observed: Floats | None = None
@@ -225,7 +223,7 @@ class ForestFit(EnsembleFit):
            setosa  versicolor  virginica
         0     1.0         0.0        0.0
         """
-        response = self._response
+        response = self.response
         kind = check_type("vote" if type == "votes" else type, PREDICTION_TYPES, response)
         if check_flag("norm_votes", norm_votes) and kind == "vote":
             kind = "prob"
@@ -248,6 +246,7 @@ class ForestFit(EnsembleFit):
             return predicted
         return {"aggregate" if predict_all else "predicted": predicted, **by_tree}
 
+    @checked
     def summary(self) -> Printout:
         """Describe the forest: its printout, how it was drawn, its trees and its importance."""
         seeds = dict.fromkeys((self.seed, *self.other_seeds))
@@ -295,7 +294,11 @@ class ForestFit(EnsembleFit):
         return "\n".join(lines)
 
     def without_training(self) -> Self:
-        return replace(self, training=None, test_rows=None)
+        bare = replace(self, training=None, test_rows=None)
+        if self.training is None or not _samples_by_a_predictor(self.plan, self.training):
+            return bare
+        plan = replace(self.plan, strata=None, sample_weights=None)
+        return replace(bare, plan=plan, sampling_withheld=True)
 
     def _own_scores(self) -> tuple[Floats, pd.Index]:
         if self.oob is None:
@@ -323,7 +326,7 @@ class ForestFit(EnsembleFit):
         if "predict_all" in extras:
             values = self.trees.leaf_values(leaves).T
             if self.classes:
-                values = self._response.dtype.categories.to_numpy()[values.astype(np.intp)]
+                values = self.response.dtype.categories.to_numpy()[values.astype(np.intp)]
             tables["individual"] = pd.DataFrame(values, index, numbers, values.dtype, copy=False)
         if "proximity" in extras:
             matrix = shared_leaves(leaves, n_jobs=n_jobs)
@@ -348,6 +351,15 @@ class ForestFit(EnsembleFit):
         self, track: Track | None, y: Floats | None, rows: ModelFrame | None, is_test: bool
     ) -> Results:
         return Results(self.schema.response, track, y, rows, self.centre, self.norm_votes, is_test)
+
+
+def _samples_by_a_predictor(plan: ForestPlan, rows: ModelFrame) -> bool:
+    if plan.sample_weights is not None and (rows.x == plan.sample_weights).all(axis=1).any():
+        return True
+    if plan.strata is None or np.array_equal(plan.strata, rows.y):
+        return False
+    groups = pd.factorize(plan.strata)[0]
+    return any(np.array_equal(pd.factorize(values)[0], groups) for values in rows.x)
 
 
 def check_forest(function: str, fit: object) -> ForestFit:

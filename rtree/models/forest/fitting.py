@@ -8,7 +8,6 @@ import numpy as np
 from rtree.arguments import check_count, check_flag
 from rtree.arrays import Flags, Floats
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.schema import Schema
 from rtree.growing.forest.grow import Trace, grow_forest
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.models.forest.fit import ForestFit
@@ -53,7 +52,7 @@ def follow_plan(
     data = forest_data(rows, test)
     # R parity: a regression can carry a cut over from one variable to another, so on R's stream
     # ordered levels must count from 1, as R's do.
-    from_one = _is_ordered(rows.schema) & (not data.n_classes and resolve_seed(seed) is None)
+    from_one = rows.schema.is_ordered & (not data.n_classes and resolve_seed(seed) is None)
     forest = grow_forest(
         _shifted(data, from_one) if from_one.any() else data,
         plan,
@@ -98,17 +97,13 @@ def forest_data(rows: ModelFrame, test: ModelFrame | None) -> ForestData:
     n_classes = count_classes(schema.response)
     return ForestData(
         x=rows.x,
-        n_levels=np.where(_is_ordered(schema) | (schema.n_levels < 2), 0, schema.n_levels),
+        n_levels=np.where(schema.is_ordered | (schema.n_levels < 2), 0, schema.n_levels),
         y=None if schema.response is None else rows.y,
         n_classes=n_classes,
         centre=0.0 if n_classes else _mean_response(rows),
         x_test=None if test is None else test.x,
         y_test=None if test is None or np.isnan(test.y[0]) else test.y,
     )
-
-
-def _is_ordered(schema: Schema) -> Flags:
-    return np.array([predictor.ordered for predictor in schema.predictors])
 
 
 def _shifted(data: ForestData, by_variable: Flags) -> ForestData:

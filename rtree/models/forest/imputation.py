@@ -17,8 +17,8 @@ from rtree.frame.source import Source
 from rtree.frame.spelling import counted, listing
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
-from rtree.models.forest.options import check_proximity_size, check_tree_count
 from rtree.models.forest.results import labelled_responses
+from rtree.models.limits import check_proximity_size, check_tree_count
 
 
 def rfImpute(

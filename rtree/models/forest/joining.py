@@ -17,8 +17,8 @@ from rtree.growing.forest.tally import Track
 from rtree.models.ensemble_fit import vote_shares, winners
 from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.fitting import follow_plan, forest_data
-from rtree.models.forest.options import check_table_size, check_tree_count
 from rtree.models.forest.ties import largest_in_rows
+from rtree.models.limits import check_table_size, check_tree_count
 from rtree.threads import spans
 from rtree.tree.ensemble import Ensemble
 
@@ -64,6 +64,7 @@ def combine(*forests: ForestFit) -> ForestFit:
         seed=first.seed,
         other_seeds=tuple(seeds)[1:],
         norm_votes=first.norm_votes,
+        sampling_withheld=first.sampling_withheld,
         impurity_decrease=np.average([part.impurity_decrease for part in forests], 0, sizes),
         permutation_mean=mean,
         permutation_sd=sd,
@@ -110,13 +111,14 @@ def grow(
     75
     """
     forest = check_forest("grow", x)
-    if forest.imported:
+    if forest.imported or forest.sampling_withheld:
         raise ArgumentError(
-            "R does not record the options that a forest was grown with. "
+            "This forest does not hold all the options that it was grown with: R does not record "
+            "them, and a model file omits strata and weights that are also predictors. "
             "Fit more trees with randomForest(), and join them with combine()."
         )
     plan = replace(forest.plan, ntree=check_tree_count("how_many", how_many))
-    rows = forest._training_rows(data, "grow")
+    rows = forest.training_rows(data, "grow")
     if data is not None:
         if not _same_training_rows(forest, replace(forest, training=rows, observed=_y(rows))):
             raise ArgumentError(

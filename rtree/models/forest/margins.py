@@ -72,7 +72,7 @@ def _own_votes(fit: EnsembleFit) -> tuple[pd.DataFrame, Any]:
             "This model does not hold its rows' classes. "
             'Use margin(predict(fit, data, type="prob"), observed).'
         )
-    return votes, (fit._training_rows(None, "margin").y if y is None else y).astype(np.intp)
+    return votes, (fit.training_rows(None, "margin").y if y is None else y).astype(np.intp)
 
 
 def _given_votes(votes: pd.DataFrame, observed: Any) -> tuple[pd.DataFrame, Any]:

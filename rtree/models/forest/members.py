@@ -10,8 +10,8 @@ from rtree.arrays import Ints
 from rtree.frame.schema import Schema
 from rtree.models.ensemble_fit import EnsembleFit, check_ensemble
 from rtree.models.forest.fit import ForestFit, check_forest
-from rtree.models.forest.options import check_table_size
 from rtree.models.forest.results import tree_numbers
+from rtree.models.limits import check_table_size
 from rtree.tree.routing import find_nodes
 from rtree.tree.structure import Tree, blank_nodes
 

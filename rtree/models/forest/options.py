@@ -10,19 +10,19 @@ import pandas as pd
 
 from rtree.arguments import check_choice, check_count, check_flag, check_number
 from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, DataError, LimitError, warn
+from rtree.errors import ArgumentError, DataError, warn
 from rtree.frame.coercion import as_factor
 from rtree.frame.columns import Column
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
 from rtree.frame.spelling import counted, listing
 from rtree.growing.forest.plan import ForestPlan
+from rtree.models.limits import (
+    check_proximity_size,
+    check_table_size,
+    check_tree_count,
+)
 from rtree.rcompat.sums import r_sum
-
-MAX_TREES = 1_000_000
-MAX_PROXIMITY_ROWS = 20_000
-# In-bag counts, local importance and each tree's predictions: 8 GB of doubles.
-MAX_TABLE_CELLS = 10**9
 
 # One number per class or stratum: in the order of the levels, or by label.
 PerClass: TypeAlias = Sequence[float] | Floats | Mapping[Any, float] | pd.Series
@@ -130,29 +130,6 @@ def read_cutoff(cutoff: PerClass | None, response: Response | None) -> Floats:
             f"add up to {shares.sum():g}."
         )
     return shares
-
-
-def check_tree_count(name: str, value: object) -> int:
-    if (ntree := check_count(name, value, 1)) > MAX_TREES:
-        raise LimitError(f"{name} is {ntree:,}; the limit is {MAX_TREES:,} trees.")
-    return ntree
-
-
-def check_proximity_size(n_rows: int, n_columns: int, remedy: str) -> None:
-    if n_rows * n_columns > MAX_PROXIMITY_ROWS**2:
-        raise LimitError(
-            f"A proximity matrix of {n_rows:,} × {n_columns:,} would take "
-            f"{8e-9 * n_rows * n_columns:,.1f} GB; the limit is {MAX_PROXIMITY_ROWS:,} × "
-            f"{MAX_PROXIMITY_ROWS:,}. {remedy}"
-        )
-
-
-def check_table_size(argument: str, n_rows: int, ntree: int) -> None:
-    if n_rows * ntree > MAX_TABLE_CELLS:
-        raise LimitError(
-            f"{argument} asks for a table of {n_rows:,} rows × {ntree:,} trees; the limit is "
-            f"{MAX_TABLE_CELLS:,} cells. Leave it out, or use fewer rows or trees."
-        )
 
 
 def _check_applicable(options: Options, rows: ModelFrame) -> None:

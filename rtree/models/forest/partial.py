@@ -73,7 +73,7 @@ def partialPlot(
     'mean probability that Species = virginica'
     """
     fit = check_ensemble("partialPlot", x)
-    response, variable = fit._response, _position(x_var, fit.schema.names)
+    response, variable = fit.response, _position(x_var, fit.schema.names)
     predictor = fit.schema.predictors[variable]
     if not response.levels and (which_class is not None or scale is not None):
         raise ArgumentError(
@@ -121,7 +121,7 @@ def partial_dependence(
     n_jobs: int | None = None,
 ) -> Floats:
     """Average over the coded rows `x`, with `variable` set to each value of an ascending grid."""
-    trees, n_classes = fit.trees, len(fit._response.levels)
+    trees, n_classes = fit.trees, len(fit.response.levels)
     shares = np.ones(x.shape[1]) if weights is None else weights / weights.max()
     if fit.imported:
         shares = shares * ~np.isnan(np.delete(x, variable, axis=0)).any(axis=0)
@@ -169,7 +169,7 @@ def _rows_to_average(
         source = Source(pd.DataFrame(index=fit.training.index), "the training data")
     else:
         scope = fit.schema.open(data, "pred_data")
-        x = fit.schema.encode_predictors(scope, np.union1d(fit._variables_used, variable), "warn")
+        x = fit.schema.encode_predictors(scope, np.union1d(fit.variables_used, variable), "warn")
         source = scope.source
     if not x.shape[1]:
         raise DataError("pred_data has no rows to average over.")

@@ -104,9 +104,6 @@ def _check_numbers(rows: ModelFrame, response: Response) -> None:
     name, y = response.name, rows.y
     if y.ndim != 1:
         raise DataError(f"A forest needs a response of one column, but {name} has two.")
-    # Splits are scored by squared sums of the response.
-    if max(y.max(), -y.min()) > np.sqrt(np.finfo(np.float64).max) / (4 * len(y)):
-        raise DataError(f"The response {name} is too large to square. Divide it by a constant.")
     if len(np.unique(y[:100])) <= FEW_VALUES and (count := len(np.unique(y))) <= FEW_VALUES:
         warn(
             f"The response {name} is numeric, so this is a regression, as in R, although it has "

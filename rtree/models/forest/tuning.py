@@ -16,9 +16,10 @@ from rtree.models.forest.entry import forest_call
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
-from rtree.models.forest.options import Options, check_tree_count, count_classes, read_mtry
+from rtree.models.forest.options import Options, count_classes, read_mtry
 from rtree.models.forest.results import labelled_responses
 from rtree.models.forest.variable_importance import importance
+from rtree.models.limits import check_tree_count
 from rtree.rcompat.random import permutation
 from rtree.text.forest import format_improvement, format_trial
 

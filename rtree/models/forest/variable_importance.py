@@ -11,6 +11,7 @@ from rtree.errors import ArgumentError, UnknownArgumentError
 from rtree.frame.schema import Response
 from rtree.models.fit import Fit
 from rtree.models.forest.fit import ForestFit
+from rtree.text.matrix import Matrix
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,13 +56,13 @@ def importance(
                 "This fit has no permutation importance. "
                 "That needs randomForest(..., importance=True)."
             )
-        return table
+        return Matrix(table)
     if scale:
         table.iloc[:, :-1] /= _divisors(x.permutation_sd)
     column = _permutation_column(x, class_)
     if kind is None:
-        return table
-    return table.iloc[:, [column if kind == 1 else -1]]
+        return Matrix(table)
+    return Matrix(table.iloc[:, [column if kind == 1 else -1]])
 
 
 @checked

@@ -71,7 +71,7 @@ class Design:
                 rest = [terms_with[other] for other in term if other != variable]
                 is_spanned = not rest or bool(set.intersection(*rest))
                 own = positions[variable]
-                if _levels(predictors[own[0]]) and not has_constant:
+                if predictors[own[0]].labels and not has_constant:
                     is_spanned, has_constant = False, True
                 style, suffixes = _style(predictors[own[0]], len(own), is_spanned)
                 codings.append(Coding(own[0], style, len(suffixes)))
@@ -118,15 +118,11 @@ class Design:
         return total
 
 
-def _levels(predictor: Predictor) -> tuple[str, ...]:
-    return ("FALSE", "TRUE") if predictor.kind == "logical" else predictor.levels
-
-
 def _style(
     predictor: Predictor, n_parts: int, is_spanned: bool
 ) -> tuple[Literal["numbers", "treatment", "polynomial", "indicators"], tuple[str, ...]]:
     """Return how a variable is coded, and what each of its columns adds to its name."""
-    levels = _levels(predictor)
+    levels = predictor.labels
     if not levels:
         return "numbers", ("",) if n_parts == 1 else tuple(map(str, range(1, n_parts + 1)))
     if not is_spanned:

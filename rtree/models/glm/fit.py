@@ -11,7 +11,7 @@ from rtree.arrays import Floats
 from rtree.errors import ArgumentError, warn
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.rows import read_numbers
-from rtree.frame.schema import Response, Unseen
+from rtree.frame.schema import Unseen
 from rtree.frame.source import Source
 from rtree.frame.spelling import counted, listing
 from rtree.models.fit import Fit
@@ -68,7 +68,7 @@ class GlmFit(Fit):
     @property
     def positive(self) -> Any:
         """The class whose probability is modelled, or None."""
-        return self._response.dtype.categories.tolist()[self.classes[1]] if self.classes else None
+        return self.response.dtype.categories.tolist()[self.classes[1]] if self.classes else None
 
     @property
     def fitted_values(self) -> pd.Series:
@@ -107,7 +107,7 @@ class GlmFit(Fit):
             offset: The new rows' offset, if the fit was given its own as a vector.
             unseen: Whether a level that the fit never saw is a warning or an error.
         """
-        response = self._response
+        response = self.response
         check_type(type, ("link", "response", "terms", "class", "prob"), response)
         if check_flag("se_fit", se_fit) and type not in ("link", "response"):
             raise ArgumentError('se_fit needs type="link" or type="response".')
@@ -185,16 +185,11 @@ class GlmFit(Fit):
     def __repr__(self) -> str:
         return format_fit(self._overview(), self.estimates, self.design.column_names)
 
-    @property
-    def _response(self) -> Response:
-        assert self.schema.response is not None
-        return self.schema.response
-
     def _event(self) -> str | None:
-        return self._response.levels[self.classes[1]] if self.classes else None
+        return self.response.levels[self.classes[1]] if self.classes else None
 
     def _link_scale(self) -> str:
-        link, name = self.family.link, self._response.name
+        link, name = self.family.link, self.response.name
         outcome = f"{name} = {self._event()}" if self.classes else name
         if link == "logit":
             return f"log-odds of {outcome}"
@@ -203,7 +198,7 @@ class GlmFit(Fit):
 
     def _overview(self) -> Overview:
         shared = {name: getattr(self, name) for name in Overview._fields[3:]}
-        return Overview(self.family.name, self._response.name, self._event(), **shared)
+        return Overview(self.family.name, self.response.name, self._event(), **shared)
 
     def _tests(self) -> pd.DataFrame:
         from scipy import special
@@ -250,7 +245,7 @@ class GlmFit(Fit):
         return read_numbers(offset, "offset", source)
 
     def _labelled_rows(self, data: Any, weights: Any, offset: Any) -> ModelFrame:
-        rows = self._training_rows(data, "Computing residuals")
+        rows = self.training_rows(data, "Computing residuals")
         if data is None:
             return rows
         if self.has_weights and weights is None:
@@ -274,7 +269,7 @@ class GlmFit(Fit):
             values *= np.sqrt(weights / self.family.model.variance(mu))
         elif type == "working":
             values /= self.family.slope(eta)
-        return eta, as_numbers(values, self._response, rows.index)
+        return eta, as_numbers(values, self.response, rows.index)
 
     def _link_errors(self, x: Floats) -> Floats:
         errors, kept = np.empty(x.shape[1]), ~np.isnan(self.estimates)

@@ -273,3 +273,20 @@ def test_controls_follow_each_other_as_in_r():
     assert rt.rpart_control(minsplit=10.9)[:2] == (10, 4)
     with pytest.warns(rt.RtreeWarning, match="usesurrogate"):
         assert rt.rpart_control(usesurrogate=3).usesurrogate == 2
+
+
+def test_cp_refuses_the_arguments_of_alpha():
+    with pytest.raises(rt.ArgumentError, match="do not apply"):
+        rt.prune(rt.rpart("Species ~ .", rt.data("iris")), cp="min", xval=5)
+
+
+def test_rows_without_their_weights_are_not_cross_validated():
+    iris = rt.data("iris")
+    fit = rt.rpart("Species ~ .", iris, weights=np.repeat([1, 1, 20], 50))
+    with pytest.raises(rt.ArgumentError, match="needs the weights"):
+        rt.xpred_rpart(fit, data=iris)
+
+
+def test_the_call_escapes_quotes():
+    fit = rt.rpart("Species ~ .", rt.data("iris"), subset='Species != "setosa"')
+    assert r'subset = "Species != \"setosa\""' in fit.call

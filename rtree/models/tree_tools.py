@@ -1,0 +1,94 @@
+"""Functions that take any single tree: its pruning path, its rules and its picture."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from rtree.arguments import check_count, check_flag, checked
+from rtree.errors import UnknownArgumentError
+from rtree.models.pruning_path import PruningPath
+from rtree.models.single_tree import TreeFit
+from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@checked
+def cost_complexity_path(
+    fit: TreeFit,
+    loss: Loss = "impurity",
+    *,
+    xval: int = 0,
+    seed: int | None = None,
+    data: Any = None,
+) -> PruningPath:
+    """Return every subtree that ``prune(fit, alpha=, loss=)`` can give, largest first.
+
+    A row has the least `alpha` that gives the tree, its `n_leaves` and its `loss`. With `xval`
+    folds, drawn with `seed`, it also has the mean held-out error `cv_error` and its standard error
+    `cv_se`; a loaded tree then needs its rows as `data`. ``plot(path)`` draws the result.
+
+    >>> import rtree as rt
+    >>> rt.cost_complexity_path(rt.rpart("Species ~ .", data=rt.data("iris"))).round(3)
+       alpha  n_leaves   loss
+    0  0.000         3  0.074
+    1  0.260         2  0.333
+    2  0.333         1  0.667
+    """
+    _check_tree("cost_complexity_path", fit)
+    path = pruning_path(fit.tree, node_losses(fit.statistics, loss))
+    table = PruningPath({"alpha": path.alpha, "n_leaves": path.n_leaves, "loss": path.loss})
+    if check_count("xval", xval):
+        table["cv_error"], table["cv_se"] = fit.cross_validated(path.alpha, loss, xval, seed, data)
+    return table
+
+
+@checked
+def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
+    """Return any single tree as rules: a row per leaf, in printing order, indexed by node number.
+
+    The columns are the `prediction`, a probability per class, the training rows `n`, their share of
+    the weight (unless `cover` is False) and the `rule`, which has one condition per variable. Rules
+    speak of rows without missing values; ``x.reasons(newdata)`` gives the rule of any row.
+
+    >>> import rtree as rt
+    >>> rt.rpart_rules(rt.rpart("Species ~ .", data=rt.data("iris"))).loc[6, "rule"]
+    'Petal.Length >= 2.45 & Petal.Width < 1.75'
+    """
+    _check_tree("rpart_rules", x)
+    return x.rules() if check_flag("cover", cover) else x.rules().drop(columns="cover")
+
+
+@checked
+def rpart_plot(
+    x: TreeFit,
+    *,
+    ax: "Axes | None" = None,
+    maxdepth: int | None = None,
+    positive: object = None,
+    main: str | None = None,
+    nn: bool = False,
+) -> "Axes":
+    """Draw any single tree on `ax`, or on a new figure of the size it needs, and return the Axes.
+
+    Each node shows its prediction, its probability and its share of the rows, and is shaded by
+    class and confidence. The probability is that of `positive`, by default the rarer of two.
+    Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves, and
+    the room on `ax`, allow. `main` is a title, and `nn` adds the node numbers.
+
+    >>> import rtree as rt
+    >>> ax = rt.rpart_plot(rt.rpart("Species ~ .", data=rt.data("iris")))
+    >>> "Petal.Width" in [text.get_text() for text in ax.texts]
+    True
+    """
+    _check_tree("rpart_plot", x)
+    return TreeFit.plot(x, ax=ax, maxdepth=maxdepth, positive=positive, main=main, nn=nn)
+
+
+def _check_tree(function: str, fit: object) -> None:
+    if not isinstance(fit, TreeFit):
+        raise UnknownArgumentError(
+            f"{function}() needs a single tree, as from rpart(), id3(), c45() or oblique_tree(), "
+            f"not a {type(fit).__name__}."
+        )
