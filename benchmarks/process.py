@@ -25,7 +25,8 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_m
 def whole_process(_):
     heading("The churn script as a whole process: seconds", "Cache", "rtree", "Rscript", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"NUMBA_CACHE_DIR": folder}
+        environment = os.environ | {"NUMBA_CACHE_DIR": folder, "PYTHONPATH": str(ROOT)}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
         def run(*command):
             subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)

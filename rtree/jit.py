@@ -20,6 +20,7 @@ import numba
 from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.core.typing.templates import infer_global as register_global
 
@@ -72,6 +73,11 @@ class _SourceKeyedCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _Entries(Path(self._cache_path), self._impl.filename_base)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import its whole compiler, which finished code does not need.
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
         settings = numba.__version__, numba.config.BOUNDSCHECK, int(numba.config.OPT)

@@ -27,6 +27,8 @@ ResponseKind = Literal["class", "numeric", "cbind", "surv"]
 NaRule = Literal["na_pass", "na_rpart", "na_omit", "na_fail", "na_roughfix"]
 Unseen = Literal["warn", "error"]
 
+FEWEST_COLUMNS_FOR_BLOCKS = 200
+
 
 class Predictor(NamedTuple):
     name: str
@@ -134,6 +136,10 @@ class Schema:
     def is_ordered(self) -> Flags:
         return np.array([predictor.ordered for predictor in self.predictors], dtype=bool)
 
+    @cached_property
+    def _is_plain_number(self) -> Flags:
+        return np.array([p.kind == "numeric" and not p.expression for p in self.predictors], bool)
+
     def encode(
         self, newdata: Any, used: Iterable[int] | None = None, unseen: str = "warn"
     ) -> tuple[Floats, pd.Index]:
@@ -165,7 +171,13 @@ class Schema:
     def encode_predictors(self, scope: Scope, used: Iterable[int] | None, unseen: str) -> Floats:
         check_choice("unseen", unseen, ("warn", "error"))
         x = np.zeros((len(self.predictors), scope.n_rows))
-        for position in _positions(used, len(x)):
+        positions = _positions(used, len(x))
+        if len(positions) >= FEWEST_COLUMNS_FOR_BLOCKS:
+            plain = positions[self._is_plain_number[positions]]
+            names = [self.names[position] for position in plain.tolist()]
+            done = plain[scope.source.read_plain_numbers(names, x, plain)]
+            positions = positions[~np.isin(positions, done, kind="table")]
+        for position in positions.tolist():
             name, levels, _, kind, expression, part = self.predictors[position]
             if expression:
                 column = scope.variable(parse(expression))
@@ -206,8 +218,8 @@ def matrix_parts(predictor: Predictor, width: int) -> list[Predictor]:
     ]
 
 
-def _positions(used: Iterable[int] | None, count: int) -> Iterable[int]:
+def _positions(used: Iterable[int] | None, count: int) -> Ints:
     if used is None:
-        return range(count)
+        return np.arange(count)
     chosen = used if isinstance(used, np.ndarray) else np.array(list(used))
-    return (np.flatnonzero(chosen) if chosen.dtype == bool else chosen).tolist()
+    return np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp, copy=False)

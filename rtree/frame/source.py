@@ -2,14 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rtree.arrays import Flags, Floats, Ints
 from rtree.errors import DataError, UnknownArgumentError, suggest
 from rtree.frame.columns import Column, as_array, read_column
 from rtree.frame.spelling import listing, quote_name
+from rtree.threads import spans
+
+CELLS_PER_COPY = 2**17
+_PLAIN_NUMBERS = {type(np.dtype(name)) for name in ("f8", "f4", "i8", "i4", "i2", "i1", "u1")}
 
 
 class Source:
@@ -26,6 +32,7 @@ class Source:
         elif isinstance(data, np.ndarray) and data.dtype.names:
             data = {name: data[name] for name in data.dtype.names}
 
+        self._frame = data if isinstance(data, pd.DataFrame) else None
         if isinstance(data, pd.DataFrame):
             labels = self._open_pandas(data)
         elif isinstance(data, Mapping):
@@ -102,6 +109,23 @@ class Source:
             # As doubles, neighbouring account numbers would be the same level.
             return read_column(pd.Categorical(self.array(position)), name)
         return column
+
+    def read_plain_numbers(self, names: list[str], target: Floats, lines: Ints) -> Flags:
+        """Copy those columns that pandas holds as plain numbers to `target[lines]`, all at once.
+
+        Return which they were. On thousands of columns this is far quicker than `read`.
+        """
+        if self._frame is None or self.duplicates or not self.positions:
+            return np.zeros(len(names), bool)
+        positions = np.fromiter(map(self.positions.get, names, repeat(-1)), np.intp, len(names))
+        dtypes = self._frame.dtypes.to_numpy()[positions]
+        is_plain = np.fromiter(map(_PLAIN_NUMBERS.__contains__, map(type, dtypes)), bool)
+        is_plain &= positions >= 0
+        positions, lines = positions[is_plain], lines[is_plain]
+        for span in spans(len(positions), max(1, CELLS_PER_COPY // max(len(self.index), 1))):
+            part = slice(span.start, span.stop)
+            target[lines[part]] = self._frame.take(positions[part], axis=1).to_numpy(np.float64).T
+        return is_plain
 
     def describe_absence(self, name: str) -> str:
         """Say that there is no such column, and which one may be meant."""

@@ -124,16 +124,21 @@ class EnsembleFit(Fit):
         """
         kind = check_type(type, PREDICTION_TYPES, self.response)
         if newdata is None:
-            scores, index = self._own_scores()
-        else:
-            x, index = self._encode(newdata, unseen)
-            scores = self.scores(x, n_jobs)
-        return self._labelled(scores, index, kind, self.cutoff)
+            return self._labelled(*self._own_scores(), kind, self.cutoff)
+        return self._predicted(*self._encode(newdata, unseen), kind, self.cutoff, n_jobs)
 
-    def scores(self, x: Floats, n_jobs: int | None = None) -> Floats:
+    def _predicted(
+        self, x: Floats, index: pd.Index, kind: str, cutoff: Floats | None, n_jobs: int | None
+    ) -> Any:
+        only_winners = (
+            bool(self.response.levels) and kind in ("response", "class") and cutoff is None
+        )
+        return self._labelled(self.scores(x, n_jobs, only_winners), index, kind, cutoff)
+
+    def scores(self, x: Floats, n_jobs: int | None = None, until_decided: bool = False) -> Floats:
         """Score coded rows: ``votes[row, class]``, or a regression's predictions in one column."""
         n_classes = len(self.response.levels)
-        totals = self.trees.totals(x, n_classes, self.tree_weights, n_jobs)
+        totals = self.trees.totals(x, n_classes, self.tree_weights, n_jobs, until_decided)
         if self.imported:
             totals[np.isnan(x).any(axis=0)] = 0 if n_classes else np.nan
         return totals if n_classes else self.averaged(totals)

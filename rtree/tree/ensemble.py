@@ -1,18 +1,23 @@
 """Many trees in one set of arrays, and sums over them."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rtree.arrays import Floats, Ints
-from rtree.jit import kernel
-from rtree.threads import ordered_map, spans
-from rtree.tree.routing import ROWS_PER_BLOCK, descend
+from rtree.jit import kernel, subroutine
+from rtree.threads import ordered_map, spans, thread_count
+from rtree.tree.routing import Router, route
 from rtree.tree.structure import Tree, blank_nodes
 
-# Rows × trees in one task: long enough to hide the hand-over, short enough for Ctrl-C.
-VISITS_PER_TASK = 2**18
+# Routing is quickest on many rows at once, but a task must stay short for Ctrl-C.
+MOST_VISITS_PER_TASK = 2**23
+MOST_ROWS_PER_TASK = 2**16
+FEWEST_VISITS_FOR_THREADS = 2**16
+TREES_BETWEEN_COUNTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +52,11 @@ class Ensemble:
     def leaves(self, x: Floats, n_jobs: int | None = None) -> Ints:
         """Return ``leaf[tree, row]``, counted within each tree."""
         leaves = np.zeros((len(self), x.shape[1]), np.int32)
-        self._over_rows(
-            lambda rows: _find_leaves(self.packed, self.bounds, x, rows.start, rows.stop, leaves),
-            x.shape[1],
-            n_jobs,
-        )
+
+        def find(rows: Ints, router: Router) -> None:
+            _find_leaves(self.packed, self.bounds, x, rows, router, leaves)
+
+        self._over_rows(find, x.shape[1], n_jobs)
         return leaves
 
     def leaf_values(self, leaves: Ints) -> Floats:
@@ -59,24 +64,46 @@ class Ensemble:
         return self.packed.nodes["cut"][leaves + self.bounds[:-1, :1]]
 
     def totals(
-        self, x: Floats, n_classes: int, weights: Floats | None = None, n_jobs: int | None = None
+        self,
+        x: Floats,
+        n_classes: int,
+        weights: Floats | None = None,
+        n_jobs: int | None = None,
+        until_decided: bool = False,
     ) -> Floats:
-        """Sum over the trees in order: ``votes[row, class]``, or one column without classes."""
+        """Sum over the trees in order: ``votes[row, class]``, or one column without classes.
+
+        With `until_decided`, a row gets no more votes once its leading class cannot be caught.
+        """
         totals = np.zeros((x.shape[1], max(n_classes, 1)))
-        tree_weights = np.ones(len(self)) if weights is None else weights
-        self._over_rows(
-            lambda rows: _add_up(
-                self.packed, self.bounds, tree_weights, x, rows.start, rows.stop, n_classes, totals
-            ),
-            x.shape[1],
-            n_jobs,
-        )
+        poll = _Poll(np.ones(len(self)) if weights is None else weights, n_classes, until_decided)
+
+        def add(rows: Ints, router: Router) -> None:
+            _add_up(self.packed, self.bounds, poll, x, rows, np.empty_like(rows), router, totals)
+
+        self._over_rows(add, x.shape[1], n_jobs)
         return totals
 
-    def _over_rows(self, task: Callable[[range], None], n_rows: int, n_jobs: int | None) -> None:
-        blocks = spans(n_rows, max(ROWS_PER_BLOCK, VISITS_PER_TASK // len(self)))
-        for _ in ordered_map(task, blocks, n_jobs if len(blocks) > 1 else 1):
+    def _over_rows(
+        self, task: Callable[[Ints, Router], None], n_rows: int, n_jobs: int | None
+    ) -> None:
+        threads = thread_count(n_jobs) if n_rows * len(self) >= FEWEST_VISITS_FOR_THREADS else 1
+        most = max(min(MOST_VISITS_PER_TASK // len(self), MOST_ROWS_PER_TASK), 1)
+        n_tasks = threads * math.ceil(n_rows / most / threads)
+
+        def run(rows: range) -> None:
+            task(
+                np.arange(rows.start, rows.stop, dtype=np.int32), Router.of_size(len(rows), n_rows)
+            )
+
+        for _ in ordered_map(run, spans(n_rows, math.ceil(n_rows / max(n_tasks, 1)) or 1), threads):
             pass
+
+
+class _Poll(NamedTuple):
+    weights: Floats
+    n_classes: int
+    until_decided: bool
 
 
 class Packer:
@@ -113,37 +140,51 @@ def member(packed: Tree, bounds: Ints, k: int) -> Tree:
 
 
 @kernel
-def _find_leaves(packed: Tree, bounds: Ints, x: Floats, first: int, stop: int, out: Ints) -> None:
-    rows = np.empty(stop - first, np.int32)
-    for i in range(len(rows)):
-        rows[i] = first + i
-    moving = np.empty(ROWS_PER_BLOCK, np.int32)
-    for k in range(len(bounds) - 1):
-        descend(member(packed, bounds, k), x, rows, out[k][first:stop], moving)
+def _find_leaves(
+    packed: Tree, bounds: Ints, x: Floats, rows: Ints, router: Router, out: Ints
+) -> None:
+    for k in range(len(out)):
+        route(member(packed, bounds, k), x, rows, out[k][rows[0] :], router)
 
 
 @kernel
 def _add_up(
     packed: Tree,
     bounds: Ints,
-    weights: Floats,
+    poll: _Poll,
     x: Floats,
-    first: int,
-    stop: int,
-    n_classes: int,
+    rows: Ints,
+    leaves: Ints,
+    router: Router,
     totals: Floats,
 ) -> None:
-    rows = np.empty(stop - first, np.int32)
-    leaves = np.empty(stop - first, np.int32)
-    moving = np.empty(ROWS_PER_BLOCK, np.int32)
-    for k in range(len(weights)):
-        tree = member(packed, bounds, k)
-        for i in range(len(rows)):
-            rows[i], leaves[i] = first + i, 0
-        descend(tree, x, rows, leaves, moving)
-        for i in range(len(rows)):
-            value = tree.nodes[leaves[i]]["cut"]
-            if n_classes > 0:
-                totals[first + i, int(value)] += weights[k]
+    cast = to_come = 0.0
+    for k in range(len(poll.weights)):
+        to_come += poll.weights[k]
+    slack, n_open = 1e-9 * to_come, len(rows)
+    for k in range(len(poll.weights)):
+        tree, weight = member(packed, bounds, k), poll.weights[k]
+        route(tree, x, rows[:n_open], leaves, router)
+        for i in range(n_open):
+            row, value = np.uint32(rows[i]), tree.nodes[np.uint32(leaves[i])]["cut"]
+            if poll.n_classes > 0:
+                totals[row, np.uint32(value)] += weight
             else:
-                totals[first + i, 0] += weights[k] * value
+                totals[row, 0] += weight * value
+        cast, to_come = cast + weight, to_come - weight
+        is_due = k % TREES_BETWEEN_COUNTS == 0 or len(poll.weights) < TREES_BETWEEN_COUNTS**2
+        if poll.until_decided and cast > to_come and is_due:
+            n_open = _keep_undecided(rows[:n_open], totals, to_come + slack)
+
+
+@subroutine
+def _keep_undecided(rows: Ints, votes: Floats, to_come: float) -> int:
+    n_kept = 0
+    for i in range(len(rows)):
+        row, first, second = np.uint32(rows[i]), 0.0, 0.0
+        for candidate in range(votes.shape[1]):
+            second = max(second, min(first, votes[row, candidate]))
+            first = max(first, votes[row, candidate])
+        rows[np.uint64(n_kept)] = row
+        n_kept += first - second <= to_come
+    return n_kept

@@ -1,6 +1,7 @@
 """Which branch a row takes. Everything that sends rows down a tree does it through here."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,21 +22,45 @@ from rtree.tree.structure import (
 # Rows descend together, a level at a time, so that the processor overlaps their memory reads.
 # A block's predictors should stay in the first-level cache meanwhile.
 ROWS_PER_BLOCK = 256
+# Dividing a node's rows costs less per row than that, but more per node.
+FEWEST_ROWS_TO_DIVIDE = 8
+
+
+class Router(NamedTuple):
+    """Scratch space for sending rows down trees. All of it is int32, and each thread has its own."""
+
+    moving: Ints
+    lists: Ints  # the rows, node by node; a node's children are listed in the other half
+    waiting: Ints  # [entry, node and start and count]
+    stray_rows: Ints  # those that go on a row at a time, and where from
+    stray_nodes: Ints
+    ends: Ints  # by row
+
+    @classmethod
+    def of_size(cls, most_at_once: int, n_rows: int) -> "Router":
+        sizes = ROWS_PER_BLOCK, 2 * most_at_once, (most_at_once + 2, 3), most_at_once, most_at_once
+        return cls(*(np.empty(size, np.int32) for size in (*sizes, n_rows)))
+
+
+@inlined
+def _branch(kind: int, cut: float, levels: Ints, start: int, value: float, otherwise: int) -> int:
+    """The one test. Missing values cause no jump, since those would be mispredicted."""
+    is_missing = math.isnan(value)
+    if kind == AT_MOST or kind == LINEAR:
+        branch = int(value > cut)
+    elif kind == LEVELS or kind == RANKED_LEVELS:
+        entry = levels[np.uint64(start + int(value if value > 0 else 0.0))]
+        is_missing |= entry == UNKNOWN
+        branch = int(entry) if kind == LEVELS else int(entry > cut)
+    else:
+        branch = int((value < cut) != (kind == BELOW))
+    return branch ^ ((branch ^ otherwise) & -int(is_missing))
 
 
 @inlined
 def branch_for_value(tree: Tree, split: Record, value: float) -> int:
     """Return the branch that `split` gives to its tested value, or UNKNOWN."""
-    if math.isnan(value):
-        return UNKNOWN
-    if split["kind"] == AT_MOST or split["kind"] == LINEAR:
-        return np.int64(value > split["cut"])  # type: ignore[return-value]
-    if split["kind"] == LEVELS or split["kind"] == RANKED_LEVELS:
-        entry = tree.level_table[split["start"] + np.int64(value)]
-        if split["kind"] == LEVELS or entry == UNKNOWN:
-            return entry
-        return np.int64(entry > split["cut"])  # type: ignore[return-value]
-    return np.int64((value < split["cut"]) != (split["kind"] == BELOW))  # type: ignore[return-value]
+    return _branch(split["kind"], split["cut"], tree.level_table, split["start"], value, UNKNOWN)
 
 
 @inlined
@@ -93,6 +118,62 @@ def descend(tree: Tree, x: Floats, rows: Ints, nodes: Ints, moving: Ints) -> Non
                 moving[np.uint64(still_moving)] = i
                 still_moving += (child != node) & (tree.nodes[np.uint64(child)]["kind"] != LEAF)
             n_moving = still_moving
+
+
+@subroutine
+def route(tree: Tree, x: Floats, rows: Ints, nodes: Ints, router: Router) -> None:
+    """Send distinct rows down from the root, and write where ``rows[i]`` ends in ``nodes[i]``."""
+    lists, waiting, half = router.lists, router.waiting, len(router.lists) // 2
+    for i in range(len(rows)):
+        lists[i] = rows[i]
+    waiting[0, 0], waiting[0, 1], waiting[0, 2] = 0, 0, len(rows)
+    n_waiting, n_strays = 1, 0
+    while n_waiting > 0:
+        n_waiting -= 1
+        entry = waiting[np.uint64(n_waiting)]
+        node, start, count = entry[0], np.int64(entry[1]), np.int64(entry[2])
+        split, own = tree.nodes[np.uint32(node)], lists[np.uint64(start) :]
+        if split["kind"] == LEAF:
+            for i in range(count):
+                router.ends[np.uint32(own[i])] = node
+        elif count < FEWEST_ROWS_TO_DIVIDE or not _decides_alone(tree, split):
+            for i in range(count):
+                at = np.uint64(n_strays + i)
+                router.stray_rows[at], router.stray_nodes[at] = own[i], node
+            n_strays += count
+        else:
+            start = start + half if start < half else start - half
+            n_left = _divide(tree, split, x, own, count, lists[np.uint64(start) :])
+            entry[0], entry[1], entry[2] = split["first_child"] + 1, start + n_left, count - n_left
+            n_waiting += count > n_left
+            entry = waiting[np.uint64(n_waiting)]
+            entry[0], entry[1], entry[2] = split["first_child"], start, n_left
+            n_waiting += n_left > 0
+    descend(tree, x, router.stray_rows[:n_strays], router.stray_nodes, router.moving)
+    for i in range(n_strays):
+        router.ends[np.uint32(router.stray_rows[i])] = router.stray_nodes[i]
+    for i in range(len(rows)):
+        nodes[i] = router.ends[np.uint32(rows[i])]
+
+
+@inlined
+def _decides_alone(tree: Tree, split: Record) -> bool:
+    """Say whether one variable sends every row to one of two children."""
+    is_simple = (split["n_children"] == 2) & (split["kind"] != LINEAR) & (split["fallback"] >= 0)
+    return is_simple & (len(tree.surrogate_bounds) == 0)
+
+
+@inlined
+def _divide(tree: Tree, split: Record, x: Floats, rows: Ints, count: int, target: Ints) -> int:
+    """List the left rows from the front of `target` and the others from the back; count the left."""
+    values, levels = x[np.uint32(split["variable"])], tree.level_table
+    kind, cut, start, fallback = split["kind"], split["cut"], split["start"], split["fallback"]
+    back = count - 1
+    for i in range(count):
+        row = rows[i]
+        target[np.uint64(i + back - count + 1)] = target[np.uint64(back)] = row
+        back -= _branch(kind, cut, levels, start, values[np.uint32(row)], fallback)
+    return back + 1
 
 
 @kernel

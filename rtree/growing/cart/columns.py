@@ -9,6 +9,7 @@ from rtree.arrays import Flags, Floats, Ints
 from rtree.errors import LimitError
 from rtree.growing.cart.entries import KEY_SHIFT, MISSING_KEY, copy_entries, row_of
 from rtree.growing.cart.tie_order import STACK_SIZE, order_ties
+from rtree.growing.sorting import argsort_rows
 from rtree.jit import kernel, subroutine
 from rtree.threads import ordered_map, progress, spans
 
@@ -66,7 +67,7 @@ def prepare(
             # R parity: a missing value sorts as 0, which comes before an ordered factor's levels.
             np.copyto(keys, np.where(ordered[numeric, None], -1.0, 0.0), where=np.isnan(keys))
         scratch = np.empty((2, n_rows), np.uint32), np.empty(STACK_SIZE + 4, np.int64)
-        _fill_orders(columns, block.start, block.stop, keys, keys.argsort(), match_r, *scratch)
+        _fill_orders(columns, block.start, block.stop, keys, argsort_rows(keys), match_r, *scratch)
         if not is_complete:
             _move_missing_last(columns, block.start, block.stop, np.empty(n_rows, np.int64))
 

@@ -7,7 +7,7 @@ import numpy as np
 from rtree.arrays import Floats, Ints
 from rtree.jit import kernel, subroutine
 from rtree.tree.ensemble import Ensemble, member
-from rtree.tree.routing import ROWS_PER_BLOCK, descend
+from rtree.tree.routing import Router, route
 from rtree.tree.structure import Tree
 
 # Rows × variables tried in one batch: enough to hide Python's share, and still milliseconds.
@@ -58,7 +58,7 @@ def visit(trees: Ensemble, x: Floats, inbag: Ints | None = None) -> Visits:
     if inbag is None:
         inbag = np.zeros((len(trees), x.shape[1]), np.int32)
     visits = room_for_visits(len(trees), inbag.size - np.count_nonzero(inbag))
-    _visit(trees.packed, trees.bounds, x, inbag, visits, np.empty(ROWS_PER_BLOCK, np.int32))
+    _visit(trees.packed, trees.bounds, x, inbag, visits, Router.of_size(x.shape[1], x.shape[1]))
     return visits.filled()
 
 
@@ -70,18 +70,18 @@ def room_for_visits(n_trees: int, n_visits: int) -> Visits:
 
 @kernel
 def _visit(
-    packed: Tree, bounds: Ints, x: Floats, inbag: Ints, visits: Visits, moving: Ints
+    packed: Tree, bounds: Ints, x: Floats, inbag: Ints, visits: Visits, router: Router
 ) -> None:
     for k in range(len(inbag)):
-        visit_tree(member(packed, bounds, k), x, inbag[k], visits, k, moving)
+        visit_tree(member(packed, bounds, k), x, inbag[k], visits, k, router)
 
 
 @subroutine
-def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, moving: Ints) -> None:
+def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, router: Router) -> None:
     """Route the rows that are not in `inbag`, and record them as tree k's visits."""
     start = stop = visits.bounds[k]
     for row in range(len(inbag)):
-        visits.rows[np.uint64(stop)], visits.leaves[np.uint64(stop)] = row, 0
+        visits.rows[np.uint64(stop)] = row
         stop += inbag[row] == 0
     visits.bounds[k + 1] = stop
-    descend(tree, x, visits.rows[start:stop], visits.leaves[start:stop], moving)
+    route(tree, x, visits.rows[start:stop], visits.leaves[start:stop], router)

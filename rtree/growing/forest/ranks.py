@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Floats, Ints
+from rtree.growing.sorting import argsort_rows
 from rtree.jit import kernel
 from rtree.threads import ordered_map, spans
 
@@ -27,9 +28,8 @@ def rank_columns(x: Floats, n_levels: Ints, n_jobs: int | None = None) -> Ranks:
 
     def rank_block(variables: range) -> None:
         block = slice(variables.start, variables.stop)
-        # numpy's vectorised sort steps aside for NaN. No forest is grown on infinite values.
-        gaps = np.isnan(x[block])
-        order = np.argsort(np.where(gaps, np.inf, x[block]) if gaps.any() else x[block])
+        order, is_number = np.empty(x[block].shape, np.int64), n_levels[block] == 0
+        order[is_number] = argsort_rows(x[block][is_number])
         _rank_sorted(x[block], order, Ranks(*(field[block] for field in ranks)))
 
     blocks = spans(len(x), max(1, CELLS_PER_TASK // x.shape[1]))

@@ -12,6 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rtree.arrays import Floats, Ints, Records
 from rtree.growing.multiway.walk import Rows
+from rtree.growing.sorting import argsort_rows
 from rtree.jit import inlined, kernel, subroutine
 from rtree.threads import spans
 
@@ -52,7 +53,7 @@ def number_cells(rows: Rows) -> Cells:
     latest = np.empty(rows.n_classes, np.int64)
     for span in spans(n_predictors, max(VALUES_PER_SORT // n_rows, 1)):
         # numpy's vectorised sort gives up at the first NaN. Any place in the order will do for it.
-        orders = np.fmin(rows.x[span.start : span.stop], np.inf).argsort(axis=1)
+        orders = argsort_rows(rows.x[span.start : span.stop])
         _number_cells(rows, span.start, orders, cells, latest)
     return cells
 

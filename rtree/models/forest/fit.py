@@ -241,7 +241,7 @@ class ForestFit(EnsembleFit):
             return predicted
         x, index = self._encode(newdata, unseen)
         by_tree = self._by_tree(x, index, extras, n_jobs) if extras else None
-        predicted = self._labelled(self.scores(x, n_jobs), index, kind, shares)
+        predicted = self._predicted(x, index, kind, shares, n_jobs)
         if by_tree is None:
             return predicted
         return {"aggregate" if predict_all else "predicted": predicted, **by_tree}

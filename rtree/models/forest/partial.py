@@ -14,7 +14,6 @@ from rtree.frame.source import Source
 from rtree.frame.spelling import listing
 from rtree.models.ensemble_fit import EnsembleFit, check_ensemble
 from rtree.threads import ordered_map, spans
-from rtree.tree.ensemble import VISITS_PER_TASK
 from rtree.tree.partial_dependence import totals_over_grid
 
 if TYPE_CHECKING:
@@ -26,6 +25,7 @@ DEFAULT_POINTS = 51
 MAX_POINTS = 100_000
 # Rows × grid × classes in one task: small enough to stay in the second-level cache.
 CELLS_PER_TASK = 2**16
+VISITS_PER_TASK = 2**18
 
 
 @checked

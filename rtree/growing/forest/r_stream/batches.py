@@ -23,7 +23,7 @@ from rtree.rcompat.random import borrow_stream
 from rtree.rcompat.stream import Stream
 from rtree.threads import spans
 from rtree.tree.ensemble import Ensemble
-from rtree.tree.routing import ROWS_PER_BLOCK
+from rtree.tree.routing import Router
 from rtree.tree.structure import NODE, Tree
 
 # R tries for ever to find a root that splits. These many failures in a row mean that none will,
@@ -72,6 +72,7 @@ class _Grower:
         most_leaves = len(sampler.sample) + 1
         self._max_nodes = 2 * min(most_leaves, plan.maxnodes or most_leaves) - 1
         pool, picked_at = np.arange(len(data.x), dtype=np.int64), np.empty(plan.mtry, np.int64)
+        most_rows = max(data.n_rows, 0 if data.x_test is None else data.x_test.shape[1])
         self._setting = Setting(
             variables=Variables(data.x, n_levels, pool, picked_at),
             sampler=sampler,
@@ -80,7 +81,7 @@ class _Grower:
             n_shuffles=plan.n_permutations if plan.importance else 0,
             spans=np.empty((self._max_nodes, 2), np.int64),
             used=np.empty(2, np.int64),
-            moving=np.empty(ROWS_PER_BLOCK, np.int32),
+            router=Router.of_size(most_rows, most_rows),
         )
         weights = plan.sample_weights
         self._sample_weights = None if weights is None else SampleWeights.prepare(weights, sampler)

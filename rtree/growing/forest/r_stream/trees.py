@@ -20,6 +20,7 @@ from rtree.growing.forest.r_stream.weighted_classes import WeightedClasses, grow
 from rtree.jit import kernel
 from rtree.rcompat.stream import Stream
 from rtree.tree.ensemble import member
+from rtree.tree.routing import Router
 from rtree.tree.structure import Tree
 
 
@@ -33,7 +34,7 @@ class Setting(NamedTuple):
     n_shuffles: int  # per variable and tree; 0 without importance
     spans: Ints  # scratch for `Sapling`, with a line for each node that a tree may have
     used: Ints  # scratch for `Sapling`
-    moving: Ints  # scratch for routing
+    router: Router
 
 
 class Harvest(NamedTuple):
@@ -106,10 +107,10 @@ def grow_trees(
             return k
         bounds[k + 1, 0], bounds[k + 1, 1] = root + sapling.used[0], bounds[k, 1] + sapling.used[1]
         tree = member(harvest.packed, bounds, k)
-        visit_tree(tree, variables.x, inbag, oob, k, setting.moving)
+        visit_tree(tree, variables.x, inbag, oob, k, setting.router)
         if voting is not None:
             test = voting.test_visits
-            visit_tree(tree, voting.test_x, voting.test_inbag, test, k, setting.moving)
+            visit_tree(tree, voting.test_x, voting.test_inbag, test, k, setting.router)
             decide_rows(stream, voting.test, tree.nodes, test, k, voting.test_errors[k])
             decide_rows(stream, voting.oob, tree.nodes, oob, k, voting.oob_errors[k])
         if setting.n_shuffles > 0:
