@@ -24,7 +24,7 @@ for (score in scores) {
   table(score > 0.5, is_event)
 }
 varImpPlot(woods)
-for (driver in names(sort(-importance(woods, type = 1)[, 1]))[1:4]) {
+for (driver in names(sort(-randomForest::importance(woods, type = 1)[, 1]))[1:4]) {
   do.call(partialPlot, list(woods, holdout, driver, n.pt = 20))
 }
 rpart.plot(pruned)

@@ -59,7 +59,7 @@ def ada_boost(load, rounds, depth):
 
 def learners(_):
     heading("Textbook learners: seconds (test error)", "Call", "rtree", "Peer", "Ratio")
-    for name, nbagg, rounds in (("churn", 25, 100), ("continuous", 6, 10)):
+    for name, nbagg, rounds in (("churn", 25, 100), ("continuous", 10, 10)):
         load = workload(name)
 
         def compare_learner(label, learner, peer, **options):

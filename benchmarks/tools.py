@@ -62,7 +62,11 @@ def beside_r(_):
         "print a tree": (lambda: repr(tree), "print(tree)"),
         "prune(cp=)": (lambda: rt.prune(tree, cp=0.005), "prune(tree, cp = 0.005)"),
         "rpart_rules": (lambda: rt.rpart_rules(tree), "rpart.rules(tree)"),
-        "xpred_rpart": (lambda: rt.xpred_rpart(small), "xpred.rpart(small)"),
+        # R's xpred.rpart can crash unless it directly follows its fit.
+        "rpart and xpred_rpart": (
+            lambda: rt.xpred_rpart(rt.rpart("y ~ .", train)),
+            "xpred.rpart(rpart(y ~ ., train))",
+        ),
         "rpart_plot": (lambda: drawn(rt.rpart_plot(small)), in_png("rpart.plot(small)")),
         "glm": (lambda: rt.glm("y ~ .", "binomial", train), "glm(y ~ ., binomial, train)"),
     }

@@ -29,7 +29,7 @@ def argsort_rows(x: Floats) -> Ints:
 
 @kernel
 def _radix_sort(keys: Ints, places: Ints, counts: Ints) -> int:
-    """Sort the doubles whose bits are in ``keys[0]``. Return which line of `places` has the order."""
+    """Sort the doubles whose bits are ``keys[0]``. Return the line of `places` with the order."""
     n, line = keys.shape[1], 0
     for i in range(n):
         bits = keys[0, i]

@@ -27,7 +27,7 @@ FEWEST_ROWS_TO_DIVIDE = 8
 
 
 class Router(NamedTuple):
-    """Scratch space for sending rows down trees. All of it is int32, and each thread has its own."""
+    """Scratch space for sending rows down trees. It is int32, and each thread has its own."""
 
     moving: Ints
     lists: Ints  # the rows, node by node; a node's children are listed in the other half
@@ -165,7 +165,7 @@ def _decides_alone(tree: Tree, split: Record) -> bool:
 
 @inlined
 def _divide(tree: Tree, split: Record, x: Floats, rows: Ints, count: int, target: Ints) -> int:
-    """List the left rows from the front of `target` and the others from the back; count the left."""
+    """List the left rows from the front of `target` and the rest from the back; count the left."""
     values, levels = x[np.uint32(split["variable"])], tree.level_table
     kind, cut, start, fallback = split["kind"], split["cut"], split["start"], split["fallback"]
     back = count - 1

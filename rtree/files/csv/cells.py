@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Collection
 from functools import cached_property
 from itertools import islice, takewhile
@@ -20,6 +21,7 @@ from rtree.files.csv.options import CsvOptions
 
 # Short rows are filled up, so a small file with a long header could ask for any amount of memory.
 MOST_CELLS_PER_BYTE = 50
+FIRST_ROWS = 100
 BYTES_PER_COUNT = 2**18  # compared at a time, within the processor's cache
 
 
@@ -122,23 +124,41 @@ def _split(
     # Given the file itself, pandas reads it on several cores.
     is_whole_file = text.count(b"\n", 0, layout.start) == 1 and not text[layout.stop :].strip()
     from_disk = is_whole_file and content.path is not None and options.header is not False
-    return pd.read_csv(
-        content.path if from_disk else io.BytesIO(text[layout.start : layout.stop]),
-        skiprows=int(from_disk),
-        compression=None,
-        sep=layout.sep,
-        header=None,
-        names=positions,
-        index_col=False,
-        dtype={at: np.float64 if at in plain else str for at in positions},
-        na_values={at: ["", *options.na_strings] for at in plain},
-        keep_default_na=False,
-        decimal=mark,
-        quotechar=options.quote or '"',
-        quoting=csv.QUOTE_MINIMAL if options.quote else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        nrows=options.nrows,
-    )
+
+    def read(as_text: Collection[int], n_rows: int | None) -> pd.DataFrame:
+        return pd.read_csv(
+            content.path if from_disk else io.BytesIO(text[layout.start : layout.stop]),
+            skiprows=int(from_disk),
+            compression=None,
+            sep=layout.sep,
+            header=None,
+            names=positions,
+            index_col=False,
+            dtype=dict.fromkeys(as_text, str) or None,
+            na_values={at: ["", *options.na_strings] for at in plain},
+            keep_default_na=False,
+            decimal=mark,
+            quotechar=options.quote or '"',
+            quoting=csv.QUOTE_MINIMAL if options.quote else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            nrows=n_rows,
+        )
+
+    if not plain:
+        return read(positions, options.nrows)
+    # pandas is twice as quick when it is not told a column's type, so it is told only where it
+    # would not see text by itself. What it then decides is checked.
+    others = set(positions) - plain
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        wordy = others & _text_columns(read((), min(options.nrows or FIRST_ROWS, FIRST_ROWS)))
+        frame = read(others - wordy, options.nrows)
+    if wordy - _text_columns(frame) or any(frame[at].dtype.kind not in "if" for at in plain):
+        raise ValueError("A column is not of the type that its first rows showed.")
+    return frame
+
+
+def _text_columns(frame: pd.DataFrame) -> set[int]:
+    return {at for at, dtype in frame.dtypes.items() if isinstance(dtype, pd.StringDtype)}
 
 
 def _count(sign: str, text: bytes, layout: Layout) -> int:

@@ -236,6 +236,8 @@ def _as_logicals(cells: Cells, stated: bool) -> Any:
 
 def _whole_if_possible(values: Floats) -> Any:
     """Return whole numbers as integers, so that 12 and 12.0 are read alike."""
+    if values.dtype.kind == "i":
+        return values
     for part in (values[:FIRST_LOOK], values):
         with np.errstate(invalid="ignore"):
             whole = part.astype(np.int64)

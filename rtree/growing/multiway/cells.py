@@ -52,7 +52,6 @@ def number_cells(rows: Rows) -> Cells:
     )
     latest = np.empty(rows.n_classes, np.int64)
     for span in spans(n_predictors, max(VALUES_PER_SORT // n_rows, 1)):
-        # numpy's vectorised sort gives up at the first NaN. Any place in the order will do for it.
         orders = argsort_rows(rows.x[span.start : span.stop])
         _number_cells(rows, span.start, orders, cells, latest)
     return cells

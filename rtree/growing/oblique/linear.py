@@ -17,9 +17,9 @@ from rtree.growing.oblique.scan import (
     best_cuts,
     first_best,
     place_cut,
-    sort_orders,
 )
 from rtree.growing.oblique.splits import Split, branches_of
+from rtree.growing.sorting import argsort_rows
 from rtree.tree.structure import LINEAR, TERM, UNKNOWN, Tree
 
 CHARGE_PER_TERM = 2.0  # in squared errors of a row, for each term after the first
@@ -97,7 +97,7 @@ class LinearSearch:
             return None
         # Sums that differ by rounding alone are one value, and are not cut apart.
         min_gap = float(TIED * scales[0] * np.abs(direction / direction[0]).sum())
-        cut = best_cuts(total, sort_orders(total), self.target, self.min_rows, min_gap)[0]
+        cut = best_cuts(total, argsort_rows(total), self.target, self.min_rows, min_gap)[0]
         score = cut["gain"] - CHARGE_PER_TERM * self.row_error * (len(terms) - 1)
         return Split(LINEAR, cut=place_cut(cut), terms=terms, score=score) if score > 0 else None
 

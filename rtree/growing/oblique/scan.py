@@ -55,11 +55,6 @@ class Target(NamedTuple):
         return float(self.weights @ self.values**2 - totals @ totals / self.weights.sum())
 
 
-def sort_orders(columns: Floats) -> Ints:
-    # numpy's vectorised sort gives up at the first NaN, and the scan skips those wherever they are.
-    return np.fmin(columns, np.inf).argsort(axis=1)
-
-
 def best_cuts(
     columns: Floats, orders: Ints, target: Target, min_rows: int, min_gap: float = 0.0
 ) -> Records:

@@ -13,9 +13,9 @@ from rtree.growing.oblique.scan import (
     best_cuts,
     first_best,
     place_cut,
-    sort_orders,
 )
 from rtree.growing.oblique.splits import Split, branches_of
+from rtree.growing.sorting import argsort_rows
 from rtree.tree.structure import AT_MOST, LEVELS, NOT_BELOW, UNKNOWN
 
 # Grouping levels fits noise: each level past two adds about one row's squared error to the gain.
@@ -31,7 +31,7 @@ class SingleSearch:
         self.x, self.n_levels = x, n_levels
         self.is_ordered = n_levels == 0
         self.ordered = x[self.is_ordered]
-        self.orders = sort_orders(self.ordered)
+        self.orders = argsort_rows(self.ordered)
 
     def best_first(self, target: Target, min_rows: int) -> Iterator[Split]:
         """Yield the best split of each predictor that has one worth making."""
@@ -42,7 +42,7 @@ class SingleSearch:
         scores, rankings = cuts["gain"], {}
         for variable in np.flatnonzero(~self.is_ordered).tolist():
             levels, ranks, column = _rank_levels(self.x[variable], target)
-            cuts[variable] = best_cuts(column, sort_orders(column), target, min_rows)[0]
+            cuts[variable] = best_cuts(column, argsort_rows(column), target, min_rows)[0]
             scores[variable] -= CHARGE_PER_LEVEL * row_error * max(len(levels) - 2, 0)
             rankings[variable] = levels, ranks
 
