@@ -72,3 +72,5 @@ from .rcompat.random import runif as runif
 from .rcompat.random import sample as sample
 from .rcompat.random import set_seed as set_seed
 from .reporting.report import report as report
+
+__version__: str

@@ -10,7 +10,7 @@ import numpy as np
 
 from rtree.errors import calling_frame
 
-LONGEST_SPELLED_VALUE = 60
+LONGEST_SPELLED_VALUE = 100
 
 
 def caller_variables() -> Mapping[str, Any]:

@@ -27,8 +27,9 @@ from numba.core.typing.templates import infer_global as register_global
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Division follows IEEE, as in R. No fastmath: the order of operations decides R's ties.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _OWN_IMPORT = re.compile(rb"^from (rtree[\w.]*) import", re.MULTILINE)
+_CONFIG: Any = numba.config  # whose members are set at run time
 _subroutines: list[CPUDispatcher] = []
 
 
@@ -80,7 +81,7 @@ class _SourceKeyedCache(FunctionCache):
         return self._load_overload(sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
-        settings = numba.__version__, numba.config.BOUNDSCHECK, int(numba.config.OPT)
+        settings = numba.__version__, _CONFIG.BOUNDSCHECK, int(_CONFIG.OPT)
         return str(sig), codegen.magic_tuple(), _source_digest(self._py_func.__module__), settings
 
 

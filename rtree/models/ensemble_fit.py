@@ -1,5 +1,6 @@
 """What every model made of many trees can do: forests, bagging and boosting."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -101,7 +102,7 @@ class EnsembleFit(Fit):
             schema=self.schema,
             call=f"{self.call}.tree({k})",
             training=rows,
-            tree=tree._make(array.copy() for array in tree),
+            tree=deepcopy(tree),
             statistics=counted._replace(value=value, risk=risk),
         )
 

@@ -111,11 +111,11 @@ def descend(tree: Tree, x: Floats, rows: Ints, nodes: Ints, moving: Ints) -> Non
         while n_moving > 0:
             still_moving = 0
             for at in range(n_moving):
-                i = np.uint32(moving[np.uint64(at)])
-                node = nodes[i]
-                child = next_node(tree, node, x, rows[i])
-                nodes[i] = child
-                moving[np.uint64(still_moving)] = i
+                position = np.uint32(moving[np.uint64(at)])
+                node = nodes[position]
+                child = next_node(tree, node, x, rows[position])
+                nodes[position] = child
+                moving[np.uint64(still_moving)] = position
                 still_moving += (child != node) & (tree.nodes[np.uint64(child)]["kind"] != LEAF)
             n_moving = still_moving
 
@@ -131,7 +131,7 @@ def route(tree: Tree, x: Floats, rows: Ints, nodes: Ints, router: Router) -> Non
     while n_waiting > 0:
         n_waiting -= 1
         entry = waiting[np.uint64(n_waiting)]
-        node, start, count = entry[0], np.int64(entry[1]), np.int64(entry[2])
+        node, start, count = entry[0], entry[1], entry[2]
         split, own = tree.nodes[np.uint32(node)], lists[np.uint64(start) :]
         if split["kind"] == LEAF:
             for i in range(count):

@@ -78,3 +78,9 @@ def test_gaps_and_factors():
     assert fit.variable_importance.index[0] == "V4"
     assert "V4" in rt.summary(fit)
     assert fit.tree(2).statistics.n[0] == 435
+
+
+def test_only_data_with_gaps_get_surrogates():
+    frame = load("airquality")
+    fits = (rt.bagging("Temp ~ .", rows, nbagg=2, seed=1) for rows in (frame, frame.dropna()))
+    assert [len(fit.trees.packed.surrogates) > 0 for fit in fits] == [True, False]

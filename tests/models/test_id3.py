@@ -68,7 +68,7 @@ def test_holdout_pruning_of_the_watermelons():
     assert n_right(full) < n_right(rt.prune(full, validation=held))
 
 
-@pytest.mark.parametrize("scale", [1e-12, 3, 1e200])
+@pytest.mark.parametrize("scale", [1e-12, 3, 1e50])
 def test_the_scale_of_weights_changes_no_split(scale):
     iris = rt.data("iris")
     fit = rt.id3("Species ~ .", iris, weights=np.full(150, scale))

@@ -117,3 +117,7 @@ def test_threads_take_whole_turns():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(rt.ArgumentError, match=message):
         call()
+
+
+def test_a_sample_of_zero_is_empty():
+    assert len(rt.sample(0)) == 0

@@ -114,9 +114,25 @@ def test_routing_and_collapsing(seed):
     assert (find_nodes(smaller.tree, x) == smaller.moved_to[ends]).all()
 
 
+def without_surrogates(tree):
+    return Tree(tree.nodes, tree.level_table, tree.terms)
+
+
+@pytest.mark.parametrize("n_trees", [7, 90])
+def test_stopping_a_vote_early_changes_no_winner(n_trees):
+    rng = np.random.default_rng(n_trees)
+    trees = [without_surrogates(random_tree(rng, [0, 1])) for _ in range(n_trees // 3)]
+    ensemble, x = Ensemble.pack(trees[k] for k in rng.integers(2, size=n_trees)), random_rows(rng)
+    for weights in (None, rng.random(n_trees)):
+        full, early = (ensemble.totals(x, 3, weights, until_decided=stop) for stop in (False, True))
+        assert early.sum() < full.sum()
+        assert (early.argmax(axis=1) == full.argmax(axis=1)).all()
+
+
 def test_an_ensemble_sums_its_trees():
     rng = np.random.default_rng(0)
     trees, x = [random_tree(rng, [0, 1]) for _ in range(6)], random_rows(rng)
+    trees[2:] = map(without_surrogates, trees[2:])
     ensemble = Ensemble.pack([trees[0], Ensemble.pack(trees[1:])])
     values = np.array([tree.nodes["cut"][find_nodes(tree, x)] for tree in trees])
     weights = rng.random(6)

@@ -65,7 +65,8 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
     generator = None if seed is None else np.random.default_rng(seed)
     packer, vote = Packer(), StagedVote(rows, grower.n_classes)
     tree_weights: list[float] = []
-    decrease, errors, early_stop = np.zeros(n_variables), [], ""
+    errors: list[Floats] = []
+    decrease, early_stop = np.zeros(n_variables), ""
     with progress(n_rounds, "tree") as advance:
         while len(errors) < n_rounds and not early_stop:
             weights = np.maximum(weights / weights.mean(), LEAST_WEIGHT)

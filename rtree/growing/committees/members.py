@@ -55,15 +55,15 @@ class MemberGrower:
         return Member(grown.tree, grown.statistics)
 
 
-def row_errors(y: Floats, predicted: Floats, n_classes: int) -> Floats:
+def _row_errors(y: Floats, predicted: Floats | Ints, n_classes: int) -> Floats:
     return (y != predicted).astype(np.float64) if n_classes else (y - predicted) ** 2
 
 
-def mean_errors(rows: ModelFrame, predicted: Floats, n_classes: int) -> Floats:
+def mean_errors(rows: ModelFrame, predicted: Floats | Ints, n_classes: int) -> Floats:
     """Return the weighted error overall and in each class, over the rows that have a prediction."""
     is_scored = ~np.isnan(predicted)
     weights = is_scored * (1.0 if rows.weights is None else rows.weights)
-    errors = np.where(is_scored, row_errors(rows.y, predicted, n_classes), 0) * weights
+    errors = np.where(is_scored, _row_errors(rows.y, predicted, n_classes), 0) * weights
     sums, totals = [errors.sum()], [weights.sum()]
     if n_classes:
         classes = rows.y.astype(np.intp)

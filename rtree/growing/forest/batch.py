@@ -1,5 +1,6 @@
 """What a grower hands over: a few consecutive trees, and where the held-out rows landed."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from rtree.tree.structure import Tree
 
 # Rows × variables tried in one batch: enough to hide Python's share, and still milliseconds.
 WORK_PER_BATCH = 2**19
-FEWEST_BATCHES = 4
 
 
 class Visits(NamedTuple):
@@ -50,14 +50,15 @@ class Batch(NamedTuple):
 
 def trees_per_batch(n_rows: int, mtry: int, ntree: int) -> int:
     """Size batches by the job alone, so that no sum depends on the number of threads."""
-    return max(1, min(WORK_PER_BATCH // (n_rows * (mtry + 2)), ntree // FEWEST_BATCHES))
+    n_pairs = math.ceil(ntree * n_rows * (mtry + 2) / WORK_PER_BATCH / 2)
+    return math.ceil(ntree / (2 * n_pairs))  # an even number keeps two threads level
 
 
 def visit(trees: Ensemble, x: Floats, inbag: Ints | None = None) -> Visits:
     """Route each tree's out-of-bag rows, or without `inbag` all rows."""
     if inbag is None:
         inbag = np.zeros((len(trees), x.shape[1]), np.int32)
-    visits = room_for_visits(len(trees), inbag.size - np.count_nonzero(inbag))
+    visits = room_for_visits(len(trees), inbag.size - int(np.count_nonzero(inbag)))
     _visit(trees.packed, trees.bounds, x, inbag, visits, Router.of_size(x.shape[1], x.shape[1]))
     return visits.filled()
 

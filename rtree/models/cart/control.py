@@ -32,6 +32,12 @@ class RpartControl(NamedTuple):
     surrogatestyle: int = 0
     maxdepth: int = DEEPEST
 
+    def __repr__(self) -> str:
+        defaults = RpartControl()._asdict()
+        shown = {name: "<folds>" if np.ndim(v) else v for name, v in self._asdict().items()}
+        changed = (f"{name}={value}" for name, value in shown.items() if value != defaults[name])
+        return f"rpart_control({', '.join(changed)})"
+
     @property
     def limits(self) -> Limits:
         """The controls that the grower reads."""

@@ -290,3 +290,9 @@ def test_rows_without_their_weights_are_not_cross_validated():
 def test_the_call_escapes_quotes():
     fit = rt.rpart("Species ~ .", rt.data("iris"), subset='Species != "setosa"')
     assert r'subset = "Species != \"setosa\""' in fit.call
+
+
+def test_the_call_spells_out_its_controls():
+    control = rt.rpart_control(cp=0.005, xval=np.arange(150) % 3)
+    fit = rt.rpart("Species ~ .", rt.data("iris"), control=control)
+    assert fit.call.endswith("control = rpart_control(cp=0.005, xval=<folds>))")

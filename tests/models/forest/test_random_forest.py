@@ -12,7 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 import rtree as rt
-from rtree.models.forest import ForestFit, options
+from rtree.models import limits
+from rtree.models.forest import ForestFit
 
 IRIS = rt.data("iris")
 X, Y = IRIS.drop(columns="Species"), IRIS["Species"]
@@ -221,10 +222,10 @@ class TestArguments:
 
     def test_huge_results_of_predict_are_refused(self, monkeypatch):
         forest = rt.randomForest(X, Y, ntree=10)
-        monkeypatch.setattr(options, "MAX_PROXIMITY_ROWS", 149)
+        monkeypatch.setattr(limits, "MAX_PROXIMITY_ROWS", 149)
         with pytest.raises(rt.LimitError, match="fewer rows"):
             forest.predict(X, proximity=True)
-        monkeypatch.setattr(options, "MAX_TABLE_CELLS", 1499)
+        monkeypatch.setattr(limits, "MAX_TABLE_CELLS", 1499)
         with pytest.raises(rt.LimitError, match="nodes asks for"):
             forest.predict(X, nodes=True)
 

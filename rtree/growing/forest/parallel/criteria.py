@@ -138,7 +138,7 @@ def scan_squared_error(
     left, count_mask = 0, (1 << node.count_bits) - 1
     for group in range(scan.n_scanned, scan.n_groups):
         left += groups.sums[group]
-    best, bar = Cut(to_beat, np.int64(-1), 0.0, np.int64(0)), to_beat * _ROUNDING_MARGIN
+    best, bar = Cut(to_beat, -1, 0.0, 0), to_beat * _ROUNDING_MARGIN
     for group in range(scan.n_scanned - 1):
         left += groups.sums[group]
         left_weight = float(left & count_mask)
@@ -167,7 +167,7 @@ def scan_gini(
         at += 1
     left_weight = left_squares = left_times_node = 0.0
     class_mask, unsplit = (1 << class_bits) - 1, node.total / node.weight
-    best = Cut(to_beat, np.int64(-1), 0.0, np.int64(0))
+    best = Cut(to_beat, -1, 0.0, 0)
     bar = (unsplit + to_beat) * _ROUNDING_MARGIN
     for step in range(scan.n_scanned - scan.n_groups, scan.n_scanned - 1):
         group = np.uint64(step if step >= 0 else step + scan.n_groups)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Ints
-from rtree.growing.forest.parallel.grouping import Groups
+from rtree.growing.forest.parallel.grouping import Groups, code_of
 from rtree.growing.forest.ranks import Ranks
 from rtree.jit import inlined
 
@@ -53,11 +53,11 @@ def scan_with_gaps(
     """Plan a pass over groups that end with missing values."""
     n_below = n_up_to = n_missing = 0
     for group in range(n_known):
-        n_below += groups.keys[group] >> class_bits < typical
-        n_up_to += groups.keys[group] >> class_bits <= typical
+        n_below += code_of(groups.keys[group], class_bits) < typical
+        n_up_to += code_of(groups.keys[group], class_bits) <= typical
     for group in range(n_known, n_groups):
         n_missing += groups.sums[group] & count_mask
     trust = n_missing / (n_missing + ROWS_FOR_HALF_TRUST)
     if missing_left:
         return Scan(n_known, n_groups, n_up_to - 1, n_groups, trust)
-    return Scan(n_groups, n_groups, np.int64(0), n_below, trust)
+    return Scan(n_groups, n_groups, 0, n_below, trust)

@@ -7,6 +7,7 @@ data, since a mispredicted branch costs more than everything else done to a row.
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numba.extending import intrinsic
 
 from rtree.arrays import Ints
@@ -40,6 +41,12 @@ def make_groups(n_rows: int) -> Groups:
         bitmap=np.empty(room * WORDS_PER_ROW, np.uint64),
         ones_before=np.empty(room * WORDS_PER_ROW, np.uint32),
     )
+
+
+@inlined
+def code_of(key: int, class_bits: int) -> int:
+    """Drop a key's class. Shifted unsigned, it would compare with other integers as a float."""
+    return int(np.int64(key) >> class_bits)
 
 
 @inlined
@@ -129,8 +136,8 @@ def _bit(key: int, shift: int) -> np.uint64:
     return np.uint64(1) << ((np.uint64(key) >> np.uint64(shift)) & np.uint64(63))
 
 
-@intrinsic
-def _count_ones(typing_context: Any, word: Any) -> Any:
-    from numba import types
-
+def _population_count(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+_count_ones: Any = intrinsic(_population_count)

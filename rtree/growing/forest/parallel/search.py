@@ -14,7 +14,7 @@ from rtree.growing.forest.parallel.criteria import (
 )
 from rtree.growing.forest.parallel.draws import below
 from rtree.growing.forest.parallel.gaps import Scan, scan_with_gaps
-from rtree.growing.forest.parallel.grouping import Groups, add_up_by_key
+from rtree.growing.forest.parallel.grouping import Groups, add_up_by_key, code_of
 from rtree.growing.forest.parallel.level_order import (
     LevelScratch,
     is_sorted_per_node,
@@ -81,8 +81,7 @@ def choose_split(
     stream: Ints,
 ) -> Choice:
     """Try `mtry` variables, or with `must_split` as many more as it takes to find a split."""
-    zero = np.int64(0)
-    best = Choice(-1.0, np.int64(-1), zero, zero, np.bool_(False), zero, zero)
+    best = Choice(-1.0, -1, 0, 0, False, 0, 0)
     groups, pool, bits = work.groups, work.pool, rules.class_bits
     for n_tried in range(len(pool)):
         if n_tried >= rules.mtry and (best.variable >= 0 or not must_split):
@@ -100,13 +99,13 @@ def choose_split(
         if sorted_here:
             sort_by_mean(groups, n_groups, node.count_bits, work.level_scratch.effects)
         else:
-            while n_known > 0 and groups.keys[n_known - 1] >> bits == missing:
+            while n_known > 0 and code_of(groups.keys[n_known - 1], bits) == missing:
                 n_known -= 1
 
         # Missing values sort last, so the first scan sends them right and a second sends them left.
         has_gaps = 0 < n_known < n_groups
         for side in range(1 + has_gaps):
-            scan = Scan(n_groups, n_groups, np.int64(0), n_groups, 1.0)
+            scan = Scan(n_groups, n_groups, 0, n_groups, 1.0)
             if has_gaps:
                 typical, mask = columns.typical_codes[variable], (1 << node.count_bits) - 1
                 if columns.n_levels[variable] > 2:
@@ -117,11 +116,11 @@ def choose_split(
             else:
                 cut = scan_gini(groups, scan, node, best.score, stream, work.class_totals, bits)
             if cut.last_left >= 0:
-                lower = np.int64(groups.keys[cut.last_left]) >> bits
-                upper = np.int64(groups.keys[cut.last_left + 1]) >> bits
+                lower = code_of(groups.keys[cut.last_left], bits)
+                upper = code_of(groups.keys[cut.last_left + 1], bits)
                 left_is_heavier = 2 * cut.left_weight >= node.weight
                 missing_left = side == 1 if has_gaps else left_is_heavier
-                left_levels = zero
+                left_levels = 0
                 if sorted_here:
                     left_levels = levels_on_left(groups, n_groups, cut.last_left, left_is_heavier)
                 best = Choice(cut.score, variable, lower, upper, missing_left, left_levels, line)
@@ -190,11 +189,11 @@ def divide(
     also_left = missing if choice.missing_left else -1
     front, back = 0, len(items) - 1
     for i in range(len(items)):
-        code = np.int64(keys[i]) >> class_bits
+        code = code_of(keys[i], class_bits)
         if choice.left_levels != 0:
             goes_left = choice.left_levels >> code & 1
         else:
-            goes_left = np.int64((code <= choice.lower) | (code == also_left))
+            goes_left = int((code <= choice.lower) | (code == also_left))
         target[np.uint64(back + ((front - back) & -goes_left))] = items[i]
         front += goes_left
         back -= 1 - goes_left
