@@ -15,7 +15,7 @@ from rtree.tree.structure import Tree, blank_nodes
 
 # Routing is quickest on many rows at once, but a task must stay short for Ctrl-C.
 MOST_VISITS_PER_TASK = 2**23
-MOST_ROWS_PER_TASK = 2**16
+MOST_ROWS_PER_TASK = 2**15
 FEWEST_VISITS_FOR_THREADS = 2**16
 TREES_BETWEEN_COUNTS = 8
 

@@ -13,6 +13,8 @@ from rtree.tree.structure import Tree
 
 # Rows × variables tried in one batch: enough to hide Python's share, and still milliseconds.
 WORK_PER_BATCH = 2**19
+# Out-of-bag rows routed together: few enough for their predictors to stay in the cache.
+ROWS_AT_ONCE = 2**14
 
 
 class Visits(NamedTuple):
@@ -59,7 +61,7 @@ def visit(trees: Ensemble, x: Floats, inbag: Ints | None = None) -> Visits:
     if inbag is None:
         inbag = np.zeros((len(trees), x.shape[1]), np.int32)
     visits = room_for_visits(len(trees), inbag.size - int(np.count_nonzero(inbag)))
-    _visit(trees.packed, trees.bounds, x, inbag, visits, Router.of_size(x.shape[1], x.shape[1]))
+    _visit(trees.packed, trees.bounds, x, inbag, visits, room_for_routing(x.shape[1]))
     return visits.filled()
 
 
@@ -67,6 +69,10 @@ def room_for_visits(n_trees: int, n_visits: int) -> Visits:
     # A row is written before it is known to be out of the bag, which takes one spare entry.
     rows, leaves = np.empty((2, n_visits + 1), np.int32)
     return Visits(rows, leaves, np.zeros(n_trees + 1, np.int64))
+
+
+def room_for_routing(n_rows: int) -> Router:
+    return Router.of_size(min(n_rows, ROWS_AT_ONCE), n_rows)
 
 
 @kernel
@@ -85,4 +91,6 @@ def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, route
         visits.rows[np.uint64(stop)] = row
         stop += inbag[row] == 0
     visits.bounds[k + 1] = stop
-    route(tree, x, visits.rows[start:stop], visits.leaves[start:stop], router)
+    for first in range(start, stop, ROWS_AT_ONCE):
+        last = min(first + ROWS_AT_ONCE, stop)
+        route(tree, x, visits.rows[first:last], visits.leaves[first:last], router)

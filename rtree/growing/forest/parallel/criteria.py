@@ -18,7 +18,7 @@ from rtree.growing.forest.parallel.grouping import Groups
 from rtree.jit import inlined
 
 # Candidates are screened without dividing, which may round the other way.
-_ROUNDING_MARGIN = 1 - 1e-12
+ROUNDING_MARGIN = 1 - 1e-12
 
 
 class Summary(NamedTuple):
@@ -132,21 +132,29 @@ def _challenge(
 
 
 @inlined
+def imbalance(left: int, node: Summary) -> tuple[float, float]:
+    """Return the numerator and denominator of the squared-error score of a left side."""
+    left_weight = float(left & ((1 << node.count_bits) - 1))
+    excess = float(left >> node.count_bits) * node.weight - node.total * left_weight
+    return excess * excess, left_weight * (node.weight - left_weight)
+
+
+@inlined
 def scan_squared_error(
     groups: Groups, scan: Scan, node: Summary, to_beat: float, stream: Ints
 ) -> Cut:
     left, count_mask = 0, (1 << node.count_bits) - 1
     for group in range(scan.n_scanned, scan.n_groups):
         left += groups.sums[group]
-    best, bar = Cut(to_beat, -1, 0.0, 0), to_beat * _ROUNDING_MARGIN
+    best, bar = Cut(to_beat, -1, 0.0, 0), to_beat * ROUNDING_MARGIN
     for group in range(scan.n_scanned - 1):
         left += groups.sums[group]
-        left_weight = float(left & count_mask)
-        excess = float(left >> node.count_bits) * node.weight - node.total * left_weight
-        balance = left_weight * (node.weight - left_weight)
-        if excess * excess >= bar * balance:
-            best = _challenge(best, excess * excess / balance, group, left_weight, scan, stream)
-            bar = best.score * _ROUNDING_MARGIN
+        squared, balance = imbalance(left, node)
+        if squared >= bar * balance:
+            best = _challenge(
+                best, squared / balance, group, float(left & count_mask), scan, stream
+            )
+            bar = best.score * ROUNDING_MARGIN
     return best
 
 
@@ -168,7 +176,7 @@ def scan_gini(
     left_weight = left_squares = left_times_node = 0.0
     class_mask, unsplit = (1 << class_bits) - 1, node.total / node.weight
     best = Cut(to_beat, -1, 0.0, 0)
-    bar = (unsplit + to_beat) * _ROUNDING_MARGIN
+    bar = (unsplit + to_beat) * ROUNDING_MARGIN
     for step in range(scan.n_scanned - scan.n_groups, scan.n_scanned - 1):
         group = np.uint64(step if step >= 0 else step + scan.n_groups)
         key = groups.keys[group]
@@ -186,5 +194,5 @@ def scan_gini(
         if is_contender & (step >= 0) & (right_weight > 0):
             score = merit / (left_weight * right_weight) - unsplit
             best = _challenge(best, score, step, left_weight, scan, stream)
-            bar = (unsplit + best.score) * _ROUNDING_MARGIN
+            bar = (unsplit + best.score) * ROUNDING_MARGIN
     return best

@@ -14,7 +14,7 @@ from rtree.arrays import Ints
 from rtree.jit import inlined
 
 KEYS_PER_ROW_IN_TABLE = 3
-FEW_ROWS = 32
+FEW_ROWS = 16
 WORDS_PER_ROW = 4  # the longest bitmap worth scanning, per row
 NO_KEY = np.uint32(2**32 - 1)
 

@@ -11,6 +11,7 @@ from rtree.growing.forest.parallel.criteria import (
 )
 from rtree.growing.forest.parallel.grouping import FEW_ROWS, make_groups
 from rtree.growing.forest.parallel.level_order import FEW_LEVELS, make_level_scratch
+from rtree.growing.forest.parallel.screening import make_screen
 from rtree.growing.forest.parallel.search import (
     ITEM,
     NOT_RANKED_YET,
@@ -52,6 +53,7 @@ def grow_trees(
         amounts=np.empty(room, np.int64),
         classes=np.zeros(room, np.uint32),
         keys=np.empty((2, room), np.uint32),
+        screen=make_screen(room),
         groups=make_groups(room),
         class_totals=ClassTotals(
             class_weights, np.zeros(n_classes), np.zeros(n_classes), np.full(n_classes + 1, -1)

@@ -13,7 +13,7 @@ from rtree.growing.forest.parallel.criteria import (
     scan_squared_error,
 )
 from rtree.growing.forest.parallel.draws import below
-from rtree.growing.forest.parallel.gaps import Scan, scan_with_gaps
+from rtree.growing.forest.parallel.gaps import NO_GAPS, Scan, scan_with_gaps
 from rtree.growing.forest.parallel.grouping import Groups, add_up_by_key, code_of
 from rtree.growing.forest.parallel.level_order import (
     LevelScratch,
@@ -22,6 +22,7 @@ from rtree.growing.forest.parallel.level_order import (
     rank_levels,
     sort_by_mean,
 )
+from rtree.growing.forest.parallel.screening import FEWEST_ROWS_TO_SCREEN, Screen, screen_rows
 from rtree.growing.forest.ranks import Ranks
 from rtree.jit import inlined
 from rtree.tree.structure import AT_MOST, LEVELS, RANKED_LEVELS
@@ -52,6 +53,7 @@ class Workspace(NamedTuple):
     amounts: Ints  # int64 by item of the node
     classes: Ints  # uint32 by item of the node; all zero for squared error
     keys: Ints  # uint32 [2, item]: of the variable being tried, and of the best one
+    screen: Screen
     groups: Groups
     class_totals: ClassTotals
     level_scratch: LevelScratch
@@ -93,7 +95,13 @@ def choose_split(
         line, missing = 1 - best.keys_line, columns.ranks.n_codes[variable]
         _gather_keys(columns, variable, items, bits, level_table, work, stream, work.keys[line])
         n_keys = (missing + 1) << bits
-        n_groups = add_up_by_key(work.keys[line], work.amounts, len(items), n_keys, groups)
+        keys, amounts, n_rows = work.keys[line], work.amounts, len(items)
+        if _is_worth_screening(columns, rules, variable, n_rows):
+            n_rows = screen_rows(keys, amounts, n_rows, n_keys, node, best.score, work.screen)
+            keys, amounts = work.screen.keys, work.screen.amounts
+            if n_rows == 0:
+                continue
+        n_groups = add_up_by_key(keys, amounts, n_rows, n_keys, groups)
         n_known = n_groups
         sorted_here = is_sorted_per_node(columns.n_levels[variable], bits)
         if sorted_here:
@@ -125,6 +133,18 @@ def choose_split(
                     left_levels = levels_on_left(groups, n_groups, cut.last_left, left_is_heavier)
                 best = Choice(cut.score, variable, lower, upper, missing_left, left_levels, line)
     return best
+
+
+@inlined
+def _is_worth_screening(columns: Columns, rules: Rules, variable: int, n_rows: int) -> bool:
+    """Screening needs two plain classes and no gaps, and pays where few rows share a value."""
+    return (
+        n_rows >= FEWEST_ROWS_TO_SCREEN
+        and rules.n_classes == 2
+        and rules.class_bits == 0
+        and columns.typical_codes[variable] == NO_GAPS
+        and columns.ranks.n_codes[variable] >= max(n_rows // 4, FEWEST_ROWS_TO_SCREEN)
+    )
 
 
 @inlined

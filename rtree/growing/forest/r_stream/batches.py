@@ -7,7 +7,13 @@ import numpy as np
 
 from rtree.arrays import Floats, Ints
 from rtree.errors import DataError
-from rtree.growing.forest.batch import Batch, Decisions, room_for_visits, trees_per_batch
+from rtree.growing.forest.batch import (
+    Batch,
+    Decisions,
+    room_for_routing,
+    room_for_visits,
+    trees_per_batch,
+)
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.r_stream.contest import Variables
 from rtree.growing.forest.r_stream.factors import MOST_LEVELS_ENUMERATED
@@ -23,7 +29,6 @@ from rtree.rcompat.random import borrow_stream
 from rtree.rcompat.stream import Stream
 from rtree.threads import spans
 from rtree.tree.ensemble import Ensemble
-from rtree.tree.routing import Router
 from rtree.tree.structure import NODE, Tree
 
 # R tries for ever to find a root that splits. These many failures in a row mean that none will,
@@ -81,7 +86,7 @@ class _Grower:
             n_shuffles=plan.n_permutations if plan.importance else 0,
             spans=np.empty((self._max_nodes, 2), np.int64),
             used=np.empty(2, np.int64),
-            router=Router.of_size(most_rows, most_rows),
+            router=room_for_routing(most_rows),
         )
         weights = plan.sample_weights
         self._sample_weights = None if weights is None else SampleWeights.prepare(weights, sampler)

@@ -8,6 +8,7 @@ import pytest
 
 import rtree as rt
 from rtree.growing.forest.parallel.grouping import FEW_ROWS, add_up_by_key, make_groups
+from rtree.growing.forest.parallel.screening import FEWEST_ROWS_TO_SCREEN
 from rtree.jit import kernel
 from rtree.tree.routing import find_nodes
 
@@ -97,6 +98,27 @@ def test_rows_with_gaps_are_routed_as_they_were_divided(n_classes):
     fit = rt.randomForest("y ~ .", frame, ntree=10, mtry=5, keep_inbag=True, seed=1)
     predicted = fit.trees.leaf_values(fit.trees.leaves(fit.training.x))
     assert ((predicted == fit.training.y) | (fit.inbag_counts == 0)).all()
+
+
+@pytest.mark.parametrize("share", [0.02, 0.5])
+def test_screening_a_large_node_never_loses_its_best_cut(share):
+    rng, n_rows = np.random.default_rng(0), 8 * FEWEST_ROWS_TO_SCREEN
+    frame = pd.DataFrame(rng.normal(size=(n_rows, 3)), columns=list("abc")).round({"c": 2})
+    frame["y"] = rng.random(n_rows) < share
+    options = {"ntree": 300, "mtry": 3, "maxnodes": 2, "keep_inbag": True, "seed": 1}
+    fit = rt.randomForest("y ~ .", frame, **options)
+    x, y = fit.training.x, fit.training.y
+
+    def score(left_weight, left_sum, w):
+        with np.errstate(invalid="ignore", divide="ignore"):
+            excess = left_sum * w.sum() - (w @ y) * left_weight
+            return np.nan_to_num(excess**2 / (left_weight * (w.sum() - left_weight)))
+
+    sides = np.concatenate([values <= np.unique(values)[:, None] for values in x]).astype(float)
+    for tree, w in zip(fit.trees, fit.inbag_counts.astype(float), strict=True):
+        left = w * (find_nodes(tree, x) == 1)
+        best = score(sides @ w, sides @ (w * y), w).max()
+        assert score(left.sum(), left @ y, w) == pytest.approx(best)
 
 
 @kernel
