@@ -22,8 +22,9 @@ SUITES = {
     "textbook": textbook.learners,
     "files": files.files_and_report,
     "process": process.whole_process,
-    "resources": process.threads_and_memory,
+    "threads": process.threads,
     "growth": growth.at_ten_times,
+    "memory": process.memory,
 }
 PACKAGES = ["rtree-models", "numba", "pandas", "scikit-learn", "scikit-learn-intelex", "ydf"]
 

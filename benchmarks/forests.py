@@ -52,7 +52,10 @@ def with_ydf(load):
 
     def predict(forest, rows):
         method = forest.predict_class if load.classifies else forest.predict
-        return method(rows, num_threads=THREADS)
+        try:
+            return method(rows, num_threads=THREADS)
+        except ValueError:  # its quick engine refuses very large trees
+            return method(rows, num_threads=THREADS, use_slow_engine=True)
 
     return lambda: learner.train(load.train, verbose=0), predict
 

@@ -12,13 +12,12 @@ from benchmarks.workloads import workload
 
 ROOT = Path(__file__).parents[1]
 MEASURED = """
-import resource, time
+import resource
 from benchmarks.workloads import continuous
 {imports}
 frame = continuous({n_rows})
-start = time.perf_counter()
 {fit}
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9)
 """
 
 
@@ -40,29 +39,34 @@ def whole_process(_):
         row("empty", seconds(first), "", "")
 
 
-def threads_and_memory(_):
-    heading("Threads and memory", "Measure", "rtree", "Against", "Ratio")
+def threads(_):
+    heading("Threads: seconds", "Forest", "Two", "One", "Ratio")
     train = workload("continuous").train
     two, one = (
-        timed_warm(lambda: rt.randomForest("y ~ .", train, ntree=200, seed=1, n_jobs=threads))
-        for threads in (2, 1)
+        timed_warm(lambda: rt.randomForest("y ~ .", train, ntree=200, seed=1, n_jobs=n_jobs))
+        for n_jobs in (2, 1)
     )
-    compare("Two threads against one, 200 trees on 70,000 rows: seconds", two, one)
+    compare("200 trees on 70,000 rows", two, one)
 
+
+def memory(_):
+    heading(
+        "Peak memory of the process, with its data: GB", "Fit", "rtree", "scikit-learn", "Ratio"
+    )
     fit = f"rt.randomForest('y ~ .', frame, ntree=100, seed=1, n_jobs={THREADS})"
-    _, ours = _in_own_process("import rtree as rt", 1_000_000, fit)
+    ours = _in_own_process("import rtree as rt", 1_000_000, fit)
     fit = f"Forest(100, oob_score=True, n_jobs={THREADS}).fit(frame.iloc[:, :-1], frame['y'])"
     imports = "from sklearn.ensemble import RandomForestClassifier as Forest"
-    _, theirs = _in_own_process(imports, 1_000_000, fit)
-    label = "Peak GB against scikit-learn, 100 trees on 1,000,000 rows"
+    theirs = _in_own_process(imports, 1_000_000, fit)
+    label = "100 trees on 1,000,000 × 20"
     row(label, f"{ours:.2f}", f"{theirs:.2f}", f"**{theirs / ours:.1f}x**")
 
-    elapsed, peak = _in_own_process("import rtree as rt", 10_000_000, "rt.rpart('y ~ .', frame)")
-    row("rpart with ten folds on 10,000,000 × 20", f"{peak:.1f} GB, {elapsed:.0f} s", "", "")
+    peak = _in_own_process("import rtree as rt", 10_000_000, "rt.rpart('y ~ .', frame)")
+    row("rpart with ten folds on 10,000,000 × 20", f"{peak:.1f}", "", "")
 
 
 def _in_own_process(imports, n_rows, fit):
-    """Return the fit's seconds, and the peak memory in GB with the data and the imports."""
+    """Return the peak memory in GB."""
     command = [sys.executable, "-c", MEASURED.format(imports=imports, n_rows=n_rows, fit=fit)]
     output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
-    return map(float, output.split())
+    return float(output)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.timing import Timed, best_of
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 40
 
 
 class RSession:

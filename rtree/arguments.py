@@ -9,7 +9,7 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
-from rtree.errors import ArgumentError, UnknownArgumentError, suggest
+from rtree.errors import ArgumentError, UnknownArgumentError, suggest, suggest_or_list
 
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ def checked(function: Callable[Params, Result]) -> Callable[Params, Result]:
     def with_known_keywords(*args: Params.args, **kwargs: Params.kwargs) -> Result:
         for name in kwargs:
             if name not in known:
-                hint = suggest(name, known) or f" It takes: {', '.join(known) or 'nothing'}."
+                hint = suggest_or_list(name, known)
                 raise UnknownArgumentError(f"{function.__name__}() has no argument {name!r}.{hint}")
         return function(*args, **kwargs)
 

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from types import FrameType
 
@@ -48,6 +48,11 @@ def suggest(name: str, known: Iterable[str]) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = get_close_matches(name.casefold(), by_folded, n=1)
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def suggest_or_list(name: str, known: Collection[str]) -> str:
+    """Like `suggest`, but list the known names if none is near."""
+    return suggest(name, known) or f" It takes: {', '.join(known) or 'nothing'}."
 
 
 def calling_frame() -> tuple[FrameType, int]:

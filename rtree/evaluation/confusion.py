@@ -40,7 +40,7 @@ class ConfusionMatrix:
     @property
     def positive(self) -> Any:
         """The event class, or None if there are more than two classes."""
-        return None if self.event is None else self.response.dtype.categories.tolist()[self.event]
+        return None if self.event is None else self.response.value(self.event)
 
     @property
     def table(self) -> pd.DataFrame:

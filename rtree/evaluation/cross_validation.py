@@ -133,7 +133,7 @@ def cross_validate(
         pd.Series(fold_of + 1, task.frame.index, name="fold"),
         tuple(candidate.settings for candidate in candidates),
         metric_name,
-        None if task.event is None else response.dtype.categories.tolist()[task.event],
+        None if task.event is None else response.value(task.event),
         seed,
     )
 

@@ -27,7 +27,7 @@ class Lift:
     @property
     def positive(self) -> Any:
         """The event class."""
-        return self.response.dtype.categories.tolist()[self.event]
+        return self.response.value(self.event)
 
     @property
     def table(self) -> pd.DataFrame:

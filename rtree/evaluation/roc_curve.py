@@ -38,7 +38,7 @@ class Roc:
     @property
     def positive(self) -> Any:
         """The class of the cases."""
-        return self.response.dtype.categories.tolist()[self.event]
+        return self.response.value(self.event)
 
     @property
     def auc(self) -> float:

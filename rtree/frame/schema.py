@@ -68,6 +68,10 @@ class Response:
         """The classes as the user's own values."""
         return pd.CategoricalDtype(list(self.originals or self.levels), ordered=self.ordered)
 
+    def value(self, code: int) -> Any:
+        """Return the user's own value for the class at this position."""
+        return self.dtype.categories.tolist()[code]
+
     def code(self, label: object) -> int:
         """Return the position of a class, given R's label or the user's own value."""
         text = label_of(label)

@@ -46,11 +46,13 @@ def borrow_stream() -> Iterator[Stream]:
         yield _global.stream or Stream.unseeded()
 
 
+def uses_r_stream(seed: int | None = None) -> bool:
+    return seed is None and _global.stream is not None
+
+
 def resolve_seed(seed: int | None) -> int | None:
     """Return None if a fit is to draw from R's stream, else `seed` or a fresh seed."""
-    if seed is None and _global.stream is not None:
-        return None
-    return independent_seed(seed)
+    return None if uses_r_stream(seed) else independent_seed(seed)
 
 
 def independent_seed(seed: int | None) -> int:

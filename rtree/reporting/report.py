@@ -160,7 +160,7 @@ def report(
             advance(1)
             dependence = dependence_curves(study, models, importance, rng)
             advance(1)
-        event = study.response.dtype.categories.tolist()[study.event]
+        event = study.response.value(study.event)
         options = {"cost": cost, "benefit": benefit, "title": title, "ntree": ntree, "seed": seed}
         html = render_page(
             title=title,

@@ -11,7 +11,7 @@ from rtree.frame.schema import Schema
 from rtree.sql import syntax as sql
 from rtree.sql.conditions import Tests
 from rtree.sql.syntax import Sql
-from rtree.sql.tree import DEEPEST_BRACKET, TreeSql, can_end, spreads
+from rtree.sql.tree import DEEPEST_BRACKET, TreeSql
 from rtree.tree.ensemble import Ensemble
 from rtree.tree.outcomes import TIED_PROBABILITY
 from rtree.tree.statistics import NodeStatistics
@@ -50,7 +50,7 @@ class Query:
                 )
 
     def of_tree(self, tree: Tree, statistics: NodeStatistics) -> str:
-        writer, spreading = TreeSql(tree, self.tests), spreads(tree)
+        writer, spreading = TreeSql(tree, self.tests), tree.spreads
         outcomes = statistics.probabilities.T if self.classes else statistics.value[None]
         n_splits = tree.n_nodes - tree.n_leaves + len(tree.surrogates)
         if not spreading.any():
@@ -62,7 +62,7 @@ class Query:
             names = [self.prediction, *self.probabilities]
             return self._spell(self._select(names, [prediction, *results]), size)
         repeats = np.maximum(tree.depths() - DEEPEST_BRACKET, 0) + 2
-        in_blends = ((outcomes != 0) * can_end(tree) * repeats).sum()
+        in_blends = ((outcomes != 0) * tree.can_end * repeats).sum()
         # Each branch of a split that spreads also lists the levels of all the others.
         levels = len(outcomes) * np.square(tree.nodes["n_children"][spreading], dtype=int).sum()
         size = _check_size(int(n_splits + in_blends + levels // LEVELS_PER_SPLIT))

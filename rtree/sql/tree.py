@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from rtree.arrays import Flags, Floats
+from rtree.arrays import Floats
 from rtree.sql import syntax as sql
 from rtree.sql.conditions import Tests
 from rtree.sql.syntax import Sql
@@ -74,7 +74,7 @@ class TreeSql:
             terms = [sql.chain(exp.Mul, factors[::-1]) for factors in products]
             return sql.chain(exp.Add, terms or [sql.number(0)])
 
-        depths, counts = self.tree.depths(), can_end(self.tree) & (values != 0)
+        depths, counts = self.tree.depths(), self.tree.can_end & (values != 0)
         done: dict[int, list[list[Sql]]] = {}  # each subtree as a sum of products
         for node in range(self.tree.n_nodes - 1, -1, -1):
             children = self.tree.children(node)
@@ -115,13 +115,3 @@ class TreeSql:
 
     def _test_for_no_branch(self, node: int) -> Sql:
         return sql.chain(exp.And, [self.tests.cannot_place(split) for split in self._splits(node)])
-
-
-def spreads(tree: Tree) -> Flags:
-    """Mark the nodes that share a row among their children when they cannot place it."""
-    return (tree.nodes["fallback"] == SPREAD) & ~tree.is_leaf
-
-
-def can_end(tree: Tree) -> Flags:
-    """Mark the nodes where a row, or a share of one, can end."""
-    return tree.is_leaf | ((tree.nodes["fallback"] < 0) & ~spreads(tree))

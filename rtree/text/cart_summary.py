@@ -1,6 +1,6 @@
 """The text of R's ``summary`` for an rpart tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -9,16 +9,14 @@ import pandas as pd
 from rtree.arrays import Ints
 from rtree.growing.cart.records import PRIMARY, SURROGATE
 from rtree.rcompat.number_format import (
-    display_width,
     format_number,
     format_numbers,
-    pad,
     r_round,
     signif,
 )
 from rtree.rcompat.sums import r_sum
 from rtree.text.cart import RpartView, format_cp_table, format_loss
-from rtree.text.tables import format_named_vector
+from rtree.text.tables import aligned, format_named_vector
 from rtree.text.tree import format_size
 from rtree.tree.structure import BELOW, LEVELS
 
@@ -77,7 +75,7 @@ def _node_values(view: RpartView, nodes: Ints, digits: int) -> list[str]:
             for events, rate, deviance in zip(totals, values, mean_risks, strict=True)
         ]
     n_classes = len(view.classes)
-    classes = _aligned([view.classes[int(value)] for value in values])
+    classes = aligned([view.classes[int(value)] for value in values])
     losses = statistics.risk / (view.statistics.weight[0] * view.totals[nodes])
     counts = statistics.class_weights[:, :n_classes].tolist()
     shares = statistics.probabilities[:, :n_classes].tolist()
@@ -122,8 +120,8 @@ class _SplitLines:
     def _rows(self, part: slice) -> Iterator[tuple[str, str, int]]:
         tests = self._tests[part]
         if max(map(len, tests)) < ALIGNED_BELOW:
-            tests = _aligned(tests)
-        names = _aligned(self._names[part])
+            tests = aligned(tests)
+        names = aligned(self._names[part])
         stubs = (f"      {name} {test}" for name, test in zip(names, tests, strict=True))
         counts = self._records["count"][part].tolist()
         return zip(stubs, format_numbers(self._scores[part]), counts, strict=True)
@@ -133,7 +131,7 @@ def _tests(view: RpartView, digits: int) -> list[str]:
     """Spell every split. Cuts are padded to one width throughout the tree."""
     records, spell = view.splits, lru_cache(maxsize=None)(format_number)
     on_numbers = records["kind"] != LEVELS
-    cuts = iter(_aligned([spell(cut) for cut in signif(records["cut"][on_numbers], digits)]))
+    cuts = iter(aligned([spell(cut) for cut in signif(records["cut"][on_numbers], digits)]))
     tests = []
     for kind, variable, start in records[["kind", "variable", "start"]].tolist():
         if kind == LEVELS:
@@ -142,8 +140,3 @@ def _tests(view: RpartView, digits: int) -> list[str]:
         else:
             tests.append(f"< {next(cuts)} to the {'left, ' if kind == BELOW else 'right,'}")
     return tests
-
-
-def _aligned(texts: Sequence[str]) -> list[str]:
-    width = max(map(display_width, texts), default=0)
-    return [pad(text, width, "right") for text in texts]

@@ -9,7 +9,7 @@ import pandas as pd
 from rtree.arrays import Floats
 from rtree.rcompat.number_format import format_number, format_numbers, r_round, signif
 from rtree.text.p_values import format_p_values
-from rtree.text.tables import Printout, format_named_texts, format_text_matrix
+from rtree.text.tables import Printout, format_dropped, format_named_texts, format_text_matrix
 
 DIGITS = 4
 MOST_DECIMALS = 300
@@ -119,8 +119,7 @@ def _format_tests(tests: pd.DataFrame) -> str:
 
 
 def _deleted(fit: Overview) -> list[str]:
-    noun = "observation" if fit.n_dropped == 1 else "observations"
-    return [f"  ({fit.n_dropped} {noun} deleted due to missingness)"] if fit.n_dropped else []
+    return [f"  {format_dropped(fit.n_dropped)}"] if fit.n_dropped else []
 
 
 def _event(fit: Overview) -> list[str]:

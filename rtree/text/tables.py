@@ -54,13 +54,13 @@ def format_text_matrix(
     in a two-way table.
     """
     side: Side = "left" if right else "right"
-    stubs = _aligned(["", *row_names], "right")
+    stubs = aligned(["", *row_names], "right")
     if titles:
         indent = " " * max(2, display_width(titles[0]) - len(stubs[0]))
-        stubs = _aligned([titles[0], *(indent + name for name in row_names)], "right")
+        stubs = aligned([titles[0], *(indent + name for name in row_names)], "right")
     stub_width = display_width(stubs[0])
     headed = [
-        _aligned([name, *cells], side) for name, cells in zip(column_names, columns, strict=True)
+        aligned([name, *cells], side) for name, cells in zip(column_names, columns, strict=True)
     ]
     lines = []
     for block in _blocks(headed, stub_width):
@@ -92,7 +92,7 @@ def format_character_vector(texts: Sequence[str]) -> str:
     """Print text as R's ``print(texts, quote = FALSE)``: each line starts with ``[position]``."""
     if len(texts) == 0:
         return "character(0)"
-    cells = _aligned(texts, "right")
+    cells = aligned(texts, "right")
     marker_width = len(f"[{len(cells)}]")
     per_line = max((LINE_WIDTH - marker_width) // (display_width(cells[0]) + 1), 1)
     return "\n".join(
@@ -101,8 +101,12 @@ def format_character_vector(texts: Sequence[str]) -> str:
     )
 
 
-def _aligned(texts: Sequence[str], side: Side) -> list[str]:
-    width = max(map(display_width, texts))
+def format_dropped(n_rows: int) -> str:
+    return f"({n_rows} observation{'s' * (n_rows != 1)} deleted due to missingness)"
+
+
+def aligned(texts: Sequence[str], side: Side = "right") -> list[str]:
+    width = max(map(display_width, texts), default=0)
     return [pad(text, width, side) for text in texts]
 
 

@@ -8,7 +8,7 @@ from rtree.arrays import Floats
 from rtree.frame.schema import Predictor
 from rtree.rcompat.number_format import format_numbers, signif
 from rtree.text.conditions import spell_tightly
-from rtree.text.tables import format_named_texts
+from rtree.text.tables import format_dropped, format_named_texts
 from rtree.tree.conditions import branch_conditions
 from rtree.tree.statistics import NodeStatistics
 from rtree.tree.structure import Tree
@@ -23,8 +23,7 @@ def format_size(n: float, n_dropped: int = 0) -> str:
     """Return the line that opens a printout."""
     if n_dropped == 0:
         return f"n= {_count(n)} "
-    observations = "observation" if n_dropped == 1 else "observations"
-    return f"n={_count(n)} ({n_dropped} {observations} deleted due to missingness)"
+    return f"n={_count(n)} {format_dropped(n_dropped)}"
 
 
 def branch_labels(tree: Tree, predictors: Sequence[Predictor]) -> list[str]:

@@ -14,7 +14,6 @@ from rtree.tree.structure import (
     LEVELS,
     LINEAR,
     RANKED_LEVELS,
-    SPREAD,
     UNKNOWN,
     Tree,
 )
@@ -196,7 +195,7 @@ def find_shares(tree: Tree, x: Floats, node_weights: Floats) -> tuple[Ints, Ints
     """
     rows = np.arange(x.shape[1])
     nodes, shares = find_nodes(tree, x), np.ones(len(rows))
-    spreads = (tree.nodes["fallback"] == SPREAD) & ~tree.is_leaf
+    spreads = tree.spreads
     finished = []
     while (waiting := spreads[nodes]).any():
         finished.append((rows[~waiting], nodes[~waiting], shares[~waiting]))

@@ -71,6 +71,16 @@ class Tree(NamedTuple):
         return np.asarray(self.nodes["kind"] == LEAF)
 
     @property
+    def spreads(self) -> Flags:
+        """Mark the nodes that share a row among their children when they cannot place it."""
+        return (self.nodes["fallback"] == SPREAD) & ~self.is_leaf
+
+    @property
+    def can_end(self) -> Flags:
+        """Mark the nodes where a row, or a share of one, can end."""
+        return self.is_leaf | (self.nodes["fallback"] == STOP)
+
+    @property
     def n_leaves(self) -> int:
         return int(self.is_leaf.sum())
 

@@ -12,13 +12,14 @@ from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Schema
 from rtree.growing.cart.methods import class_method, zero_one_loss
 from rtree.growing.cart.records import COMPETITOR, LEFT, PRIMARY, RIGHT, SPLIT, SURROGATE
-from rtree.growing.cart.trees import build_tree, class_impurity
+from rtree.growing.cart.trees import build_tree
 from rtree.models.cart.control import RpartControl
 from rtree.models.cart.fit import RpartFit
 from rtree.models.cart.parameters import Parameters
 from rtree.models.cart.tables import GOES_LEFT, GOES_RIGHT, with_all_classes
 from rtree.tree.statistics import NodeStatistics
 from rtree.tree.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
+from rtree.tree.tally import class_impurity
 
 Parts = dict[str, RValue]
 
@@ -163,5 +164,7 @@ def _statistics(frame: dict[str, Floats], parameters: Parameters) -> NodeStatist
         prior=parameters.prior,
         loss=parameters.loss,
     )
-    impurity = class_impurity(class_weights * method.split_scale, information)
+    impurity = class_impurity(
+        class_weights * method.split_scale, "entropy" if information else "gini"
+    )
     return NodeStatistics(n, weight, value - 1, risk, impurity, class_weights, probabilities)

@@ -12,6 +12,7 @@ from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.records import LEFT, NO_NODE, PRIMARY, RIGHT, SURROGATE, Batch, Limits
 from rtree.tree.statistics import NodeStatistics
 from rtree.tree.structure import BELOW, LEVELS, STOP, Tree, blank_nodes
+from rtree.tree.tally import Impurity, class_impurity
 
 
 class Grown(NamedTuple):
@@ -103,16 +104,10 @@ def _statistics(batch: Batch, method: Method) -> NodeStatistics:
         no_classes = np.zeros((len(n), 0))
         return NodeStatistics(n, weight, value, risk, risk, no_classes, no_classes)
     class_weights = batch.totals[:, :-1].copy()
-    impurity = class_impurity(class_weights * method.split_scale, method.information)
+    measure: Impurity = "entropy" if method.information else "gini"
+    impurity = class_impurity(class_weights * method.split_scale, measure)
     probabilities = _shares(class_weights * method.prior_per_weight)
     return NodeStatistics(n, weight, value, risk, impurity, class_weights, probabilities)
-
-
-def class_impurity(class_weights: Floats, information: bool) -> Floats:
-    """Return each node's weight times its Gini, or its entropy in bits."""
-    shares = _shares(class_weights)
-    surprise = -np.log2(np.where(shares > 0, shares, 1)) if information else 1 - shares
-    return (class_weights * surprise).sum(axis=1)
 
 
 def _shares(amounts: Floats) -> Floats:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtree.arguments import check_choice, check_number
 from rtree.arrays import Floats
-from rtree.errors import ArgumentError, DataError, suggest
+from rtree.errors import ArgumentError, DataError, suggest, suggest_or_list
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response, Schema
 from rtree.growing.cart.methods import zero_one_loss
@@ -54,8 +54,7 @@ def read_parms(parms: object, method: str, rows: ModelFrame) -> Parameters:
         raise ArgumentError(f'parms must be a dict such as {{"split": "gini"}}, not {parms!r}.')
     for key in parms:
         if key not in KEYS[method]:
-            hint = suggest(str(key), KEYS[method])
-            hint = hint or f" It takes: {', '.join(KEYS[method]) or 'nothing'}."
+            hint = suggest_or_list(str(key), KEYS[method])
             raise ArgumentError(f"parms has no {key!r} for method {method!r}.{hint}")
     if method == "class":
         return _class_parameters(parms, rows)

@@ -14,7 +14,7 @@ from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.options import Options, count_classes, make_plan
 from rtree.models.forest.results import population_variance
 from rtree.models.forest.rows import check_learnable
-from rtree.rcompat.random import resolve_seed
+from rtree.rcompat.random import uses_r_stream
 from rtree.rcompat.sums import r_mean
 from rtree.text.forest import format_trace_heading, format_trace_line
 from rtree.threads import thread_count
@@ -52,7 +52,7 @@ def follow_plan(
     data = forest_data(rows, test)
     # R parity: a regression can carry a cut over from one variable to another, so on R's stream
     # ordered levels must count from 1, as R's do.
-    from_one = rows.schema.is_ordered & (not data.n_classes and resolve_seed(seed) is None)
+    from_one = rows.schema.is_ordered & (not data.n_classes and uses_r_stream(seed))
     forest = grow_forest(
         _shifted(data, from_one) if from_one.any() else data,
         plan,

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
-from rtree.errors import UnknownArgumentError, suggest
+from rtree.errors import UnknownArgumentError, suggest_or_list
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.forest.options import Options
 from rtree.models.forest.rows import read_training
@@ -24,7 +24,7 @@ def read_forwarded(
     own = [name for name in inspect.signature(function).parameters if name != "options"]
     for name in given:
         if name not in known:
-            hint = suggest(name, [*own, *known]) or f" It takes: {', '.join([*own, *known])}."
+            hint = suggest_or_list(name, [*own, *known])
             raise UnknownArgumentError(f"{function.__name__}() has no argument {name!r}.{hint}")
     about_rows = {name: given.get(name) for name in ROW_ARGUMENTS}
     rows, strata = read_training(x, y, **about_rows)

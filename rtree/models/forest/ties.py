@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtree.arrays import Floats, Ints
-from rtree.rcompat.random import resolve_seed, runif
+from rtree.rcompat.random import runif, uses_r_stream
 
 # Entries this close, relative to the largest in their row, count as equal.
 TOLERANCE = 1e-5
@@ -16,7 +16,7 @@ def largest_in_rows(values: Floats | Ints) -> Ints:
     over with a fair chance. Without those draws, everything later would differ from R.
     """
     best = values.argmax(axis=1)
-    if resolve_seed(None) is not None:
+    if not uses_r_stream():
         return best
     so_far = np.maximum.accumulate(values, axis=1)
     is_tied = np.zeros(values.shape, dtype=bool)

@@ -68,7 +68,7 @@ class GlmFit(Fit):
     @property
     def positive(self) -> Any:
         """The class whose probability is modelled, or None."""
-        return self.response.dtype.categories.tolist()[self.classes[1]] if self.classes else None
+        return self.response.value(self.classes[1]) if self.classes else None
 
     @property
     def fitted_values(self) -> pd.Series:
