@@ -75,7 +75,7 @@ def screen_rows(
         return 0
     for i in range(n_rows):
         out.keys[np.uint64(n_kept)], out.amounts[np.uint64(n_kept)] = keys[i], amounts[i]
-        n_kept += np.int64(out.is_open[keys[i] >> shift])
+        n_kept += out.is_open[keys[i] >> shift] != 0
     return n_kept
 
 
