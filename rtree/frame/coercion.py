@@ -108,7 +108,10 @@ def as_labels(column: Column) -> Column:
         values = (distinct.astype(np.int64) if are_whole else distinct).tolist()
     else:
         unit = "D" if column.kind == "date" else "s"
-        values = [label_of(date) for date in pd.to_datetime(distinct, unit=unit)]
+        try:
+            values = [label_of(date) for date in pd.to_datetime(distinct, unit=unit)]
+        except pd.errors.OutOfBoundsDatetime:
+            raise DataError("A date is too far off to be a level. Leave its rows out.") from None
     # R parity: numbers that agree to 15 digits are one level.
     labels = [label_of(value) for value in values]
     originals = dict(zip(labels, values, strict=True))

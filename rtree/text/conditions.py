@@ -67,7 +67,7 @@ def comparison(condition: Condition, predictors: Sequence[Predictor]) -> tuple[s
         return "is", "missing" if condition.low else "present"
     operator = (">" if condition.low else "<") + "=" * bound.inclusive
     kind = predictors[condition.subject].kind if isinstance(condition.subject, int) else "numeric"
-    if abs(bound.value) >= _LONGEST_SPAN.get(kind, 0):
+    if math.isnan(bound.value) or abs(bound.value) >= _LONGEST_SPAN.get(kind, 0):
         return operator, spell_number(bound.value)
     if kind == "datetime":
         return operator, spell_moment(round(bound.value * 1e6))

@@ -102,7 +102,7 @@ def _percent(share: float) -> str:
 
 def _to_scale_of_largest(values: Floats) -> list[str]:
     """Give the largest value four digits and the others as many decimals, so that they compare."""
-    largest = np.abs(values).max() or 1.0
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
     decimals = max(3 - int(np.floor(np.log10(largest))), 0)
     return [f"{value:z.{decimals}f}" for value in values]
 

@@ -270,3 +270,8 @@ def load_and_use(seed, path):
 def test_edited_files_are_refused_or_work(path):
     n_loaded = sum(load_and_use(seed, path) for seed in range(150))
     assert 20 < n_loaded < 130
+
+
+@pytest.mark.parametrize("seed", [1001628, 1003198, 1003592])
+def test_importances_and_cuts_edited_to_nan_still_print(seed, path):
+    assert load_and_use(seed, path)

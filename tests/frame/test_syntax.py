@@ -146,3 +146,8 @@ def test_a_stored_expression_keeps_every_digit():
     frame = model_frame("y ~ I(z * 0.12345678901234567)", DATA)
     assert frame.schema.names == ("I(z * 0.123456789012346)",)
     assert frame.schema.encode(DATA)[0][0, 1] == 0.12345678901234567
+
+
+def test_an_endless_date_cannot_be_a_level():
+    with pytest.raises(rt.DataError, match="too far off"):
+        model_frame("y ~ factor(d + 1e999)", DATA)
