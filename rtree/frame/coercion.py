@@ -110,7 +110,7 @@ def as_labels(column: Column) -> Column:
         unit = "D" if column.kind == "date" else "s"
         try:
             values = [label_of(date) for date in pd.to_datetime(distinct, unit=unit)]
-        except pd.errors.OutOfBoundsDatetime:
+        except (pd.errors.OutOfBoundsDatetime, OverflowError):  # by the version of pandas
             raise DataError("A date is too far off to be a level. Leave its rows out.") from None
     # R parity: numbers that agree to 15 digits are one level.
     labels = [label_of(value) for value in values]
