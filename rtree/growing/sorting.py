@@ -1,61 +1,135 @@
-"""Sorting whole columns, which is most of the preparation for growing trees."""
+"""Sorting whole columns, which is most of the preparation for growing trees.
+
+A radix sort orders the rows by the leading bits of their values, which share one word with the
+row's number. The few rows that those bits leave tied are then sorted among themselves.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from rtree.arrays import Floats, Ints
-from rtree.jit import kernel, subroutine
+from rtree.jit import inlined, kernel, subroutine
 
-# From here up a radix sort takes a fraction of numpy's time; below, its tables cost too much.
-FEWEST_FOR_RADIX = 4096
-DIGIT_BITS = 11
-N_DIGITS = 6
-_DIGIT = np.uint64(2**DIGIT_BITS - 1)
+N_DIGITS = 3
+MOST_DIGIT_BITS = 11
+ROW_BITS = 31
+ROW_MASK = 2**ROW_BITS - 1
+LONGEST_INSERTION = 24
 _SIGN = np.uint64(2**63)
+_INFINITY = np.uint64(0x7FF << 52)
+
+
+class _Scratch(NamedTuple):
+    keys: Ints  # uint64 by row, in the order of the values
+    spare: Ints
+    counts: Ints  # [digit, its value]
+    waiting: Ints  # [span, start and stop]: the spans that are still tied
 
 
 def argsort_rows(x: Floats) -> Ints:
-    """Return the int64 order of each row of `x`, with NaN last and ties in any order."""
-    n = x.shape[1]
-    if n < FEWEST_FOR_RADIX:
-        return x.argsort()
-    orders = np.empty(x.shape, np.int64)
-    keys, places = np.empty((2, n), np.uint64), np.empty((2, n), np.uint32)
-    for values, order in zip(x, orders, strict=True):
-        np.add(values, 0.0, out=keys[0].view(np.float64))  # The addition turns -0.0 into 0.0.
-        counts = np.zeros((N_DIGITS, 2**DIGIT_BITS), np.uint32)
-        order[:] = places[_radix_sort(keys, places, counts)]
+    """Return the int64 order of each row of `x`, with NaN last and ties in data order."""
+    n, orders = x.shape[1], np.empty(x.shape, np.int64)
+    scratch = _Scratch(
+        np.empty(n, np.uint64),
+        np.empty(n, np.int64),
+        np.empty((N_DIGITS, 2**MOST_DIGIT_BITS), np.uint32),
+        np.empty((n // LONGEST_INSERTION + 1, 2), np.int64),
+    )
+    _argsort_rows(np.require(x, np.float64, ["C", "W"]).view(np.uint64), scratch, orders)
     return orders
 
 
 @kernel
-def _radix_sort(keys: Ints, places: Ints, counts: Ints) -> int:
-    """Sort the doubles whose bits are ``keys[0]``. Return the line of `places` with the order."""
-    n, line = keys.shape[1], 0
-    for i in range(n):
-        bits = keys[0, i]
-        key = bits ^ (np.uint64(np.int64(bits) >> 63) | _SIGN)  # now ordered as unsigned
-        is_nan = bits & ~_SIGN > np.uint64(0x7FF << 52)
-        keys[0, i], places[0, i] = ~np.uint64(0) if is_nan else key, i
-    for i in range(n):
-        for digit in range(N_DIGITS):
-            counts[digit, keys[0, i] >> np.uint64(digit * DIGIT_BITS) & _DIGIT] += 1
-    for digit in range(N_DIGITS):
-        shift = np.uint64(digit * DIGIT_BITS)
-        if counts[digit, keys[line, 0] >> shift & _DIGIT] < n:  # else all share this digit
-            _deal(keys[line], places[line], shift, counts[digit], keys[1 - line], places[1 - line])
-            line = 1 - line
-    return line
+def _argsort_rows(bits: Ints, scratch: _Scratch, orders: Ints) -> None:
+    for variable in range(len(bits)):
+        order = orders[variable]
+        for row in range(len(order)):
+            scratch.keys[row], order[row] = _key(bits[variable, row]), row
+        n_waiting = _settle(order, 0, len(order), scratch, 0)
+        while n_waiting > 0:
+            n_waiting -= 1
+            start, stop = scratch.waiting[n_waiting, 0], scratch.waiting[n_waiting, 1]
+            is_sorted = _sort_by_leading_bits(order[start:stop], scratch)
+            tied_from = start
+            for at in range(start, stop):
+                word = order[at]
+                order[at] = word & ROW_MASK
+                if not is_sorted and (at + 1 == stop or (order[at + 1] ^ word) >> ROW_BITS != 0):
+                    n_waiting = _settle(order, tied_from, at + 1, scratch, n_waiting)
+                    tied_from = at + 1
+
+
+@inlined
+def _key(bits: np.uint64) -> np.uint64:
+    """Recode a double so that it compares as an unsigned integer. The two zeros are equal."""
+    size = bits & ~_SIGN
+    if size > _INFINITY:
+        return ~np.uint64(0)
+    return _SIGN - size if bits >= _SIGN else _SIGN + size
+
+
+@inlined
+def _settle(order: Ints, start: int, stop: int, scratch: _Scratch, n_waiting: int) -> int:
+    """Sort a short span, or leave a long one waiting. Return how many wait."""
+    if stop - start > LONGEST_INSERTION:
+        scratch.waiting[n_waiting, 0], scratch.waiting[n_waiting, 1] = start, stop
+        return n_waiting + 1
+    for i in range(start + 1, stop):
+        row, at = order[i], i
+        while at > start and scratch.keys[order[at - 1]] > scratch.keys[row]:
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = row
+    return n_waiting
 
 
 @subroutine
-def _deal(
-    keys: Ints, places: Ints, shift: np.uint64, counts: Ints, new_keys: Ints, new_places: Ints
-) -> None:
+def _sort_by_leading_bits(words: Ints, scratch: _Scratch) -> bool:
+    """Put the bits in which the rows' keys begin to differ above the rows, and sort by those.
+
+    Say whether they were all the bits that differ.
+    """
+    keys, counts, n = scratch.keys, scratch.counts, len(words)
+    lowest, highest = ~np.uint64(0), np.uint64(0)
+    for i in range(n):
+        key = keys[np.uint64(words[i])]
+        lowest, highest = min(lowest, key), max(highest, key)
+    width = 1
+    while width < MOST_DIGIT_BITS and 2 << width < n:
+        width += 1
+    dropped = lost = np.uint64(0)
+    while (highest - lowest) >> dropped >> np.uint64(N_DIGITS * width) != 0:
+        dropped += np.uint64(1)
+
+    for digit in range(N_DIGITS):
+        for value in range(1 << width):
+            counts[digit, value] = 0
+    spare = scratch.spare[:n]
+    for i in range(n):
+        distance = keys[np.uint64(words[i])] - lowest
+        lost |= distance ^ (distance >> dropped << dropped)
+        spare[i] = np.int64(distance >> dropped) << ROW_BITS | words[i]
+        for digit in range(N_DIGITS):
+            counts[digit, _digit(spare[i], digit, width)] += 1
+    source, target = spare, words  # an odd number of passes ends in `words`
+    for digit in range(N_DIGITS):
+        _deal(source, digit, width, counts[digit], target)
+        source, target = target, source
+    return bool(lost == 0)
+
+
+@inlined
+def _digit(word: int, digit: int, width: int) -> np.uint64:
+    return np.uint64(word >> (ROW_BITS + digit * width) & ((1 << width) - 1))
+
+
+@inlined
+def _deal(words: Ints, digit: int, width: int, counts: Ints, target: Ints) -> None:
     before = 0
-    for value in range(len(counts)):
+    for value in range(1 << width):
         counts[value], before = before, before + counts[value]
-    for i in range(len(keys)):
-        key = keys[i]
-        at = counts[key >> shift & _DIGIT]
-        counts[key >> shift & _DIGIT] = at + 1
-        new_keys[at], new_places[at] = key, places[i]
+    for word in words:
+        own = _digit(word, digit, width)
+        at = counts[own]
+        counts[own], target[at] = at + 1, word
