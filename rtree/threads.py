@@ -17,6 +17,12 @@ SECONDS_BEFORE_PROGRESS = 2.0
 # Enough to keep every thread busy while the caller works on a result; more only holds memory.
 TASKS_AHEAD_PER_THREAD = 2
 
+# Starting threads takes longer than a small fit, so the last pool is kept, under its size. The
+# threads of a pool that is dropped end by themselves, and those of a parent do not survive a fork.
+_idle_pools: dict[int, ThreadPoolExecutor] = {}
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle_pools.clear)
+
 
 def thread_count(n_jobs: int | None) -> int:
     """Return the number of threads to use. None and -1 mean all usable cores."""
@@ -34,14 +40,14 @@ def ordered_map(
 ) -> Iterator[Result]:
     """Run `task` on each item across threads, and yield the results in the items' order.
 
-    Items are drawn on the calling thread, a few ahead of the results. Each call has its own pool,
-    so calls from several threads, or after a fork, share nothing.
+    Items are drawn on the calling thread, a few ahead of the results. A call has a pool to itself,
+    so calls from several threads, or from a task, never wait for each other.
     """
     threads = thread_count(n_jobs)
     if threads == 1:
         yield from map(task, items)
         return
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="rtree")
+    pool = _idle_pools.pop(threads, None) or ThreadPoolExecutor(threads, thread_name_prefix="rtree")
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -50,9 +56,12 @@ def ordered_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
+    except BaseException:
         # A kernel cannot be interrupted, so Ctrl-C does not wait for the running ones.
         pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    _idle_pools.clear()
+    _idle_pools[threads] = pool
 
 
 def spans(total: int, size: int) -> list[range]:

@@ -76,3 +76,13 @@ def test_the_cache_follows_imports_and_survives_damage(tmp_path, monkeypatch):
     for entry in (tmp_path / "cache").rglob("*.nbc"):
         entry.write_bytes(entry.read_bytes()[:100])
     assert run(2) == ("2", True)
+
+
+def test_a_task_may_itself_use_threads_and_a_failure_spoils_no_later_call():
+    def inner_sum(count):
+        return sum(ordered_map(abs, range(count), n_jobs=2))
+
+    with pytest.raises(ZeroDivisionError):
+        list(ordered_map(lambda n: 1 / n, range(9), n_jobs=2))
+    for _ in range(2):
+        assert list(ordered_map(inner_sum, range(6), n_jobs=2)) == [0, 0, 1, 3, 6, 10]
