@@ -2,7 +2,6 @@
 
 import json
 from collections import ChainMap
-from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
@@ -13,7 +12,7 @@ from rtree.errors import calling_frame
 LONGEST_SPELLED_VALUE = 100
 
 
-def caller_variables() -> Mapping[str, Any]:
+def caller_variables() -> ChainMap[str, Any]:
     """Return the variables that the user's calling code can see."""
     frame, _ = calling_frame()
     return ChainMap(dict(frame.f_locals), frame.f_globals)
@@ -44,6 +43,7 @@ def _spell(value: object) -> str:
         text = repr(value)
         if len(text) <= LONGEST_SPELLED_VALUE:
             return text
-    names = (name for name, held in caller_variables().items() if held is value)
+    scopes = reversed(caller_variables().maps)
+    names = (name for scope in scopes for name, held in scope.items() if held is value)
     unnamed = getattr(value, "__name__", None) if callable(value) else None
     return next((name for name in names if name[0] != "_"), unnamed or f"<{type(value).__name__}>")

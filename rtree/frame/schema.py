@@ -141,8 +141,10 @@ class Schema:
         return np.array([predictor.ordered for predictor in self.predictors], dtype=bool)
 
     @cached_property
-    def _is_plain_number(self) -> Flags:
-        return np.array([p.kind == "numeric" and not p.expression for p in self.predictors], bool)
+    def _plain_numbers(self) -> tuple[pd.Index, Ints]:
+        """The names and positions of the predictors that are columns of numbers."""
+        is_plain = [p.kind == "numeric" and not p.expression for p in self.predictors]
+        return pd.Index(self.names)[is_plain], np.flatnonzero(is_plain)
 
     def encode(
         self, newdata: Any, used: Iterable[int] | None = None, unseen: str = "warn"
@@ -150,7 +152,7 @@ class Schema:
         """Return ``x[variable, row]`` and the rows' index.
 
         `used` holds the positions of the predictors that are needed, or a flag for each one.
-        The others are not read, and their entries are zero.
+        The others may be absent, and their entries are zero.
         """
         scope = self.open(newdata)
         return self.encode_predictors(scope, used, unseen), scope.source.index
@@ -177,10 +179,12 @@ class Schema:
         x = np.zeros((len(self.predictors), scope.n_rows))
         positions = _positions(used, len(x))
         if len(positions) >= FEWEST_COLUMNS_FOR_BLOCKS:
-            plain = positions[self._is_plain_number[positions]]
-            names = [self.names[position] for position in plain.tolist()]
-            done = plain[scope.source.read_plain_numbers(names, x, plain)]
-            positions = positions[~np.isin(positions, done, kind="table")]
+            names, lines = self._plain_numbers
+            is_wanted = np.zeros(len(x), bool)
+            is_wanted[positions] = True
+            done = scope.source.read_plain_numbers(names, x, lines)
+            x[done[~is_wanted[done]]], is_wanted[done] = 0.0, False
+            positions = np.flatnonzero(is_wanted)
         for position in positions.tolist():
             name, levels, _, kind, expression, part = self.predictors[position]
             if expression:

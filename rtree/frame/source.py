@@ -2,20 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from itertools import repeat
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats, Ints
+from rtree.arrays import Floats, Ints
 from rtree.errors import DataError, UnknownArgumentError, suggest
 from rtree.frame.columns import Column, as_array, read_column
 from rtree.frame.spelling import listing, quote_name
 from rtree.threads import spans
 
-CELLS_PER_COPY = 2**17
-_PLAIN_NUMBERS = {type(np.dtype(name)) for name in ("f8", "f4", "i8", "i4", "i2", "i1", "u1")}
+CELLS_PER_COPY = 2**20
+_PLAIN_NUMBERS = ["float64", "float32", "int64", "int32", "int16", "int8", "uint8"]
 
 
 class Source:
@@ -34,20 +34,32 @@ class Source:
 
         self._frame = data if isinstance(data, pd.DataFrame) else None
         if isinstance(data, pd.DataFrame):
-            labels = self._open_pandas(data)
+            self._labels = self._open_pandas(data)
         elif isinstance(data, Mapping):
-            labels = self._open_mapping(data)
+            self._labels = self._open_mapping(data)
         elif isinstance(data, np.ndarray):
-            labels = self._open_matrix(data)
+            self._labels = self._open_matrix(data)
         else:
-            labels = self._open_other(data)
-        self.names = list(map(str, labels))
-        self.positions = dict(zip(self.names, range(len(labels)), strict=True))
-        self.duplicates: list[str] = []
-        if len(self.positions) < len(labels):
-            self.duplicates = [name for name, count in Counter(self.names).items() if count > 1]
+            self._labels = self._open_other(data)
 
-    def _open_pandas(self, data: pd.DataFrame) -> list[Any]:
+    # These three are found on request, since reading a wide frame in blocks needs none of them.
+
+    @cached_property
+    def names(self) -> list[str]:
+        labels = self._labels
+        return list(map(str, labels if isinstance(labels, list) else np.asarray(labels, object)))
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def duplicates(self) -> list[str]:
+        if len(self.positions) == len(self.names):
+            return []
+        return [name for name, count in Counter(self.names).items() if count > 1]
+
+    def _open_pandas(self, data: pd.DataFrame) -> Any:
         if isinstance(data.columns, pd.MultiIndex):
             raise DataError(
                 f"The columns of {self.argument} have several levels (a MultiIndex). "
@@ -56,7 +68,7 @@ class Source:
         self.index = data.index
         # The public ways build a Series per column, which takes longer than scoring a row does.
         self.array = data._get_column_array
-        return data.columns.tolist()
+        return data.columns
 
     def _open_mapping(self, data: Mapping[Any, Any]) -> list[Any]:
         arrays = [as_array(values, repr(name)) for name, values in data.items()]
@@ -110,22 +122,25 @@ class Source:
             return read_column(pd.Categorical(self.array(position)), name)
         return column
 
-    def read_plain_numbers(self, names: list[str], target: Floats, lines: Ints) -> Flags:
-        """Copy those columns that pandas holds as plain numbers to `target[lines]`, all at once.
+    def read_plain_numbers(self, names: pd.Index, target: Floats, lines: Ints) -> Ints:
+        """Copy the columns that hold plain numbers: ``names[i]`` to ``target[lines[i]]``.
 
-        Return which they were. On thousands of columns this is far quicker than `read`.
+        Return the lines that were filled. On thousands of columns this is far quicker than `read`.
         """
-        if self._frame is None or self.duplicates or not self.positions:
-            return np.zeros(len(names), bool)
-        positions = np.fromiter(map(self.positions.get, names, repeat(-1)), np.intp, len(names))
-        dtypes = self._frame.dtypes.to_numpy()[positions]
-        is_plain = np.fromiter(map(_PLAIN_NUMBERS.__contains__, map(type, dtypes)), bool)
-        is_plain &= positions >= 0
-        positions, lines = positions[is_plain], lines[is_plain]
-        for span in spans(len(positions), max(1, CELLS_PER_COPY // max(len(self.index), 1))):
+        if self._frame is None:
+            return lines[:0]
+        found = names.get_indexer(self._frame.columns.astype(str))
+        if np.bincount(found[found >= 0]).max(initial=0) > 1:
+            return lines[:0]  # `read` names the columns that are there twice
+        numbers = self._frame.set_axis(found, axis="columns").select_dtypes(_PLAIN_NUMBERS)
+        if not all(isinstance(dtype, np.dtype) for dtype in set(numbers.dtypes.to_numpy())):
+            return lines[:0]  # nullable and sparse columns pass for their plain kind
+        found = numbers.columns.to_numpy()
+        for span in spans(len(found), max(1, CELLS_PER_COPY // max(len(self.index), 1))):
             part = slice(span.start, span.stop)
-            target[lines[part]] = self._frame.take(positions[part], axis=1).to_numpy(np.float64).T
-        return is_plain
+            values, is_named = numbers.iloc[:, part].to_numpy(np.float64).T, found[part] >= 0
+            target[lines[found[part][is_named]]] = values if is_named.all() else values[is_named]
+        return lines[found[found >= 0]]
 
     def describe_absence(self, name: str) -> str:
         """Say that there is no such column, and which one may be meant."""

@@ -9,12 +9,35 @@ from rtree.frame.model_frame import model_frame
 from rtree.frame.schema import FEWEST_COLUMNS_FOR_BLOCKS
 
 
-def test_blocks_equal_single_columns():
+@pytest.fixture
+def frame():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(30, FEWEST_COLUMNS_FOR_BLOCKS + 9))).add_prefix("x")
-    frame = frame.assign(x3=np.arange(30), x5=list("abc") * 10, x7=frame["x7"] > 0, y=frame["x0"])
+    frame.loc[4, "x1"] = np.nan
+    return frame.assign(x3=np.arange(30), x5=list("abc") * 10, x7=frame["x7"] > 0, y=frame["x0"])
+
+
+@pytest.mark.parametrize("with_gap", ["float64", "Float64", "double[pyarrow]", "Sparse[float64]"])
+def test_blocks_equal_single_columns(frame, with_gap):
     rows = model_frame("y ~ . + log(x3 + 1)", frame)
-    other = frame.astype({"x1": "Float64", "x3": "int8", "x9": object}).iloc[:, ::-1]
+    other = frame.astype({"x1": with_gap, "x3": "int8", "x9": object}).iloc[:, ::-1]
     np.testing.assert_array_equal(rows.schema.encode(other)[0], rows.x)
-    with pytest.raises(rt.RtreeError, match="x20"):
-        rows.schema.encode(frame.drop(columns="x20"))
+
+
+def test_columns_may_be_labelled_by_numbers(frame):
+    numbered = frame.set_axis([*range(frame.shape[1] - 1), "y"], axis="columns")
+    rows = model_frame("y ~ .", numbered)
+    np.testing.assert_array_equal(rows.schema.encode(numbered)[0], rows.x)
+
+
+def test_unused_columns_are_zero_and_may_be_absent(frame):
+    rows = model_frame("y ~ .", frame)
+    x, _ = rows.schema.encode(frame.drop(columns="x0"), used=range(2, len(rows.x)))
+    np.testing.assert_array_equal(x, np.vstack([np.zeros((2, 30)), rows.x[2:]]))
+
+
+def test_absent_and_repeated_columns_are_named(frame):
+    schema = model_frame("y ~ .", frame).schema
+    for wrong in (frame.drop(columns="x20"), pd.concat([frame, frame["x20"]], axis="columns")):
+        with pytest.raises(rt.DataError, match="x20"):
+            schema.encode(wrong)
