@@ -4,8 +4,16 @@ Two classes need only the prefixes of one order. More need every subset, which R
 it takes. Past `MOST_LEVELS_IN_FULL` levels in a node, a bounded search stands in for that.
 """
 
-from rtree.arrays import Ints
-from rtree.growing.cart.classes import MOVED, REST, Classes, score_groups, start_groups
+from rtree.arrays import Floats, Ints
+from rtree.growing.cart.classes import (
+    MOVED,
+    REST,
+    ROUNDING,
+    Classes,
+    impurity_term,
+    score_groups,
+    start_groups,
+)
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, sort_levels
 from rtree.growing.cart.records import LEFT, RIGHT, Goal, Tally
@@ -25,6 +33,10 @@ IN_REST, IN_MOVED = 0, 1
 def group_classes(method: Classes, tally: Tally, entries: Ints, sides: Ints, goal: Goal) -> float:
     n_classes, weight = len(method.loss), 0.0
     clear_levels(tally, len(sides), n_classes + 1)
+    for entry in entries:
+        tally.sums[key_of(entry), method.y[row_of(entry)]] += weight_of(method.weights, entry)
+    if goal.floor > 0 and _most_gained(method, tally, len(sides)) < goal.floor:
+        return 0.0
     for k in range(n_classes):
         tally.groups[REST, k] = 0.0
     for entry in entries:
@@ -32,7 +44,6 @@ def group_classes(method: Classes, tally: Tally, entries: Ints, sides: Ints, goa
         w = weight_of(method.weights, entry)
         weight += method.split_scale[actual] * w
         tally.groups[REST, actual] += w
-        tally.sums[level, actual] += w
         tally.sums[level, n_classes] += method.split_scale[actual] * w
         tally.counts[0, level] += 1
     levels = tally.present[: list_present(tally, sides)]
@@ -51,6 +62,32 @@ def group_classes(method: Classes, tally: Tally, entries: Ints, sides: Ints, goa
     if n_classes > 2 and best < unsplit:
         best = _try_single_moves(method, tally, classes, levels, sides, sizes, weight, best)
     return unsplit - best
+
+
+@subroutine
+def _most_gained(method: Classes, tally: Tally, n_levels: int) -> float:
+    """Return the gain of giving each level its own child, which no division in two can beat."""
+    n_classes, whole = len(method.loss), tally.groups[REST]
+    for k in range(n_classes):
+        whole[k] = 0.0
+    apart = 0.0
+    for level in range(n_levels):
+        apart += _weight_and_impurity(method, tally.sums[level])[1]
+        for k in range(n_classes):
+            whole[k] += tally.sums[level, k]
+    weight, together = _weight_and_impurity(method, whole)
+    return together - apart + ROUNDING * weight
+
+
+@subroutine
+def _weight_and_impurity(method: Classes, by_class: Floats) -> tuple[float, float]:
+    weight = per_weight = 0.0
+    for k in range(len(method.loss)):
+        weight += method.split_scale[k] * by_class[k]
+    scale = 1 / weight if weight > 0 else 0.0
+    for k in range(len(method.loss)):
+        per_weight += impurity_term(method.split_scale[k] * by_class[k] * scale, method.information)
+    return weight, weight * per_weight
 
 
 @subroutine

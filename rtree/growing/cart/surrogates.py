@@ -136,10 +136,14 @@ def _mimic_by_levels(
     for entry in entries:
         side, w = sides[row_of(entry)], weight_of(weights, entry)
         if side != UNPLACED and w > 0:
-            tally.sums[key_of(entry), side] += w
             tally.counts[side, key_of(entry)] += 1
+            if len(weights) > 0:
+                tally.sums[key_of(entry), side] += w
     left = right = agreed = 0.0
     for level in range(len(level_sides)):
+        if len(weights) == 0:
+            tally.sums[level, LEFT] = tally.counts[LEFT, level]
+            tally.sums[level, RIGHT] = tally.counts[RIGHT, level]
         left += tally.sums[level, LEFT]
         right += tally.sums[level, RIGHT]
 
