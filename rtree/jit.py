@@ -19,10 +19,13 @@ from typing import Any, TypeVar, cast
 import numba
 from numba import types
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.core.typing.templates import infer_global as register_global
+from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,10 +55,28 @@ def inlined(function: Function) -> Function:
     return _callable_from_kernels(function, forceinline=True)
 
 
+def by_class(versions: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
+    """Join subroutines that take a named tuple first, to be chosen by its class at compile time.
+
+    A kernel that calls the result is compiled once for each class in use, with that version alone.
+    """
+
+    def chosen(first: Any, *others: Any) -> Any:
+        return versions[type(first)](first, *others)
+
+    def choose(first: Any, *others: Any) -> Any:
+        return versions[first.instance_class]
+
+    options: Any = {"_nrt": False, **_OPTIONS}
+    overload(chosen, jit_options=options, strict=False)(choose)
+    return chosen
+
+
 def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
     # numba's own register_jitable compiles a function again for each kind of caller.
-    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": forceinline}
-    compiled = _Subroutine(function, targetoptions={"nopython": True, **_OPTIONS, **options})
+    options: Any = {"nopython": True, "_nrt": False, "no_cpython_wrapper": True, **_OPTIONS}
+    options["forceinline"] = forceinline
+    compiled = _Subroutine(function, targetoptions=options, pipeline_class=_SubroutineCompiler)
     _subroutines.append(compiled)  # numba holds it only weakly
     register_global(function, types.Dispatcher(compiled))
     return function
@@ -66,6 +87,28 @@ class _Subroutine(CPUDispatcher):
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _SubroutineCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        name = self.state.func_id.func_qualname
+        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), name)
+        return super().define_pipelines()
+
+
+class _LinkOnlyLibrary(JITCodeLibrary):
+    """Leaves optimising and machine code to the kernels that link it, which redo both anyway."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy, from before the change below
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
 
 
 class _SourceKeyedCache(FunctionCache):

@@ -195,4 +195,7 @@ def vote_shares(votes: Floats | Ints) -> Floats:
 def winners(votes: Floats | Ints, cutoff: Floats | None = None) -> Ints:
     """Return each row's class: the first with the most votes per cutoff, or -1 without votes."""
     standing = votes if cutoff is None else vote_shares(votes) / cutoff
-    return np.where(votes.any(axis=1), standing.argmax(axis=1), -1)
+    best = standing.argmax(axis=1)
+    # The winner has votes if any class has, and this is quicker than `any` along short rows.
+    best[votes.ravel()[best + votes.shape[1] * np.arange(len(best))] == 0] = -1
+    return best

@@ -10,14 +10,19 @@ import numpy as np
 from rtree.arrays import Floats, Ints
 from rtree.jit import kernel, subroutine
 from rtree.threads import ordered_map, spans, thread_count
-from rtree.tree.routing import Router, route
-from rtree.tree.structure import Tree, blank_nodes
+from rtree.tree.compact import THRESHOLD_NODE, compacted, expanded, is_compact
+from rtree.tree.lanes import Lanes
+from rtree.tree.routing import Walker, route, walker_for
+from rtree.tree.structure import NODE, Tree
 
 # Routing is quickest on many rows at once, but a task must stay short for Ctrl-C.
 MOST_VISITS_PER_TASK = 2**23
 MOST_ROWS_PER_TASK = 2**15
 FEWEST_VISITS_FOR_THREADS = 2**16
 TREES_BETWEEN_COUNTS = 8
+# Copying the rows pays only where the trees read a fair share of their values.
+MOST_VARIABLES_COPIED = 64
+VARIABLES_COPIED_PER_TREE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +30,7 @@ class Ensemble:
     """The arrays of many trees, end to end.
 
     Every fallback names a branch, so every row reaches a leaf. A leaf tests nothing, so its `cut`
-    holds what it predicts: a class code or a number.
+    holds what it predicts: a class code or a number. `packed` has compact records if it can.
     """
 
     packed: Tree
@@ -44,19 +49,25 @@ class Ensemble:
 
     def __getitem__(self, k: int) -> Tree:
         limits = zip(self.packed, *self.bounds[k : k + 2].tolist(), strict=True)
-        return Tree(*(array[start:stop] for array, start, stop in limits))
+        return expanded(Tree(*(array[start:stop] for array, start, stop in limits)))
 
     def __iter__(self) -> Iterator[Tree]:
         return (self[k] for k in range(len(self)))
+
+    def compacted(self) -> "Ensemble":
+        return Ensemble(compacted(self.packed), self.bounds)
+
+    def expanded(self) -> "Ensemble":
+        return Ensemble(expanded(self.packed), self.bounds)
 
     def leaves(self, x: Floats, n_jobs: int | None = None) -> Ints:
         """Return ``leaf[tree, row]``, counted within each tree."""
         leaves = np.zeros((len(self), x.shape[1]), np.int32)
 
-        def find(rows: Ints, router: Router) -> None:
-            _find_leaves(self.packed, self.bounds, x, rows, router, leaves)
+        def find(walker: Walker, block: Floats, rows: Ints, first: int) -> None:
+            _find_leaves(walker, self.packed, self.bounds, block, rows, leaves, first)
 
-        self._over_rows(find, x.shape[1], n_jobs)
+        self._over_rows(find, x, n_jobs)
         return leaves
 
     def leaf_values(self, leaves: Ints) -> Floats:
@@ -78,23 +89,31 @@ class Ensemble:
         totals = np.zeros((x.shape[1], max(n_classes, 1)))
         poll = _Poll(np.ones(len(self)) if weights is None else weights, n_classes, until_decided)
 
-        def add(rows: Ints, router: Router) -> None:
-            _add_up(self.packed, self.bounds, poll, x, rows, np.empty_like(rows), router, totals)
+        def add(walker: Walker, block: Floats, rows: Ints, first: int) -> None:
+            own, leaves = totals[first - rows[0] :], np.empty_like(rows)
+            _add_up(walker, self.packed, self.bounds, poll, block, rows, leaves, own)
 
-        self._over_rows(add, x.shape[1], n_jobs)
+        self._over_rows(add, x, n_jobs)
         return totals
 
     def _over_rows(
-        self, task: Callable[[Ints, Router], None], n_rows: int, n_jobs: int | None
+        self, task: Callable[[Walker, Floats, Ints, int], None], x: Floats, n_jobs: int | None
     ) -> None:
+        """Give `task` spans of rows: their predictors, their places in those, and the first row."""
+        n_variables, n_rows = x.shape
         threads = thread_count(n_jobs) if n_rows * len(self) >= FEWEST_VISITS_FOR_THREADS else 1
         most = max(min(MOST_VISITS_PER_TASK // len(self), MOST_ROWS_PER_TASK), 1)
         n_tasks = threads * math.ceil(n_rows / most / threads)
+        most_copied = min(MOST_VARIABLES_COPIED, VARIABLES_COPIED_PER_TREE * len(self))
 
-        def run(rows: range) -> None:
-            task(
-                np.arange(rows.start, rows.stop, dtype=np.int32), Router.of_size(len(rows), n_rows)
-            )
+        def run(span: range) -> None:
+            rows = np.arange(span.start, span.stop, dtype=np.int32)
+            if is_compact(self.packed) and n_variables <= most_copied:
+                # With a row's values side by side, its whole walk needs only a few cache lines.
+                block = np.asfortranarray(x[:, span.start : span.stop])
+                task(Lanes.empty(math.isnan(block.min())), block, rows - span.start, span.start)
+            else:
+                task(walker_for(self.packed, len(rows), n_rows), x, rows, span.start)
 
         for _ in ordered_map(run, spans(n_rows, math.ceil(n_rows / max(n_tasks, 1)) or 1), threads):
             pass
@@ -112,18 +131,26 @@ class Packer:
     def __init__(self) -> None:
         self._buffers = [bytearray() for _ in Tree._fields]
         self._bounds = [np.zeros((1, len(Tree._fields)), np.int64)]
+        self._is_compact = True
 
     def add(self, part: Tree | Ensemble) -> None:
         if isinstance(part, Tree):
             part = Ensemble(part, np.array([[0] * len(part), [len(array) for array in part]]))
+        packed = compacted(part.packed) if self._is_compact else expanded(part.packed)
+        if self._is_compact and not is_compact(packed):
+            self._buffers[0] = bytearray(expanded(self._so_far()).nodes.view(np.uint8))
+            self._is_compact = False
         self._bounds.append(self._bounds[-1][-1] + part.bounds[1:])
-        for buffer, array in zip(self._buffers, part.packed, strict=True):
+        for buffer, array in zip(self._buffers, packed, strict=True):
             buffer += array.view(np.uint8).data
 
     def finish(self) -> Ensemble:
-        fields = zip(self._buffers, Tree(blank_nodes(0)), strict=True)
-        packed = Tree(*(np.frombuffer(buffer, like.dtype) for buffer, like in fields))
-        return Ensemble(packed, np.concatenate(self._bounds))
+        return Ensemble(self._so_far(), np.concatenate(self._bounds))
+
+    def _so_far(self) -> Tree:
+        empty = Tree(np.empty(0, THRESHOLD_NODE if self._is_compact else NODE))
+        fields = zip(self._buffers, empty, strict=True)
+        return Tree(*(np.frombuffer(buffer, like.dtype) for buffer, like in fields))
 
 
 @kernel
@@ -141,21 +168,21 @@ def member(packed: Tree, bounds: Ints, k: int) -> Tree:
 
 @kernel
 def _find_leaves(
-    packed: Tree, bounds: Ints, x: Floats, rows: Ints, router: Router, out: Ints
+    walker: Walker, packed: Tree, bounds: Ints, x: Floats, rows: Ints, out: Ints, first: int
 ) -> None:
     for k in range(len(out)):
-        route(member(packed, bounds, k), x, rows, out[k][rows[0] :], router)
+        route(walker, member(packed, bounds, k), x, rows, out[k][first:])
 
 
 @kernel
 def _add_up(
+    walker: Walker,
     packed: Tree,
     bounds: Ints,
     poll: _Poll,
     x: Floats,
     rows: Ints,
     leaves: Ints,
-    router: Router,
     totals: Floats,
 ) -> None:
     cast = to_come = 0.0
@@ -164,7 +191,7 @@ def _add_up(
     slack, n_open = 1e-9 * to_come, len(rows)
     for k in range(len(poll.weights)):
         tree, weight = member(packed, bounds, k), poll.weights[k]
-        route(tree, x, rows[:n_open], leaves, router)
+        route(walker, tree, x, rows[:n_open], leaves)
         for i in range(n_open):
             row, value = np.uint32(rows[i]), tree.nodes[np.uint32(leaves[i])]["cut"]
             if poll.n_classes > 0:

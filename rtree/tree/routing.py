@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Floats, Ints, Record
-from rtree.jit import inlined, kernel, subroutine
+from rtree.jit import by_class, inlined, kernel, subroutine
+from rtree.tree.compact import is_compact
+from rtree.tree.lanes import Lanes, descend_in_lanes, route_in_lanes
 from rtree.tree.structure import (
     AT_MOST,
     BELOW,
@@ -97,11 +99,8 @@ def _branch_without_primary(tree: Tree, node: int, x: Floats, row: int) -> int:
 
 
 @subroutine
-def descend(tree: Tree, x: Floats, rows: Ints, nodes: Ints, moving: Ints) -> None:
-    """Move ``rows[i]`` down from ``nodes[i]`` as far as it goes, and leave the result there.
-
-    All three are int32. `moving` is scratch space of ROWS_PER_BLOCK entries.
-    """
+def _descend(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> None:
+    moving = router.moving
     for first in range(0, len(rows), ROWS_PER_BLOCK):
         n_moving = 0
         for i in range(first, min(first + ROWS_PER_BLOCK, len(rows))):
@@ -120,8 +119,8 @@ def descend(tree: Tree, x: Floats, rows: Ints, nodes: Ints, moving: Ints) -> Non
 
 
 @subroutine
-def route(tree: Tree, x: Floats, rows: Ints, nodes: Ints, router: Router) -> None:
-    """Send distinct rows down from the root, and write where ``rows[i]`` ends in ``nodes[i]``."""
+def _route(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> None:
+    """Divide the rows node by node while they are many, and let the rest descend."""
     lists, waiting, half = router.lists, router.waiting, len(router.lists) // 2
     for i in range(len(rows)):
         lists[i] = rows[i]
@@ -148,7 +147,7 @@ def route(tree: Tree, x: Floats, rows: Ints, nodes: Ints, router: Router) -> Non
             entry = waiting[np.uint64(n_waiting)]
             entry[0], entry[1], entry[2] = split["first_child"], start, n_left
             n_waiting += n_left > 0
-    descend(tree, x, router.stray_rows[:n_strays], router.stray_nodes, router.moving)
+    _descend(router, tree, x, router.stray_rows[:n_strays], router.stray_nodes)
     for i in range(n_strays):
         router.ends[np.uint32(router.stray_rows[i])] = router.stray_nodes[i]
     for i in range(len(rows)):
@@ -175,16 +174,31 @@ def _divide(tree: Tree, split: Record, x: Floats, rows: Ints, count: int, target
     return back + 1
 
 
+Walker = Router | Lanes
+
+# (walker, tree, x, rows, nodes): move ``rows[i]`` down from ``nodes[i]`` as far as it goes, and
+# leave the result there. Both are int32.
+descend = by_class({Router: _descend, Lanes: descend_in_lanes})
+
+# The same from the root, whatever `nodes` holds. The rows must ascend.
+route = by_class({Router: _route, Lanes: route_in_lanes})
+
+
+def walker_for(tree: Tree, most_at_once: int = 0, n_rows: int = 0) -> Walker:
+    """Return the scratch space for this tree's records. Only `route` needs the two sizes."""
+    return Lanes.empty() if is_compact(tree) else Router.of_size(most_at_once, n_rows)
+
+
 @kernel
-def _descend(tree: Tree, x: Floats, rows: Ints, nodes: Ints, moving: Ints) -> None:
-    descend(tree, x, rows, nodes, moving)
+def _find_nodes(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> None:
+    _descend(router, tree, x, rows, nodes)
 
 
 def find_nodes(tree: Tree, x: Floats, rows: Ints | None = None, start: Ints | int = 0) -> Ints:
     """Return the node where each row ends: a leaf, or an inner node that could not place it."""
     rows = np.arange(x.shape[1], dtype=np.int32) if rows is None else rows.astype(np.int32)
     nodes = np.full(len(rows), start, np.int32)
-    _descend(tree, x, rows, nodes, np.empty(ROWS_PER_BLOCK, np.int32))
+    _find_nodes(Router.of_size(0, 0), tree, x, rows, nodes)
     return nodes
 
 

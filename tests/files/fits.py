@@ -53,6 +53,9 @@ RECIPES = {
     "forest_regression": lambda data: rt.randomForest(
         NUMBERS, data=data, ntree=4, seed=1, corr_bias=True, keep_inbag=True
     ),
+    "forest_thresholds": lambda data: rt.randomForest(
+        "churn ~ minutes + calls + size + vip", data=data, ntree=4, seed=1
+    ),
     "bagging": lambda data: rt.bagging(CLASSES, data=data, nbagg=3, seed=1),
     "boosting": lambda data: rt.boosting(CLASSES, data=data, mfinal=3),
     "glm": lambda data: rt.glm("churn ~ minutes + calls * vip + size", "binomial", data),

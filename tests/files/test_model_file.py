@@ -221,11 +221,16 @@ def test_only_known_records_are_built(path, document, message):
         ("forest", None, "fallback", -1),
         ("forest", 0, "cut", 2),
         ("forest", 0, "cut", np.nan),
+        ("forest_thresholds", None, "variable", 4),
+        ("forest_thresholds", None, "kind", 2),
+        ("forest_thresholds", None, "fallback", 2),
+        ("forest_thresholds", 0, "variable", 60_000),
+        ("forest_thresholds", 0, "first_child", 5),
     ],
 )
 def test_a_wrong_index_never_reaches_a_kernel(path, name, kind, field, value):
     fit = rt.load(FORMAT_1 / f"{name}.rtree")
-    nodes = fit.ensemble.packed.nodes if name == "forest" else fit.tree.nodes
+    nodes = fit.ensemble.packed.nodes if name.startswith("forest") else fit.tree.nodes
     nodes[field][0 if kind is None else np.flatnonzero(nodes["kind"] == kind)[0]] = value
     container.write_container(path, *to_document(fit))
     with pytest.raises(rt.FileError, match="is damaged"):

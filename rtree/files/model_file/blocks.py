@@ -12,11 +12,12 @@ import numpy as np
 from rtree.files.model_file.container import check_size
 from rtree.files.model_file.damage import require
 from rtree.growing.cart.records import SPLIT
+from rtree.tree.compact import THRESHOLD_NODE
 from rtree.tree.structure import NODE, TERM
 
 WHOLE_TYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "int64", "uint64")
 PLAIN_TYPES = (*WHOLE_TYPES, "bool", "float32", "float64")
-RECORD_TYPES = {"node": NODE, "term": TERM, "rpart_split": SPLIT}
+RECORD_TYPES = {"node": NODE, "threshold_node": THRESHOLD_NODE, "term": TERM, "rpart_split": SPLIT}
 ELEMENT_TYPES = {name: np.dtype(name) for name in PLAIN_TYPES} | RECORD_TYPES
 MOST_DIMENSIONS = 4
 FIRST_LOOK = 64  # values, which usually show that an array is not whole numbers

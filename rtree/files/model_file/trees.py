@@ -6,8 +6,10 @@ import numpy as np
 
 from rtree.arrays import Flags, Floats, Ints, Records
 from rtree.files.model_file.damage import require
+from rtree.tree.compact import THRESHOLD_NODE, expanded, is_compact
 from rtree.tree.ensemble import Ensemble
 from rtree.tree.structure import (
+    AT_MOST,
     LEAF,
     LEVELS,
     LINEAR,
@@ -20,13 +22,13 @@ from rtree.tree.structure import (
 )
 
 NODES, LEVEL_TABLE, TERMS, SURROGATES, SURROGATE_BOUNDS = range(len(Tree._fields))
-_DTYPES = (NODE, np.int32, TERM, NODE, np.int32)
+_OTHER_TYPES = (np.int32, TERM, NODE, np.int32)
 # Trees are checked some at a time, so that the arrays in between stay in the processor's cache.
 NODES_PER_BATCH = 2**15
 
 
 def validate_tree(tree: Tree, n_levels: Ints) -> None:
-    _check_arrays(tree)
+    _check_arrays(tree, NODE)
     _check_trees(tree, np.array([[0] * len(tree), list(map(len, tree))]), n_levels, SPREAD)
 
 
@@ -40,7 +42,7 @@ def validate_two_way_splits(splits: Records, tree: Tree, n_levels: Ints) -> None
 def validate_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> None:
     """`n_classes` is 0 if the leaves hold numbers."""
     packed, bounds = ensemble.packed, ensemble.bounds
-    _check_arrays(packed)
+    _check_arrays(packed, THRESHOLD_NODE if is_compact(packed) else NODE)
     require(
         bounds.dtype == np.int64
         and bounds.shape[1:] == (len(packed),)
@@ -54,7 +56,9 @@ def validate_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> Non
     for first in range(0, len(ensemble), step):
         own = bounds[first : first + step + 1]
         batch = Tree(*(array[a:b] for array, a, b in zip(packed, own[0], own[-1], strict=True)))
-        _check_trees(batch, own - own[0], n_levels, lowest_fallback=0)
+        if is_compact(batch):
+            _check_compact(batch.nodes)
+        _check_trees(expanded(batch), own - own[0], n_levels, lowest_fallback=0)
         if n_classes:
             check_codes(batch.nodes["cut"][batch.is_leaf], n_classes, "a leaf's class")
 
@@ -65,8 +69,15 @@ def check_codes(codes: Floats | Ints, count: int, what: str, lowest: int = 0) ->
     require(in_range and is_whole, f"{what} is out of range")
 
 
-def _check_arrays(tree: Tree) -> None:
-    for name, array, dtype in zip(Tree._fields, tree, _DTYPES, strict=True):
+def _check_compact(nodes: Records) -> None:
+    """The walk down compact records takes every node for a threshold, a leaf too."""
+    is_blank = (nodes["first_child"] | nodes["variable"] | nodes["fallback"]) == 0
+    fits = np.where(nodes["kind"] == LEAF, is_blank, nodes["kind"] == AT_MOST)
+    require(fits.all(), "a compact node is neither a threshold nor a plain leaf")
+
+
+def _check_arrays(tree: Tree, node_type: np.dtype) -> None:
+    for name, array, dtype in zip(Tree._fields, tree, (node_type, *_OTHER_TYPES), strict=True):
         require(array.ndim == 1 and array.dtype == dtype, f"a tree's {name} has the wrong type")
 
 

@@ -1,33 +1,20 @@
-"""The four steps in which the methods differ, chosen at compile time by the method's type.
-
-A kernel that calls them is compiled once for each method in use, with that method's code alone.
-"""
+"""The four steps in which the methods differ, chosen at compile time by the method's type."""
 
 from collections.abc import Callable
 from typing import Any
-
-from numba.extending import overload
 
 from rtree.growing.cart.class_levels import group_classes
 from rtree.growing.cart.classes import Classes, class_error, cut_classes, describe_class
 from rtree.growing.cart.means import Means, cut_means, describe_mean, group_means, squared_error
 from rtree.growing.cart.rates import Rates, count_error, cut_rates, describe_rate, group_rates
+from rtree.jit import by_class
 
 Method = Classes | Means | Rates
 Step = Callable[..., Any]
 
 
 def _by_method(for_classes: Step, for_means: Step, for_rates: Step) -> Step:
-    steps = {Classes: for_classes, Means: for_means, Rates: for_rates}
-
-    def step(method: Method, *arguments: Any) -> Any:
-        return steps[type(method)](method, *arguments)
-
-    options: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    overload(step, jit_options=options, strict=False)(
-        lambda method, *arguments: steps[method.instance_class]
-    )
-    return step
+    return by_class({Classes: for_classes, Means: for_means, Rates: for_rates})
 
 
 # (method, tally, rows, node, totals): set the node's value, weight and risk, and fill `totals`.

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.arrays import Floats, Ints
+from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.jit import kernel, subroutine
 from rtree.tree.ensemble import Ensemble, member
-from rtree.tree.routing import Router, route
+from rtree.tree.routing import Walker, route, walker_for
 from rtree.tree.structure import Tree
 
 # Rows × variables tried in one batch: enough to hide Python's share, and still milliseconds.
@@ -50,10 +51,12 @@ class Batch(NamedTuple):
     test_decisions: Decisions | None = None
 
 
-def trees_per_batch(n_rows: int, mtry: int, ntree: int) -> int:
+def trees_per_batch(data: ForestData, plan: ForestPlan) -> int:
     """Size batches by the job alone, so that no sum depends on the number of threads."""
-    n_pairs = math.ceil(ntree * n_rows * (mtry + 2) / WORK_PER_BATCH / 2)
-    return math.ceil(ntree / (2 * n_pairs))  # an even number keeps two threads level
+    if data.y is None:
+        return 1  # each unsupervised tree has synthetic rows of its own
+    n_pairs = math.ceil(plan.ntree * data.n_rows * (plan.mtry + 2) / WORK_PER_BATCH / 2)
+    return math.ceil(plan.ntree / (2 * n_pairs))  # an even number keeps two threads level
 
 
 def visit(trees: Ensemble, x: Floats, inbag: Ints | None = None) -> Visits:
@@ -61,7 +64,8 @@ def visit(trees: Ensemble, x: Floats, inbag: Ints | None = None) -> Visits:
     if inbag is None:
         inbag = np.zeros((len(trees), x.shape[1]), np.int32)
     visits = room_for_visits(len(trees), inbag.size - int(np.count_nonzero(inbag)))
-    _visit(trees.packed, trees.bounds, x, inbag, visits, room_for_routing(x.shape[1]))
+    walker = walker_for(trees.packed, min(x.shape[1], ROWS_AT_ONCE), x.shape[1])
+    _visit(trees.packed, trees.bounds, x, inbag, visits, walker)
     return visits.filled()
 
 
@@ -71,20 +75,16 @@ def room_for_visits(n_trees: int, n_visits: int) -> Visits:
     return Visits(rows, leaves, np.zeros(n_trees + 1, np.int64))
 
 
-def room_for_routing(n_rows: int) -> Router:
-    return Router.of_size(min(n_rows, ROWS_AT_ONCE), n_rows)
-
-
 @kernel
 def _visit(
-    packed: Tree, bounds: Ints, x: Floats, inbag: Ints, visits: Visits, router: Router
+    packed: Tree, bounds: Ints, x: Floats, inbag: Ints, visits: Visits, walker: Walker
 ) -> None:
     for k in range(len(inbag)):
-        visit_tree(member(packed, bounds, k), x, inbag[k], visits, k, router)
+        visit_tree(member(packed, bounds, k), x, inbag[k], visits, k, walker)
 
 
 @subroutine
-def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, router: Router) -> None:
+def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, walker: Walker) -> None:
     """Route the rows that are not in `inbag`, and record them as tree k's visits."""
     start = stop = visits.bounds[k]
     for row in range(len(inbag)):
@@ -93,4 +93,4 @@ def visit_tree(tree: Tree, x: Floats, inbag: Ints, visits: Visits, k: int, route
     visits.bounds[k + 1] = stop
     for first in range(start, stop, ROWS_AT_ONCE):
         last = min(first + ROWS_AT_ONCE, stop)
-        route(tree, x, visits.rows[first:last], visits.leaves[first:last], router)
+        route(walker, tree, x, visits.rows[first:last], visits.leaves[first:last])

@@ -8,7 +8,7 @@ from rtree.arrays import Flags, Floats, Ints
 from rtree.growing.forest.batch import Batch, Visits
 from rtree.jit import kernel, subroutine
 from rtree.tree.ensemble import member
-from rtree.tree.routing import ROWS_PER_BLOCK, descend
+from rtree.tree.routing import Walker, descend, walker_for
 from rtree.tree.structure import LEAF, Tree
 
 
@@ -43,7 +43,7 @@ class _Scratch(NamedTuple):
     slots: Ints  # by variable: its line of `first_use`
     parents: Ints
     class_sizes: Ints
-    moving: Ints
+    walker: Walker
 
 
 def split_variables(batch: Batch) -> Flags:
@@ -55,7 +55,7 @@ def split_variables(batch: Batch) -> Flags:
 
 def score_shuffles(batch: Batch, used: Flags, words: Ints, scoring: Scoring) -> Harm:
     """Shuffle, route again and score every variable that each tree of the batch splits on."""
-    n_variables, n_rows = batch.x.shape
+    trees, (n_variables, n_rows) = batch.trees.compacted(), batch.x.shape
     variables = np.nonzero(used)[1].copy()
     harm = Harm(
         variables,
@@ -73,11 +73,10 @@ def score_shuffles(batch: Batch, used: Flags, words: Ints, scoring: Scoring) -> 
         first_use=np.empty((per_tree.max(), room), np.int32),
         nodes=np.empty(room, np.int32),
         slots=np.empty(n_variables, np.int32),
-        parents=np.empty(np.diff(batch.trees.bounds[:, 0]).max(), np.int32),
+        parents=np.empty(np.diff(batch.trees.bounds[:, 0]).max() + 1, np.int32),
         class_sizes=np.empty(scoring.n_classes, np.int64),
-        moving=np.empty(ROWS_PER_BLOCK, np.int32),
+        walker=walker_for(trees.packed),
     )
-    trees = batch.trees
     _score(trees.packed, trees.bounds, batch.x, batch.oob, per_tree, words, scoring, scratch, harm)
     return harm
 
@@ -122,7 +121,7 @@ def _score(
                 drawn += m
                 for i in range(m):
                     scratch.nodes[i] = scratch.first_use[slot, i]
-                descend(tree, scratch.x, scratch.positions[:m], scratch.nodes, scratch.moving)
+                descend(scratch.walker, tree, scratch.x, scratch.positions[:m], scratch.nodes)
                 if scoring.n_classes > 0:
                     _add_mistakes(tree, rows, scoring, scratch, amounts, by_row)
                 else:
@@ -167,8 +166,10 @@ def _score_unshuffled(
 def _find_first_uses(tree: Tree, leaves: Ints, n_slots: int, scratch: _Scratch) -> None:
     """A shuffle changes nothing above a variable's first use, so routing can resume there."""
     for node in range(len(tree.nodes)):
-        for branch in range(tree.nodes[node]["n_children"]):
-            scratch.parents[tree.nodes[node]["first_child"] + branch] = node
+        # A leaf's first child is 0, so it writes only to the root's entry and to node 1's.
+        left = np.uint32(tree.nodes[node]["first_child"])
+        scratch.parents[left] = scratch.parents[left + np.uint32(1)] = node
+    scratch.parents[1] = 0
     for slot in range(n_slots):
         for i in range(len(leaves)):
             scratch.first_use[slot, i] = leaves[i]

@@ -17,20 +17,17 @@ class Ranks(NamedTuple):
 
     codes: Ints  # uint32 [variable, row]
     n_codes: Ints  # int64, by variable
-    examples: Ints  # uint32 [variable, rank]: a row that holds the value; unset for factors
 
 
 def rank_columns(x: Floats, n_levels: Ints, n_jobs: int | None = None) -> Ranks:
     """Code ``x[variable, row]``. Variables with `n_levels` above 0 keep their level codes."""
-    ranks = Ranks(
-        np.empty(x.shape, np.uint32), n_levels.astype(np.int64), np.empty(x.shape, np.uint32)
-    )
+    ranks = Ranks(np.empty(x.shape, np.uint32), n_levels.astype(np.int64))
 
     def rank_block(variables: range) -> None:
         block = slice(variables.start, variables.stop)
-        order, is_number = np.empty(x[block].shape, np.int64), n_levels[block] == 0
-        order[is_number] = argsort_rows(x[block][is_number])
-        _rank_sorted(x[block], order, Ranks(*(field[block] for field in ranks)))
+        is_number = n_levels[block] == 0
+        orders = argsort_rows(x[block] if is_number.all() else x[block][is_number])
+        _rank_sorted(x[block], orders, Ranks(*(field[block] for field in ranks)))
 
     blocks = spans(len(x), max(1, CELLS_PER_TASK // x.shape[1]))
     for _ in ordered_map(rank_block, blocks, n_jobs if len(blocks) > 1 else 1):
@@ -39,23 +36,20 @@ def rank_columns(x: Floats, n_levels: Ints, n_jobs: int | None = None) -> Ranks:
 
 
 @kernel
-def _rank_sorted(x: Floats, order: Ints, ranks: Ranks) -> None:
+def _rank_sorted(x: Floats, orders: Ints, ranks: Ranks) -> None:
+    """`orders` holds only those variables that are not factors."""
+    n_sorted = 0
     for variable in range(len(x)):
-        values, codes, examples = x[variable], ranks.codes[variable], ranks.examples[variable]
-        n_levels = ranks.n_codes[variable]
+        values, codes, n_levels = x[variable], ranks.codes[variable], ranks.n_codes[variable]
         if n_levels > 0:
             for row in range(len(values)):
                 codes[row] = n_levels if np.isnan(values[row]) else values[row]
             continue
         n_distinct, previous = 0, np.nan
-        for at in range(len(values)):
-            example = np.uint64(order[variable, at])
-            value = values[example]
-            if np.isnan(value):
-                codes[example] = n_distinct
-                continue
-            n_distinct += value != previous
-            previous = value
-            codes[example] = n_distinct - 1
-            examples[np.uint64(n_distinct - 1)] = example
+        for row in orders[n_sorted]:
+            value = values[np.uint64(row)]
+            is_known = not np.isnan(value)
+            n_distinct += is_known & (value != previous)
+            codes[np.uint64(row)], previous = n_distinct - is_known, value
         ranks.n_codes[variable] = n_distinct
+        n_sorted += 1

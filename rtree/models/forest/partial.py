@@ -121,7 +121,7 @@ def partial_dependence(
     n_jobs: int | None = None,
 ) -> Floats:
     """Average over the coded rows `x`, with `variable` set to each value of an ascending grid."""
-    trees, n_classes = fit.trees, len(fit.response.levels)
+    trees, n_classes = fit.trees.expanded(), len(fit.response.levels)
     shares = np.ones(x.shape[1]) if weights is None else weights / weights.max()
     if fit.imported:
         shares = shares * ~np.isnan(np.delete(x, variable, axis=0)).any(axis=0)

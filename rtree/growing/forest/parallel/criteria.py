@@ -1,9 +1,9 @@
 """Sum up a node, and find the best cut along one variable's groups.
 
-There are two criteria. Squared error serves regression, and also two unweighted classes, whose
-Gini decrease is twice that of a 0/1 response. A row's count and response then share one integer,
-so one addition per row and variable does all the bookkeeping. For the general Gini, a row's class
-is the low bits of its key, and its amount is its count.
+There are two criteria. Squared error serves regression, and also a node of two unweighted classes,
+whose Gini decrease is twice that of a 0/1 response. A row's count and response then share one
+integer, so one addition per row and variable does all the bookkeeping. For the general Gini, a
+row's class is the low bits of its key, and its amount is its count.
 """
 
 import math
@@ -28,26 +28,31 @@ class Summary(NamedTuple):
     total: float  # the sum of the coded response, or of the squared class weights
     count_bits: int  # the low bits of an amount, which hold the count
     gain_per_score: float
+    class_bits: int  # that a key spends on the class; 0 selects the squared-error criterion
 
 
 class ClassTotals(NamedTuple):
     weights: Floats  # of one row of each class
-    in_node: Floats  # all zero between nodes
-    on_left: Floats
+    # Counts are whole, since a processor adds those up in memory several times faster.
+    counts: Ints  # all zero between nodes
+    on_left: Ints
+    in_node: Floats  # count × weight
     present: Ints  # the node's classes, ended by -1
 
 
 @inlined
-def sum_up_two_classes(items: Records, amounts: Ints, stream: Ints) -> Summary:
+def sum_up_two_classes(
+    items: Records, amounts: Ints, first: int, second: int, stream: Ints
+) -> Summary:
     packed = 0
     for i in range(len(items)):
         count = np.int64(items[i]["count"])
-        amounts[i] = count + (count << 32 if items[i]["y"] > 0 else 0)
+        amounts[i] = count + (count << 32 if items[i]["y"] == second else 0)
         packed += amounts[i]
-    weight, second = packed & (2**32 - 1), packed >> 32
-    prediction = below(stream, 2) if 2 * second == weight else int(2 * second > weight)
-    is_pure = second == 0 or second == weight
-    return Summary(float(prediction), is_pure, float(weight), float(second), 32, 2 / weight)
+    weight, n_second = packed & (2**32 - 1), packed >> 32
+    is_second = below(stream, 2) == 1 if 2 * n_second == weight else 2 * n_second > weight
+    prediction, is_pure = second if is_second else first, n_second == 0 or n_second == weight
+    return Summary(float(prediction), is_pure, float(weight), float(n_second), 32, 2 / weight, 0)
 
 
 @inlined
@@ -60,7 +65,7 @@ def sum_up_numbers(items: Records, amounts: Ints) -> Summary:
         total += items[i]["count"] * y
         lowest, highest = y if y < lowest else lowest, y if y > highest else highest
     if lowest == highest:
-        return Summary(lowest, True, float(weight), 0.0, 0, 0.0)
+        return Summary(lowest, True, float(weight), 0.0, 0, 0.0, 0)
     count_bits = 1
     while weight >> count_bits:
         count_bits += 1
@@ -71,39 +76,35 @@ def sum_up_numbers(items: Records, amounts: Ints) -> Summary:
         amounts[i] = items[i]["count"] * ((coded << count_bits) + 1)
         packed += amounts[i]
     coded_total = float(packed >> count_bits)
-    return Summary(mean, False, float(weight), coded_total, count_bits, unit * unit / weight)
+    return Summary(mean, False, float(weight), coded_total, count_bits, unit * unit / weight, 0)
 
 
 @inlined
 def sum_up_classes(
-    items: Records, amounts: Ints, classes: Ints, totals: ClassTotals, stream: Ints
+    items: Records, amounts: Ints, classes: Ints, class_bits: int, totals: ClassTotals, stream: Ints
 ) -> Summary:
-    at = 0
-    while totals.present[at] >= 0:
-        totals.in_node[totals.present[at]] = 0
-        at += 1
     n_present = 0
     for i in range(len(items)):
-        actual = np.uint32(items[i]["y"])
+        actual = np.uint32(np.int64(items[i]["y"]))
         classes[i], amounts[i] = actual, items[i]["count"]
         totals.present[np.uint64(n_present)] = actual
-        n_present += totals.in_node[actual] == 0
-        totals.in_node[actual] += items[i]["count"]
+        n_present += totals.counts[actual] == 0
+        totals.counts[actual] += items[i]["count"]
     totals.present[n_present] = -1
 
     weight = squares = largest = prediction = 0.0
     n_tied = 0
     for at in range(n_present):
         actual = np.uint32(totals.present[at])
-        total = totals.in_node[actual] * totals.weights[actual]
-        totals.in_node[actual] = total
+        total = totals.counts[actual] * totals.weights[actual]
+        totals.counts[actual], totals.in_node[actual] = 0, total
         weight += total
         squares += total * total
         if total >= largest:
             n_tied = n_tied + 1 if total == largest else 1
             if n_tied == 1 or below(stream, n_tied) == 0:
                 largest, prediction = total, float(actual)
-    return Summary(prediction, n_present == 1, weight, squares, 32, 1.0)
+    return Summary(prediction, n_present == 1, weight, squares, 32, 1.0, class_bits)
 
 
 class Cut(NamedTuple):
@@ -181,10 +182,11 @@ def scan_gini(
         group = np.uint64(step if step >= 0 else step + scan.n_groups)
         key = groups.keys[group]
         actual = np.uint32(key & class_mask)
-        moved, before = groups.sums[group] * totals.weights[actual], totals.on_left[actual]
-        totals.on_left[actual] = before + moved
+        count, before, weight = groups.sums[group], totals.on_left[actual], totals.weights[actual]
+        totals.on_left[actual] = before + count
+        moved = count * weight
         left_weight += moved
-        left_squares += moved * (2 * before + moved)
+        left_squares += moved * ((2 * before + count) * weight)
         left_times_node += moved * totals.in_node[actual]
         right_weight = node.weight - left_weight
         right_squares = node.total - 2 * left_times_node + left_squares

@@ -4,19 +4,17 @@ Three ways suit three ratios of rows to possible keys. All are free of branches 
 data, since a mispredicted branch costs more than everything else done to a row.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from rtree.arrays import Ints
 from rtree.jit import inlined
+from rtree.processor import VECTOR_LENGTH, count_ones, mark_below
 
 KEYS_PER_ROW_IN_TABLE = 3
-FEW_ROWS = 16
+FEW_ROWS = VECTOR_LENGTH
 WORDS_PER_ROW = 4  # the longest bitmap worth scanning, per row
-NO_KEY = np.uint32(2**32 - 1)
 
 
 class Groups(NamedTuple):
@@ -53,12 +51,12 @@ def code_of(key: int, class_bits: int) -> int:
 def add_up_by_key(keys: Ints, amounts: Ints, n_rows: int, n_keys: int, groups: Groups) -> int:
     """Fill `groups.keys` and `groups.sums`, and return their length. No sum may be 0.
 
-    `keys` has FEW_ROWS entries at least; those after `n_rows` may be overwritten.
+    `keys` has FEW_ROWS entries at least; those after `n_rows` are ignored.
     """
+    if n_rows <= FEW_ROWS and n_rows < n_keys:
+        return _through_counting(keys, amounts, n_rows, groups)
     if n_keys <= n_rows * KEYS_PER_ROW_IN_TABLE:
         return _through_table(keys, amounts, n_rows, n_keys, groups)
-    if n_rows <= FEW_ROWS:
-        return _through_counting(keys, amounts, n_rows, groups)
     return _through_bitmap(keys, amounts, n_rows, n_keys, groups)
 
 
@@ -78,19 +76,17 @@ def _through_table(keys: Ints, amounts: Ints, n_rows: int, n_keys: int, groups: 
 @inlined
 def _through_counting(keys: Ints, amounts: Ints, n_rows: int, groups: Groups) -> int:
     """A row's position is the number of smaller keys: one vector comparison of fixed length."""
-    for i in range(FEW_ROWS):
-        keys[i] = keys[i] if i < n_rows else NO_KEY
+    in_node = np.uint64((1 << n_rows) - 1)
     for i in range(n_rows):
-        key, smaller = keys[i], np.uint32(0)
-        for other in range(FEW_ROWS):
-            smaller = np.uint32(smaller + np.uint32(keys[other] < key))
-        groups.table[smaller] += amounts[i]
-        groups.positions[smaller] = key
+        groups.positions[i] = count_ones(mark_below(keys, keys[i]) & in_node)
+    for i in range(n_rows):
+        groups.table[groups.positions[i]] += amounts[i]
+        groups.keys[groups.positions[i]] = keys[i]
     n_groups = 0
     for position in range(n_rows):
         total = groups.table[position]
         groups.table[position] = 0
-        groups.keys[np.uint64(n_groups)] = groups.positions[position]
+        groups.keys[np.uint64(n_groups)] = groups.keys[position]
         groups.sums[np.uint64(n_groups)] = total
         n_groups += total != 0
     return n_groups
@@ -118,10 +114,10 @@ def _through_bitmap(keys: Ints, amounts: Ints, n_rows: int, n_keys: int, groups:
             bitmap[positions[i]] |= _bit(keys[i], shift)
         for word in range(n_words):
             groups.ones_before[word] = n_groups
-            n_groups += _count_ones(bitmap[word])
+            n_groups += count_ones(bitmap[word])
         for i in range(n_rows):
             earlier = bitmap[positions[i]] & (_bit(keys[i], shift) - np.uint64(1))
-            positions[i] = groups.ones_before[positions[i]] + _count_ones(earlier)
+            positions[i] = groups.ones_before[positions[i]] + count_ones(earlier)
         shift -= 6
     for group in range(n_groups):
         groups.sums[group] = 0
@@ -134,10 +130,3 @@ def _through_bitmap(keys: Ints, amounts: Ints, n_rows: int, n_keys: int, groups:
 @inlined
 def _bit(key: int, shift: int) -> np.uint64:
     return np.uint64(1) << ((np.uint64(key) >> np.uint64(shift)) & np.uint64(63))
-
-
-def _population_count(typing_context: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
-
-
-_count_ones: Any = intrinsic(_population_count)

@@ -15,16 +15,19 @@ from rtree.growing.forest.parallel.screening import make_screen
 from rtree.growing.forest.parallel.search import (
     ITEM,
     NOT_RANKED_YET,
+    OPEN_CUT,
     Columns,
     Rules,
     Workspace,
     choose_split,
     divide,
+    place_cuts,
     record_split,
 )
 from rtree.jit import inlined, kernel, subroutine
+from rtree.tree.compact import compacted, is_compact
 from rtree.tree.ensemble import Ensemble
-from rtree.tree.structure import LEAF, Tree, blank_nodes
+from rtree.tree.structure import LEAF, NODE, Tree
 
 # A node whose rows are divided, and which waits for its children.
 WAITING = np.dtype(
@@ -40,38 +43,49 @@ WAITING = np.dtype(
 )
 
 
-def grow_trees(
-    columns: Columns, y: Floats, class_weights: Floats, rules: Rules, inbag: Ints, streams: Ints
-) -> tuple[Ensemble, Floats]:
-    """Grow one tree per line of `inbag`. Return them, and each node's impurity decrease."""
-    n_trees, n_classes = len(inbag), rules.n_classes
-    sizes = np.count_nonzero(inbag, axis=1)
-    room = int(sizes.max()) + FEW_ROWS
-    work = Workspace(
-        sample=np.empty(room, ITEM),
-        pool=np.empty(len(columns.x), np.int64),
-        amounts=np.empty(room, np.int64),
-        classes=np.zeros(room, np.uint32),
-        keys=np.empty((2, room), np.uint32),
-        screen=make_screen(room),
-        groups=make_groups(room),
-        class_totals=ClassTotals(
-            class_weights, np.zeros(n_classes), np.zeros(n_classes), np.full(n_classes + 1, -1)
-        ),
-        level_scratch=make_level_scratch(int(columns.n_levels.max()), n_classes),
-        level_starts=np.empty(len(columns.x), np.int64),
-        level_table_size=np.empty(1, np.int64),
-    )
-    most_leaves, factors = int(sizes.sum()), columns.n_levels[columns.n_levels > 2]
-    table_room = n_trees * (factors + 1).sum() + (most_leaves * FEW_LEVELS if len(factors) else 0)
-    packed = Tree(blank_nodes(2 * most_leaves), np.empty(table_room, np.int32))
-    gains = np.zeros(len(packed.nodes))
-    bounds = np.zeros((n_trees + 1, len(Tree._fields)), np.int64)
-    items, waiting = np.empty(2 * room, ITEM), np.empty(room, WAITING)
-    _grow_trees(columns, y, rules, inbag, streams, work, items, waiting, packed, gains, bounds)
-    n_nodes, table_size = bounds[-1, :2]
-    filled = Tree(packed.nodes[:n_nodes], packed.level_table[:table_size])
-    return Ensemble(filled, bounds), gains[:n_nodes]
+class Nursery:
+    """One thread's memory for growing batches. Most of it is never written, and costs nothing."""
+
+    def __init__(
+        self, columns: Columns, class_weights: Floats, rules: Rules, most_trees: int, most_rows: int
+    ) -> None:
+        n_variables, n_classes, room = len(columns.x), rules.n_classes, most_rows + FEW_ROWS
+        counts, on_left = np.zeros((2, n_classes), np.int64)
+        work = Workspace(
+            sample=np.empty(room, ITEM),
+            pool=np.empty(n_variables, np.int64),
+            amounts=np.empty(room, np.int64),
+            classes=np.zeros(room, np.uint32),
+            keys=np.empty((2, room), np.uint32),
+            screen=make_screen(room),
+            groups=make_groups(room),
+            class_totals=ClassTotals(
+                class_weights, counts, on_left, np.zeros(n_classes), np.full(n_classes + 1, -1)
+            ),
+            level_scratch=make_level_scratch(int(columns.n_levels.max()), n_classes),
+            level_starts=np.empty(n_variables, np.int64),
+            level_table_size=np.empty(1, np.int64),
+            open_cuts=np.empty(room, OPEN_CUT),
+            n_open=np.zeros(1, np.int64),
+        )
+        self._scratch = work, np.empty(2 * room, ITEM), np.empty(room, WAITING)
+        most_leaves, factors = most_trees * most_rows, columns.n_levels[columns.n_levels > 2]
+        table_room = most_trees * (factors + 1).sum() + most_leaves * FEW_LEVELS * factors.any()
+        self._packed = Tree(np.empty(2 * most_leaves, NODE), np.empty(table_room, np.int32))
+        self._rules, self._gains = rules, np.empty(2 * most_leaves)
+
+    def grow(
+        self, columns: Columns, y: Floats, inbag: Ints, streams: Ints
+    ) -> tuple[Ensemble, Floats]:
+        """Grow one tree per line of `inbag`. Return them, and each node's impurity decrease."""
+        packed, gains = self._packed, self._gains
+        bounds = np.zeros((len(inbag) + 1, len(Tree._fields)), np.int64)
+        _grow_trees(columns, y, self._rules, inbag, streams, *self._scratch, packed, gains, bounds)
+        n_nodes, table_size = bounds[-1, :2]
+        filled = compacted(Tree(packed.nodes[:n_nodes], packed.level_table[:table_size]))
+        if not is_compact(filled):
+            filled = Tree(filled.nodes.view(np.uint8).copy().view(NODE), filled.level_table.copy())
+        return Ensemble(filled, bounds), gains[:n_nodes].copy()
 
 
 @kernel
@@ -89,9 +103,10 @@ def _grow_trees(
     bounds: Ints,
 ) -> None:
     for k in range(len(inbag)):
-        n_items = _list_sample(inbag[k], y, work.sample)
-        for i in range(n_items):
-            items[i] = work.sample[i]
+        n_items = _list_sample(inbag[k], y, items)
+        if len(packed.level_table) > 0:  # only factors read the whole sample again
+            for i in range(n_items):
+                work.sample[i] = items[i]
         for variable in range(len(work.pool)):
             work.pool[variable], work.level_starts[variable] = variable, NOT_RANKED_YET
         work.level_table_size[0] = 0
@@ -143,10 +158,15 @@ def _grow_tree(
         if rules.n_classes == 0:
             summary = sum_up_numbers(own, work.amounts)
         elif rules.class_bits == 0:
-            summary = sum_up_two_classes(own, work.amounts, stream)
+            summary = sum_up_two_classes(own, work.amounts, 0, 1, stream)
         else:
-            summary = sum_up_classes(own, work.amounts, work.classes, work.class_totals, stream)
-        nodes[node]["cut"] = summary.prediction
+            present = work.class_totals.present
+            summary = sum_up_classes(
+                own, work.amounts, work.classes, rules.class_bits, work.class_totals, stream
+            )
+            if not (summary.is_pure or rules.weighs_classes) and present[2] < 0:
+                summary = sum_up_two_classes(own, work.amounts, present[0], present[1], stream)
+        _make_leaf(nodes, gains, node, summary.prediction)
         # As in R, nodesize counts distinct rows in classification and draws in regression.
         size = summary.weight if rules.n_classes == 0 else len(own)
         if not summary.is_pure and (size > rules.nodesize or node == 0):
@@ -154,11 +174,13 @@ def _grow_tree(
                 columns, rules, own, summary, node == 0, level_table, work, stream
             )
             if choice.variable >= 0:
-                record_split(columns, choice, level_table, work, nodes[node])
+                record_split(
+                    columns, choice, own, summary.class_bits, level_table, work, nodes, node
+                )
                 gains[node] = max(choice.score, 0.0) * summary.gain_per_score
                 moved = start + half if start < half else start - half
                 keys, missing = work.keys[choice.keys_line], columns.ranks.n_codes[choice.variable]
-                n_left = divide(own, keys, choice, missing, rules.class_bits, items[moved:])
+                n_left = divide(own, keys, choice, missing, summary.class_bits, items[moved:])
                 entry = waiting[n_waiting]
                 entry["gain"], entry["prediction"] = gains[node], summary.prediction
                 entry["node"], entry["start"] = node, moved
@@ -172,7 +194,9 @@ def _grow_tree(
             start, stop = stop, sibling_stop
             continue
         if n_waiting == 0 or n_nodes == 2 * rules.max_leaves - 1:
-            _leave_unsplit(waiting[:n_waiting], nodes, gains)
+            place_cuts(columns.x, work, nodes)
+            for entry in waiting[:n_waiting]:
+                _make_leaf(nodes, gains, entry["node"], entry["prediction"])
             return n_nodes
         n_waiting -= 1
         if rules.max_leaves > 0:
@@ -183,13 +207,12 @@ def _grow_tree(
         start, stop, sibling_stop = entry["start"], entry["middle"], entry["stop"]
 
 
-@subroutine
-def _leave_unsplit(waiting: Records, nodes: Records, gains: Floats) -> None:
-    for at in range(len(waiting)):
-        leaf = nodes[waiting[at]["node"]]
-        leaf["kind"], leaf["cut"] = LEAF, waiting[at]["prediction"]
-        leaf["variable"] = leaf["start"] = leaf["n_children"] = leaf["fallback"] = 0
-        gains[waiting[at]["node"]] = 0
+@inlined
+def _make_leaf(nodes: Records, gains: Floats, node: int, prediction: float) -> None:
+    leaf = nodes[node]
+    leaf["kind"], leaf["cut"], gains[node] = LEAF, prediction, 0.0
+    leaf["variable"] = leaf["first_child"] = leaf["start"] = 0
+    leaf["n_children"] = leaf["fallback"] = 0
 
 
 @subroutine

@@ -1,6 +1,7 @@
 """Everything that a worker needs to grow any batch of a forest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from rtree.errors import LimitError
 from rtree.growing.forest.batch import Batch, trees_per_batch, visit
 from rtree.growing.forest.parallel.draws import draw_words, tree_streams
 from rtree.growing.forest.parallel.gaps import typical_codes
-from rtree.growing.forest.parallel.growth import grow_trees
+from rtree.growing.forest.parallel.growth import Nursery
 from rtree.growing.forest.parallel.sampling import Sampler
 from rtree.growing.forest.parallel.search import Columns, Rules
 from rtree.growing.forest.permutation import split_variables
@@ -23,8 +24,7 @@ MOST_KEYS = 2**32 - 1
 def batch_streams(data: ForestData, plan: ForestPlan, seed: int, first_tree: int) -> list[Ints]:
     """Return the tasks: for each batch, the random streams of its trees."""
     streams = tree_streams(seed, first_tree + plan.ntree)[first_tree:]
-    # Each unsupervised tree has synthetic rows of its own.
-    size = 1 if data.y is None else trees_per_batch(data.n_rows, plan.mtry, plan.ntree)
+    size = trees_per_batch(data, plan)
     return [streams[first : first + size] for first in range(0, plan.ntree, size)]
 
 
@@ -37,20 +37,24 @@ class Job:
     class_weights: Floats
     rules: Rules
     sampler: Sampler
+    # Fresh memory for each batch would cost time, and leave the process twice as large.
+    idle: list[Nursery] = field(default_factory=list)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"idle": []}
 
     @classmethod
     def prepare(cls, data: ForestData, plan: ForestPlan, n_jobs: int | None) -> "Job":
         targets, n_classes = data.targets(), int(data.n_classes)
         class_weights = np.ones(n_classes)
         if plan.class_priors is not None:
-            sizes = np.bincount(targets.astype(np.intp), minlength=n_classes)
+            counts = np.bincount(targets.astype(np.intp), minlength=n_classes)
             priors = plan.class_priors / plan.class_priors.sum()
-            class_weights = priors * len(targets) / np.maximum(sizes, 1)
-        general_gini = n_classes > 2 or plan.class_priors is not None
-        class_bits = (n_classes - 1).bit_length() if general_gini else 0
-        rules = Rules(
-            int(plan.mtry), int(plan.nodesize), int(plan.maxnodes or 0), n_classes, class_bits
-        )
+            class_weights = priors * len(targets) / np.maximum(counts, 1)
+        weighs_classes = plan.class_priors is not None
+        class_bits = (n_classes - 1).bit_length() if n_classes > 2 or weighs_classes else 0
+        sizes = int(plan.mtry), int(plan.nodesize), int(plan.maxnodes or 0)
+        rules = Rules(*sizes, n_classes, class_bits, weighs_classes)
         ranks = rank_columns(data.x, data.n_levels, n_jobs)
         if (int(ranks.n_codes.max()) + 1) << class_bits > MOST_KEYS:
             raise LimitError(
@@ -66,15 +70,23 @@ class Job:
         streams = first_states.copy()  # a lost task is run again
         columns = self._with_synthetic_rows(streams[0]) if self.data.y is None else self.columns
         inbag = self.sampler.draw(streams)
-        trees, gains = grow_trees(
-            columns, self.targets, self.class_weights, self.rules, inbag, streams
-        )
+        nursery = self._nursery()
+        trees, gains = nursery.grow(columns, self.targets, inbag, streams)
+        self.idle.append(nursery)
         batch = Batch(trees, gains, inbag, columns.x, visit(trees, columns.x, inbag))
         if self.plan.importance:
             shuffles = split_variables(batch).sum(axis=1) * self.plan.n_permutations
             words = draw_words(streams, shuffles * np.diff(batch.oob.bounds))
             batch = batch._replace(shuffle_words=words)
         return score_batch(batch, self.data, self.plan, self.targets, as_r=False)
+
+    def _nursery(self) -> Nursery:
+        try:
+            return self.idle.pop()
+        except IndexError:
+            most_rows = min(self.data.n_rows, int(self.plan.sample_sizes.sum()))
+            most_trees = trees_per_batch(self.data, self.plan)
+            return Nursery(self.columns, self.class_weights, self.rules, most_trees, most_rows)
 
     def _with_synthetic_rows(self, stream: Ints) -> Columns:
         """Append as many rows again, each cell copied from a random row of its own column."""

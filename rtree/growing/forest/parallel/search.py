@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Record, Records
+from rtree.arrays import Floats, Ints, Records
 from rtree.growing.cuts import cut_between
 from rtree.growing.forest.parallel.criteria import (
     ClassTotals,
@@ -29,6 +29,8 @@ from rtree.tree.structure import AT_MOST, LEVELS, RANKED_LEVELS
 
 # One distinct row of a tree's sample.
 ITEM = np.dtype([("row", np.uint32), ("count", np.uint32), ("y", np.float64)], align=True)
+# A split on a number, with a row on either side of where its cut will be.
+OPEN_CUT = np.dtype([("node", np.uint32), ("below", np.uint32), ("above", np.uint32)], align=True)
 NOT_RANKED_YET = -1
 
 
@@ -44,14 +46,15 @@ class Rules(NamedTuple):
     nodesize: int
     max_leaves: int  # 0 for no limit
     n_classes: int
-    class_bits: int  # that a key spends on the class; 0 selects the squared-error criterion
+    class_bits: int  # that hold any class; 0 for regression and for two unweighted classes
+    weighs_classes: bool
 
 
 class Workspace(NamedTuple):
     sample: Records  # the tree's items, which no split moves
     pool: Ints  # the variables, in the order that earlier draws left them
     amounts: Ints  # int64 by item of the node
-    classes: Ints  # uint32 by item of the node; all zero for squared error
+    classes: Ints  # uint32 by item of the node; set only for the general Gini
     keys: Ints  # uint32 [2, item]: of the variable being tried, and of the best one
     screen: Screen
     groups: Groups
@@ -59,6 +62,8 @@ class Workspace(NamedTuple):
     level_scratch: LevelScratch
     level_starts: Ints  # by variable: where its ranking is in the tree's level table
     level_table_size: Ints  # one entry
+    open_cuts: Records
+    n_open: Ints  # one entry
 
 
 class Choice(NamedTuple):
@@ -84,7 +89,7 @@ def choose_split(
 ) -> Choice:
     """Try `mtry` variables, or with `must_split` as many more as it takes to find a split."""
     best = Choice(-1.0, -1, 0, 0, False, 0, 0)
-    groups, pool, bits = work.groups, work.pool, rules.class_bits
+    groups, pool, bits = work.groups, work.pool, node.class_bits
     for n_tried in range(len(pool)):
         if n_tried >= rules.mtry and (best.variable >= 0 or not must_split):
             break
@@ -96,7 +101,7 @@ def choose_split(
         _gather_keys(columns, variable, items, bits, level_table, work, stream, work.keys[line])
         n_keys = (missing + 1) << bits
         keys, amounts, n_rows = work.keys[line], work.amounts, len(items)
-        if _is_worth_screening(columns, rules, variable, n_rows):
+        if _is_worth_screening(columns, rules, node, variable, n_rows):
             n_rows = screen_rows(keys, amounts, n_rows, n_keys, node, best.score, work.screen)
             keys, amounts = work.screen.keys, work.screen.amounts
             if n_rows == 0:
@@ -136,12 +141,14 @@ def choose_split(
 
 
 @inlined
-def _is_worth_screening(columns: Columns, rules: Rules, variable: int, n_rows: int) -> bool:
+def _is_worth_screening(
+    columns: Columns, rules: Rules, node: Summary, variable: int, n_rows: int
+) -> bool:
     """Screening needs two plain classes and no gaps, and pays where few rows share a value."""
     return (
         n_rows >= FEWEST_ROWS_TO_SCREEN
-        and rules.n_classes == 2
-        and rules.class_bits == 0
+        and rules.n_classes > 0
+        and node.class_bits == 0
         and columns.typical_codes[variable] == NO_GAPS
         and columns.ranks.n_codes[variable] >= max(n_rows // 4, FEWEST_ROWS_TO_SCREEN)
     )
@@ -161,7 +168,7 @@ def _gather_keys(
     codes, n_levels = columns.ranks.codes[variable], columns.n_levels[variable]
     if n_levels <= 2 or is_sorted_per_node(n_levels, class_bits):
         for i in range(len(items)):
-            keys[i] = codes[items[i]["row"]] << class_bits | work.classes[i]
+            keys[i] = _key(codes[items[i]["row"]], class_bits, work.classes, i)
         return
     is_new = work.level_starts[variable] == NOT_RANKED_YET
     if is_new:
@@ -172,14 +179,27 @@ def _gather_keys(
     if is_new:
         rank_levels(codes, work.sample, stream, work.level_scratch, level_ranks)
     for i in range(len(items)):
-        keys[i] = level_ranks[codes[items[i]["row"]]] << class_bits | work.classes[i]
+        keys[i] = _key(level_ranks[codes[items[i]["row"]]], class_bits, work.classes, i)
+
+
+@inlined
+def _key(code: int, class_bits: int, classes: Ints, item: int) -> int:
+    return int(np.int64(code) << class_bits | (classes[item] if class_bits > 0 else 0))
 
 
 @inlined
 def record_split(
-    columns: Columns, choice: Choice, level_table: Ints, work: Workspace, split: Record
+    columns: Columns,
+    choice: Choice,
+    items: Records,
+    class_bits: int,
+    level_table: Ints,
+    work: Workspace,
+    nodes: Records,
+    node: int,
 ) -> None:
     variable, n_levels = choice.variable, columns.n_levels[choice.variable]
+    split = nodes[node]
     split["variable"], split["n_children"] = variable, 2
     if choice.left_levels != 0:
         start = work.level_table_size[0]
@@ -197,8 +217,30 @@ def record_split(
     elif n_levels > 0:
         split["cut"] = (choice.lower + choice.upper) / 2
     else:
-        values, examples = columns.x[variable], columns.ranks.examples[variable]
-        split["cut"] = cut_between(values[examples[choice.lower]], values[examples[choice.upper]])
+        keys, open_cut = work.keys[choice.keys_line][: len(items)], work.open_cuts[work.n_open[0]]
+        open_cut["node"] = node
+        open_cut["below"] = items[_position_of(choice.lower, keys, class_bits)]["row"]
+        open_cut["above"] = items[_position_of(choice.upper, keys, class_bits)]["row"]
+        work.n_open[0] += 1
+
+
+@inlined
+def place_cuts(x: Floats, work: Workspace, nodes: Records) -> None:
+    """Give a finished tree's splits their cuts. Done together, the waits for `x` overlap."""
+    for open_cut in work.open_cuts[: work.n_open[0]]:
+        split = nodes[open_cut["node"]]
+        values = x[np.uint32(split["variable"])]
+        split["cut"] = cut_between(values[open_cut["below"]], values[open_cut["above"]])
+    work.n_open[0] = 0
+
+
+@inlined
+def _position_of(code: int, keys: Ints, class_bits: int) -> np.uint32:
+    """Look at all keys, several at a time, which is quicker than stopping at the first match."""
+    found = np.uint32(0)
+    for i in range(len(keys)):
+        found = max(found, np.uint32(i if code_of(keys[i], class_bits) == code else 0))
+    return found
 
 
 @inlined

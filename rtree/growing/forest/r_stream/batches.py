@@ -8,9 +8,9 @@ import numpy as np
 from rtree.arrays import Floats, Ints
 from rtree.errors import DataError
 from rtree.growing.forest.batch import (
+    ROWS_AT_ONCE,
     Batch,
     Decisions,
-    room_for_routing,
     room_for_visits,
     trees_per_batch,
 )
@@ -29,6 +29,7 @@ from rtree.rcompat.random import borrow_stream
 from rtree.rcompat.stream import Stream
 from rtree.threads import spans
 from rtree.tree.ensemble import Ensemble
+from rtree.tree.routing import Router
 from rtree.tree.structure import NODE, Tree
 
 # R tries for ever to find a root that splits. These many failures in a row mean that none will,
@@ -42,12 +43,11 @@ LONG_TREE = 2**16
 def grow_batches(data: ForestData, plan: ForestPlan) -> Generator[Batch, None, None]:
     """Yield the forest's trees in order. R's stream is held until the generator is closed."""
     grower = _Grower(data, plan)
-    size = 1 if data.y is None else trees_per_batch(data.n_rows, plan.mtry, plan.ntree)
     grow = grower.grow_aside if data.n_rows * plan.mtry > LONG_TREE else grower.grow
     with borrow_stream() as shared:
         # A kernel that Ctrl-C leaves running must not spend the draws of later calls.
         stream = shared.copy()
-        for span in spans(plan.ntree, size):
+        for span in spans(plan.ntree, trees_per_batch(data, plan)):
             if data.y is None:
                 grower.use_rows(_with_synthetic_rows(stream, data.x))
             yield grow(stream, len(span))
@@ -86,7 +86,7 @@ class _Grower:
             n_shuffles=plan.n_permutations if plan.importance else 0,
             spans=np.empty((self._max_nodes, 2), np.int64),
             used=np.empty(2, np.int64),
-            router=room_for_routing(most_rows),
+            router=Router.of_size(min(most_rows, ROWS_AT_ONCE), most_rows),
         )
         weights = plan.sample_weights
         self._sample_weights = None if weights is None else SampleWeights.prepare(weights, sampler)

@@ -145,8 +145,11 @@ def _split_node(
         split_by_levels(sapling, node, holder, n_levels, mask)
         lower = NOBODY
     else:
-        values, examples = variables.x[holder], ranks.examples[holder]
-        split_between(sapling, node, holder, values[examples[lower]], values[examples[upper]])
+        values, (below, above) = (
+            variables.x[holder],
+            _rows_at(ranks.codes[holder], rows, lower, upper),
+        )
+        split_between(sapling, node, holder, values[below], values[above])
         mask = 0
     new_rows, new_counts = work.rows[1 - half][start:stop], work.counts[1 - half][start:stop]
     n_left, left_total = _divide(
@@ -155,6 +158,16 @@ def _split_node(
     left = add_children(sapling, node, n_left, standing - _purity(total))
     work.by_node[left, 0] = work.by_node[left + 1, 0] = 1 - half
     work.by_node[left, 1], work.by_node[left + 1, 1] = left_total, total - left_total
+
+
+@inlined
+def _rows_at(codes: Ints, rows: Ints, lower: int, upper: int) -> tuple[int, int]:
+    """Return a row with each of two ranks."""
+    below = above = 0
+    for row in rows:
+        below = row if codes[row] == lower else below
+        above = row if codes[row] == upper else above
+    return below, above
 
 
 @inlined
