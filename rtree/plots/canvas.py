@@ -9,6 +9,7 @@ from functools import cache
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
@@ -44,11 +45,14 @@ def new_axes(ax: Axes | None = None, size: tuple[float, float] = (6.4, 4.2)) -> 
     return ax
 
 
-def new_panels(count: int, size: tuple[float, float]) -> list[Axes]:
-    """Return `count` Axes side by side on a new figure of `size` inches."""
+def new_panels(count: int, size: tuple[float, float], layout: str = "constrained") -> list[Axes]:
+    """Return `count` Axes side by side on a new figure of `size` inches.
+
+    Any `layout` but "none" makes matplotlib draw the figure twice to save it.
+    """
     import matplotlib.pyplot as plt
 
-    _, panels = plt.subplots(1, count, figsize=size, layout="constrained", squeeze=False)
+    _, panels = plt.subplots(1, count, figsize=size, layout=layout, squeeze=False)
     for ax in panels[0]:
         ax.spines[["top", "right"]].set_visible(False)
         ax.set_axisbelow(True)
@@ -70,9 +74,11 @@ def plain(text: object) -> str:
 def finish(ax: Axes) -> Axes:
     """Give text that needs it a font with Chinese, Japanese and Korean, and return `ax`."""
     ticks = [*ax.get_xticklabels(), *ax.get_yticklabels()] if ax.axison else []
+    # Looking through an axis builds its ticks, which takes long.
+    parts = [part for part in ax.get_children() if ax.axison or not isinstance(part, Axis)]
     if any(needs_wide_font(tick.get_text()) for tick in ticks):
         ax.tick_params(labelfontfamily=wide_font_families())
-    for text in ax.findobj(Text):
+    for text in (text for part in parts for text in part.findobj(Text)):
         if needs_wide_font(text.get_text()):
             text.set_fontfamily(wide_font_families())
     return ax

@@ -99,11 +99,10 @@ class Sketch:
         inches = np.array(extent.size) / POINTS_PER_INCH
         inches *= min(1, LONGEST_SIDE_IN_INCHES / inches.max())
         title_inches = 0 if title is None else 0.25 * (title.count("\n") + 1) + 0.15
-        is_own_figure = ax is None
-        ax = canvas.new_axes(ax, (inches[0], inches[1] + title_inches))
-        if is_own_figure:
-            ax.figure.set_layout_engine("none")  # type: ignore[union-attr]
+        if ax is None:
+            (ax,) = canvas.new_panels(1, (inches[0], inches[1] + title_inches), layout="none")
             ax.set_position((0, 0, 1, inches[1] / (inches[1] + title_inches)))
+        ax = canvas.new_axes(ax)
         scale = self.scale_on(ax)
         zoom_out = max(1, scale / LARGEST_ENLARGEMENT)
         extent = extent.expanded(zoom_out, zoom_out)

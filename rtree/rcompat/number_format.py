@@ -26,9 +26,10 @@ def format_numbers(
     """
     # Adding zero turns -0.0 into 0.0, which is how R shows it.
     numbers = (np.asarray(values, np.float64).ravel() + 0.0).tolist()
-    layout = _shared_layout({x for x in numbers if math.isfinite(x)}, digits, nsmall)
-    special = {"nan": missing, "inf": "Inf", "-inf": "-Inf"}
-    texts = [format(x, layout) if math.isfinite(x) else special[str(x)] for x in numbers]
+    finite = set(filter(math.isfinite, numbers))
+    layout = _shared_layout(finite, digits, nsmall)
+    spelled = {math.inf: "Inf", -math.inf: "-Inf"} | {x: format(x, layout) for x in finite}
+    texts = [spelled.get(x, missing) for x in numbers]
     width = max(map(len, texts), default=0)
     return [text.rjust(width) for text in texts]
 
@@ -44,22 +45,30 @@ def format_number(value: float, digits: int = 7, nsmall: int = 0, *, missing: st
 
 def _shared_layout(numbers: set[float], digits: int, nsmall: int) -> str:
     """Return a format spec: fixed notation, unless that is wider than scientific."""
-    whole_width, decimals, most_significant, exponent_width, sign_width = 1, 0, 1, 4, 0
-    for number in numbers:
-        mantissa, exponent = f"{abs(number):.{digits - 1}e}".split("e")
-        significant, power = max(len(mantissa.replace(".", "").rstrip("0")), 1), int(exponent)
-        # 99999 to three digits is 1e+05, but fixed notation still shows only five.
-        rounding_widens = power > 0 and round(abs(number), max(digits - power, 0)) < 10**power
-        whole_width = max(whole_width, (number < 0) + max(power + 1 - rounding_widens, 1))
-        decimals = max(decimals, significant - power - 1)
-        most_significant = max(most_significant, significant)
-        exponent_width = max(exponent_width, 1 + len(exponent))
-        sign_width = max(sign_width, number < 0)
+    if not numbers:
+        return f".{nsmall}f"
+    scientific = f".{digits - 1}e"
+    texts = (format(abs(number), scientific).partition("e") for number in numbers)
+    shapes = {(len(mantissa.rstrip("0")), exponent) for mantissa, _, exponent in texts}
+    significants = [(max(length - 1, 1), int(exponent)) for length, exponent in shapes]
+    decimals = max(0, *(significant - power - 1 for significant, power in significants))
+    most_significant = max(significants)[0]
+    exponent_width = 1 + max(len(exponent) for _, exponent in shapes)
+    sign_width = min(numbers) < 0
+    whole_width = max(_whole_width(number, digits) for number in (min(numbers), max(numbers)))
     fixed_width = whole_width + (decimals > 0) + decimals
     scientific_width = sign_width + most_significant + (most_significant > 1) + exponent_width
     if fixed_width <= scientific_width:
         return f".{max(decimals, nsmall)}f"
     return f".{most_significant - 1}e"
+
+
+def _whole_width(number: float, digits: int) -> int:
+    """Count the sign and the digits before the point."""
+    power = int(f"{number:.{digits - 1}e}".partition("e")[2])
+    # 99999 to three digits is 1e+05, but fixed notation still shows only five.
+    rounding_widens = power > 0 and round(abs(number), max(digits - power, 0)) < 10**power
+    return (number < 0) + max(power + 1 - rounding_widens, 1)
 
 
 @overload

@@ -34,14 +34,15 @@ def side_labels(
         return separator.join(names[code] for code in condition.codes)
 
     sides = {}
+    kinds, cuts = tree.nodes["kind"].tolist(), tree.nodes["cut"].tolist()
     for node in np.flatnonzero(~tree.is_leaf).tolist():
-        split = tree.nodes[node]
-        if split["kind"] == LEVELS:
-            left, right = map(spell, split_conditions(tree, split, predictors))
+        if kinds[node] == LEVELS:
+            left, right = map(spell, split_conditions(tree, tree.nodes[node], predictors))
             sides[node] = left, right
         else:
-            below, above = (f"{test}{split['cut']:.{digits}g}" for test in ("< ", ">="))
-            sides[node] = (below, above) if split["kind"] == BELOW else (above, below)
+            cut = f"{cuts[node]:.{digits}g}"
+            below, above = f"< {cut}", f">={cut}"
+            sides[node] = (below, above) if kinds[node] == BELOW else (above, below)
     return sides
 
 
@@ -50,9 +51,10 @@ def branch_labels(
 ) -> list[str]:
     """Return the label of the branch into each node, in the order of the tree's nodes."""
     labels = ["root"] * tree.n_nodes
+    variables, firsts = tree.nodes["variable"].tolist(), tree.nodes["first_child"].tolist()
     for node, sides in side_labels(tree, predictors, digits, minlength).items():
-        predictor = predictors[tree.nodes["variable"][node]]
-        for child, side in zip(tree.children(node), sides, strict=True):
+        predictor = predictors[variables[node]]
+        for child, side in enumerate(sides, start=firsts[node]):
             labels[child] = f"{predictor.name}{'=' if predictor.levels else ''}{side}"
     return labels
 

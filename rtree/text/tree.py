@@ -50,7 +50,8 @@ def format_nodes(
     if classes:
         legend = "node), split, n, loss, yval, (yprob)"
         shares = _probabilities(statistics.probabilities, digits)
-        values = [f"{classes[int(c)]} ({p})" for c, p in zip(statistics.value, shares, strict=True)]
+        codes = statistics.value.astype(int).tolist()
+        values = [f"{classes[code]} ({p})" for code, p in zip(codes, shares, strict=True)]
     else:
         legend = "node), split, n, deviance, yval"
         values = format_numbers(signif(statistics.value, digits), digits)
@@ -96,4 +97,4 @@ def _probabilities(probabilities: Floats, digits: int) -> list[str]:
 
 def _count(n: float) -> str:
     """Spell a number of rows, which is fractional where rows are shared among branches."""
-    return f"{n:.2f}".rstrip("0").rstrip(".")
+    return str(int(n)) if n == int(n) else f"{n:.2f}".rstrip("0").rstrip(".")

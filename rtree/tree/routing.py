@@ -7,6 +7,7 @@ import numpy as np
 
 from rtree.arrays import Floats, Ints, Record
 from rtree.jit import by_class, inlined, kernel, subroutine
+from rtree.processor import prefetch
 from rtree.tree.compact import is_compact
 from rtree.tree.lanes import Lanes, descend_in_lanes, route_in_lanes
 from rtree.tree.structure import (
@@ -15,6 +16,7 @@ from rtree.tree.structure import (
     LEAF,
     LEVELS,
     LINEAR,
+    NOT_BELOW,
     RANKED_LEVELS,
     UNKNOWN,
     Tree,
@@ -140,6 +142,8 @@ def _route(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> No
                 router.stray_rows[at], router.stray_nodes[at] = own[i], node
             n_strays += count
         else:
+            prefetch(tree.nodes, split["first_child"])
+            prefetch(tree.nodes, split["first_child"] + 1)
             start = start + half if start < half else start - half
             n_left = _divide(tree, split, x, own, count, lists[np.uint64(start) :])
             entry[0], entry[1], entry[2] = split["first_child"] + 1, start + n_left, count - n_left
@@ -164,8 +168,23 @@ def _decides_alone(tree: Tree, split: Record) -> bool:
 @inlined
 def _divide(tree: Tree, split: Record, x: Floats, rows: Ints, count: int, target: Ints) -> int:
     """List the left rows from the front of `target` and the rest from the back; count the left."""
+    # Naming the kind gives each its own loop, which is free of jumps.
+    if split["kind"] == AT_MOST:
+        return _divide_as(AT_MOST, tree, split, x, rows, count, target)
+    if split["kind"] == RANKED_LEVELS:
+        return _divide_as(RANKED_LEVELS, tree, split, x, rows, count, target)
+    if split["kind"] == LEVELS:
+        return _divide_as(LEVELS, tree, split, x, rows, count, target)
+    kind = BELOW if split["kind"] == BELOW else NOT_BELOW
+    return _divide_as(kind, tree, split, x, rows, count, target)
+
+
+@inlined
+def _divide_as(
+    kind: int, tree: Tree, split: Record, x: Floats, rows: Ints, count: int, target: Ints
+) -> int:
     values, levels = x[np.uint32(split["variable"])], tree.level_table
-    kind, cut, start, fallback = split["kind"], split["cut"], split["start"], split["fallback"]
+    cut, start, fallback = split["cut"], split["start"], split["fallback"]
     back = count - 1
     for i in range(count):
         row = rows[i]
