@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.arrays import Floats, Ints, Records
 from rtree.jit import kernel, subroutine
 from rtree.threads import ordered_map, spans, thread_count
 from rtree.tree.compact import THRESHOLD_NODE, compacted, expanded, is_compact
 from rtree.tree.lanes import Lanes
 from rtree.tree.routing import Walker, route, walker_for
-from rtree.tree.structure import NODE, Tree
+from rtree.tree.structure import Tree
 
 # Routing is quickest on many rows at once, but a task must stay short for Ctrl-C.
 MOST_VISITS_PER_TASK = 2**23
 MOST_ROWS_PER_TASK = 2**15
 FEWEST_VISITS_FOR_THREADS = 2**16
 TREES_BETWEEN_COUNTS = 8
+SPARE_ROOM = 1.25
 # Copying the rows pays only where the trees read a fair share of their values.
 MOST_VARIABLES_COPIED = 64
 VARIABLES_COPIED_PER_TREE = 8
@@ -39,7 +40,7 @@ class Ensemble:
     @classmethod
     def pack(cls, parts: Iterable["Tree | Ensemble"]) -> "Ensemble":
         """Join trees and ensembles, in order."""
-        packer = Packer()
+        packer = Packer(n_trees=1)
         for part in parts:
             packer.add(part)
         return packer.finish()
@@ -126,31 +127,44 @@ class _Poll(NamedTuple):
 
 
 class Packer:
-    """Builds an `Ensemble` as trees arrive. Its buffers grow in place, so none is held twice."""
+    """Builds an `Ensemble` as trees arrive.
 
-    def __init__(self) -> None:
-        self._buffers = [bytearray() for _ in Tree._fields]
+    It sets aside room for `n_trees` like the first ones, so a large forest is never held twice.
+    Room that is not written costs nothing.
+    """
+
+    def __init__(self, n_trees: int) -> None:
+        self._n_trees, self._n_added = n_trees, 0
+        self._room = Tree(np.empty(0, THRESHOLD_NODE))
         self._bounds = [np.zeros((1, len(Tree._fields)), np.int64)]
-        self._is_compact = True
 
     def add(self, part: Tree | Ensemble) -> None:
         if isinstance(part, Tree):
             part = Ensemble(part, np.array([[0] * len(part), [len(array) for array in part]]))
-        packed = compacted(part.packed) if self._is_compact else expanded(part.packed)
-        if self._is_compact and not is_compact(packed):
-            self._buffers[0] = bytearray(expanded(self._so_far()).nodes.view(np.uint8))
-            self._is_compact = False
-        self._bounds.append(self._bounds[-1][-1] + part.bounds[1:])
-        for buffer, array in zip(self._buffers, packed, strict=True):
-            buffer += array.view(np.uint8).data
+        packed = compacted(part.packed) if is_compact(self._room) else expanded(part.packed)
+        if is_compact(self._room) and not is_compact(packed):
+            self._room = expanded(self._so_far())
+        starts = self._bounds[-1][-1]
+        self._bounds.append(starts + part.bounds[1:])
+        self._n_added += len(part)
+        self._room = Tree(*map(self._appended, self._room, starts.tolist(), packed))
 
     def finish(self) -> Ensemble:
         return Ensemble(self._so_far(), np.concatenate(self._bounds))
 
     def _so_far(self) -> Tree:
-        empty = Tree(np.empty(0, THRESHOLD_NODE if self._is_compact else NODE))
-        fields = zip(self._buffers, empty, strict=True)
-        return Tree(*(np.frombuffer(buffer, like.dtype) for buffer, like in fields))
+        stops = self._bounds[-1][-1].tolist()
+        return Tree(*(array[:stop] for array, stop in zip(self._room, stops, strict=True)))
+
+    def _appended(self, room: Records, start: int, array: Records) -> Records:
+        stop = start + len(array)
+        if stop > len(room):
+            expected = stop * max(self._n_trees / self._n_added, 1)
+            room, before = np.empty(int(SPARE_ROOM * expected), room.dtype), room
+            room[:start].view(np.uint8)[:] = before[:start].view(np.uint8)
+        if stop > start:
+            room[start:stop].view(np.uint8)[:] = array.view(np.uint8)  # quicker than by field
+        return room
 
 
 @kernel

@@ -27,6 +27,7 @@ from rtree.growing.cart.records import (
 MAX_LEVEL_CLASS_PAIRS = 1 << 26
 MAX_LEVEL_ENTRIES = 1 << 29
 FIRST_NODES = 256
+FEWEST_ROWS_FOR_BITS = 1 << 18
 _NO_ROWS = np.zeros(0, np.int64)
 
 
@@ -63,13 +64,16 @@ class Grower:
         n_taken, level_stops = int(copies.sum()), columns.n_levels.cumsum()
         candidates = np.zeros(n_variables, SPLIT)
         candidates["start"] = level_stops - columns.n_levels
+        is_plain = isinstance(method, Classes) and method.two_plain_classes
         self._inputs = columns, method, limits
         self._tally = new_tally(method, int(columns.n_levels.max()))
         self._work = Workspace(
             np.empty((len(columns.orders), n_taken + 1), np.int64),
             _NO_ROWS,
             copies,
+            method.y.astype(np.uint8) if is_plain else np.zeros(n_rows, np.uint8),
             np.empty(n_rows, np.uint8),
+            np.empty(n_rows // 64 + 1 if n_rows >= FEWEST_ROWS_FOR_BITS else 0, np.int64),
             np.empty(n_taken, np.int64),
             candidates,
             np.empty(level_stops[-1], np.int32),

@@ -3,8 +3,10 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from rtree.arrays import Floats, Ints, Record
-from rtree.growing.cart.entries import key_of, row_of, weight_of
+from rtree.growing.cart.entries import key_of, row_of, tag_of, weight_of
 from rtree.growing.cart.records import Goal, Tally
 from rtree.jit import inlined, subroutine
 
@@ -12,6 +14,7 @@ from rtree.jit import inlined, subroutine
 MOVED, REST = 0, 1
 # Far more than the rounding in a score, as a share of the node's weight.
 ROUNDING = 1e-9
+ROWS_PER_STRIDE = 32
 
 
 class Classes(NamedTuple):
@@ -91,7 +94,7 @@ def cut_classes(
     method: Classes, tally: Tally, entries: Ints, totals: Floats, goal: Goal
 ) -> tuple[float, int, bool]:
     if method.two_plain_classes:
-        return _cut_two_plain_classes(method.y, entries, totals, goal)
+        return _cut_two_plain_classes(entries, totals, goal)
     groups, above = tally.groups, 0.0
     totals_hold = len(method.weights) == 0 and len(entries) == goal.n_rows
     for k in range(len(method.loss)):
@@ -137,37 +140,47 @@ def _gini_term(count: float, size: float) -> float:
 
 
 @subroutine
-def _cut_two_plain_classes(
-    y: Ints, entries: Ints, totals: Floats, goal: Goal
-) -> tuple[float, int, bool]:
+def _cut_two_plain_classes(entries: Ints, totals: Floats, goal: Goal) -> tuple[float, int, bool]:
     """The commonest search, for which one count is all the state there is."""
-    n, seconds = len(entries), int(totals[1])
-    if n < goal.n_rows:
-        seconds = 0
-        for entry in entries:
-            seconds += int(y[row_of(entry)])
+    n = len(entries)
+    seconds = int(totals[1]) if n == goal.n_rows else _count_tags(entries)
     best = unsplit = _gini_term(n - seconds, n) + _gini_term(seconds, n)
     position, below_goes_left = -1, False
 
     # On paper a cut gains 2 × excess² / (below × above × n), which needs no division to test.
     bar = (goal.floor - ROUNDING * n) * n / 2
-    seconds_below = 0
-    for i in range(n - goal.minbucket):
-        seconds_below += int(y[row_of(entries[i])])
-        below, above = i + 1, n - 1 - i
-        excess = float(seconds_below * n - seconds * below)
-        if excess * excess < bar * (below * above):
+    seconds_below, stop = 0, n - goal.minbucket
+    for first in range(0, stop, ROWS_PER_STRIDE):
+        last = min(first + ROWS_PER_STRIDE, stop)
+        # Each row moves the excess by less than n, so most strides cannot reach the bar.
+        reach = float(abs(seconds_below * n - seconds * first) + ROWS_PER_STRIDE * n)
+        if reach * reach < bar * min(first * (n - first), last * (n - last)):
+            seconds_below += _count_tags(entries[first:last])
             continue
-        if below >= goal.minbucket and key_of(entries[i]) != key_of(entries[i + 1]):
-            seconds_above = seconds - seconds_below
-            score = _gini_term(below - seconds_below, below)
-            score += _gini_term(above - seconds_above, above)
-            score += _gini_term(seconds_below, below)
-            score += _gini_term(seconds_above, above)
-            if score < best:
-                best, position, below_goes_left = score, i, excess < 0
-                bar = max(bar, (unsplit - best - ROUNDING * n) * n / 2)
+        for i in range(first, last):
+            seconds_below += tag_of(entries[np.uint64(i)])
+            below, above = i + 1, n - 1 - i
+            excess = float(seconds_below * n - seconds * below)
+            if excess * excess < bar * (below * above):
+                continue
+            if below >= goal.minbucket and key_of(entries[i]) != key_of(entries[i + 1]):
+                seconds_above = seconds - seconds_below
+                score = _gini_term(below - seconds_below, below)
+                score += _gini_term(above - seconds_above, above)
+                score += _gini_term(seconds_below, below)
+                score += _gini_term(seconds_above, above)
+                if score < best:
+                    best, position, below_goes_left = score, i, excess < 0
+                    bar = max(bar, (unsplit - best - ROUNDING * n) * n / 2)
     return unsplit - best, position, below_goes_left
+
+
+@inlined
+def _count_tags(entries: Ints) -> int:
+    count = 0
+    for i in range(len(entries)):
+        count += tag_of(entries[i])
+    return count
 
 
 @inlined

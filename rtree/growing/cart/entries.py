@@ -1,7 +1,8 @@
 """An entry is a row with its key on one predictor, packed into an int64.
 
 The key is the rank of a number or the code of a level. Scans thus find ties, levels and missing
-values in the list that they are walking, without a look at the data.
+values in the list that they are walking, without a look at the data. While a tree of two plain
+classes grows, one more bit, the tag, holds the row's class.
 """
 
 import numpy as np
@@ -11,7 +12,8 @@ from rtree.growing.cuts import midpoint
 from rtree.jit import inlined, subroutine
 
 KEY_SHIFT = 32
-ROW_BITS = (1 << KEY_SHIFT) - 1
+TAG_SHIFT = 31
+ROW_BITS = (1 << TAG_SHIFT) - 1
 MISSING_KEY = (1 << 31) - 1
 
 
@@ -24,6 +26,11 @@ def row_of(entry: int) -> int:
 def key_of(entry: int) -> int:
     # The mask shows the compiler that it is not negative.
     return (entry >> KEY_SHIFT) & MISSING_KEY
+
+
+@inlined
+def tag_of(entry: int) -> int:
+    return (entry >> TAG_SHIFT) & 1
 
 
 @inlined
@@ -52,13 +59,26 @@ def move_to_front(entries: Ints, sides: Ints, side: int, spare: Ints) -> int:
     """Put the rows of one side first, keeping the order within both parts. Return their number."""
     n_front = 0
     for i in range(len(entries)):
-        # Writing to both places and advancing one of them leaves no branch to mispredict.
-        entry = entries[i]
-        entries[np.uint64(n_front)] = entry
-        spare[np.uint64(i - n_front)] = entry
-        n_front += sides[row_of(entry)] == side
+        n_front += sides[_deal(entries, i, n_front, spare)] == side
     copy_entries(spare[: len(entries) - n_front], entries[n_front:])
     return n_front
+
+
+@subroutine
+def move_marked_to_front(entries: Ints, marks: Ints, spare: Ints) -> None:
+    """The same, for the rows that have a bit set in the words of `marks`."""
+    n_front = 0
+    for i in range(len(entries)):
+        row = _deal(entries, i, n_front, spare)
+        n_front += marks[row >> 6] >> (row & 63) & 1
+    copy_entries(spare[: len(entries) - n_front], entries[n_front:])
+
+
+@inlined
+def _deal(entries: Ints, i: int, n_front: int, spare: Ints) -> int:
+    """Write an entry to both of its possible places, which needs no jump, and return its row."""
+    entry = entries[np.uint64(n_front)] = spare[np.uint64(i - n_front)] = entries[i]
+    return row_of(entry)
 
 
 @subroutine

@@ -8,7 +8,7 @@ from rtree.arrays import Floats, Ints, Record
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.complexity import climb, close_leaf
 from rtree.growing.cart.dispatch import Method, describe_node
-from rtree.growing.cart.entries import count_present, row_of
+from rtree.growing.cart.entries import TAG_SHIFT, count_present, row_of
 from rtree.growing.cart.records import (
     COMPETITOR,
     NO_NODE,
@@ -22,7 +22,14 @@ from rtree.growing.cart.records import (
     Workspace,
 )
 from rtree.growing.cart.search import rank_splits
-from rtree.growing.cart.sides import divide, mark_sides, place, place_rest
+from rtree.growing.cart.sides import (
+    divide,
+    divide_others,
+    mark_sides,
+    place,
+    place_in_order,
+    place_rest,
+)
 from rtree.growing.cart.surrogates import rank_surrogates
 from rtree.jit import kernel, subroutine
 
@@ -85,13 +92,19 @@ def _take_rows(orders: Ints, work: Workspace, job: Record, root: Record) -> None
     held, n_rows = work.held[job["held_start"] : job["held_stop"]], 0
     for row in held:
         work.copies[row] = 0
+    marks = work.sides  # One byte a row stays in the cache, where the counts would not.
+    for row in range(len(marks)):
+        marks[row] = min(work.copies[row], 2) << 1 | work.tags[row]
     for at in range(len(orders)):
         taken, n_rows = work.orders[at], 0
         for entry in orders[at]:
-            copies = work.copies[row_of(entry)]
-            taken[np.uint64(n_rows)] = entry  # An order has one place to spare for this.
-            for copy in range(1, copies):
-                taken[np.uint64(n_rows + copy)] = entry
+            mark = np.int64(marks[row_of(entry)])
+            tagged, copies = entry | (mark & 1) << TAG_SHIFT, mark >> 1
+            taken[np.uint64(n_rows)] = tagged  # An order has one place to spare for this.
+            if copies > 1:
+                copies = work.copies[row_of(entry)]
+                for copy in range(1, copies):
+                    taken[np.uint64(n_rows + copy)] = tagged
             n_rows += copies
     n_rows = 0
     for row in range(len(work.copies)):
@@ -129,12 +142,11 @@ def _choose_sides(
 
     rows = work.orders[primary, node["start"] : node["stop"]]
     held = work.held[node["held_start"] : node["held_stop"]]
-    mark_sides(rows, UNPLACED, sides)
-    mark_sides(held, UNPLACED, sides)
     split = batch.splits[node["first_split"]]
-    place(batch, split, x, rows, sides)
-    place(batch, split, x, held, sides)
-    all_placed = _all_placed(rows, sides) and _all_placed(held, sides)
+    n_placed = place_in_order(batch, split, x, rows, sides)
+    mark_sides(held, UNPLACED, sides)
+    n_placed += place(batch, split, x, held, sides)
+    all_placed = n_placed == len(rows) + len(held)
 
     # A fold looks for surrogates only where it has a row for them to place.
     is_fold = len(work.held) > 0
@@ -215,9 +227,7 @@ def _make_children(
         any_may_split |= _may_split(child, limits, alpha)
 
     if any_may_split:
-        for at in range(len(work.orders)):
-            if at != summing:
-                divide(work.orders[at, start:stop], work.sides, all_placed, work.spare)
+        divide_others(work, summing, start, start + stops[0], stop, all_placed)
 
 
 @subroutine

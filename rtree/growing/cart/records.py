@@ -107,7 +107,9 @@ class Workspace(NamedTuple):
     orders: Ints
     held: Ints  # rows that are left out, and only sent down the tree
     copies: Ints  # how many times each row takes part
+    tags: Ints  # uint8 by row: its class if there are two plain ones, and otherwise 0
     sides: Ints
+    left_bits: Ints  # int64: a bit by row; empty unless `sides` is too large for the cache
     spare: Ints
     candidates: Records  # the best split on each variable
     level_sides: Ints  # their level tables, each at its candidate's `start`

@@ -1,11 +1,11 @@
 """Send a node's rows to its children."""
 
 from rtree.arrays import Floats, Ints, Record
-from rtree.growing.cart.entries import move_to_front, row_of
-from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED, Batch
+from rtree.growing.cart.entries import count_present, move_marked_to_front, move_to_front, row_of
+from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED, Batch, Workspace
 from rtree.jit import subroutine
 from rtree.tree.routing import branch_for_value
-from rtree.tree.structure import UNKNOWN
+from rtree.tree.structure import BELOW, LEVELS, UNKNOWN
 
 
 @subroutine
@@ -29,6 +29,27 @@ def place(batch: Batch, split: Record, x: Floats, rows: Ints, sides: Ints) -> in
 
 
 @subroutine
+def place_in_order(batch: Batch, split: Record, x: Floats, rows: Ints, sides: Ints) -> int:
+    """Give a side, or none, to rows in the order of the split's variable. Count those with one."""
+    if split["kind"] == LEVELS:
+        mark_sides(rows, UNPLACED, sides)
+        return place(batch, split, x, rows, sides)
+    values, n_present = x[split["variable"]], count_present(rows)
+    n_below, high = 0, n_present
+    while n_below < high:
+        middle = (n_below + high) // 2
+        if values[row_of(rows[middle])] < split["cut"]:
+            n_below = middle + 1
+        else:
+            high = middle
+    below, above = (LEFT, RIGHT) if split["kind"] == BELOW else (RIGHT, LEFT)
+    mark_sides(rows[:n_below], below, sides)
+    mark_sides(rows[n_below:n_present], above, sides)
+    mark_sides(rows[n_present:], UNPLACED, sides)
+    return n_present
+
+
+@subroutine
 def place_rest(rows: Ints, side: int, sides: Ints) -> None:
     for entry in rows:
         if sides[row_of(entry)] == UNPLACED:
@@ -42,3 +63,20 @@ def divide(entries: Ints, sides: Ints, all_placed: bool, spare: Ints) -> tuple[i
     if all_placed:
         return n_left, len(entries)
     return n_left, n_left + move_to_front(entries[n_left:], sides, RIGHT, spare)
+
+
+@subroutine
+def divide_others(
+    work: Workspace, divided: int, start: int, middle: int, stop: int, all_placed: bool
+) -> None:
+    """Divide a node's part of every order like that of order `divided`, which parts at `middle`."""
+    by_bits = all_placed and len(work.left_bits) > 0
+    for at in range(start, stop if by_bits else start):
+        row = row_of(work.orders[divided, at])
+        others = work.left_bits[row >> 6] & ~(1 << (row & 63))
+        work.left_bits[row >> 6] = others | int(at < middle) << (row & 63)
+    for at in range(len(work.orders)):
+        if at != divided and by_bits:
+            move_marked_to_front(work.orders[at, start:stop], work.left_bits, work.spare)
+        elif at != divided:
+            divide(work.orders[at, start:stop], work.sides, all_placed, work.spare)

@@ -51,7 +51,7 @@ def grow_bag(
         visits = visit(alone, rows.x, copies.astype(np.int32)[None])
         return alone, visits, member.impurity_decrease(n_variables)
 
-    packer, decrease, errors = Packer(), np.zeros(n_variables), []
+    packer, decrease, errors = Packer(n_trees), np.zeros(n_variables), []
     tally = VoteTally(n_rows, None, np.ones(n_classes)) if n_classes else MeanTally(n_rows, None, 0)
     threads = n_jobs if rows.x.size >= LEAST_WORK_FOR_THREADS else 1
     with progress(n_trees, "tree") as advance:

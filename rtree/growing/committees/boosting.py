@@ -63,7 +63,7 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
     n_rivals = len(np.unique(rows.y)) - 1 if rule == "Zhu" else 1
     weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights / rows.weights.max()
     generator = None if seed is None else np.random.default_rng(seed)
-    packer, vote = Packer(), StagedVote(rows, grower.n_classes)
+    packer, vote = Packer(n_trees=1), StagedVote(rows, grower.n_classes)
     tree_weights: list[float] = []
     errors: list[Floats] = []
     decrease, early_stop = np.zeros(n_variables), ""

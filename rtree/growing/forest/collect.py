@@ -94,7 +94,7 @@ class Collector:
         n_variables = len(data.x)
         self._data, self._plan = data, plan
         self._tallies = Tallies(data, plan.cutoff, plan.correct_bias)
-        self._packer = Packer()
+        self._packer = Packer(plan.ntree)
         self._gains = np.zeros(n_variables)
         self._harm, self._harm_squared = np.zeros((2, n_variables, data.n_classes + 1))
         self._harm_by_row = np.zeros((n_variables, data.n_rows if plan.local_importance else 0))
@@ -174,4 +174,4 @@ def _unpack(out_of_bag: Ints, n_rows: int) -> Ints:
 def _shift_leaves(trees: Ensemble, amount: float) -> None:
     if amount != 0:
         nodes = trees.packed.nodes
-        nodes["cut"] += np.where(nodes["kind"] == LEAF, amount, 0.0)
+        nodes["cut"] += (nodes["kind"] == LEAF) * amount

@@ -28,7 +28,7 @@ class ForestData:
         """Return what the trees learn for each of `n_rows`."""
         if self.y is None:
             return np.repeat([0.0, 1.0], self.x.shape[1])
-        return self.y - self.centre
+        return self.y - self.centre if self.centre else self.y
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

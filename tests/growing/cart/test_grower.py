@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from rtree.growing.cart import cp_table, folds
+from rtree.growing.cart import batches, cp_table, folds
 from rtree.growing.cart.batches import Grower
 from rtree.growing.cart.class_levels import MOST_LEVELS_IN_FULL
 from rtree.growing.cart.columns import prepare
@@ -171,3 +171,18 @@ def test_a_long_fit_can_be_stopped_between_nodes(regression):
         Grower(columns, method, limits).run(
             folds.new_jobs(1), np.empty(400, np.int32), report=interrupt
         )
+
+
+@pytest.mark.parametrize("share_missing", [0, 0.02])
+def test_dividing_by_bits_grows_the_same_tree(monkeypatch, share_missing):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(4, 900))
+    method = class_method((x[0] * x[1] + rng.normal(size=900) > x[2]).astype(int), 2)
+    x[rng.random(x.shape) < share_missing] = np.nan
+    columns, limits = numeric_columns(x), Limits(cp=0.0, usesurrogate=0)
+    copies = rng.poisson(1, 900)
+    by_bytes = grow_tree(columns, method, limits, copies)
+    monkeypatch.setattr(batches, "FEWEST_ROWS_FOR_BITS", 0)
+    by_bits = grow_tree(columns, method, limits, copies)
+    assert by_bits.tree.n_leaves > 10
+    assert by_bits.splits.tolist() == by_bytes.splits.tolist()
