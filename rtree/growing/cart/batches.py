@@ -48,6 +48,7 @@ def new_tally(method: Method, n_levels: int) -> Tally:
         np.empty(n_classes, np.uint32),
         np.empty((n_levels, n_classes + 1)),
         np.empty((2, n_levels), np.int64),
+        np.empty((n_levels, n_classes), np.int32),
         np.empty(n_levels, np.int64),
         np.empty(n_levels),
     )

@@ -33,8 +33,7 @@ IN_REST, IN_MOVED = 0, 1
 def group_classes(method: Classes, tally: Tally, entries: Ints, sides: Ints, goal: Goal) -> float:
     n_classes, weight = len(method.loss), 0.0
     clear_levels(tally, len(sides), n_classes + 1)
-    for entry in entries:
-        tally.sums[key_of(entry), method.y[row_of(entry)]] += weight_of(method.weights, entry)
+    _weigh_by_level(method, tally, entries, len(sides))
     if goal.floor > 0 and _most_gained(method, tally, len(sides)) < goal.floor:
         return 0.0
     for k in range(n_classes):
@@ -62,6 +61,23 @@ def group_classes(method: Classes, tally: Tally, entries: Ints, sides: Ints, goa
     if n_classes > 2 and best < unsplit:
         best = _try_single_moves(method, tally, classes, levels, sides, sizes, weight, best)
     return unsplit - best
+
+
+@subroutine
+def _weigh_by_level(method: Classes, tally: Tally, entries: Ints, n_levels: int) -> None:
+    if len(method.weights) > 0:
+        for entry in entries:
+            tally.sums[key_of(entry), method.y[row_of(entry)]] += method.weights[row_of(entry)]
+        return
+    # Whole numbers add up in memory in half the time.
+    for level in range(n_levels):
+        for k in range(len(method.loss)):
+            tally.by_class[level, k] = 0
+    for entry in entries:
+        tally.by_class[key_of(entry), method.y[row_of(entry)]] += 1
+    for level in range(n_levels):
+        for k in range(len(method.loss)):
+            tally.sums[level, k] = tally.by_class[level, k]
 
 
 @subroutine

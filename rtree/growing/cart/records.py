@@ -97,6 +97,7 @@ class Tally(NamedTuple):
     classes: Ints  # those that occur
     sums: Floats  # [level, quantity]
     counts: Ints  # [0 or 1, level]
+    by_class: Ints  # int32 [level, class]: rows
     present: Ints  # the levels that occur
     keys: Floats  # by level, to sort them
 

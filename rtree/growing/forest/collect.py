@@ -149,8 +149,11 @@ class Collector:
         )
 
     def _add_harm(self, harm: Harm) -> None:
-        np.add.at(self._harm, harm.variables, harm.amounts)
-        np.add.at(self._harm_squared, harm.variables, harm.amounts * harm.amounts)
+        # `add.at` is many times quicker in one dimension.
+        width, amounts = harm.amounts.shape[1], harm.amounts.ravel()
+        cells = (harm.variables[:, None] * width + np.arange(width)).ravel()
+        np.add.at(self._harm.ravel(), cells, amounts)
+        np.add.at(self._harm_squared.ravel(), cells, amounts * amounts)
         self._harm_by_row += harm.by_row
 
     def _proximities(
