@@ -24,6 +24,7 @@ SUITES = {
     "process": process.whole_process,
     "threads": process.threads,
     "growth": growth.at_ten_times,
+    "largest_tree": process.largest_tree,
     "memory": process.memory,
 }
 PACKAGES = ["rtree-models", "numba", "pandas", "scikit-learn", "scikit-learn-intelex", "ydf"]

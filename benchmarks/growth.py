@@ -13,6 +13,7 @@ def calls(n_rows, path):
     frame, wide = continuous(n_rows), continuous(500, n_rows // 10)
     tree = rt.rpart("y ~ .", frame, cp=0, xval=0)
     forest = rt.randomForest("y ~ .", frame, ntree=20, seed=1)
+    same_forest = rt.randomForest("y ~ .", frame[:10_000], ntree=20, seed=1)
     scores = forest.predict(type="prob")["yes"].fillna(0.5)
     return {
         "randomForest, rows": lambda: rt.randomForest("y ~ .", frame, ntree=20, seed=1),
@@ -31,8 +32,14 @@ def calls(n_rows, path):
         "prune(validation=)": lambda: rt.prune(tree, validation=frame),
         "rpart_plot": lambda: drawn(rt.rpart_plot(tree)),
         "to_sql": lambda: rt.to_sql(tree, table="rows"),
-        "partialPlot": lambda: rt.partialPlot(forest, frame, "x0", plot=False),
-        "roc": lambda: rt.roc(frame["y"], scores),
+        "partialPlot": lambda: rt.partialPlot(same_forest, frame, "x0", plot=False),
+        "predict, a forest": lambda: same_forest.predict(frame),
+        "bagging": lambda: rt.bagging("y ~ .", frame, nbagg=4, seed=1),
+        "boosting": lambda: rt.boosting("y ~ .", frame, mfinal=10),
+        "split_scores": lambda: rt.split_scores("y ~ .", frame),
+        "entropy": lambda: rt.entropy(frame["y"]),
+        "cross_validate": lambda: rt.cross_validate("y ~ .", frame, rt.rpart, folds=3, seed=1),
+        "lift": lambda: rt.lift(frame["y"], scores),
         "save": lambda: rt.save(forest, path),
         "load": lambda: rt.load(path),
     }

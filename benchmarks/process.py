@@ -11,13 +11,18 @@ from benchmarks.timing import THREADS, compare, heading, row, seconds, timed, ti
 from benchmarks.workloads import workload
 
 ROOT = Path(__file__).parents[1]
+# Linux only. `getrusage` would count the memory of the parent process too.
 MEASURED = """
-import resource
+import time
 from benchmarks.workloads import continuous
+peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
 {imports}
-frame = continuous({n_rows})
+frame = continuous(1000)
 {fit}
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9)
+frame = continuous({n_rows})
+before, start = peak(), time.perf_counter()
+{fit}
+print(peak() - before, peak(), time.perf_counter() - start)
 """
 
 
@@ -50,23 +55,28 @@ def threads(_):
 
 
 def memory(_):
-    heading(
-        "Peak memory of the process, with its data: GB", "Fit", "rtree", "scikit-learn", "Ratio"
-    )
+    heading("Peak memory, 100 trees on 1,000,000 × 20: GB", "Of", "rtree", "scikit-learn", "Ratio")
     fit = f"rt.randomForest('y ~ .', frame, ntree=100, seed=1, n_jobs={THREADS})"
     ours = _in_own_process("import rtree as rt", 1_000_000, fit)
     fit = f"Forest(100, oob_score=True, n_jobs={THREADS}).fit(frame.iloc[:, :-1], frame['y'])"
     imports = "from sklearn.ensemble import RandomForestClassifier as Forest"
     theirs = _in_own_process(imports, 1_000_000, fit)
-    label = "100 trees on 1,000,000 × 20"
-    row(label, f"{ours:.2f}", f"{theirs:.2f}", f"**{theirs / ours:.1f}x**")
+    labels = "the fit, above the loaded data and libraries", "the whole process"
+    for label, own, other in zip(labels, ours, theirs, strict=False):
+        row(label, f"{own:.2f}", f"{other:.2f}", f"**{other / own:.1f}x**")
 
-    peak = _in_own_process("import rtree as rt", 10_000_000, "rt.rpart('y ~ .', frame)")
-    row("rpart with ten folds on 10,000,000 × 20", f"{peak:.1f}", "", "")
+
+def largest_tree(_):
+    heading("rpart with ten folds on 20 columns", "Rows", "Seconds", "Peak of the process, GB")
+    for n_rows in (100_000, 1_000_000, 10_000_000):
+        fit = f"rt.rpart('y ~ .', frame, n_jobs={THREADS})"
+        _, peak, elapsed = _in_own_process("import rtree as rt", n_rows, fit)
+        row(f"{n_rows:,}", f"{elapsed:.3g}", f"{peak:.2f}")
 
 
 def _in_own_process(imports, n_rows, fit):
-    """Return the peak memory in GB."""
-    command = [sys.executable, "-c", MEASURED.format(imports=imports, n_rows=n_rows, fit=fit)]
-    output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
-    return float(output)
+    """Return what the fit added to the peak memory, that peak in GB, and the fit's seconds."""
+    for size in (1000, n_rows):  # The first run does any compiling, which has a peak of its own.
+        command = [sys.executable, "-c", MEASURED.format(imports=imports, n_rows=size, fit=fit)]
+        output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    return list(map(float, output.stdout.split()))

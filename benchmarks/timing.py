@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 THREADS = 2
 ENOUGH_SECONDS = 0.6
+LONG_SECONDS = 4  # a shorter call is run about three times at least
 MOST_RUNS = 200
 
 
@@ -16,9 +17,14 @@ class Timed(NamedTuple):
 
 
 def best_of(run_once):
-    """Repeat until the runs add up to ENOUGH_SECONDS, and keep the quickest."""
+    """Repeat until the runs add up to enough time, and keep the quickest."""
     runs = [run_once()]
-    while sum(run.seconds for run in runs) < ENOUGH_SECONDS and len(runs) < MOST_RUNS:
+    enough = (
+        ENOUGH_SECONDS
+        if runs[0].seconds > LONG_SECONDS
+        else max(ENOUGH_SECONDS, 2.5 * runs[0].seconds)
+    )
+    while sum(run.seconds for run in runs) < enough and len(runs) < MOST_RUNS:
         runs.append(run_once()._replace(value=runs[0].value))
     return min(runs, key=lambda run: run.seconds)
 

@@ -1,77 +1,168 @@
-"""The functions around the fits, beside their R counterparts, on the churn data."""
+"""The functions around the fits, beside their R counterparts, at two sizes of the churn data."""
 
 import io
+import tempfile
 from contextlib import redirect_stdout
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
 import rtree as rt
 from benchmarks.r_session import R
-from benchmarks.timing import compare, heading, timed_warm
+from benchmarks.timing import heading, ratio, row, seconds, timed_warm
 from benchmarks.workloads import workload
 
 
 def drawn(ax):
+    """Save the figure as a PNG, and return its size in pixels."""
     ax.figure.savefig(io.BytesIO(), format="png", dpi=100)
     plt.close(ax.figure)
+    return (100 * ax.figure.get_size_inches()).astype(int).tolist()
 
 
-def in_png(code):
-    return f"png(tempfile(), 900, 500); {code}; dev.off()"
+def plotted(plot, code):
+    """Pair a plot with R's, on a PNG of the same size."""
+    width, height = drawn(plot())
+    return lambda: drawn(plot()), f"png(tempfile(), {width}, {height}); {code}; dev.off()"
 
 
-def beside_r(_):
-    heading("Other functions, on the churn data: seconds", "Call", "rtree", "R", "Ratio")
-    train = workload("churn").train
-    x, y, few = train.drop(columns="y"), train["y"], train[:1000]
-    holes = few.mask((np.random.default_rng(0).random(few.shape) < 0.1) & (few.columns != "y"))
-    R.send(train=train, few=few, holes=holes)
-    R.run("""set.seed(1); x <- train[names(train) != "y"]; small <- rpart(y ~ ., train);
-        tree <- rpart(y ~ ., train, cp = 0, minsplit = 5); forest <- randomForest(y ~ ., train);
-        near <- randomForest(y ~ ., few, proximity = TRUE)""")
-    rt.set_seed(1)
+def customers(copies):
+    """Repeat the rows, with noise in the copies so that trees grow with the data."""
+    train, rng = workload("churn").train, np.random.default_rng(0)
+    frame = pd.concat([train] * copies, ignore_index=True)
+    numbers = frame.select_dtypes("float")
+    noise = rng.normal(size=numbers.shape) * (numbers.index >= len(train))[:, None]
+    return frame.assign(**(numbers + noise * numbers.std().to_numpy() / 3).round(2))
+
+
+def tree_calls(train, folder):
+    R.run("""small <- rpart(y ~ ., train); tree <- rpart(y ~ ., train, cp = 0, minsplit = 5);
+        means <- rpart(total_day_minutes ~ . - total_day_charge, train, cp = 0.002)""")
     small, tree = rt.rpart("y ~ .", train), rt.rpart("y ~ .", train, cp=0, minsplit=5)
-    forest, near = rt.randomForest("y ~ .", train), rt.randomForest("y ~ .", few, proximity=True)
-    calls = {
-        "forest with proximity": (
-            lambda: rt.randomForest("y ~ .", train, ntree=100, proximity=True),
-            "randomForest(y ~ ., train, ntree = 100, proximity = TRUE)",
-        ),
-        "unsupervised forest": (
-            lambda: rt.randomForest(x[:1000], ntree=100),
-            "randomForest(x[1:1000, ], ntree = 100)",
-        ),
-        "partialPlot": (
-            lambda: rt.partialPlot(forest, train, "total_day_minutes", plot=False),
-            "partialPlot(forest, train, total_day_minutes, plot = FALSE)",
-        ),
-        "tuneRF": (lambda: rt.tuneRF(x, y, plot=False), "tuneRF(x, train$y, plot = FALSE)"),
-        "rfImpute": (
-            lambda: rt.rfImpute("y ~ .", holes, iter=2),
-            "rfImpute(y ~ ., holes, iter = 2)",
-        ),
-        "rfcv": (
-            lambda: rt.rfcv(x[:1000], y[:1000], ntree=50),
-            "rfcv(x[1:1000, ], few$y, ntree = 50)",
-        ),
-        "outlier": (lambda: rt.outlier(near), "outlier(near)"),
-        "MDSplot": (lambda: drawn(rt.MDSplot(near, few["y"])), in_png("MDSplot(near, few$y)")),
-        "varImpPlot": (lambda: drawn(rt.varImpPlot(forest)), in_png("varImpPlot(forest)")),
-        "summary of a tree": (lambda: rt.summary(tree), "summary(tree)"),
+    means = rt.rpart("total_day_minutes ~ . - total_day_charge", train, cp=0.002)
+    nodes, path = tree.frame.index.tolist(), Path(folder, "tree.rds")
+    R.run(f'saveRDS(tree, "{path}")')
+    return {
         "print a tree": (lambda: repr(tree), "print(tree)"),
-        "prune(cp=)": (lambda: rt.prune(tree, cp=0.005), "prune(tree, cp = 0.005)"),
+        "summary of a tree": (lambda: rt.summary(tree), "summary(tree)"),
+        "printcp": (lambda: rt.printcp(tree), "printcp(tree)"),
+        "labels": (lambda: rt.labels(tree), "labels(tree)"),
+        "path_rpart": (
+            lambda: rt.path_rpart(tree, nodes),
+            "path.rpart(tree, rownames(tree$frame))",
+        ),
         "rpart_rules": (lambda: rt.rpart_rules(tree), "rpart.rules(tree)"),
+        "residuals": (lambda: rt.residuals(tree), "residuals(tree)"),
+        "prune(cp=)": (lambda: rt.prune(tree, cp=0.005), "prune(tree, cp = 0.005)"),
+        "snip_rpart": (lambda: rt.snip_rpart(tree, [2]), "snip.rpart(tree, 2)"),
         # R's xpred.rpart can crash unless it directly follows its fit.
         "rpart and xpred_rpart": (
             lambda: rt.xpred_rpart(rt.rpart("y ~ .", train)),
             "xpred.rpart(rpart(y ~ ., train))",
         ),
-        "rpart_plot": (lambda: drawn(rt.rpart_plot(small)), in_png("rpart.plot(small)")),
-        "glm": (lambda: rt.glm("y ~ .", "binomial", train), "glm(y ~ ., binomial, train)"),
+        "readRDS of a tree": (lambda: rt.readRDS(path), f'readRDS("{path}")'),
+        "rpart_plot": plotted(lambda: rt.rpart_plot(small), "rpart.plot(small)"),
+        "plotcp": plotted(lambda: rt.plotcp(small), "plotcp(small)"),
+        "meanvar": plotted(lambda: rt.meanvar(means), "meanvar(means)"),
     }
-    for label, (call, code) in calls.items():
-        with redirect_stdout(io.StringIO()):
-            ours = timed_warm(call)
-        compare(label, ours, R.timed(code))
+
+
+def forest_calls(train, _):
+    x, y = train.drop(columns="y"), train["y"]
+    R.run("""x <- train[names(train) != "y"];
+        forest <- randomForest(y ~ ., train, ntree = 100, importance = TRUE)""")
+    forest = rt.randomForest("y ~ .", train, ntree=100, importance=True)
+    return {
+        "print a forest": (lambda: repr(forest), "print(forest)"),
+        "importance": (lambda: rt.importance(forest), "randomForest::importance(forest)"),
+        "getTree": (lambda: rt.getTree(forest, 1, True), "getTree(forest, 1, TRUE)"),
+        "treesize": (lambda: rt.treesize(forest), "treesize(forest)"),
+        "varUsed": (lambda: rt.varUsed(forest), "varUsed(forest)"),
+        "margin": (lambda: rt.margin(forest), "margin(forest)"),
+        "combine": (lambda: rt.combine(forest, forest), "combine(forest, forest)"),
+        "grow": (lambda: rt.grow(forest, 20), "grow(forest, 20)"),
+        "partialPlot": (
+            lambda: rt.partialPlot(forest, train, "total_day_minutes", plot=False),
+            "partialPlot(forest, train, total_day_minutes, plot = FALSE)",
+        ),
+        "tuneRF": (lambda: rt.tuneRF(x, y, plot=False), "tuneRF(x, train$y, plot = FALSE)"),
+        "rfcv": (lambda: rt.rfcv(x, y, ntree=10), "rfcv(x, train$y, ntree = 10)"),
+        "plot a forest": plotted(lambda: rt.plot(forest), "plot(forest)"),
+        "varImpPlot": plotted(lambda: rt.varImpPlot(forest), "varImpPlot(forest)"),
+    }
+
+
+def proximity_calls(train, _):
+    """These compare all pairs of rows, so they get a twelfth of them."""
+    few = train[: len(train) // 12]
+    holes = few.mask((np.random.default_rng(0).random(few.shape) < 0.1) & (few.columns != "y"))
+    x, near = few.select_dtypes("number"), rt.randomForest("y ~ .", few, proximity=True)
+    R.send(few=few, holes=holes, numbers=x)
+    R.run("near <- randomForest(y ~ ., few, proximity = TRUE)")
+    return {
+        "forest with proximity": (
+            lambda: rt.randomForest("y ~ .", few, ntree=100, proximity=True),
+            "randomForest(y ~ ., few, ntree = 100, proximity = TRUE)",
+        ),
+        "unsupervised forest": (
+            lambda: rt.randomForest(x, ntree=100),
+            "randomForest(numbers, ntree = 100)",
+        ),
+        "rfImpute": (
+            lambda: rt.rfImpute("y ~ .", holes, iter=2),
+            "rfImpute(y ~ ., holes, iter = 2)",
+        ),
+        "outlier": (lambda: rt.outlier(near), "outlier(near)"),
+        "classCenter": (
+            lambda: rt.classCenter(x, few["y"], near.proximity),
+            "classCenter(numbers, few$y, near$proximity)",
+        ),
+        "MDSplot": plotted(lambda: rt.MDSplot(near, few["y"]), "MDSplot(near, few$y)"),
+    }
+
+
+def other_calls(train, _):
+    holes = train.mask(np.random.default_rng(0).random(train.shape) < 0.02)
+    y, day, night = train["y"], train["total_day_minutes"], train["total_night_minutes"]
+    guess = y.sample(frac=1, random_state=0).set_axis(y.index)
+    curves = rt.roc(y, day), rt.roc(y, night)
+    R.send(holes=holes, guesses=guess.to_frame())
+    R.run("""day <- roc(train$y, train$total_day_minutes, quiet = TRUE); n <- nrow(train);
+        night <- roc(train$y, train$total_night_minutes, direction = day$direction, quiet = TRUE);
+        invisible(loadNamespace("caret"))""")
+    return {
+        "glm": (lambda: rt.glm("y ~ .", "binomial", train), "glm(y ~ ., binomial, train)"),
+        "roc": (lambda: rt.roc(y, day), "roc(train$y, train$total_day_minutes, quiet = TRUE)"),
+        "roc_test": (lambda: rt.roc_test(*curves), "roc.test(day, night)"),
+        "table": (lambda: rt.table(guess, y), "table(guesses$y, train$y)"),
+        "confusionMatrix": (
+            lambda: rt.confusionMatrix(guess, y),
+            "caret::confusionMatrix(guesses$y, train$y)",
+        ),
+        "na_omit": (lambda: rt.na_omit(holes), "na.omit(holes)"),
+        "na_roughfix": (lambda: rt.na_roughfix(holes), "na.roughfix(holes)"),
+        "sample": (lambda: rt.sample(len(train)), "sample(n)"),
+        "rnorm": (lambda: rt.rnorm(len(train)), "rnorm(n)"),
+    }
+
+
+def timings(group, train):
+    R.send(train=train)
+    R.run("set.seed(1)")
+    rt.set_seed(1)
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+        calls = group(train, folder).items()
+        return {label: (timed_warm(call), R.timed(code)) for label, (call, code) in calls}
+
+
+def beside_r(_):
+    columns = "rtree", "R", "Ratio", "rtree, 10 × rows", "R", "Ratio"
+    heading("Other functions, on the churn data: seconds", "Call", *columns)
+    for group in (tree_calls, forest_calls, proximity_calls, other_calls):
+        usual, larger = (timings(group, customers(copies)) for copies in (1, 10))
+        for label in usual:
+            pairs = usual[label], larger[label]
+            row(label, *(cell for pair in pairs for cell in (*map(seconds, pair), ratio(*pair))))
     rt.set_seed(None)

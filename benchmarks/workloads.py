@@ -82,7 +82,6 @@ WORKLOADS = {
     "wide": ("500 × 10,000", 500, lambda: continuous(500, 10_000)),
     "factors": ("50,000 rows, mostly factors", 50, lambda: mostly_factors(50_000)),
     "missing": ("50,000 × 20, 20% missing", 20, lambda: continuous(50_000, missing=0.2)),
-    # Kept out of all tuning, as a check on the others.
     "satellite": ("Satellite, 6 classes", 200, from_r("Satellite", "mlbench", "classes")),
     "dna": ("DNA, 180 binary factors", 200, from_r("DNA", "mlbench", "Class")),
     "concrete": (
@@ -90,6 +89,10 @@ WORKLOADS = {
         500,
         from_r("concrete", "modeldata", "compressive_strength"),
     ),
+    # Kept out of all tuning, as a check on the others.
+    "shuttle": ("Shuttle, 7 classes", 100, from_r("Shuttle", "mlbench", "Class")),
+    "ames": ("Ames, regression, 40 factors", 200, from_r("ames", "modeldata", "Sale_Price")),
+    "lending": ("Lending Club", 200, from_r("lending_club", "modeldata", "Class")),
 }
 
 
