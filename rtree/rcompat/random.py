@@ -177,7 +177,7 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
         draws = stream.uniforms(2 * int(varies.sum()))
     # One draw has only 32 bits, too few for the tails, so a second supplies the low ones.
     chances = (np.floor(2**27 * draws[::2]) + draws[1::2]) / 2**27
-    quantiles = np.fromiter(map(NormalDist().inv_cdf, chances), np.float64, len(chances))
+    quantiles = np.fromiter(map(NormalDist().inv_cdf, chances.tolist()), np.float64, len(chances))
     values[varies] += spread[varies] * quantiles
     return values
 

@@ -49,11 +49,16 @@ class Ensemble:
         return len(self.bounds) - 1
 
     def __getitem__(self, k: int) -> Tree:
-        limits = zip(self.packed, *self.bounds[k : k + 2].tolist(), strict=True)
-        return expanded(Tree(*(array[start:stop] for array, start, stop in limits)))
+        return expanded(self.part(k, k + 1).packed)
 
     def __iter__(self) -> Iterator[Tree]:
         return (self[k] for k in range(len(self)))
+
+    def part(self, first: int, stop: int) -> "Ensemble":
+        """Return consecutive trees, which share this one's memory."""
+        bounds = self.bounds[first : stop + 1]
+        limits = zip(self.packed, bounds[0].tolist(), bounds[-1].tolist(), strict=True)
+        return Ensemble(Tree(*(array[a:b] for array, a, b in limits)), bounds - bounds[0])
 
     def compacted(self) -> "Ensemble":
         return Ensemble(compacted(self.packed), self.bounds)

@@ -54,11 +54,11 @@ def validate_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> Non
     )
     step = max(1, NODES_PER_BATCH * len(ensemble) // max(packed.n_nodes, 1))
     for first in range(0, len(ensemble), step):
-        own = bounds[first : first + step + 1]
-        batch = Tree(*(array[a:b] for array, a, b in zip(packed, own[0], own[-1], strict=True)))
+        part = ensemble.part(first, first + step)
+        batch = part.packed
         if is_compact(batch):
             _check_compact(batch.nodes)
-        _check_trees(expanded(batch), own - own[0], n_levels, lowest_fallback=0)
+        _check_trees(expanded(batch), part.bounds, n_levels, lowest_fallback=0)
         if n_classes:
             check_codes(batch.nodes["cut"][batch.is_leaf], n_classes, "a leaf's class")
 

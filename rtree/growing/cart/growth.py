@@ -99,7 +99,7 @@ def _take_rows(orders: Ints, work: Workspace, job: Record, root: Record) -> None
         taken, n_rows = work.orders[at], 0
         for entry in orders[at]:
             mark = np.int64(marks[row_of(entry)])
-            tagged, copies = entry | (mark & 1) << TAG_SHIFT, mark >> 1
+            tagged, copies = entry | (mark & 1) << TAG_SHIFT, int(mark >> 1)
             taken[np.uint64(n_rows)] = tagged  # An order has one place to spare for this.
             if copies > 1:
                 copies = work.copies[row_of(entry)]

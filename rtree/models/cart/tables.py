@@ -64,8 +64,9 @@ def yval2(view: RpartView, levels: Sequence[str]) -> pd.DataFrame:
 
 
 def cptable(rows: Floats) -> pd.DataFrame:
-    index, columns = pd.RangeIndex(1, len(rows) + 1), list(CP_COLUMNS[: rows.shape[1]])
-    return Matrix(pd.DataFrame(rows, index, columns, copy=True).astype({"nsplit": np.int64}))
+    columns = dict(zip(CP_COLUMNS, rows.T, strict=False))
+    whole = {"nsplit": columns["nsplit"].astype(np.int64)}
+    return Matrix(columns | whole, pd.RangeIndex(1, len(rows) + 1), copy=True)
 
 
 def splits(view: RpartView) -> pd.DataFrame:
