@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from rtree.errors import ArgumentError
@@ -18,10 +18,18 @@ SECONDS_BEFORE_PROGRESS = 2.0
 TASKS_AHEAD_PER_THREAD = 2
 
 # Starting threads takes longer than a small fit, so the last pool is kept, under its size. The
-# threads of a pool that is dropped end by themselves, and those of a parent do not survive a fork.
+# threads of a pool that is dropped end by themselves.
 _idle_pools: dict[int, ThreadPoolExecutor] = {}
+
+
+def _end_idle_threads() -> None:
+    with suppress(KeyError):
+        _idle_pools.popitem()[1].shutdown()
+
+
+# Threads do not survive a fork, and Python warns of a fork that has any.
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle_pools.clear)
+    os.register_at_fork(before=_end_idle_threads, after_in_child=_idle_pools.clear)
 
 
 def thread_count(n_jobs: int | None) -> int:

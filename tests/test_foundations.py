@@ -1,5 +1,6 @@
 """Argument checks, the kernel cache and the thread pool."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -86,3 +87,16 @@ def test_a_task_may_itself_use_threads_and_a_failure_spoils_no_later_call():
         list(ordered_map(lambda n: 1 / n, range(9), n_jobs=2))
     for _ in range(2):
         assert list(ordered_map(inner_sum, range(6), n_jobs=2)) == [0, 0, 1, 3, 6, 10]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_idle_threads_end_before_a_fork():
+    script = """
+import os, threading
+from rtree.threads import ordered_map
+list(ordered_map(abs, range(9), n_jobs=2))
+assert threading.active_count() > 1
+os.fork() or os._exit(0)
+assert threading.active_count() == 1
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)

@@ -14,8 +14,8 @@ from rtree.frame.columns import Column, as_array, read_column
 from rtree.frame.spelling import listing, quote_name
 from rtree.threads import spans
 
-CELLS_PER_COPY = 2**20
-_PLAIN_NUMBERS = ["float64", "float32", "int64", "int32", "int16", "int8", "uint8"]
+CELLS_PER_COPY = 2**19
+_PLAIN_NUMBERS = {type(np.dtype(name)) for name in ("f8", "f4", "i8", "i4", "i2", "i1", "u1")}
 
 
 class Source:
@@ -129,18 +129,19 @@ class Source:
         """
         if self._frame is None:
             return lines[:0]
-        found = names.get_indexer(self._frame.columns.astype(str))
+        frame, are_text = self._frame, self._labels.inferred_type == "string"
+        found = names.get_indexer(self._labels if are_text else pd.Index(self.names))
         if np.bincount(found[found >= 0]).max(initial=0) > 1:
             return lines[:0]  # `read` names the columns that are there twice
-        numbers = self._frame.set_axis(found, axis="columns").select_dtypes(_PLAIN_NUMBERS)
-        if not all(isinstance(dtype, np.dtype) for dtype in set(numbers.dtypes.to_numpy())):
-            return lines[:0]  # nullable and sparse columns pass for their plain kind
-        found = numbers.columns.to_numpy()
-        for span in spans(len(found), max(1, CELLS_PER_COPY // max(len(self.index), 1))):
-            part = slice(span.start, span.stop)
-            values, is_named = numbers.iloc[:, part].to_numpy(np.float64).T, found[part] >= 0
-            target[lines[found[part][is_named]]] = values if is_named.all() else values[is_named]
-        return lines[found[found >= 0]]
+        kinds = map(type, frame.dtypes.to_numpy())
+        is_plain = np.fromiter(map(_PLAIN_NUMBERS.__contains__, kinds), bool, len(found))
+        positions = np.flatnonzero(is_plain & (found >= 0))
+        for span in spans(len(positions), max(1, CELLS_PER_COPY // max(len(frame), 1))):
+            own = positions[span.start : span.stop]
+            are_adjacent = own[-1] - own[0] < len(own)  # and so need no copy in between
+            block = frame.iloc[:, slice(own[0], own[-1] + 1) if are_adjacent else own]
+            target[lines[found[own]]] = block.to_numpy(np.float64).T
+        return lines[found[positions]]
 
     def describe_absence(self, name: str) -> str:
         """Say that there is no such column, and which one may be meant."""

@@ -1,6 +1,6 @@
 """A shorter record for trees that only ever ask ``x <= cut``, as most forests do.
 
-It takes two thirds of the memory, and has a quicker walk in `routing`. Only ensembles hold it; a
+It takes two thirds of the memory, and has a quicker walk in `lanes`. Only ensembles hold it; a
 tree that is taken out of one has full records again.
 """
 

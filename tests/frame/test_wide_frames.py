@@ -41,3 +41,10 @@ def test_absent_and_repeated_columns_are_named(frame):
     for wrong in (frame.drop(columns="x20"), pd.concat([frame, frame["x20"]], axis="columns")):
         with pytest.raises(rt.DataError, match="x20"):
             schema.encode(wrong)
+
+
+def test_other_columns_are_left_alone(frame):
+    rows = model_frame("y ~ .", frame)
+    frame.insert(9, b"\xff", 1.0)
+    strict = frame.assign(id=1).set_flags(allows_duplicate_labels=False)
+    np.testing.assert_array_equal(rows.schema.encode(strict)[0], rows.x)

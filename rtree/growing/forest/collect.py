@@ -11,7 +11,7 @@ from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.proximity import proximity
 from rtree.growing.forest.scoring import ScoredBatch
 from rtree.growing.forest.tally import MeanTally, Track, VoteTally
-from rtree.threads import ordered_map, spans
+from rtree.threads import spans
 from rtree.tree.ensemble import Ensemble, Packer
 from rtree.tree.structure import LEAF
 
@@ -75,19 +75,15 @@ def recount(
     data: ForestData, ensemble: Ensemble, out_of_bag: Ints, cutoff: Floats, correct_bias: bool
 ) -> Tallies:
     """Tally a finished supervised forest afresh, as joining forests requires."""
-
-    def route_span(span: range) -> Batch:
+    tallies = Tallies(data, cutoff, correct_bias)
+    for span in spans(len(ensemble), max(1, CELLS_PER_RECOUNT // data.n_rows)):
         trees = Ensemble.pack([ensemble.part(span.start, span.stop)])  # a copy, to shift
         _shift_leaves(trees, -data.centre)
         is_out = _unpack(out_of_bag[span.start : span.stop], data.n_rows)
         inbag = (1 - is_out).astype(np.int32)
         test = None if data.x_test is None else visit(trees, data.x_test)
-        return Batch(trees, np.empty(0), inbag, data.x, visit(trees, data.x, inbag), test=test)
-
-    tallies = Tallies(data, cutoff, correct_bias)
-    tasks = spans(len(ensemble), max(1, CELLS_PER_RECOUNT // data.n_rows))
-    for batch in ordered_map(route_span, tasks):
-        tallies.add(batch)
+        oob = visit(trees, data.x, inbag)
+        tallies.add(Batch(trees, np.empty(0), inbag, data.x, oob, test=test))
     return tallies
 
 

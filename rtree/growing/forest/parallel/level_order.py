@@ -1,8 +1,8 @@
 """The order in which a search sees the levels of an unordered factor.
 
 Under squared error, each node sorts a few levels by their means, which finds the best subset. With
-many levels, that would let a factor fit noise and crowd out better variables. Then, and for several
-classes, each tree draws every level's effect from its posterior under a one-way random-effects
+many levels, that would let a factor fit noise and crowd out better variables. Then, and under the
+general Gini, each tree draws every level's effect from its posterior under a one-way random-effects
 model, and splits along that order. Real effects keep their order; a factor of pure noise gets a
 random one. Only the tree's in-bag rows are read.
 """
