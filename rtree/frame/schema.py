@@ -176,16 +176,15 @@ class Schema:
 
     def encode_predictors(self, scope: Scope, used: Iterable[int] | None, unseen: str) -> Floats:
         check_choice("unseen", unseen, ("warn", "error"))
-        x = np.zeros((len(self.predictors), scope.n_rows))
-        positions = _positions(used, len(x))
-        if len(positions) >= FEWEST_COLUMNS_FOR_BLOCKS:
+        x = np.empty((len(self.predictors), scope.n_rows))
+        is_wanted = np.zeros(len(x), bool)
+        is_wanted[_positions(used, len(x))] = True
+        is_unread = is_wanted.copy()
+        if np.count_nonzero(is_wanted) >= FEWEST_COLUMNS_FOR_BLOCKS:
             names, lines = self._plain_numbers
-            is_wanted = np.zeros(len(x), bool)
-            is_wanted[positions] = True
-            done = scope.source.read_plain_numbers(names, x, lines)
-            x[done[~is_wanted[done]]], is_wanted[done] = 0.0, False
-            positions = np.flatnonzero(is_wanted)
-        for position in positions.tolist():
+            is_unread[scope.source.read_plain_numbers(names, x, lines)] = False
+        x[~is_wanted] = 0.0
+        for position in is_unread.nonzero()[0].tolist():
             name, levels, _, kind, expression, part = self.predictors[position]
             if expression:
                 column = scope.variable(parse(expression))

@@ -133,9 +133,10 @@ class Source:
         found = names.get_indexer(self._labels if are_text else pd.Index(self.names))
         if np.bincount(found[found >= 0]).max(initial=0) > 1:
             return lines[:0]  # `read` names the columns that are there twice
-        kinds = map(type, frame.dtypes.to_numpy())
-        is_plain = np.fromiter(map(_PLAIN_NUMBERS.__contains__, kinds), bool, len(found))
-        positions = np.flatnonzero(is_plain & (found >= 0))
+        positions = np.flatnonzero(found >= 0)
+        kinds = list(map(type, frame.dtypes.to_numpy()[positions].tolist()))
+        if not _PLAIN_NUMBERS.issuperset(kinds):
+            positions = positions[[kind in _PLAIN_NUMBERS for kind in kinds]]
         for span in spans(len(positions), max(1, CELLS_PER_COPY // max(len(frame), 1))):
             own = positions[span.start : span.stop]
             are_adjacent = own[-1] - own[0] < len(own)  # and so need no copy in between
