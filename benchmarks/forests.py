@@ -1,5 +1,7 @@
 """Forests: equal threads, trees, mtry and node size, out-of-bag error on, from the data frame."""
 
+from functools import partial
+
 import numpy as np
 import ydf
 from sklearn import ensemble as scikit_learn
@@ -7,7 +9,17 @@ from sklearnex import ensemble as one_dal
 
 import rtree as rt
 from benchmarks.r_session import R, as_numbers
-from benchmarks.timing import THREADS, compare, heading, ratio, row, seconds, timed, timed_warm
+from benchmarks.timing import (
+    THREADS,
+    compare,
+    heading,
+    in_turns,
+    ratio,
+    row,
+    seconds,
+    timed,
+    timed_warm,
+)
 from benchmarks.workloads import workload
 
 
@@ -79,24 +91,27 @@ def fit_and_predict(names):
     heading("Forest fit: seconds (test error)", "Workload", *PYTHON_FORESTS, "ranger", "Ratio")
     batches, single_rows = [], []
     for load in map(workload, names):
-        new, fits, errors, batch = load.test.drop(columns="y"), [], [], []
-        one_row, alone = new[:1].copy(), []
-        for name, prepare in PYTHON_FORESTS.items():
-            fit, predict = prepare(load)
-            forest = (fitted := timed(fit)).value
-            fits.append(fitted._replace(value=None))
-            batch.append(timed(lambda: predict(forest, new)))
-            errors.append(load.error(batch[-1].value))
-            if name in ("rtree", "scikit-learn"):
-                alone.append(timed(lambda: predict(forest, one_row)))
+        new = load.test.drop(columns="y")
         R.send(train=load.train, test=load.test)
-        fits.append(R.timed(ranger_call(load)))
+        fitters, predictors = zip(*(make(load) for make in PYTHON_FORESTS.values()), strict=True)
+        fits = in_turns(
+            [*(partial(timed, fit) for fit in fitters), partial(R.timed, ranger_call(load))]
+        )
+        scorers = [partial(p, fit.value) for p, fit in zip(predictors, fits, strict=False)]
+        timers = [partial(timed, partial(score, new)) for score in scorers]
         if fits[-1].gave_up:
-            batch.append(fits[-1]._replace(seconds=np.inf))
-            errors.append(np.nan)
+            batch = [*in_turns(timers), fits[-1]._replace(seconds=np.inf)]
         else:
-            batch.append(R.timed(f"p <- predict(fit, test, num.threads = {THREADS})"))
-            errors.append(float(R.text("test_error(p$predictions, test$y)")))
+            in_r = f"p <- predict(fit, test, num.threads = {THREADS})"
+            batch = in_turns([*timers, partial(R.timed, in_r)])
+        errors = [load.error(result.value) for result in batch[:-1]]
+        errors.append(
+            np.nan if fits[-1].gave_up else float(R.text("test_error(p$predictions, test$y)"))
+        )
+        by_name = dict(zip(PYTHON_FORESTS, scorers, strict=True))
+        alone = [
+            timed(partial(by_name[name], new[:1].copy())) for name in ("rtree", "scikit-learn")
+        ]
         cells = (f"{seconds(fit)} ({error:.3g})" for fit, error in zip(fits, errors, strict=True))
         row(f"{load.label}; {load.ntree} trees", *cells, ratio(*fits))
         batches.append((load.label, *map(seconds, batch), ratio(*batch)))

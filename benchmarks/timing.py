@@ -46,6 +46,19 @@ def timed_warm(call):
     return timed(call)
 
 
+def in_turns(timers):
+    """Time rtree, which comes first, and its peers; then rtree and the quicker peers twice more.
+
+    A shared machine has slow spells, which would otherwise fall on one side of a ratio.
+    """
+    best = [timer() for timer in timers]
+    quickest = min(peer.seconds for peer in best[1:])
+    again = [0] + [at for at in range(1, len(best)) if best[at].seconds < 1.6 * quickest]
+    for at in again * 2:
+        best[at] = best[at]._replace(seconds=min(best[at].seconds, timers[at]().seconds))
+    return best
+
+
 def seconds(result):
     return f"{'> ' * result.gave_up}{result.seconds:.3g}"
 
