@@ -24,6 +24,9 @@ SPARE_ROOM = 1.25
 # Copying the rows pays only where the trees read a fair share of their values.
 MOST_VARIABLES_COPIED = 64
 VARIABLES_COPIED_PER_TREE = 8
+# Where the rows would crowd the trees out of the shared cache, a copy stays within a core's own.
+CELLS_IN_SHARED_CACHE = 2**21
+CELLS_IN_OWN_CACHE = 80_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,12 +112,15 @@ class Ensemble:
         n_variables, n_rows = x.shape
         threads = thread_count(n_jobs) if n_rows * len(self) >= FEWEST_VISITS_FOR_THREADS else 1
         most = max(min(MOST_VISITS_PER_TASK // len(self), MOST_ROWS_PER_TASK), 1)
-        n_tasks = threads * math.ceil(n_rows / most / threads)
         most_copied = min(MOST_VARIABLES_COPIED, VARIABLES_COPIED_PER_TREE * len(self))
+        copies_rows = is_compact(self.packed) and n_variables <= most_copied
+        if copies_rows and x.size > CELLS_IN_SHARED_CACHE:
+            most = min(most, CELLS_IN_OWN_CACHE // n_variables)
+        n_tasks = threads * math.ceil(n_rows / most / threads)
 
         def run(span: range) -> None:
             rows = np.arange(span.start, span.stop, dtype=np.int32)
-            if is_compact(self.packed) and n_variables <= most_copied:
+            if copies_rows:
                 # With a row's values side by side, its whole walk needs only a few cache lines.
                 block = np.asfortranarray(x[:, span.start : span.stop])
                 task(Lanes.empty(math.isnan(block.min())), block, rows - span.start, span.start)

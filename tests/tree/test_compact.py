@@ -46,7 +46,9 @@ def test_every_row_reaches_its_leaf(n_variables, n_rows, n_gaps):
     np.testing.assert_array_equal(ensemble.totals(x, 0), ensemble.expanded().totals(x, 0))
 
 
-def test_threads_divide_the_rows_without_changing_them():
+def test_threads_divide_the_rows_without_changing_them(monkeypatch):
+    monkeypatch.setattr("rtree.tree.ensemble.CELLS_IN_SHARED_CACHE", 0)
+    monkeypatch.setattr("rtree.tree.ensemble.CELLS_IN_OWN_CACHE", 1000)
     rng = np.random.default_rng(0)
     ensemble = Ensemble.pack(threshold_tree(rng, 3) for _ in range(30))
     x = rng.choice([*VALUES, np.nan], (3, 5001))
