@@ -37,7 +37,7 @@ class Job:
     class_weights: Floats
     rules: Rules
     sampler: Sampler
-    # Fresh memory for each batch would cost time, and leave the process twice as large.
+    # Fresh memory for each batch would cost time, and leave the process larger.
     idle: list[Nursery] = field(default_factory=list)
 
     def __getstate__(self) -> dict[str, Any]:
