@@ -97,4 +97,4 @@ def _probabilities(probabilities: Floats, digits: int) -> list[str]:
 
 def _count(n: float) -> str:
     """Spell a number of rows, which is fractional where rows are shared among branches."""
-    return str(int(n)) if n == int(n) else f"{n:.2f}".rstrip("0").rstrip(".")
+    return str(int(n)) if n % 1 == 0 else f"{n:.2f}".rstrip("0").rstrip(".")
