@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.arrays import Floats, Ints, Records
 from rtree.growing.forest.plan import ForestData, ForestPlan
-from rtree.jit import kernel, subroutine
+from rtree.jit import inlined, kernel, subroutine
 from rtree.tree.ensemble import Ensemble, member
 from rtree.tree.routing import Walker, route, walker_for
-from rtree.tree.structure import Tree
+from rtree.tree.structure import LEAF, Tree
 
 # Rows × variables tried in one batch: enough to hide Python's share, and still milliseconds.
 WORK_PER_BATCH = 2**19
@@ -49,6 +49,15 @@ class Batch(NamedTuple):
     node_values: Floats | None = None  # centred means of all nodes, which R's getTree shows
     oob_decisions: Decisions | None = None
     test_decisions: Decisions | None = None
+
+
+@inlined
+def make_leaf(nodes: Records, gains: Floats, node: int, prediction: float) -> None:
+    """Set every field, since growers write into memory that is not blank."""
+    leaf = nodes[node]
+    leaf["kind"], leaf["cut"], gains[node] = LEAF, prediction, 0.0
+    leaf["variable"] = leaf["first_child"] = leaf["start"] = 0
+    leaf["n_children"] = leaf["fallback"] = 0
 
 
 def trees_per_batch(data: ForestData, plan: ForestPlan) -> int:

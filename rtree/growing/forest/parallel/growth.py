@@ -3,6 +3,7 @@
 import numpy as np
 
 from rtree.arrays import Floats, Ints, Records
+from rtree.growing.forest.batch import make_leaf
 from rtree.growing.forest.parallel.criteria import (
     ClassTotals,
     sum_up_classes,
@@ -27,7 +28,7 @@ from rtree.growing.forest.parallel.search import (
 from rtree.jit import inlined, kernel, subroutine
 from rtree.tree.compact import compacted, is_compact
 from rtree.tree.ensemble import Ensemble
-from rtree.tree.structure import LEAF, NODE, Tree
+from rtree.tree.structure import NODE, Tree
 
 # A node whose rows are divided, and which waits for its children.
 WAITING = np.dtype(
@@ -166,7 +167,7 @@ def _grow_tree(
             )
             if not (summary.is_pure or rules.weighs_classes) and present[2] < 0:
                 summary = sum_up_two_classes(own, work.amounts, present[0], present[1], stream)
-        _make_leaf(nodes, gains, node, summary.prediction)
+        make_leaf(nodes, gains, node, summary.prediction)
         # As in R, nodesize counts distinct rows in classification and draws in regression.
         size = summary.weight if rules.n_classes == 0 else len(own)
         if not summary.is_pure and (size > rules.nodesize or node == 0):
@@ -196,7 +197,7 @@ def _grow_tree(
         if n_waiting == 0 or n_nodes == 2 * rules.max_leaves - 1:
             place_cuts(columns.x, work, nodes)
             for entry in waiting[:n_waiting]:
-                _make_leaf(nodes, gains, entry["node"], entry["prediction"])
+                make_leaf(nodes, gains, entry["node"], entry["prediction"])
             return n_nodes
         n_waiting -= 1
         if rules.max_leaves > 0:
@@ -205,14 +206,6 @@ def _grow_tree(
         nodes[entry["node"]]["first_child"] = n_nodes
         n_nodes += 2
         start, stop, sibling_stop = entry["start"], entry["middle"], entry["stop"]
-
-
-@inlined
-def _make_leaf(nodes: Records, gains: Floats, node: int, prediction: float) -> None:
-    leaf = nodes[node]
-    leaf["kind"], leaf["cut"], gains[node] = LEAF, prediction, 0.0
-    leaf["variable"] = leaf["first_child"] = leaf["start"] = 0
-    leaf["n_children"] = leaf["fallback"] = 0
 
 
 @subroutine

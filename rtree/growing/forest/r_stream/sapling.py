@@ -6,8 +6,9 @@ import numpy as np
 
 from rtree.arrays import Floats, Ints, Records
 from rtree.growing.cuts import midpoint
+from rtree.growing.forest.batch import make_leaf
 from rtree.jit import inlined, subroutine
-from rtree.tree.structure import AT_MOST, BELOW, LEAF, LEVELS
+from rtree.tree.structure import AT_MOST, BELOW, LEVELS
 
 
 class Sapling(NamedTuple):
@@ -79,9 +80,6 @@ def add_children(sapling: Sapling, node: int, n_left: int, gain: float) -> int:
 @inlined
 def _add_leaf(sapling: Sapling, start: int, stop: int) -> None:
     node = sapling.used[0]
-    leaf = sapling.nodes[node]
-    leaf["kind"], leaf["cut"], sapling.gains[node] = LEAF, 0.0, 0.0
-    leaf["variable"] = leaf["first_child"] = leaf["start"] = 0
-    leaf["n_children"] = leaf["fallback"] = 0
+    make_leaf(sapling.nodes, sapling.gains, node, 0.0)
     sapling.spans[node, 0], sapling.spans[node, 1] = start, stop
     sapling.used[0] += 1
