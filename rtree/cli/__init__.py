@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Sequence
 from functools import cache
 
+from rtree.base.errors import RtreeError, RtreeWarning
 from rtree.cli.messages import say
 from rtree.cli.parser import build_parser
-from rtree.errors import RtreeError, RtreeWarning
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports the signals
 

@@ -11,11 +11,11 @@ from typing import Any
 import pandas as pd
 
 import rtree as rt
-from rtree.errors import ArgumentError, FileError
+from rtree.base.errors import ArgumentError, FileError
+from rtree.base.messages import counted
 from rtree.files.atomic import as_path, atomic_write, check_writable
 from rtree.files.csv.options import CsvOptions
-from rtree.frame.spelling import counted
-from rtree.frame.syntax import Chain, names_in, parse
+from rtree.formulas.syntax import Chain, names_in, parse
 
 R_SUFFIXES = (".rds", ".rda", ".rdata")
 R_WORDS = {"TRUE": True, "FALSE": False, "true": True, "false": False, "NULL": None}

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from rtree.arguments import check_choice, checked
+from rtree.base.arguments import check_choice, checked
 
 
 @checked

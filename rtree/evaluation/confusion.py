@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_number, checked
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, DataError, LimitError
+from rtree.base.arguments import check_choice, check_number, checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, DataError, LimitError
+from rtree.base.limits import MAX_CLASSES
+from rtree.base.messages import listing
+from rtree.columns.coercion import as_factor, as_labels, used_codes, with_levels
+from rtree.columns.column import Column, read_column
 from rtree.evaluation.outcomes import complete_pairs, name_of, read_pair
-from rtree.frame.coercion import as_factor, as_labels, used_codes, with_levels
-from rtree.frame.columns import Column, read_column
-from rtree.frame.limits import MAX_CLASSES
 from rtree.frame.schema import Response
-from rtree.frame.spelling import label_of, listing
 from rtree.metrics.confusion import class_statistics, count_pairs, overall_statistics
+from rtree.printing.confusion import format_confusion
 from rtree.rcompat.collation import collate
-from rtree.text.confusion import format_confusion
+from rtree.rcompat.labels import label_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

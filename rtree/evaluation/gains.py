@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, checked
+from rtree.base.arguments import check_choice, check_count, checked
 from rtree.evaluation.outcomes import rarer_class, read_scored
 from rtree.frame.schema import Response
 from rtree.metrics.ranking import Ranking, rank_scores

@@ -5,15 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats, Ints
-from rtree.errors import DataError, FormulaError, warn
-from rtree.frame.coercion import as_factor, used_codes
-from rtree.frame.columns import Column, as_array, read_column
-from rtree.frame.formula import split_formula
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.errors import DataError, FormulaError, warn
+from rtree.base.messages import counted, listing
+from rtree.columns.coercion import as_factor, used_codes
+from rtree.columns.column import Column, as_array, read_column
+from rtree.formulas.scope import Scope
+from rtree.formulas.terms import split_formula
 from rtree.frame.response import ResponseMode, code_response
 from rtree.frame.schema import Response
-from rtree.frame.scope import Scope
-from rtree.frame.spelling import counted, label_of, listing
+from rtree.rcompat.labels import label_of
 
 
 class Scored(NamedTuple):

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_flag, check_number, checked
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError, DataError, UnknownArgumentError, warn
+from rtree.base.arguments import check_choice, check_flag, check_number, checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, warn
 from rtree.evaluation.outcomes import Scored, name_of, read_scored
 from rtree.frame.schema import Response
 from rtree.metrics import delong
 from rtree.metrics.ranking import Ranking, rank_scores
-from rtree.text.roc import format_roc, format_roc_test
+from rtree.printing.roc import format_roc, format_roc_test
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

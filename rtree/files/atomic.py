@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from rtree.errors import FileError, UnknownArgumentError
+from rtree.base.errors import FileError, UnknownArgumentError
 
 PathLike = str | os.PathLike[str]
 

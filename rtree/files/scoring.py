@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, FileError, warn
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, FileError, warn
 from rtree.files.csv.cells import TextColumn
 from rtree.files.csv.columns import ColumnTyper, usual_mark
 from rtree.files.csv.decoding import CsvFile
@@ -20,8 +20,8 @@ from rtree.files.csv.layout import SEPARATORS
 from rtree.files.csv.numbers import is_number
 from rtree.files.csv.options import CsvOptions
 from rtree.files.csv.reader import read_as_typed, unique_names
+from rtree.formulas.syntax import names_in, parse
 from rtree.frame.schema import Unseen, node_of
-from rtree.frame.syntax import names_in, parse
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit
 from rtree.models.single_tree import TreeFit

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from rtree.frame.coercion import used_codes
-from rtree.frame.columns import Column
+from rtree.columns.coercion import used_codes
+from rtree.columns.column import Column
 
 # With fewer distinct values than this, all being different is no surprise.
 MIN_DISTINCT = 20

@@ -6,15 +6,20 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats, Ints
-from rtree.calls import caller_variables
-from rtree.errors import DataError, FormulaError
-from rtree.frame.coercion import conform, numbers_if_meant
-from rtree.frame.columns import Column, as_array, read_column
-from rtree.frame.formula import Formula, read_formula, split_formula
-from rtree.frame.gaps import complete_rows, fill_gaps, keep_rows, settle_infinities
-from rtree.frame.levels import code_levels, report_unseen
-from rtree.frame.missing import rule_of
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.calls import caller_variables
+from rtree.base.errors import DataError, FormulaError
+from rtree.base.messages import counted
+from rtree.columns.coercion import conform, numbers_if_meant
+from rtree.columns.column import Column, as_array, read_column
+from rtree.columns.levels import code_levels, report_unseen
+from rtree.columns.source import Source
+from rtree.formulas.scope import Scope, is_vector
+from rtree.formulas.spelling import spell, variable_name
+from rtree.formulas.syntax import Call, Name, names_in
+from rtree.formulas.terms import Formula, read_formula, split_formula
+from rtree.frame.incomplete_rows import complete_rows, fill_gaps, keep_rows, settle_infinities
+from rtree.frame.na_actions import rule_of
 from rtree.frame.predictors import read_predictors, settle_levels
 from rtree.frame.response import ResponseMode, code_response
 from rtree.frame.rows import check_length, check_weights, node_for, read_numbers, read_subset
@@ -23,10 +28,6 @@ from rtree.frame.schema import (
     Schema,
     node_of,
 )
-from rtree.frame.scope import Scope, is_vector
-from rtree.frame.source import Source
-from rtree.frame.spelling import counted, spell, variable_name
-from rtree.frame.syntax import Call, Name, names_in
 
 Infinite = Literal["missing", "error"]
 
@@ -219,7 +220,9 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
         response, y = code_response(formula.response, outcome, kept, options.response)
     if rule == "na_rpart" and extras:
         rule = "na_pass"
-    schema = Schema(formula.text, tuple(predictors), response, offsets, rule, scope.memory)
+    schema = Schema(
+        formula.text, tuple(predictors), response, offsets, rule, scope.memory, source.file_format
+    )
     index = source.index if is_whole else source.index[rows]
     return ModelFrame(schema, x, y, weights, offset, index, rows, n_dropped)
 

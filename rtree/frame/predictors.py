@@ -5,19 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arrays import Floats
-from rtree.errors import warn
-from rtree.frame.coercion import as_factor, check_level_count
-from rtree.frame.columns import Column
+from rtree.base.arrays import Floats
+from rtree.base.errors import warn
+from rtree.base.messages import listing
+from rtree.columns.coercion import as_factor, check_level_count
+from rtree.columns.column import Column
+from rtree.formulas.scope import Scope
+from rtree.formulas.spelling import variable_name
+from rtree.formulas.syntax import Name, Node
 from rtree.frame.identifiers import is_identifier, is_key_name
 from rtree.frame.schema import (
     Predictor,
     expression_of,
     matrix_parts,
 )
-from rtree.frame.scope import Scope
-from rtree.frame.spelling import listing, quote_name, variable_name
-from rtree.frame.syntax import Name, Node
+from rtree.rcompat.labels import quote_name
 
 
 def read_predictors(

@@ -4,14 +4,15 @@ from typing import Literal
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import DataError, LimitError, warn
-from rtree.frame.coercion import as_factor, as_labels, used_codes
-from rtree.frame.columns import Column
-from rtree.frame.limits import MAX_CLASSES, MAX_RESPONSE
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import DataError, LimitError, warn
+from rtree.base.limits import MAX_CLASSES, MAX_RESPONSE
+from rtree.base.messages import counted
+from rtree.columns.coercion import as_factor, as_labels, used_codes
+from rtree.columns.column import Column
+from rtree.formulas.spelling import spell, variable_name
+from rtree.formulas.syntax import Call, Node
 from rtree.frame.schema import Response, expression_of
-from rtree.frame.spelling import counted, spell, variable_name
-from rtree.frame.syntax import Call, Node
 
 # "auto" goes by the column's type. So does "as_is", which takes 0/1 numbers without a warning.
 ResponseMode = Literal["auto", "as_is", "class", "numeric"]

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError
-from rtree.frame.columns import Column, as_array, read_column
-from rtree.frame.limits import MAX_WEIGHT
-from rtree.frame.scope import Scope
-from rtree.frame.source import Source
-from rtree.frame.spelling import counted, listing
-from rtree.frame.syntax import Name, Node, parse
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError
+from rtree.base.limits import MAX_WEIGHT
+from rtree.base.messages import counted, listing
+from rtree.columns.column import Column, as_array, read_column
+from rtree.columns.source import Source
+from rtree.formulas.scope import Scope
+from rtree.formulas.syntax import Name, Node, parse
 
 
 def node_for(text: str, source: Source) -> Node:

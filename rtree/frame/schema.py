@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice
-from rtree.arrays import Flags, Floats, Ints
-from rtree.errors import ArgumentError, DataError, FormulaError, suggest
-from rtree.frame.coercion import conform
-from rtree.frame.columns import Scalar
-from rtree.frame.levels import code_levels, match_respelled, report_unseen
-from rtree.frame.scope import Memory, Scope
-from rtree.frame.source import Source, matrix_names
-from rtree.frame.spelling import counted, label_of, listing, spell, variable_name
-from rtree.frame.syntax import Name, Node, parse
+from rtree.base.arguments import check_choice
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.errors import ArgumentError, DataError, FormulaError
+from rtree.base.messages import counted, listing, suggest
+from rtree.columns.coercion import conform
+from rtree.columns.column import Scalar
+from rtree.columns.levels import code_levels, match_respelled, report_unseen
+from rtree.columns.source import Source, matrix_names
+from rtree.formulas.scope import Memory, Scope
+from rtree.formulas.spelling import spell, variable_name
+from rtree.formulas.syntax import Name, Node, parse
+from rtree.rcompat.labels import label_of
 
 if TYPE_CHECKING:
     from rtree.frame.model_frame import ModelFrame
@@ -95,6 +97,8 @@ class Schema:
     offsets: tuple[str, ...] = ()
     na_rule: NaRule = "na_pass"
     memory: Memory = field(default_factory=Memory)
+    # How the training file was read, to settle what a file of new data leaves open.
+    file_format: dict[str, Scalar] = field(default_factory=dict)
 
     @classmethod
     def from_terms(

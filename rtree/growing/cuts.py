@@ -2,7 +2,7 @@
 
 import math
 
-from rtree.jit import inlined
+from rtree.base.jit import inlined
 
 
 @inlined

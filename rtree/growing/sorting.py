@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.jit import inlined, kernel, subroutine
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, kernel, subroutine
 
 N_DIGITS = 3
 MOST_DIGIT_BITS = 11

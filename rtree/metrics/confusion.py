@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 
 
 def count_pairs(predicted: Ints, actual: Ints, n_classes: int) -> Ints:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 from rtree.metrics.ranking import Ranking
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 from rtree.metrics.ranking import Ranking
 
 

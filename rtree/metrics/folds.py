@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtree.arrays import Ints
+from rtree.base.arrays import Ints
 
 
 def stratified_folds(strata: Ints, n_folds: int, rng: np.random.Generator) -> Ints:

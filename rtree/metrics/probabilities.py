@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.metrics.confusion import exact_interval
 
 

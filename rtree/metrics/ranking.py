@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 
 
 class Ranking(NamedTuple):

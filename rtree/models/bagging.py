@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_count, check_flag, checked
-from rtree.arrays import Floats, Ints
-from rtree.calls import describe_call
-from rtree.errors import ArgumentError
+from rtree.base.arguments import check_count, check_flag, checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.calls import describe_call
+from rtree.base.errors import ArgumentError
+from rtree.base.threads import thread_count
 from rtree.frame.model_frame import ModelFrame
-from rtree.growing.committees.bagging import draw_sample, grow_bag
-from rtree.growing.committees.members import Member, MemberGrower
+from rtree.growing.ensembles.bagging import draw_sample, grow_bag
+from rtree.growing.ensembles.members import Member, MemberGrower
 from rtree.growing.forest.tally import Track
 from rtree.models.cart.control import RpartControl, choose_control
 from rtree.models.committee import CommitteeFit, committee_rows
@@ -23,7 +24,6 @@ from rtree.models.single_tree import TreeFit
 from rtree.pruning.holdout import post_pruning
 from rtree.rcompat.number_format import format_number, r_round
 from rtree.rcompat.random import independent_seed
-from rtree.threads import thread_count
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,11 +59,12 @@ class BaggingFit(CommitteeFit):
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the out-of-bag error against the number of trees or, without one, the importance."""
-        from rtree.models.forest import varImpPlot
         from rtree.plots.forest_errors import plot_error_curves
+        from rtree.plots.forest_variables import Ranking, plot_importance
 
         if self.oob is None:
-            return varImpPlot(self, ax=ax)
+            largest = self.variable_importance.sort_values(ascending=False, kind="stable").head(30)
+            return plot_importance([Ranking("importance", largest, None)], ax, None)
         return plot_error_curves(self.oob.errors, None, self.response.levels, ax)
 
     def __repr__(self) -> str:

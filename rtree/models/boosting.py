@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import pandas as pd
 
-from rtree.arguments import check_choice, check_flag, checked
-from rtree.arrays import Floats
-from rtree.calls import describe_call
-from rtree.errors import ArgumentError
-from rtree.frame.spelling import counted
-from rtree.growing.committees.boosting import Coefficient, boost, staged_errors
-from rtree.growing.committees.members import MemberGrower
+from rtree.base.arguments import check_choice, check_flag, checked
+from rtree.base.arrays import Floats
+from rtree.base.calls import describe_call
+from rtree.base.errors import ArgumentError
+from rtree.base.messages import counted
+from rtree.growing.ensembles.boosting import Coefficient, boost, staged_errors
+from rtree.growing.ensembles.members import MemberGrower
 from rtree.models.cart.control import choose_control, rpart_control
 from rtree.models.committee import CommitteeFit, committee_rows
 from rtree.models.limits import check_tree_count

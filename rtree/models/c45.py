@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from rtree.arguments import check_flag, check_number, checked
-from rtree.calls import describe_call
-from rtree.errors import ArgumentError, DataError
+from rtree.base.arguments import check_flag, check_number, checked
+from rtree.base.calls import describe_call
+from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.growing.multiway.learners import C45Control, grow_c45
 from rtree.models.single_tree import TreeFit

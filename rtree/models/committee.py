@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import checked
-from rtree.arrays import Floats
-from rtree.errors import DataError
+from rtree.base.arguments import checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import DataError
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.frame.response import ResponseMode
 from rtree.models.ensemble_fit import EnsembleFit
-from rtree.text.forest import MOST_VARIABLES_IN_A_SUMMARY
-from rtree.text.tables import Printout, format_matrix
+from rtree.printing.forest import MOST_VARIABLES_IN_A_SUMMARY
+from rtree.printing.tables import Printout, format_matrix
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -8,17 +8,17 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_count, checked
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, UnknownArgumentError
+from rtree.base.arguments import check_count, checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response, Unseen
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.single_tree import TreeFit
-from rtree.tree.ensemble import Ensemble
-from rtree.tree.routing import find_nodes
-from rtree.tree.tally import tally
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.routing import find_nodes
+from rtree.trees.tally import tally
 
 PredictionType = Literal["response", "class", "prob", "vote"]
 PREDICTION_TYPES = ("response", "class", "prob", "vote")

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
-from rtree.errors import ArgumentError
+from rtree.base.errors import ArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response, Schema
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-from rtree.arguments import check_choice, check_count, check_number, checked
-from rtree.calls import describe_call
+from rtree.base.arguments import check_choice, check_count, check_number, checked
+from rtree.base.calls import describe_call
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.growing.multiway.learners import grow_id3
 from rtree.growing.multiway.scores import CRITERIA

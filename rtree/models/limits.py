@@ -1,7 +1,7 @@
 """The largest ensembles and tables that a call may ask for."""
 
-from rtree.arguments import check_count
-from rtree.errors import LimitError
+from rtree.base.arguments import check_count
+from rtree.base.errors import LimitError
 
 MAX_TREES = 1_000_000
 MAX_PROXIMITY_ROWS = 20_000

@@ -5,20 +5,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from rtree.arguments import check_count, check_number, checked
-from rtree.arrays import Floats, Records
-from rtree.calls import describe_call
-from rtree.errors import DataError
+from rtree.base.arguments import check_count, check_number, checked
+from rtree.base.arrays import Floats, Records
+from rtree.base.calls import describe_call
+from rtree.base.errors import DataError
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.growing.oblique.grow import ObliqueControl, grow_oblique
 from rtree.growing.oblique.linear import term_deviations
 from rtree.models.single_tree import TreeFit
 from rtree.pruning.cost_complexity import nodes_to_cut
-from rtree.tree.collapse import collapse
-from rtree.tree.routing import find_nodes
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import Tree
-from rtree.tree.tally import tally
+from rtree.trees.collapse import collapse
+from rtree.trees.routing import find_nodes
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import Tree
+from rtree.trees.tally import tally
 
 MAXDEPTH = 30
 MAXTERMS = 20

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from rtree.arguments import check_choice
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError
+from rtree.base.arguments import check_choice
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError
 from rtree.frame.schema import Response
 
 CLASS_TYPES = ("class", "prob", "vote")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from rtree.arguments import checked
+from rtree.base.arguments import checked
 from rtree.pruning.cross_validation import PathErrors
 
 if TYPE_CHECKING:

@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, check_flag, check_number, checked
-from rtree.arrays import Flags, Floats, Ints, Records
-from rtree.errors import ArgumentError, DataError
+from rtree.base.arguments import check_choice, check_count, check_flag, check_number, checked
+from rtree.base.arrays import Flags, Floats, Ints, Records
+from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
+from rtree.printing.rules import leaf_rules, row_reasons
+from rtree.printing.tables import Printout
+from rtree.printing.tree import branch_labels, format_nodes, format_size, format_summary
 from rtree.pruning.cost_complexity import Loss, node_losses, nodes_to_cut, pruning_path
 from rtree.pruning.cross_validation import PathErrors, cross_validate_path
 from rtree.pruning.holdout import HeldOut, post_pruning, pre_pruning
 from rtree.rcompat.random import permutation, resolve_seed
-from rtree.text.rules import leaf_rules, row_reasons
-from rtree.text.tables import Printout
-from rtree.text.tree import branch_labels, format_nodes, format_size, format_summary
-from rtree.tree.collapse import Collapsed, collapse
-from rtree.tree.outcomes import Placement
-from rtree.tree.rounding import digits_needed, rounded_tree
-from rtree.tree.routing import find_nodes
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import LINEAR, Tree
+from rtree.trees.collapse import Collapsed, collapse
+from rtree.trees.outcomes import Placement
+from rtree.trees.rounding import digits_needed, rounded_tree
+from rtree.trees.routing import find_nodes
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import LINEAR, Tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, checked
-from rtree.arrays import Floats
-from rtree.errors import DataError
-from rtree.frame.columns import as_array
+from rtree.base.arguments import check_choice, checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import DataError
+from rtree.columns.column import as_array
+from rtree.columns.source import Source
 from rtree.frame.model_frame import model_frame
 from rtree.frame.rows import check_weights, read_numbers
-from rtree.frame.source import Source
 from rtree.growing.multiway.learners import score_root
 from rtree.growing.multiway.scores import CRITERIA
 from rtree.models.id3 import Criterion
-from rtree.tree.tally import Impurity, class_impurity
+from rtree.trees.tally import Impurity, class_impurity
 
 
 @checked

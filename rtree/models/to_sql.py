@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sqlglot.dialects.dialect import Dialects
 
-from rtree.arguments import check_choice, checked
-from rtree.errors import ArgumentError, NotExpressibleError, UnknownArgumentError
+from rtree.base.arguments import check_choice, checked
+from rtree.base.errors import ArgumentError, NotExpressibleError, UnknownArgumentError
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit
 from rtree.models.single_tree import TreeFit

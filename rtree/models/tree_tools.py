@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rtree.arguments import check_count, check_flag, checked
-from rtree.errors import UnknownArgumentError
+from rtree.base.arguments import check_count, check_flag, checked
+from rtree.base.errors import UnknownArgumentError
 from rtree.models.pruning_path import PruningPath
 from rtree.models.single_tree import TreeFit
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path

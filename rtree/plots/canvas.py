@@ -13,7 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
-from rtree.errors import ArgumentError
+from rtree.base.errors import ArgumentError
 
 INK = "#222222"
 MUTED = "#6b6b6b"

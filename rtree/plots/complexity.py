@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError
 from rtree.plots import canvas
 
 MOST_TICKS = 10

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from rtree.arguments import check_choice
-from rtree.arrays import Floats, Ints
+from rtree.base.arguments import check_choice
+from rtree.base.arrays import Floats, Ints
 from rtree.plots.canvas import BLUE, GRID, INK, ORANGE, colours, finish, new_axes, plain
 
 LEGEND_ROWS = 16

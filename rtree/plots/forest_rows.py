@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError
 from rtree.plots.canvas import BLUE, MUTED, colours, finish, new_axes, plain
 
 MOST_CLASSES_IN_LEGEND = 16

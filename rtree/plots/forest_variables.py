@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from rtree.errors import ArgumentError
+from rtree.base.errors import ArgumentError
 from rtree.plots.canvas import BLUE, GRID, MUTED, colours, finish, new_axes, new_panels, plain
 
 LONGEST_NAME = 40

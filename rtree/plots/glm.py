@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError
 from rtree.plots.canvas import BLUE, GRID, MUTED, ORANGE, finish, new_axes, plain
 
 PALE = "#a8a8a8"

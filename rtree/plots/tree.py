@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import LimitError
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import LimitError
 from rtree.frame.schema import Predictor
 from rtree.plots import canvas
 from rtree.plots.sketch import LINE_HEIGHT, Label, Sketch, Typesetter
@@ -21,9 +21,9 @@ from rtree.plots.tree_labels import (
     wrap,
 )
 from rtree.plots.tree_layout import BOX, BRANCH, SPLIT, Layout, lay_out
-from rtree.tree.collapse import collapse
-from rtree.tree.conditions import branch_conditions
-from rtree.tree.structure import Tree
+from rtree.trees.collapse import collapse
+from rtree.trees.conditions import branch_conditions
+from rtree.trees.structure import Tree
 
 READABLE_LEAVES = 60
 MOST_LEAVES = 500

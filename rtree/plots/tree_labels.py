@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.frame.schema import Predictor
 from rtree.plots import canvas
+from rtree.printing.conditions import comparison, spell_levels, spell_subject, spell_terms
 from rtree.rcompat.number_format import format_number, signif
-from rtree.text.conditions import comparison, spell_levels, spell_subject, spell_terms
-from rtree.tree.conditions import Condition, LevelSet
-from rtree.tree.statistics import NodeStatistics
+from rtree.trees.conditions import Condition, LevelSet
+from rtree.trees.statistics import NodeStatistics
 
 NAME_WIDTH = 30
 LEVELS_WIDTH = 22

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats
-from rtree.tree.structure import Tree
+from rtree.base.arrays import Floats
+from rtree.trees.structure import Tree
 
 # Each depth is three bands, top to bottom: the branch's label, the node's box, the split's label.
 BRANCH, BOX, SPLIT = range(3)

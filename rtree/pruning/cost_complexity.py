@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rtree.arguments import check_choice
-from rtree.arrays import Flags, Floats, Ints
-from rtree.errors import ArgumentError, DataError
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import Tree
-from rtree.tree.tally import class_impurity
+from rtree.base.arguments import check_choice
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.errors import ArgumentError, DataError
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import Tree
+from rtree.trees.tally import class_impurity
 
 Loss = Literal["impurity", "entropy", "risk"]
 

@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.threads import progress
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
 from rtree.pruning.holdout import NO_CHANGE, HeldOut, errors_by_alpha
-from rtree.threads import progress
 
 
 class PathErrors(NamedTuple):

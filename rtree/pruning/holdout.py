@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints
-from rtree.tree.membership import Membership, steps_up
-from rtree.tree.outcomes import Placement, likeliest
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import Tree
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.trees.membership import Membership, steps_up
+from rtree.trees.outcomes import Placement, likeliest
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import Tree
 
 # A change this small, relative to the errors that were added up to find it, is rounding.
 NO_CHANGE = 1e-12

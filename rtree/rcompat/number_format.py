@@ -6,7 +6,7 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 
 Side = Literal["left", "right"]
 

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rtree.arguments import check_count, check_flag, check_number, checked
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError
+from rtree.base.arguments import check_count, check_flag, check_number, checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError
 from rtree.rcompat.sampling import sample_evenly, sample_weighted
 from rtree.rcompat.stream import Stream
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.jit import kernel, subroutine
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import kernel, subroutine
+from rtree.base.threads import spans
 from rtree.rcompat.stream import Stream, draw
-from rtree.threads import spans
 
 # R parity: R changes method at these sizes, and each method spends the stream differently.
 _LARGEST_POOL = 10**7

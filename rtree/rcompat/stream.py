@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.jit import inlined, kernel, subroutine
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, kernel, subroutine
 
 N_WORDS = 624
 _LAG = 397

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 
 SIGNIFICANT_BITS = 64
 HARDWARE_IS_80_BIT = np.finfo(np.longdouble).nmant + 1 == SIGNIFICANT_BITS

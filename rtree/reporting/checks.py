@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats, Ints
-from rtree.frame.columns import Column
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.limits import MAX_LEVELS
+from rtree.base.messages import counted
+from rtree.columns.column import Column
 from rtree.frame.identifiers import KEY_ENDINGS, MIN_DISTINCT, is_identifier
-from rtree.frame.limits import MAX_LEVELS
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.spelling import counted
 from rtree.metrics.probabilities import quantile_bins
 from rtree.metrics.ranking import rank_scores
 

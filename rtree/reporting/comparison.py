@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats
+from rtree.base.arrays import Flags, Floats
 from rtree.metrics.confusion import exact_interval
 from rtree.metrics.cutoffs import Stakes, best_cutoff
 from rtree.metrics.delong import auc_interval, paired_test

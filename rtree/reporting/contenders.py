@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 from rtree.frame.schema import Schema
 from rtree.metrics.folds import grouped_folds
 from rtree.models.cart import rpart

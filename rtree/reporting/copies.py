@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 
 # Rows that are alike and make up more of the data than this are a common profile, not one case.
 LARGEST_SHARE = 0.05

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.frame.schema import Predictor
+from rtree.inspection.partial_dependence import partial_dependence
 from rtree.metrics.delong import paired_test
 from rtree.metrics.ranking import rank_scores
-from rtree.models.forest.partial import partial_dependence
 from rtree.reporting.contenders import Contenders
 from rtree.reporting.study import TEST, Study, as_column
 

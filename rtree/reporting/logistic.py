@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.frame.schema import Predictor
 from rtree.models.glm import glm
 from rtree.reporting.checks import MANY_LEVELS

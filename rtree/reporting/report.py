@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_number, checked
-from rtree.errors import ArgumentError, RtreeWarning
+from rtree.base.arguments import check_number, checked
+from rtree.base.errors import ArgumentError, RtreeWarning
+from rtree.base.threads import progress, thread_count
 from rtree.files.atomic import PathLike, atomic_write, check_writable
 from rtree.metrics.cutoffs import Stakes
 from rtree.models.limits import check_tree_count
@@ -23,7 +24,6 @@ from rtree.reporting.drivers import dependence_curves, permutation_importance
 from rtree.reporting.figures import draw_figures
 from rtree.reporting.page import render_page
 from rtree.reporting.study import PARTS, TEST, prepare_study
-from rtree.threads import progress, thread_count
 
 # Checks, three fits, the comparison, importance, dependence and the page.
 N_STEPS = 8

@@ -6,18 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats, Ints
-from rtree.errors import DataError, FormulaError
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.errors import DataError, FormulaError
+from rtree.base.messages import counted, listing
+from rtree.columns.coercion import as_factor, used_codes
+from rtree.columns.column import SECONDS_PER_DAY, Column
 from rtree.evaluation.outcomes import rarer_class, read_outcome
-from rtree.frame.coercion import as_factor, used_codes
-from rtree.frame.columns import SECONDS_PER_DAY, Column
-from rtree.frame.formula import Formula, read_formula
+from rtree.formulas.scope import Scope
+from rtree.formulas.spelling import variable_name
+from rtree.formulas.syntax import Name
+from rtree.formulas.terms import Formula, read_formula
 from rtree.frame.model_frame import ModelFrame, Options, build, open_data
 from rtree.frame.schema import Predictor, Response, Schema
-from rtree.frame.scope import Scope
-from rtree.frame.spelling import counted, listing, quote_name, variable_name
-from rtree.frame.syntax import Name
 from rtree.metrics.folds import grouped_folds
+from rtree.rcompat.labels import quote_name
 from rtree.reporting import checks, copies
 from rtree.reporting.checks import Finding
 

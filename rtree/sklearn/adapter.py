@@ -10,9 +10,9 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rtree.arrays import Floats
-from rtree.errors import DataError
-from rtree.frame.source import as_pandas
+from rtree.base.arrays import Floats
+from rtree.base.errors import DataError
+from rtree.columns.source import as_pandas
 
 
 class Estimator(BaseEstimator, ABC):

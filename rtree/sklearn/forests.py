@@ -5,8 +5,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats
-from rtree.models.forest import importance, randomForest
+from rtree.base.arrays import Floats
+from rtree.inspection.variable_importance import importance
+from rtree.models.forest import randomForest
 from rtree.models.forest.fit import ForestFit
 from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 

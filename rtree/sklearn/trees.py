@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 from rtree.models.c45 import C45Fit, c45
 from rtree.models.cart import rpart
 from rtree.models.cart.fit import RpartFit

@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 from sqlglot import exp
 
-from rtree.errors import NotExpressibleError
-from rtree.frame.coercion import TRUTH, parse_number
+from rtree.base.errors import NotExpressibleError
+from rtree.columns.coercion import TRUTH, parse_number
+from rtree.formulas.syntax import parse
 from rtree.frame.schema import Schema
-from rtree.frame.syntax import parse
+from rtree.printing.conditions import spell_moment
 from rtree.sql import syntax as sql
 from rtree.sql.expressions import Translator, Value
 from rtree.sql.syntax import Sql
-from rtree.text.conditions import spell_moment
-from rtree.tree.conditions import Bound, Condition, LevelSet, Range, Terms
+from rtree.trees.conditions import Bound, Condition, LevelSet, Range, Terms
 
 # C4.5 cuts at a value from the data, so a logarithm that is out in its last digit would send that
 # very value the wrong way. Such cuts move this far, relatively, away from the side that has them.

@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple
 
 from sqlglot import exp
 
-from rtree.errors import NotExpressibleError
-from rtree.frame.columns import Column
-from rtree.frame.functions import FUNCTIONS
-from rtree.frame.operators import CONSTANTS
-from rtree.frame.scope import Memory
-from rtree.frame.spelling import spell
-from rtree.frame.syntax import Call, Chain, Group, Keyword, Name, Node, Number, Text, Unary
+from rtree.base.errors import NotExpressibleError
+from rtree.columns.column import Column
+from rtree.formulas.functions import FUNCTIONS
+from rtree.formulas.operators import CONSTANTS
+from rtree.formulas.scope import Memory
+from rtree.formulas.spelling import spell
+from rtree.formulas.syntax import Call, Chain, Group, Keyword, Name, Node, Number, Text, Unary
 from rtree.sql import syntax as sql
 from rtree.sql.syntax import Sql
 

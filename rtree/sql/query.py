@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from sqlglot import exp
 
-from rtree.arrays import Floats
-from rtree.errors import NotExpressibleError
+from rtree.base.arrays import Floats
+from rtree.base.errors import NotExpressibleError
 from rtree.frame.schema import Schema
 from rtree.sql import syntax as sql
 from rtree.sql.conditions import Tests
 from rtree.sql.syntax import Sql
 from rtree.sql.tree import DEEPEST_BRACKET, TreeSql
-from rtree.tree.ensemble import Ensemble
-from rtree.tree.outcomes import TIED_PROBABILITY
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import Tree
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.outcomes import TIED_PROBABILITY
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import Tree
 
 # Each result column repeats the splits. This many make a query of several megabytes.
 MOST_SPLITS = 100_000

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 from rtree.sql import syntax as sql
 from rtree.sql.conditions import Tests
 from rtree.sql.syntax import Sql
-from rtree.tree.conditions import Condition, split_conditions
-from rtree.tree.structure import SPREAD, Tree
+from rtree.trees.conditions import Condition, split_conditions
+from rtree.trees.structure import SPREAD, Tree
 
 # A blend brackets each subtree down to this depth. Below it, every leaf repeats the shares on its
 # path, because databases limit the nesting of brackets.

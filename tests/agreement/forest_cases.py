@@ -14,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 
 import rtree as rt
-from rtree.threads import spans
+from rtree.base.threads import spans
 from tests.agreement import frames
 from tests.agreement.rscript import as_floats, run_in_r
 from tests.models.forest.describe_forest import agrees, describe_forest, fit_forest

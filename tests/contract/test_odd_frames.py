@@ -17,7 +17,7 @@ from tests.contract.learners import (
 )
 
 pytestmark = [
-    pytest.mark.filterwarnings("ignore::rtree.errors.RtreeWarning"),
+    pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning"),
     pytest.mark.filterwarnings("error::RuntimeWarning"),
 ]
 

@@ -134,7 +134,7 @@ def many_levels():
 
 @on_linux
 @each(LEARNERS)
-@pytest.mark.filterwarnings("ignore::rtree.errors.RtreeWarning")
+@pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning")
 def test_every_learner_refuses_a_formula_or_a_factor_past_its_limit(learner):
     rows, wide = distinct(100), pd.DataFrame(np.eye(40)).assign(y=[True, False] * 20)
     learner("y ~ x", many_levels().head(100))
@@ -155,7 +155,7 @@ def test_too_many_classes_are_refused(learner):
 
 
 @on_linux
-@pytest.mark.filterwarnings("ignore::rtree.errors.RtreeWarning")
+@pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning")
 def test_results_too_large_to_hold_are_refused():
     rows, few = distinct(20_002), distinct(100)
     forest = rt.randomForest("y ~ x", distinct(2_000), ntree=100, seed=1)

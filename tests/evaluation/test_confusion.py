@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import rtree as rt
-from rtree.text.p_values import format_p_values
+from rtree.printing.p_values import format_p_values
 
 
 def numbers(values):

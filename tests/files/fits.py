@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import rtree as rt
-from rtree.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.files.model_file.blocks import ELEMENT_TYPES
 from rtree.files.model_file.records import RECORDS, field_types, record_class, record_name
 from rtree.frame.model_frame import ModelFrame

@@ -16,7 +16,7 @@ from rtree.files.model_file import container
 from rtree.files.model_file.blocks import BlockReader, BlockWriter
 from rtree.files.model_file.documents import to_document
 from rtree.models.single_tree import TreeFit
-from rtree.tree.structure import LEVELS, LINEAR
+from rtree.trees.structure import LEVELS, LINEAR
 from tests.files.fits import CLASSES, RECIPES, customers, fit_of, predictions, record_fields
 
 REFERENCE = Path(__file__).parent / "reference"

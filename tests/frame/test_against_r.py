@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rtree.frame.formula import read_formula
-from rtree.frame.scope import Scope
-from rtree.frame.source import Source
-from rtree.frame.spelling import spell
-from rtree.frame.syntax import parse
+from rtree.columns.source import Source
+from rtree.formulas.scope import Scope
+from rtree.formulas.spelling import spell
+from rtree.formulas.syntax import parse
+from rtree.formulas.terms import read_formula
 
 R = json.loads(gzip.decompress((Path(__file__).parent / "reference/formulas.json.gz").read_bytes()))
 DATA = pd.DataFrame(R["data"]).astype(

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import rtree as rt
+from rtree.base.limits import MAX_CLASSES, MAX_LEVELS
+from rtree.columns.source import Source
 from rtree.frame.identifiers import is_identifier
-from rtree.frame.limits import MAX_CLASSES, MAX_LEVELS
 from rtree.frame.model_frame import model_frame, model_frame_xy
-from rtree.frame.source import Source
 
 NAN = np.nan
 

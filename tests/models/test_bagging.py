@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.growing.committees.bagging import draw_sample
+from rtree.growing.ensembles.bagging import draw_sample
 from tests.reference.datasets import load
 
 

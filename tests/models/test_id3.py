@@ -4,7 +4,7 @@ import pytest
 
 import rtree as rt
 from rtree.growing.multiway import grow
-from rtree.tree.structure import LEVELS
+from rtree.trees.structure import LEVELS
 from tests.growing.multiway import oracle
 from tests.growing.multiway.reference import cases
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.tree.structure import LINEAR
+from rtree.trees.structure import LINEAR
 from tests.reference.datasets import load
 
 PUBLIC = {

@@ -6,8 +6,8 @@ import pytest
 
 import rtree as rt
 from rtree.frame.model_frame import model_frame
-from rtree.tree import structure as s
-from tests.tree.random_trees import chain_fit, fit_of, random_fit, random_frame
+from rtree.trees import structure as s
+from tests.trees.random_trees import chain_fit, fit_of, random_fit, random_frame
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 import rtree as rt
 from rtree.plots.complexity import plot_cp, plot_mean_variance, plot_rsq
-from tests.tree.random_trees import random_fit
+from tests.trees.random_trees import random_fit
 
 CPTABLE = pd.DataFrame(
     {

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from tests.tree.random_trees import chain_fit, random_fit
+from tests.trees.random_trees import chain_fit, random_fit
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph")
 

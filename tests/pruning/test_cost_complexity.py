@@ -6,8 +6,8 @@ import pytest
 
 import rtree as rt
 from rtree.pruning.cost_complexity import node_losses, nodes_to_cut, pruning_path
-from rtree.tree.collapse import collapse
-from tests.tree.random_trees import chain_fit, random_fit, random_frame
+from rtree.trees.collapse import collapse
+from tests.trees.random_trees import chain_fit, random_fit, random_frame
 
 
 def subtrees(tree, node=0):

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rtree.tree.structure import SPREAD, STOP
-from tests.tree.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
+from rtree.trees.structure import SPREAD, STOP
+from tests.trees.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
 
 
 def error(fit, to_cut, frame):

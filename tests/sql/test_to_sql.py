@@ -10,8 +10,8 @@ import sqlglot
 
 import rtree as rt
 from rtree.sql import query
-from rtree.tree.structure import SPREAD, STOP
-from tests.tree.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
+from rtree.trees.structure import SPREAD, STOP
+from tests.trees.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
 
 
 def run(engine, text, frame, table="data"):

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import FileError, LimitError, warn
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import FileError, LimitError, warn
 from rtree.files.csv.decoding import Content
 from rtree.files.csv.labels import tidy
 from rtree.files.csv.layout import Layout, line_number, split_rows

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Flags, Floats
-from rtree.errors import FileError, warn
+from rtree.base.arrays import Flags, Floats
+from rtree.base.errors import FileError, warn
 from rtree.files.csv import dates, numbers
 from rtree.files.csv.cells import CellColumn, TextColumn
 from rtree.files.csv.labels import GAP_MARKERS, MOST_LABELS_COMPARED, tidy, unify_spellings

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 
 import chardet
 
-from rtree.errors import ArgumentError, FileError, warn
+from rtree.base.errors import ArgumentError, FileError, warn
 from rtree.files.atomic import PathLike, as_path
 
 CsvFile = PathLike | IO[bytes] | IO[str]

@@ -4,8 +4,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rtree.arrays import Ints
-from rtree.errors import warn
+from rtree.base.arrays import Ints
+from rtree.base.errors import warn
 
 # A column with more distinct values holds names or keys, in which letter case may matter.
 MOST_LABELS_COMPARED = 1000

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from rtree.errors import FileError, LimitError, warn
+from rtree.base.errors import FileError, LimitError, warn
 from rtree.files.csv.labels import GAP_MARKERS, tidy
 from rtree.files.csv.numbers import MARKS, is_number, parse_number
 from rtree.files.csv.options import CsvOptions, is_separator

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from rtree.arguments import check_choice, check_count, check_flag
-from rtree.errors import ArgumentError
+from rtree.base.arguments import check_choice, check_count, check_flag
+from rtree.base.errors import ArgumentError
 
 
 @dataclass(frozen=True, kw_only=True)

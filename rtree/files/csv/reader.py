@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, check_flag, checked
-from rtree.errors import ArgumentError, suggest, warn
+from rtree.base.arguments import check_choice, check_count, check_flag, checked
+from rtree.base.errors import ArgumentError, warn
+from rtree.base.messages import suggest
 from rtree.files.csv import numbers
 from rtree.files.csv.cells import CellColumn, TextColumn, read_cells
 from rtree.files.csv.columns import COLUMN_CLASSES, ColumnTyper, usual_mark

@@ -1,7 +1,7 @@
 """The model file: JSON and arrays, with no pickle and no code run on loading."""
 
-from rtree.arguments import check_count, checked
-from rtree.errors import FileError, LimitError, UnknownArgumentError
+from rtree.base.arguments import check_count, checked
+from rtree.base.errors import FileError, LimitError, UnknownArgumentError
 from rtree.files.atomic import PathLike
 from rtree.files.model_file.container import MAX_BYTES, read_container, write_container
 from rtree.files.model_file.damage import Damaged

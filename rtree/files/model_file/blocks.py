@@ -12,8 +12,8 @@ import numpy as np
 from rtree.files.model_file.container import check_size
 from rtree.files.model_file.damage import require
 from rtree.growing.cart.records import SPLIT
-from rtree.tree.compact import THRESHOLD_NODE
-from rtree.tree.structure import NODE, TERM
+from rtree.trees.compact import THRESHOLD_NODE
+from rtree.trees.structure import NODE, TERM
 
 WHOLE_TYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "int64", "uint64")
 PLAIN_TYPES = (*WHOLE_TYPES, "bool", "float32", "float64")

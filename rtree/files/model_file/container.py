@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from rtree.errors import FileError, LimitError
+from rtree.base.errors import FileError, LimitError
 from rtree.files.atomic import PathLike, as_path, atomic_write
 from rtree.files.model_file.damage import Damaged, require
 
 # Raise it whenever a record's fields, or their meaning, change; and keep reading the older ones.
-FORMAT = 1
+FORMAT = 2
 # As in PNG, the odd bytes show whether the file has been through a text conversion.
 MAGIC = b"\x89RTREE\r\n"
 PREFIX = struct.Struct("<8sIQQ")  # magic, format, bytes of JSON, bytes of arrays
@@ -36,8 +36,8 @@ def write_container(path: PathLike, document: Any, blocks: list[np.ndarray]) -> 
         file.write(CHECKSUM.pack(checksum))
 
 
-def read_container(path: PathLike, max_bytes: int) -> tuple[Any, memoryview]:
-    """Return the document and the arrays' bytes. Sizes are checked before anything is read."""
+def read_container(path: PathLike, max_bytes: int) -> tuple[int, Any, memoryview]:
+    """Return the format, the document and the arrays' bytes. Sizes are checked before reading."""
     try:
         with open(as_path(path), "rb") as file:
             prefix = file.read(PREFIX.size)
@@ -53,7 +53,11 @@ def read_container(path: PathLike, max_bytes: int) -> tuple[Any, memoryview]:
     found = CHECKSUM.pack(zlib.crc32(content, zlib.crc32(prefix)))
     require(found == checksum, "it was altered, for its checksum does not match")
     try:
-        return json.loads(str(content[:n_text], "ascii")), content[n_text:]
+        return (
+            PREFIX.unpack(prefix)[1],
+            json.loads(str(content[:n_text], "ascii")),
+            content[n_text:],
+        )
     except (ValueError, RecursionError):
         raise Damaged("its JSON cannot be read") from None
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rtree.errors import ArgumentError
+from rtree.base.errors import ArgumentError
+from rtree.files.model_file import format_1
 from rtree.files.model_file.blocks import BlockReader, BlockWriter
 from rtree.files.model_file.damage import Damaged, require
 from rtree.files.model_file.records import check_fields, field_types, record_class, record_name
@@ -23,9 +24,9 @@ def to_document(record: object) -> tuple[Any, list[np.ndarray]]:
     return _encode(record, writer), writer.blocks
 
 
-def from_document(document: Any, arrays: memoryview, max_bytes: int) -> Any:
+def from_document(version: int, document: Any, arrays: memoryview, max_bytes: int) -> Any:
     reader = BlockReader(arrays, max_bytes)
-    record = _decode(document, reader, 0)
+    record = _decode(document, reader, version, 0)
     require(len(reader.unread) == 0, "it has bytes that belong to no array")
     return record
 
@@ -50,17 +51,17 @@ def _encode(value: Any, writer: BlockWriter) -> Any:
     return {"record": name, "fields": {key: _encode(item, writer) for key, item in fields.items()}}
 
 
-def _decode(node: Any, reader: BlockReader, depth: int) -> Any:
+def _decode(node: Any, reader: BlockReader, version: int, depth: int) -> Any:
     require(depth <= MOST_NESTING, "it is nested too deeply")
 
     def decode_values(mapping: dict[str, Any]) -> dict[str, Any]:
-        return {key: _decode(item, reader, depth + 1) for key, item in mapping.items()}
+        return {key: _decode(item, reader, version, depth + 1) for key, item in mapping.items()}
 
     match node:
         case None | str() | int() | float():
             return node
         case list():
-            return tuple(_decode(item, reader, depth + 1) for item in node)
+            return tuple(_decode(item, reader, version, depth + 1) for item in node)
         case {"float": "nan" | "inf" | "-inf" as text}:
             return float(text)
         case {"dict": dict(items)}:
@@ -68,7 +69,10 @@ def _decode(node: Any, reader: BlockReader, depth: int) -> Any:
         case {"array": element, "shape": shape, "stored": stored}:
             return reader.take(element, shape, stored)
         case {"record": str(name), "fields": dict(items)}:
-            kind, fields = record_class(name), decode_values(items)
+            fields = decode_values(items)
+            if version == 1:
+                name, fields = format_1.migrate(name, fields)
+            kind = record_class(name)
             check_fields(name, fields)
             try:
                 return kind(**fields)

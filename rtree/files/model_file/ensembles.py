@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
 from rtree.files.model_file.damage import require, require_shapes
 from rtree.files.model_file.trees import check_codes, validate_ensemble
 from rtree.growing.forest.plan import ForestPlan

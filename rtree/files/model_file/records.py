@@ -9,7 +9,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.files.model_file.damage import Damaged, require
 
 # A name is in files for good. Its class may move or be renamed.
@@ -17,11 +17,11 @@ RECORDS = {
     "schema": "rtree.frame.schema:Schema",
     "predictor": "rtree.frame.schema:Predictor",
     "response": "rtree.frame.schema:Response",
-    "formula_memory": "rtree.frame.scope:Memory",
-    "column": "rtree.frame.columns:Column",
-    "tree": "rtree.tree.structure:Tree",
-    "node_statistics": "rtree.tree.statistics:NodeStatistics",
-    "ensemble": "rtree.tree.ensemble:Ensemble",
+    "formula_memory": "rtree.formulas.scope:Memory",
+    "column": "rtree.columns.column:Column",
+    "tree": "rtree.trees.structure:Tree",
+    "node_statistics": "rtree.trees.statistics:NodeStatistics",
+    "ensemble": "rtree.trees.ensemble:Ensemble",
     "id3": "rtree.models.id3:Id3Fit",
     "c45": "rtree.models.c45:C45Fit",
     "c45_control": "rtree.growing.multiway.learners:C45Control",

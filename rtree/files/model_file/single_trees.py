@@ -12,8 +12,8 @@ from rtree.models.cart.fit import RpartFit
 from rtree.models.id3 import Id3Fit
 from rtree.models.oblique import ObliqueFit
 from rtree.models.single_tree import TreeFit
-from rtree.tree.rounding import ALL_DIGITS
-from rtree.tree.structure import BELOW, LEVELS, NOT_BELOW
+from rtree.trees.rounding import ALL_DIGITS
+from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW
 
 
 def validate_single_tree(fit: TreeFit) -> None:

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints, Records
+from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.files.model_file.damage import require
-from rtree.tree.compact import THRESHOLD_NODE, expanded, is_compact
-from rtree.tree.ensemble import Ensemble
-from rtree.tree.structure import (
+from rtree.trees.compact import THRESHOLD_NODE, expanded, is_compact
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.structure import (
     AT_MOST,
     LEAF,
     LEVELS,

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rtree.errors import FormulaError
+from rtree.base.errors import FormulaError
+from rtree.base.limits import MAX_CLASSES, MAX_LEVELS
+from rtree.columns.column import Column
 from rtree.files.model_file.damage import Damaged, require, require_shapes
 from rtree.files.model_file.ensembles import (
     validate_bagging,
@@ -22,10 +24,8 @@ from rtree.files.model_file.single_trees import (
     validate_single_tree,
 )
 from rtree.files.model_file.trees import check_codes
-from rtree.frame.columns import Column
-from rtree.frame.limits import MAX_CLASSES, MAX_LEVELS
+from rtree.formulas.syntax import parse
 from rtree.frame.schema import Response, Schema
-from rtree.frame.syntax import parse
 from rtree.models.fit import Fit
 from rtree.models.glm.design import MAX_ORDERED_LEVELS
 from rtree.models.glm.fit import GlmFit

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from rtree.arguments import check_choice, checked
-from rtree.errors import ArgumentError, FileError, RtreeError, warn
+from rtree.base.arguments import check_choice, checked
+from rtree.base.errors import ArgumentError, FileError, RtreeError, warn
+from rtree.columns.column import read_column
 from rtree.files.atomic import PathLike
 from rtree.files.model_file.damage import Damaged
 from rtree.files.model_file.validation import validate_fit
@@ -15,11 +16,10 @@ from rtree.files.rds.frames import frame_from_r
 from rtree.files.rds.language import Levels
 from rtree.files.rds.objects import RValue, parse_file
 from rtree.files.rds.rpart import rpart_from_r
-from rtree.frame.columns import read_column
-from rtree.frame.scope import is_vector
-from rtree.frame.spelling import label_of
+from rtree.formulas.scope import is_vector
 from rtree.models.fit import Fit
 from rtree.rcompat.collation import collate
+from rtree.rcompat.labels import label_of
 
 READABLE = frozenset({"data.frame", "rpart", "randomForest"})
 

@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import FileError
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import FileError
+from rtree.columns.source import matrix_names
 from rtree.files.model_file.damage import require
 from rtree.files.rds.language import FEWEST_SECONDS, Levels, Terms, echo
 from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Predictor, Response, Schema
-from rtree.frame.source import matrix_names
-from rtree.frame.spelling import quote_name
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.tally import Track
 from rtree.models.forest.fit import ForestFit
-from rtree.tree.ensemble import Ensemble
-from rtree.tree.structure import AT_MOST, LEVELS, Tree, blank_nodes
+from rtree.rcompat.labels import quote_name
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.structure import AT_MOST, LEVELS, Tree, blank_nodes
 
 Parts = dict[str, RValue]
 MOST_LEVELS = 53  # R keeps a split's levels in the bits of a double

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.errors import FileError
+from rtree.base.errors import FileError
+from rtree.columns.column import SECONDS_PER_DAY
 from rtree.files.model_file.damage import require
 from rtree.files.rds.objects import RValue
-from rtree.frame.columns import SECONDS_PER_DAY
 
 SECONDS_PER_UNIT = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}
 

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 
-from rtree.errors import FileError, LimitError
+from rtree.base.errors import FileError, LimitError
+from rtree.base.limits import MAX_NESTING
 from rtree.files.rds.objects import RValue
-from rtree.frame.limits import MAX_NESTING
-from rtree.frame.schema import Kind, Response, Schema, expression_of
-from rtree.frame.spelling import spell, variable_name
-from rtree.frame.syntax import (
+from rtree.formulas.spelling import spell, variable_name
+from rtree.formulas.syntax import (
     BINARY,
     PREFIX,
     Call,
@@ -22,6 +21,7 @@ from rtree.frame.syntax import (
     Unary,
     parse,
 )
+from rtree.frame.schema import Kind, Response, Schema, expression_of
 
 Levels = Mapping[str, Sequence[str]]
 LONGEST_ECHOED_VECTOR = 30

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import FileError
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import FileError
 from rtree.files.atomic import PathLike, as_path
 from rtree.files.model_file.damage import Damaged
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
-from rtree.errors import FileError
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.errors import FileError
 from rtree.files.model_file.damage import require
 from rtree.files.rds.language import FEWEST_SECONDS, Terms, echo
 from rtree.files.rds.objects import RValue
@@ -17,9 +17,9 @@ from rtree.models.cart.control import RpartControl
 from rtree.models.cart.fit import RpartFit
 from rtree.models.cart.parameters import Parameters
 from rtree.models.cart.tables import GOES_LEFT, GOES_RIGHT, with_all_classes
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
-from rtree.tree.tally import class_impurity
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
+from rtree.trees.tally import class_impurity
 
 Parts = dict[str, RValue]
 

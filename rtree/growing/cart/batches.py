@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rtree.arrays import Ints, Records
-from rtree.errors import LimitError
+from rtree.base.arrays import Ints, Records
+from rtree.base.errors import LimitError
 from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method

@@ -4,7 +4,8 @@ Two classes need only the prefixes of one order. More need every subset, which R
 it takes. Past `MOST_LEVELS_IN_FULL` levels in a node, a bounded search stands in for that.
 """
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import subroutine
 from rtree.growing.cart.classes import (
     MOVED,
     REST,
@@ -17,7 +18,6 @@ from rtree.growing.cart.classes import (
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, sort_levels
 from rtree.growing.cart.records import LEFT, RIGHT, Goal, Tally
-from rtree.jit import subroutine
 
 MOST_LEVELS_IN_FULL = 20
 MOST_ORDERS = 32

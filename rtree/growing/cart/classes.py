@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Record
+from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.cart.entries import key_of, row_of, tag_of, weight_of
 from rtree.growing.cart.records import Goal, Tally
-from rtree.jit import inlined, subroutine
 
 # Rows of `Tally.groups`. A search moves rows or levels out of REST into MOVED.
 MOVED, REST = 0, 1

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints
-from rtree.errors import LimitError
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.errors import LimitError
+from rtree.base.jit import kernel, subroutine
+from rtree.base.threads import ordered_map, progress, spans
 from rtree.growing.cart.entries import KEY_SHIFT, MISSING_KEY, copy_entries, row_of
 from rtree.growing.cart.tie_order import STACK_SIZE, order_ties
 from rtree.growing.sorting import argsort_rows
-from rtree.jit import kernel, subroutine
-from rtree.threads import ordered_map, progress, spans
 
 MAX_ROWS = 1 << 30
 CELLS_PER_TASK = 1 << 15

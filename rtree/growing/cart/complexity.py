@@ -5,9 +5,9 @@ complexity or as a leaf, never in between, and the ceilings can stop growth earl
 sequence gives another cp table for about one fit in six.
 """
 
-from rtree.arrays import Record, Records
+from rtree.base.arrays import Record, Records
+from rtree.base.jit import subroutine
 from rtree.growing.cart.records import NO_NODE
-from rtree.jit import subroutine
 
 
 @subroutine

@@ -6,15 +6,15 @@ from contextlib import closing
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
-from rtree.errors import DataError
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.errors import DataError
+from rtree.base.jit import kernel
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.folds import Folds, FoldTrees, grow_with_folds
 from rtree.growing.cart.held_out import add_errors
 from rtree.growing.cart.records import NO_NODE, Limits
 from rtree.growing.cart.trees import Grown, read_tree
-from rtree.jit import kernel
 
 CP, NSPLIT, REL_ERROR, XERROR, XSTD = range(5)
 # R parity: R sums every row of the table afresh, in quadratic time. Past this many additions the

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from rtree.base.jit import by_class
 from rtree.growing.cart.class_levels import group_classes
 from rtree.growing.cart.classes import Classes, class_error, cut_classes, describe_class
 from rtree.growing.cart.means import Means, cut_means, describe_mean, group_means, squared_error
 from rtree.growing.cart.rates import Rates, count_error, cut_rates, describe_rate, group_rates
-from rtree.jit import by_class
 
 Method = Classes | Means | Rates
 Step = Callable[..., Any]

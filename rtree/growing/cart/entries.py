@@ -7,9 +7,9 @@ classes grows, one more bit, the tag, holds the row's class.
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.cuts import midpoint
-from rtree.jit import inlined, subroutine
 
 KEY_SHIFT = 32
 TAG_SHIFT = 31

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
-from rtree.errors import DataError
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.errors import DataError
+from rtree.base.threads import ordered_map, progress, spans, thread_count
 from rtree.growing.cart.batches import Grower, new_jobs, new_tally
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.held_out import describe_root, first_thresholds
 from rtree.growing.cart.records import GROWING_NODE, Batch, Limits
 from rtree.growing.cart.search import NEGLIGIBLE
-from rtree.threads import ordered_map, progress, spans, thread_count
 
 # Small folds share a call to the kernel, and very small ones are not worth a thread.
 ENTRIES_PER_TASK = 1 << 15

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Record
+from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.jit import kernel, subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.complexity import climb, close_leaf
 from rtree.growing.cart.dispatch import Method, describe_node
@@ -31,7 +32,6 @@ from rtree.growing.cart.sides import (
     place_rest,
 )
 from rtree.growing.cart.surrogates import rank_surrogates
-from rtree.jit import kernel, subroutine
 
 # The kernel returns after about this many entries, so that Python can answer Ctrl-C.
 ENTRIES_PER_CALL = 1 << 24

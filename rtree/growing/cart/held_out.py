@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import kernel
 from rtree.growing.cart.dispatch import Method, describe_node, prediction_error
 from rtree.growing.cart.entries import weight_of
 from rtree.growing.cart.records import NO_NODE, Batch, Tally
-from rtree.jit import kernel
 
 
 @kernel

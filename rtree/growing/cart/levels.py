@@ -1,9 +1,9 @@
 """Steps that the searches over a factor's levels share."""
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import subroutine
 from rtree.growing.cart.records import LEFT, RIGHT, Tally
-from rtree.jit import subroutine
-from rtree.tree.structure import UNKNOWN
+from rtree.trees.structure import UNKNOWN
 
 
 @subroutine

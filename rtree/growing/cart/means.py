@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from rtree.arrays import Floats, Ints, Record
+from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, send_prefix, sort_levels
 from rtree.growing.cart.records import Goal, Tally
-from rtree.jit import inlined, subroutine
 
 # Covers the rounding of the quick test that spares most candidates their two divisions.
 NEARLY_ONE = 1 - 1e-12

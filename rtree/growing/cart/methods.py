@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.means import Means

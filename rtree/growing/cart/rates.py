@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Record
+from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.jit import inlined, kernel, subroutine
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, send_prefix, sort_levels
 from rtree.growing.cart.records import NO_NODE, Goal, Tally
-from rtree.jit import inlined, kernel, subroutine
 
 # Far more than the rounding in a score, as a share of its terms.
 ROUNDING = 1e-9

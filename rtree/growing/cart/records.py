@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
 
 LEFT, RIGHT, UNPLACED = 0, 1, 2
 PRIMARY, COMPETITOR, SURROGATE = 0, 1, 2

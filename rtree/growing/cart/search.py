@@ -1,12 +1,12 @@
 """Choose a node's split, and its competitors, among the variables."""
 
-from rtree.arrays import Floats, Ints, Record, Records
+from rtree.base.arrays import Floats, Ints, Record, Records
+from rtree.base.jit import subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method, best_cut, best_grouping
 from rtree.growing.cart.entries import count_present, cut_after, key_of, row_of
 from rtree.growing.cart.records import Goal, Tally, Workspace
-from rtree.jit import subroutine
-from rtree.tree.structure import BELOW, LEVELS, NOT_BELOW
+from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW
 
 # An improvement below this share of the largest one met so far is taken for rounding.
 NEGLIGIBLE = 1e-10

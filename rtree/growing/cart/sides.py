@@ -1,11 +1,11 @@
 """Send a node's rows to its children."""
 
-from rtree.arrays import Floats, Ints, Record
+from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.jit import subroutine
 from rtree.growing.cart.entries import count_present, move_marked_to_front, move_to_front, row_of
 from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED, Batch, Workspace
-from rtree.jit import subroutine
-from rtree.tree.routing import branch_for_value
-from rtree.tree.structure import BELOW, LEVELS, UNKNOWN
+from rtree.trees.routing import branch_for_value
+from rtree.trees.structure import BELOW, LEVELS, UNKNOWN
 
 
 @subroutine

@@ -1,13 +1,13 @@
 """Splits on other variables that mimic a node's own, for the rows that it cannot place."""
 
-from rtree.arrays import Floats, Ints, Record
+from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.jit import subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.entries import count_present, cut_after, key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels
 from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED, Limits, Tally, Workspace
 from rtree.growing.cart.search import insert_ranked
-from rtree.jit import subroutine
-from rtree.tree.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
+from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
 
 LEAST_ADJUSTED_AGREEMENT = 1e-10
 FEWEST_ROWS = 2

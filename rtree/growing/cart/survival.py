@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.rcompat.sums import r_cumsum, r_sum
 
 MOST_INTERVALS = 1000

@@ -6,9 +6,9 @@ a stable sort about one weighted fit in ten grows a different tree.
 
 import numpy as np
 
-from rtree.arrays import Ints
+from rtree.base.arrays import Ints
+from rtree.base.jit import subroutine
 from rtree.growing.cart.entries import copy_entries, key_of, row_of
-from rtree.jit import subroutine
 
 LONGEST_STABLE_BLOCK = 11
 # The shorter block is always taken first, so fewer than 32 wait, with two bounds each.

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
 from rtree.growing.cart.batches import Grower, new_jobs
 from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.records import LEFT, NO_NODE, PRIMARY, RIGHT, SURROGATE, Batch, Limits
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import BELOW, LEVELS, STOP, Tree, blank_nodes
-from rtree.tree.tally import Impurity, class_impurity
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import BELOW, LEVELS, STOP, Tree, blank_nodes
+from rtree.trees.tally import Impurity, class_impurity
 
 
 class Grown(NamedTuple):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined, kernel, subroutine
 from rtree.growing.forest.plan import ForestData, ForestPlan
-from rtree.jit import inlined, kernel, subroutine
-from rtree.tree.ensemble import Ensemble, member
-from rtree.tree.routing import Walker, route, walker_for
-from rtree.tree.structure import LEAF, Tree
+from rtree.trees.ensemble import Ensemble, member
+from rtree.trees.routing import Walker, route, walker_for
+from rtree.trees.structure import LEAF, Tree
 
 # Rows × variables tried in one batch: enough to hide Python's share, and still milliseconds.
 WORK_PER_BATCH = 2**19

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.threads import spans
 from rtree.growing.forest.batch import Batch, visit
+from rtree.growing.forest.out_of_bag import ScoredBatch
 from rtree.growing.forest.permutation import Harm
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.proximity import proximity
-from rtree.growing.forest.scoring import ScoredBatch
 from rtree.growing.forest.tally import MeanTally, Track, VoteTally
-from rtree.threads import spans
-from rtree.tree.ensemble import Ensemble, Packer
-from rtree.tree.structure import LEAF
+from rtree.trees.ensemble import Ensemble, Packer
+from rtree.trees.structure import LEAF
 
 CELLS_PER_RECOUNT = 2**17
 

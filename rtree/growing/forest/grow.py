@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
+from rtree.base.threads import ordered_map, progress
 from rtree.growing.forest.collect import Collector, Forest
+from rtree.growing.forest.out_of_bag import ScoredBatch, score_batch
 from rtree.growing.forest.plan import ForestData, ForestPlan
-from rtree.growing.forest.scoring import ScoredBatch, score_batch
 from rtree.rcompat.random import independent_seed, resolve_seed
-from rtree.threads import ordered_map, progress
 
 MOST_LEVELS_IN_R = 53
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.jit import kernel, subroutine
 from rtree.growing.forest.batch import Batch, Visits
-from rtree.jit import kernel, subroutine
-from rtree.tree.ensemble import member
-from rtree.tree.routing import Walker, descend, walker_for
-from rtree.tree.structure import LEAF, Tree
+from rtree.trees.ensemble import member
+from rtree.trees.routing import Walker, descend, walker_for
+from rtree.trees.structure import LEAF, Tree
 
 
 class Harm(NamedTuple):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.jit import kernel
-from rtree.threads import ordered_map, spans
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import kernel
+from rtree.base.threads import ordered_map, spans
 
 ROWS_PER_TASK = 128
 

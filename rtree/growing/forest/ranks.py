@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import kernel
+from rtree.base.threads import ordered_map, spans
 from rtree.growing.sorting import argsort_rows
-from rtree.jit import kernel
-from rtree.threads import ordered_map, spans
 
 CELLS_PER_TASK = 2**17
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import kernel, subroutine
 from rtree.growing.forest.batch import Decisions, Visits
-from rtree.jit import kernel, subroutine
-from rtree.tree.ensemble import Ensemble
+from rtree.trees.ensemble import Ensemble
 
 
 class Track(NamedTuple):

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.threads import spans
 from rtree.growing.multiway.walk import Rows
 from rtree.growing.sorting import argsort_rows
-from rtree.jit import inlined, kernel, subroutine
-from rtree.threads import spans
 
 ENTRY = np.dtype([("value", np.float64), ("weight", np.float64), ("label", np.uint32)], align=True)
 VALUES_PER_SORT = 1_000_000

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints, Records
+from rtree.base.arrays import Flags, Floats, Ints, Records
+from rtree.base.jit import kernel, subroutine
 from rtree.growing.cuts import cut_between
 from rtree.growing.multiway.cells import Cells, Tally, empty_tally, number_cells, tabulate
 from rtree.growing.multiway.scores import (
@@ -21,7 +22,6 @@ from rtree.growing.multiway.scores import (
     weigh_known,
 )
 from rtree.growing.multiway.walk import TINY, Rows
-from rtree.jit import kernel, subroutine
 
 NO_SPLIT = -1
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rtree.arrays import Floats
+from rtree.base.arrays import Floats
+from rtree.base.jit import kernel
 from rtree.growing.multiway.scores import ROUNDING_NOISE
 from rtree.growing.multiway.walk import (
     FINISHED,
@@ -13,10 +14,9 @@ from rtree.growing.multiway.walk import (
     step,
     weigh,
 )
-from rtree.jit import kernel
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import Tree
-from rtree.tree.tally import Impurity, class_impurity
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import Tree
+from rtree.trees.tally import Impurity, class_impurity
 
 
 def describe_nodes(tree: Tree, rows: Rows, impurity: Impurity) -> NodeStatistics:

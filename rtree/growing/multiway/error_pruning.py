@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Record, Records
+from rtree.base.arrays import Floats, Ints, Record, Records
+from rtree.base.jit import kernel, subroutine
 from rtree.growing.multiway.walk import (
     FINISHED,
     READS_PER_CALL,
@@ -17,8 +18,7 @@ from rtree.growing.multiway.walk import (
     step,
     weigh,
 )
-from rtree.jit import kernel, subroutine
-from rtree.tree.structure import LEAF, Tree, blank_nodes
+from rtree.trees.structure import LEAF, Tree, blank_nodes
 
 LEAST_ERRORS_SAVED = 1e-3  # on the training rows, by any subtree that is kept
 SIMPLICITY_BONUS = 0.1  # the estimated errors that a smaller tree may add and still be preferred

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Records
-from rtree.errors import LimitError
+from rtree.base.arrays import Floats, Records
+from rtree.base.errors import LimitError
+from rtree.base.jit import kernel, subroutine
 from rtree.growing.multiway.choice import (
     NO_SPLIT,
     Rules,
@@ -23,8 +24,7 @@ from rtree.growing.multiway.walk import (
     step,
     weigh,
 )
-from rtree.jit import kernel, subroutine
-from rtree.tree.structure import AT_MOST, LEVELS, MAX_BRANCHES, SPREAD, Tree, blank_nodes
+from rtree.trees.structure import AT_MOST, LEVELS, MAX_BRANCHES, SPREAD, Tree, blank_nodes
 
 MAX_NODES = 10_000_000
 FIRST_CAPACITY = 1024

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Records
-from rtree.errors import LimitError
+from rtree.base.arrays import Floats, Records
+from rtree.base.errors import LimitError
+from rtree.base.jit import kernel
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cuts import cut_between
 from rtree.growing.multiway.choice import Rules, Search, prepare_search, score_candidate
@@ -15,10 +16,9 @@ from rtree.growing.multiway.error_pruning import prune_by_estimated_errors, with
 from rtree.growing.multiway.grow import grow
 from rtree.growing.multiway.scores import CRITERIA, GAIN_RATIO
 from rtree.growing.multiway.walk import TINY, Rows, start_walk
-from rtree.jit import kernel
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import MAX_BRANCHES, Tree, blank_nodes
-from rtree.tree.tally import Impurity
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import MAX_BRANCHES, Tree, blank_nodes
+from rtree.trees.tally import Impurity
 
 ANY_DEPTH = 2**31 - 1
 LEAST_OF_A_TYPICAL_ROW = 0.1

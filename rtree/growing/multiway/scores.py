@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Records
+from rtree.base.arrays import Floats, Records
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.multiway.walk import TINY, Rows
-from rtree.jit import inlined, subroutine
 
 CRITERIA = ("gain", "gain_ratio", "gini", "error")
 GAIN, GAIN_RATIO, GINI, ERROR = range(len(CRITERIA))

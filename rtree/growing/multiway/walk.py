@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
-from rtree.jit import subroutine
-from rtree.tree.routing import branch_for_value
-from rtree.tree.structure import LEAF, UNKNOWN, Tree
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import subroutine
+from rtree.trees.routing import branch_for_value
+from rtree.trees.structure import LEAF, UNKNOWN, Tree
 
 # J48 parity: weights and scores that differ by less than this count as equal.
 TINY = 1e-6

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.oblique.linear import LinearSearch
 from rtree.growing.oblique.scan import TIED, Target
 from rtree.growing.oblique.single import SingleSearch
 from rtree.growing.oblique.splits import Node, branches_at, branches_of, pack
-from rtree.tree.structure import UNKNOWN, Tree
+from rtree.trees.structure import UNKNOWN, Tree
 
 
 class ObliqueControl(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.growing.oblique.scan import (
     TIED,
     Target,
@@ -20,7 +20,7 @@ from rtree.growing.oblique.scan import (
 )
 from rtree.growing.oblique.splits import Split, branches_of
 from rtree.growing.sorting import argsort_rows
-from rtree.tree.structure import LINEAR, TERM, UNKNOWN, Tree
+from rtree.trees.structure import LINEAR, TERM, UNKNOWN, Tree
 
 CHARGE_PER_TERM = 2.0  # in squared errors of a row, for each term after the first
 MOST_CLASSES_CONTRASTED = 3

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rtree.arrays import Flags, Floats, Ints, Records
+from rtree.base.arrays import Flags, Floats, Ints, Records
+from rtree.base.jit import kernel
 from rtree.growing.cuts import cut_between
-from rtree.jit import kernel
 
 # Scores this close, relatively, are tied and the first wins. Rounding, which changes with a
 # column's unit, then decides nothing.

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.growing.oblique.scan import (
     TIED,
     Target,
@@ -16,7 +16,7 @@ from rtree.growing.oblique.scan import (
 )
 from rtree.growing.oblique.splits import Split, branches_of
 from rtree.growing.sorting import argsort_rows
-from rtree.tree.structure import AT_MOST, LEVELS, NOT_BELOW, UNKNOWN
+from rtree.trees.structure import AT_MOST, LEVELS, NOT_BELOW, UNKNOWN
 
 # Grouping levels fits noise: each level past two adds about one row's squared error to the gain.
 # Charging for that keeps an identifier from ever being chosen.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
-from rtree.tree.routing import find_nodes
-from rtree.tree.structure import LEAF, LINEAR, NODE, STOP, TERM, Tree, blank_nodes
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.trees.routing import find_nodes
+from rtree.trees.structure import LEAF, LINEAR, NODE, STOP, TERM, Tree, blank_nodes
 
 
 class Split(NamedTuple):

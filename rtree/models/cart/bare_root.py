@@ -4,8 +4,8 @@ import math
 import textwrap
 
 from rtree.models.cart.control import RpartControl
-from rtree.text.cart import RpartView
-from rtree.text.tables import LINE_WIDTH
+from rtree.printing.cart import RpartView
+from rtree.printing.tables import LINE_WIDTH
 
 
 def explain_bare_root(view: RpartView, control: RpartControl) -> str:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import Params, Result, check_number, checked
-from rtree.arrays import Ints
-from rtree.errors import ArgumentError, UnknownArgumentError, warn
+from rtree.base.arguments import Params, Result, check_number, checked
+from rtree.base.arrays import Ints
+from rtree.base.errors import ArgumentError, UnknownArgumentError, warn
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cart.records import Limits
 from rtree.rcompat.random import permutation

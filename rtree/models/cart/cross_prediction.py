@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_flag, check_number, checked
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError, LimitError
+from rtree.base.arguments import check_flag, check_number, checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, LimitError
 from rtree.growing.cart.cp_table import CP, descending
 from rtree.growing.cart.folds import Folds, grow_with_folds
 from rtree.growing.cart.held_out import predicting_nodes

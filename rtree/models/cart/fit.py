@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, check_number, checked
-from rtree.arrays import Floats, Records
-from rtree.errors import ArgumentError, DataError
+from rtree.base.arguments import check_choice, check_count, check_number, checked
+from rtree.base.arrays import Floats, Records
+from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.growing.cart.cp_table import CP, XERROR, XSTD, grow_with_table
@@ -21,13 +21,13 @@ from rtree.models.cart.parameters import Parameters
 from rtree.models.cart.residuals import held_out_errors, residuals_of
 from rtree.models.predictions import check_type
 from rtree.models.single_tree import TreeFit
+from rtree.printing.cart import RpartView, format_tree
+from rtree.printing.cart_summary import format_summary
+from rtree.printing.tables import Printout
 from rtree.pruning.cost_complexity import Loss
 from rtree.rcompat.sums import r_sum
-from rtree.text.cart import RpartView, format_tree
-from rtree.text.cart_summary import format_summary
-from rtree.text.tables import Printout
-from rtree.tree.collapse import Collapsed
-from rtree.tree.routing import find_nodes
+from rtree.trees.collapse import Collapsed
+from rtree.trees.routing import find_nodes
 
 MOST_DIGITS = 22
 

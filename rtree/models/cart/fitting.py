@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rtree.arguments import check_choice, check_flag, checked
-from rtree.calls import describe_call
-from rtree.frame.missing import na_rpart
+from rtree.base.arguments import check_choice, check_flag, checked
+from rtree.base.calls import describe_call
 from rtree.frame.model_frame import model_frame
+from rtree.frame.na_actions import na_rpart
 from rtree.frame.response import ResponseMode
 from rtree.models.cart.control import RpartControl, choose_control, pointing_to_parms
 from rtree.models.cart.fit import RpartFit

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError, DataError
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cart.columns import Columns, prepare
 from rtree.growing.cart.dispatch import Method

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, check_flag, checked
-from rtree.errors import ArgumentError, UnknownArgumentError, warn
-from rtree.frame.spelling import listing
+from rtree.base.arguments import check_choice, check_count, check_flag, checked
+from rtree.base.errors import ArgumentError, UnknownArgumentError, warn
+from rtree.base.messages import listing
 from rtree.models.cart.fit import RpartFit, check_digits
-from rtree.text.cart import LEAF_LABEL, format_cp_report
-from rtree.text.cart_labels import branch_labels, side_labels
+from rtree.printing.cart import LEAF_LABEL, format_cp_report
+from rtree.printing.cart_labels import branch_labels, side_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

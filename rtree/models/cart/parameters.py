@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_number
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError, DataError, suggest, suggest_or_list
+from rtree.base.arguments import check_choice, check_number
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, DataError
+from rtree.base.messages import suggest, suggest_or_list
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response, Schema
 from rtree.growing.cart.methods import zero_one_loss

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.cart.inputs import time_and_events
 from rtree.models.cart.parameters import Parameters
-from rtree.tree.statistics import NodeStatistics
+from rtree.trees.statistics import NodeStatistics
 
 
 def residuals_of(

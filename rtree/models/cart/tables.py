@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.growing.cart.records import COMPETITOR, LEFT, PRIMARY, RIGHT, SURROGATE
+from rtree.printing.cart import CP_COLUMNS, LEAF_LABEL, RpartView
+from rtree.printing.matrix import Matrix
 from rtree.rcompat.collation import collate
 from rtree.rcompat.sums import r_sum
-from rtree.text.cart import CP_COLUMNS, LEAF_LABEL, RpartView
-from rtree.text.matrix import Matrix
-from rtree.tree.statistics import NodeStatistics
-from rtree.tree.structure import BELOW, LEVELS
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import BELOW, LEVELS
 
 # R's codes in `csplit`.
 GOES_LEFT, ABSENT, GOES_RIGHT = 1, 2, 3

@@ -3,9 +3,9 @@
 import inspect
 from typing import Any, Literal
 
-from rtree.arguments import checked
-from rtree.calls import describe_call
-from rtree.errors import ArgumentError
+from rtree.base.arguments import checked
+from rtree.base.calls import describe_call
+from rtree.base.errors import ArgumentError
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.options import Options, PerClass

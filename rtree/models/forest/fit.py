@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_flag, checked
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, DataError, UnknownArgumentError
+from rtree.base.arguments import check_flag, checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.growing.forest.plan import ForestPlan
@@ -19,8 +19,8 @@ from rtree.models.forest.options import PerClass, read_cutoff
 from rtree.models.forest.results import Results, square_table, tree_numbers
 from rtree.models.limits import check_proximity_size, check_table_size
 from rtree.models.predictions import check_type
-from rtree.text import forest as text
-from rtree.text.tables import Printout
+from rtree.printing import forest as text
+from rtree.printing.tables import Printout
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -134,6 +134,15 @@ class ForestFit(EnsembleFit):
         tables = {name: getattr(results, name) for name in ("predicted", *names)}
         columns = results.index.append(self._on_training.index)
         return tables | {"proximity": square_table(self.test_proximities, results.index, columns)}
+
+    @property
+    def importance_scale(self) -> Floats:
+        """The standard errors that permutation importance is divided by.
+
+        R parity: a measure that never varies is left as it is.
+        """
+        assert self.permutation_sd is not None
+        return np.where(self.permutation_sd < np.finfo(np.float64).eps, 1.0, self.permutation_sd)
 
     @property
     def importance(self) -> pd.DataFrame:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arguments import check_count, check_flag
-from rtree.arrays import Flags, Floats
+from rtree.base.arguments import check_count, check_flag
+from rtree.base.arrays import Flags, Floats
+from rtree.base.threads import thread_count
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.forest.grow import Trace, grow_forest
 from rtree.growing.forest.plan import ForestData, ForestPlan
@@ -14,10 +15,9 @@ from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.options import Options, count_classes, make_plan
 from rtree.models.forest.results import population_variance
 from rtree.models.forest.rows import check_learnable
+from rtree.printing.forest import format_trace_heading, format_trace_line
 from rtree.rcompat.random import uses_r_stream
 from rtree.rcompat.sums import r_mean
-from rtree.text.forest import format_trace_heading, format_trace_line
-from rtree.threads import thread_count
 
 
 def fit_forest(

@@ -4,7 +4,8 @@ import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
-from rtree.errors import UnknownArgumentError, suggest_or_list
+from rtree.base.errors import UnknownArgumentError
+from rtree.base.messages import suggest_or_list
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.forest.options import Options
 from rtree.models.forest.rows import read_training

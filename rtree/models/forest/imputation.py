@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_count
-from rtree.arrays import Flags, Floats
-from rtree.errors import ArgumentError, DataError
-from rtree.frame.columns import SECONDS_PER_DAY
-from rtree.frame.gaps import fill_gaps
+from rtree.base.arguments import check_count
+from rtree.base.arrays import Flags, Floats
+from rtree.base.errors import ArgumentError, DataError
+from rtree.base.messages import counted, listing
+from rtree.columns.column import SECONDS_PER_DAY
+from rtree.columns.source import Source
+from rtree.frame.incomplete_rows import fill_gaps
 from rtree.frame.model_frame import ModelFrame, open_data
 from rtree.frame.schema import Predictor
-from rtree.frame.source import Source
-from rtree.frame.spelling import counted, listing
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
 from rtree.models.forest.results import labelled_responses

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arguments import checked
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError
+from rtree.base.arguments import checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError
+from rtree.base.messages import counted
+from rtree.base.threads import spans
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.spelling import counted
 from rtree.growing.forest.collect import recount
 from rtree.growing.forest.tally import Track
 from rtree.models.ensemble_fit import vote_shares, winners
@@ -19,8 +20,7 @@ from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.fitting import follow_plan, forest_data
 from rtree.models.forest.ties import largest_in_rows
 from rtree.models.limits import check_table_size, check_tree_count
-from rtree.threads import spans
-from rtree.tree.ensemble import Ensemble
+from rtree.trees.ensemble import Ensemble
 
 ROWS_PER_BLOCK = 1024
 

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_count, check_flag, checked
-from rtree.arrays import Ints
+from rtree.base.arguments import check_count, check_flag, checked
+from rtree.base.arrays import Ints
 from rtree.frame.schema import Schema
 from rtree.models.ensemble_fit import EnsembleFit, check_ensemble
 from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.results import tree_numbers
 from rtree.models.limits import check_table_size
-from rtree.tree.routing import find_nodes
-from rtree.tree.structure import Tree, blank_nodes
+from rtree.trees.routing import find_nodes
+from rtree.trees.structure import Tree, blank_nodes
 
 BITS_IN_A_DOUBLE = 53
 

@@ -8,14 +8,14 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, check_flag, check_number
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, DataError, warn
-from rtree.frame.coercion import as_factor
-from rtree.frame.columns import Column
+from rtree.base.arguments import check_choice, check_count, check_flag, check_number
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.messages import counted, listing
+from rtree.columns.coercion import as_factor
+from rtree.columns.column import Column
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
-from rtree.frame.spelling import counted, listing
 from rtree.growing.forest.plan import ForestPlan
 from rtree.models.limits import (
     check_proximity_size,

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_count, check_flag, checked
-from rtree.arrays import Flags, Floats, Ints
-from rtree.errors import ArgumentError, DataError
-from rtree.frame.coercion import as_factor
-from rtree.frame.columns import as_array, read_column
-from rtree.frame.missing import na_roughfix
-from rtree.frame.source import as_pandas
-from rtree.frame.spelling import counted
+from rtree.base.arguments import check_count, check_flag, checked
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.errors import ArgumentError, DataError
+from rtree.base.messages import counted
+from rtree.base.threads import spans
+from rtree.columns.coercion import as_factor
+from rtree.columns.column import as_array, read_column
+from rtree.columns.source import as_pandas
+from rtree.frame.na_actions import na_roughfix
 from rtree.models.fit import Fit
 from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.ties import largest_in_rows
-from rtree.threads import spans
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

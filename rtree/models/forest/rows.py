@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from rtree.errors import ArgumentError, DataError, warn
-from rtree.frame.coercion import conform
-from rtree.frame.columns import Column
-from rtree.frame.levels import code_levels
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.messages import counted, listing
+from rtree.columns.coercion import conform
+from rtree.columns.column import Column
+from rtree.columns.levels import code_levels
+from rtree.columns.source import Source
 from rtree.frame.model_frame import ModelFrame, model_frame, model_frame_xy, open_data
 from rtree.frame.rows import check_length, read_vector
 from rtree.frame.schema import Response, Schema
-from rtree.frame.source import Source
-from rtree.frame.spelling import counted, listing
 
 # A numeric response with no more values than this is probably meant as classes.
 FEW_VALUES = 5

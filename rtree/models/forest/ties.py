@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.rcompat.random import runif, uses_r_stream
 
 # Entries this close, relative to the largest in their row, count as equal.

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_count, check_flag, check_number
-from rtree.arrays import Floats, Ints
-from rtree.errors import ArgumentError, DataError
+from rtree.base.arguments import check_choice, check_count, check_flag, check_number
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.forest.entry import forest_call
 from rtree.models.forest.fit import ForestFit
@@ -18,10 +18,9 @@ from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
 from rtree.models.forest.options import Options, count_classes, read_mtry
 from rtree.models.forest.results import labelled_responses
-from rtree.models.forest.variable_importance import importance
 from rtree.models.limits import check_tree_count
+from rtree.printing.forest import format_improvement, format_trial
 from rtree.rcompat.random import permutation
-from rtree.text.forest import format_improvement, format_trial
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -170,7 +169,8 @@ def rfcv(
             assert forest.test_track is not None
             predicted[at, folds == fold] = forest.test_track.predicted
             if ranks_anew:
-                ranked = chosen[np.argsort(-importance(forest, 1).iloc[:, 0].array, kind="stable")]
+                scaled = forest.importance.iloc[:, -2].array / forest.importance_scale[:, -1]
+                ranked = chosen[np.argsort(-scaled, kind="stable")]
     response = rows.schema.response
     assert response is not None
     losses = predicted != rows.y if response.levels else (predicted - rows.y) ** 2

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from rtree.arrays import Floats
-from rtree.errors import LimitError
-from rtree.frame.formula import Formula
+from rtree.base.arrays import Floats
+from rtree.base.errors import LimitError
+from rtree.base.threads import spans
+from rtree.formulas.spelling import spell
+from rtree.formulas.syntax import Node
+from rtree.formulas.terms import Formula
 from rtree.frame.schema import Predictor, node_of
-from rtree.frame.spelling import spell
-from rtree.frame.syntax import Node
-from rtree.threads import spans
 
 MAX_COEFFICIENTS = 5_000
 # Polynomial contrasts of a higher degree are mostly rounding error.

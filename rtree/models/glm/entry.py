@@ -6,25 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arguments import check_choice, check_count, check_number, checked
-from rtree.arrays import Floats
-from rtree.calls import describe_call
-from rtree.errors import ArgumentError, DataError, warn
-from rtree.frame.columns import as_array, read_column
-from rtree.frame.missing import na_omit, refuse_gaps
+from rtree.base.arguments import check_choice, check_count, check_number, checked
+from rtree.base.arrays import Floats
+from rtree.base.calls import describe_call
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.messages import counted, listing
+from rtree.columns.column import as_array, read_column
 from rtree.frame.model_frame import linear_model_frame
-from rtree.frame.spelling import counted, listing
+from rtree.frame.na_actions import na_omit, refuse_gaps
 from rtree.models.glm.design import INTERCEPT, Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.fit import GlmFit
-from rtree.models.glm.outcome import (
-    check_counts,
-    drop_unused_levels,
-    read_outcome,
-    response_of,
-    settle_response,
-)
-from rtree.models.glm.scoring import (
+from rtree.models.glm.irls import (
     Control,
     Problem,
     Solution,
@@ -32,6 +25,13 @@ from rtree.models.glm.scoring import (
     solve,
     solve_without_columns,
     uncertainty,
+)
+from rtree.models.glm.outcome import (
+    check_counts,
+    drop_unused_levels,
+    read_outcome,
+    response_of,
+    settle_response,
 )
 
 

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from rtree.arguments import check_choice
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError
-from rtree.frame.syntax import Call, Name, Text, parse
+from rtree.base.arguments import check_choice
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError
+from rtree.formulas.syntax import Call, Name, Text, parse
 
 EPSILON = float(np.finfo(np.float64).eps)
 LOGIT_LIMIT = 30

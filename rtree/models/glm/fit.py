@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.arguments import check_choice, check_flag, checked
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError, warn
+from rtree.base.arguments import check_choice, check_flag, checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, warn
+from rtree.base.messages import counted, listing
+from rtree.columns.source import Source
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.rows import read_numbers
 from rtree.frame.schema import Unseen
-from rtree.frame.source import Source
-from rtree.frame.spelling import counted, listing
 from rtree.models.fit import Fit
 from rtree.models.glm.design import Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.outcome import read_outcome
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
-from rtree.text.glm import GlmSummary, Overview, format_fit, format_summary
+from rtree.printing.glm import GlmSummary, Overview, format_fit, format_summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

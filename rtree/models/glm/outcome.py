@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats
-from rtree.errors import ArgumentError, DataError, warn
-from rtree.frame.coercion import as_factor, used_codes
-from rtree.frame.columns import Column
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.messages import listing
+from rtree.columns.coercion import as_factor, used_codes
+from rtree.columns.column import Column
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
-from rtree.frame.spelling import listing, quote_name
 from rtree.models.glm.families import Family
+from rtree.rcompat.labels import quote_name
 
 WHOLE_COUNT_TOLERANCE = 1e-3
 

@@ -14,7 +14,7 @@ from rtree.growing.cart.entries import ROW_BITS
 from rtree.growing.cart.methods import anova_method, class_method, poisson_method
 from rtree.growing.cart.records import Limits
 from rtree.growing.cart.trees import grow_tree
-from rtree.tree.routing import find_nodes
+from rtree.trees.routing import find_nodes
 
 STUMP = Limits(minsplit=2, minbucket=1, cp=-1.0, maxcompete=0, maxsurrogate=0, maxdepth=1)
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from rtree.base.jit import kernel
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
-from rtree.jit import kernel
 
 
 @kernel

@@ -9,7 +9,7 @@ from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.proximity import proximity
 from rtree.growing.forest.r_stream.batches import grow_batches
 from rtree.growing.forest.tally import MeanTally, VoteTally
-from rtree.tree.routing import find_nodes
+from rtree.trees.routing import find_nodes
 
 N_ROWS = 60
 

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rtree.base.jit import kernel
 from rtree.growing.multiway.cells import empty_tally, number_cells, tabulate
 from rtree.growing.multiway.walk import Rows, start_walk
-from rtree.jit import kernel
-from rtree.tree.structure import Tree, blank_nodes
+from rtree.trees.structure import Tree, blank_nodes
 
 
 @kernel

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import rtree as rt
-from rtree.text.cart_labels import abbreviate
+from rtree.printing.cart_labels import abbreviate
 from tests.models.cart.comparison import differences, fit_case
 from tests.reference.datasets import load
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined
 from rtree.growing.forest.parallel.draws import below
 from rtree.growing.forest.parallel.gaps import Scan
 from rtree.growing.forest.parallel.grouping import Groups
-from rtree.jit import inlined
 
 # Candidates are screened without dividing, which may round the other way.
 ROUNDING_MARGIN = 1 - 1e-12

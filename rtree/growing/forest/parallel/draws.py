@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from rtree.arrays import Ints
-from rtree.jit import inlined, kernel, subroutine
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined, kernel, subroutine
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 

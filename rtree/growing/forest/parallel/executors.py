@@ -8,11 +8,11 @@ from concurrent.futures import Executor
 from itertools import islice
 from typing import Any
 
-from rtree.arrays import Ints
-from rtree.errors import UnknownArgumentError
+from rtree.base.arrays import Ints
+from rtree.base.errors import UnknownArgumentError
+from rtree.base.threads import TASKS_AHEAD_PER_THREAD, thread_count
+from rtree.growing.forest.out_of_bag import ScoredBatch
 from rtree.growing.forest.parallel.job import Job
-from rtree.growing.forest.scoring import ScoredBatch
-from rtree.threads import TASKS_AHEAD_PER_THREAD, thread_count
 
 # In a worker: the latest job that it was sent. It stays until the next one replaces it.
 _held: dict[str, Job] = {}

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Ints
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined
 from rtree.growing.forest.parallel.grouping import Groups, code_of
 from rtree.growing.forest.ranks import Ranks
-from rtree.jit import inlined
 
 ROWS_FOR_HALF_TRUST = 12
 NO_GAPS = -1

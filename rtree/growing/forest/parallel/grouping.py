@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Ints
-from rtree.jit import inlined
-from rtree.processor import VECTOR_LENGTH, count_ones, mark_below
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined
+from rtree.base.processor import VECTOR_LENGTH, count_ones, mark_below
 
 KEYS_PER_ROW_IN_TABLE = 3
 FEW_ROWS = VECTOR_LENGTH

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined, kernel, subroutine
 from rtree.growing.forest.batch import make_leaf
 from rtree.growing.forest.parallel.criteria import (
     ClassTotals,
@@ -25,10 +26,9 @@ from rtree.growing.forest.parallel.search import (
     place_cuts,
     record_split,
 )
-from rtree.jit import inlined, kernel, subroutine
-from rtree.tree.compact import compacted, is_compact
-from rtree.tree.ensemble import Ensemble
-from rtree.tree.structure import NODE, Tree
+from rtree.trees.compact import compacted, is_compact
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.structure import NODE, Tree
 
 # A node whose rows are divided, and which waits for its children.
 WAITING = np.dtype(

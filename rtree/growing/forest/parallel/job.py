@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import LimitError
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import LimitError
 from rtree.growing.forest.batch import Batch, trees_per_batch, visit
+from rtree.growing.forest.out_of_bag import ScoredBatch, score_batch
 from rtree.growing.forest.parallel.draws import draw_words, tree_streams
 from rtree.growing.forest.parallel.gaps import typical_codes
 from rtree.growing.forest.parallel.growth import Nursery
@@ -16,7 +17,6 @@ from rtree.growing.forest.parallel.search import Columns, Rules
 from rtree.growing.forest.permutation import split_variables
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.ranks import rank_columns
-from rtree.growing.forest.scoring import ScoredBatch, score_batch
 
 MOST_KEYS = 2**32 - 1
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.parallel.draws import normal
 from rtree.growing.forest.parallel.grouping import Groups
-from rtree.jit import inlined, subroutine
-from rtree.tree.structure import UNKNOWN
+from rtree.trees.structure import UNKNOWN
 
 FEW_LEVELS = 6
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import kernel
 from rtree.growing.forest.parallel.draws import below
 from rtree.growing.forest.plan import ForestPlan
-from rtree.jit import kernel
 
 
 class Sampler:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Ints
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.parallel.criteria import ROUNDING_MARGIN, Summary, imbalance
-from rtree.jit import inlined, subroutine
 
 FEWEST_ROWS_TO_SCREEN = 96
 ROWS_PER_BIN = 8

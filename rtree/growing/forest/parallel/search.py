@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined
 from rtree.growing.cuts import cut_between
 from rtree.growing.forest.parallel.criteria import (
     ClassTotals,
@@ -24,8 +25,7 @@ from rtree.growing.forest.parallel.level_order import (
 )
 from rtree.growing.forest.parallel.screening import FEWEST_ROWS_TO_SCREEN, Screen, screen_rows
 from rtree.growing.forest.ranks import Ranks
-from rtree.jit import inlined
-from rtree.tree.structure import AT_MOST, LEVELS, RANKED_LEVELS
+from rtree.trees.structure import AT_MOST, LEVELS, RANKED_LEVELS
 
 # One distinct row of a tree's sample.
 ITEM = np.dtype([("row", np.uint32), ("count", np.uint32), ("y", np.float64)], align=True)

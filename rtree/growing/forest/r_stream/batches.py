@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.errors import DataError
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import DataError
+from rtree.base.threads import spans
 from rtree.growing.forest.batch import (
     ROWS_AT_ONCE,
     Batch,
@@ -27,10 +28,9 @@ from rtree.growing.forest.r_stream.weighted_classes import WeightedClasses
 from rtree.growing.forest.ranks import rank_columns
 from rtree.rcompat.random import borrow_stream
 from rtree.rcompat.stream import Stream
-from rtree.threads import spans
-from rtree.tree.ensemble import Ensemble
-from rtree.tree.routing import Router
-from rtree.tree.structure import NODE, Tree
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.routing import Router
+from rtree.trees.structure import NODE, Tree
 
 # R tries for ever to find a root that splits. These many failures in a row mean that none will,
 # even if only one variable varies.

@@ -6,8 +6,8 @@ from typing import NamedTuple, cast
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from rtree.arrays import Ints
-from rtree.jit import inlined, subroutine
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined, subroutine
 
 _lowest_bit = cast(Callable[[int], int], trailing_zeros)
 

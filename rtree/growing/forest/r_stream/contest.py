@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
-from rtree.jit import inlined, subroutine
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, subroutine
 from rtree.rcompat.stream import Stream, draw, skip
 
 NOBODY = -1

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.r_stream.sort import Sorter, quicksort
-from rtree.jit import inlined, subroutine
 from rtree.rcompat.stream import Stream, draw
 
 MOST_LEVELS_ENUMERATED = 10

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.batch import Visits
 from rtree.growing.forest.r_stream.contest import NOBODY, choose_class
 from rtree.growing.forest.tally import write_error_rates
-from rtree.jit import inlined, subroutine
 from rtree.rcompat.stream import Stream, skip
 
 _TIED = -1

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.cuts import midpoint
 from rtree.growing.forest.r_stream.contest import NOBODY, Variables, challenge, pick_variable
 from rtree.growing.forest.r_stream.sapling import (
@@ -20,9 +21,8 @@ from rtree.growing.forest.r_stream.sapling import (
     split_by_levels,
 )
 from rtree.growing.forest.r_stream.sort import Sorter, quicksort
-from rtree.jit import inlined, subroutine
 from rtree.rcompat.stream import Stream
-from rtree.tree.structure import LEAF
+from rtree.trees.structure import LEAF
 
 
 class Regression(NamedTuple):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.plan import ForestData, ForestPlan
-from rtree.jit import inlined, subroutine
 from rtree.rcompat.stream import Stream, draw
 from rtree.rcompat.sums import r_sum
 

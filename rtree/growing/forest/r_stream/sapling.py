@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints, Records
+from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.cuts import midpoint
 from rtree.growing.forest.batch import make_leaf
-from rtree.jit import inlined, subroutine
-from rtree.tree.structure import AT_MOST, BELOW, LEVELS
+from rtree.trees.structure import AT_MOST, BELOW, LEVELS
 
 
 class Sapling(NamedTuple):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Flags, Ints, Records
-from rtree.jit import kernel, subroutine
+from rtree.base.arrays import Flags, Ints, Records
+from rtree.base.jit import kernel, subroutine
 from rtree.rcompat.stream import N_WORDS, Stream, draw_words, skip
-from rtree.tree.structure import LEAF
+from rtree.trees.structure import LEAF
 
 
 class Reserved(NamedTuple):

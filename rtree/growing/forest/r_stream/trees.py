@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import kernel
 from rtree.growing.forest.batch import Visits, visit_tree
 from rtree.growing.forest.r_stream.contest import Variables
 from rtree.growing.forest.r_stream.polls import Poll, decide_rows
@@ -17,11 +18,10 @@ from rtree.growing.forest.r_stream.sapling import Sapling
 from rtree.growing.forest.r_stream.shuffles import Reserved, reserve
 from rtree.growing.forest.r_stream.two_classes import TwoClasses, grow_two_classes
 from rtree.growing.forest.r_stream.weighted_classes import WeightedClasses, grow_weighted_classes
-from rtree.jit import kernel
 from rtree.rcompat.stream import Stream
-from rtree.tree.ensemble import member
-from rtree.tree.routing import Router
-from rtree.tree.structure import Tree
+from rtree.trees.ensemble import member
+from rtree.trees.routing import Router
+from rtree.trees.structure import Tree
 
 
 class Setting(NamedTuple):

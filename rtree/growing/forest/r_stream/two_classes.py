@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Ints
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
 from rtree.growing.forest.r_stream.contest import (
     NOBODY,
@@ -32,9 +33,8 @@ from rtree.growing.forest.r_stream.sapling import (
     split_by_levels,
 )
 from rtree.growing.forest.ranks import Ranks
-from rtree.jit import inlined, subroutine
 from rtree.rcompat.stream import Stream
-from rtree.tree.structure import LEAF
+from rtree.trees.structure import LEAF
 
 # Up to here, reading a whole table back is cheaper than keeping a bitmap of its filled cells.
 _DENSE_CODES_PER_ROW = 3

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.threads import spans
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
 from rtree.growing.forest.r_stream.contest import (
     NOBODY,
@@ -37,10 +39,8 @@ from rtree.growing.forest.r_stream.sapling import (
     split_by_levels,
 )
 from rtree.growing.forest.r_stream.sort import Sorter, quicksort
-from rtree.jit import inlined, kernel, subroutine
 from rtree.rcompat.stream import Stream
-from rtree.threads import spans
-from rtree.tree.structure import LEAF
+from rtree.trees.structure import LEAF
 
 _CELLS_PER_CALL = 2**21
 

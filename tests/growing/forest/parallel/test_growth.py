@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import rtree as rt
+from rtree.base.jit import kernel
 from rtree.growing.forest.parallel.grouping import FEW_ROWS, add_up_by_key, make_groups
 from rtree.growing.forest.parallel.screening import FEWEST_ROWS_TO_SCREEN
-from rtree.jit import kernel
-from rtree.tree.routing import find_nodes
+from rtree.trees.routing import find_nodes
 
 
 def impurity(y, w):

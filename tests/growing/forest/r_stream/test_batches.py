@@ -7,7 +7,7 @@ import rtree as rt
 from rtree.growing.forest.grow import grow_forest
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.r_stream import batches
-from rtree.tree.routing import find_nodes
+from rtree.trees.routing import find_nodes
 
 
 def problem(x, y, n_levels=None, n_classes=2, **options):

@@ -1,0 +1,1 @@
+"""Any table as named columns of doubles, and labels matched to levels."""

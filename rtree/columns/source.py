@@ -1,0 +1,178 @@
+"""Any kind of table as named columns."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import DataError, UnknownArgumentError
+from rtree.base.messages import listing, suggest
+from rtree.base.threads import spans
+from rtree.columns.column import Column, Scalar, as_array, read_column
+from rtree.rcompat.labels import quote_name
+
+# The key in `DataFrame.attrs` under which `read_csv` says how it read the file.
+FILE_FORMAT = "rtree_file_format"
+CELLS_PER_COPY = 2**19
+_PLAIN_NUMBERS = {type(np.dtype(name)) for name in ("f8", "f4", "i8", "i4", "i2", "i1", "u1")}
+
+
+class Source:
+    """The columns of a table by name. A column is converted only when it is asked for."""
+
+    def __init__(self, data: Any, argument: str = "data") -> None:
+        self.argument = argument
+        self.array: Callable[[int], Any]
+        if isinstance(data, pd.Series):
+            data = {name: [value] for name, value in data.items()}
+        elif isinstance(data, list) and data:
+            is_records = isinstance(data[0], Mapping)
+            data = pd.DataFrame(data) if is_records else np.array(data, dtype=object)
+        elif isinstance(data, np.ndarray) and data.dtype.names:
+            data = {name: data[name] for name in data.dtype.names}
+
+        self._frame = data if isinstance(data, pd.DataFrame) else None
+        if isinstance(data, pd.DataFrame):
+            self._labels = self._open_pandas(data)
+        elif isinstance(data, Mapping):
+            self._labels = self._open_mapping(data)
+        elif isinstance(data, np.ndarray):
+            self._labels = self._open_matrix(data)
+        else:
+            self._labels = self._open_other(data)
+
+    @property
+    def file_format(self) -> dict[str, Scalar]:
+        """How `read_csv` read the table, if it did."""
+        return {} if self._frame is None else dict(self._frame.attrs.get(FILE_FORMAT, {}))
+
+    # These three are found on request, since reading a wide frame in blocks needs none of them.
+
+    @cached_property
+    def names(self) -> list[str]:
+        labels = self._labels
+        return list(map(str, labels if isinstance(labels, list) else np.asarray(labels, object)))
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def duplicates(self) -> list[str]:
+        if len(self.positions) == len(self.names):
+            return []
+        return [name for name, count in Counter(self.names).items() if count > 1]
+
+    def _open_pandas(self, data: pd.DataFrame) -> Any:
+        if isinstance(data.columns, pd.MultiIndex):
+            raise DataError(
+                f"The columns of {self.argument} have several levels (a MultiIndex). "
+                'Flatten them first: df.columns = df.columns.map("_".join).'
+            )
+        self.index = data.index
+        # The public ways build a Series per column, which takes longer than scoring a row does.
+        self.array = data._get_column_array
+        return data.columns
+
+    def _open_mapping(self, data: Mapping[Any, Any]) -> list[Any]:
+        arrays = [as_array(values, repr(name)) for name, values in data.items()]
+        lengths = {len(array) for array in arrays}
+        if len(lengths - {1}) > 1:
+            raise DataError(f"The columns of {self.argument} differ in length: {sorted(lengths)}.")
+        n_rows = max(lengths - {1}, default=len(lengths))
+        indexes = (values.index for values in data.values() if isinstance(values, pd.Series))
+        self.index = next((own for own in indexes if len(own) == n_rows), pd.RangeIndex(n_rows))
+        filled = [array if len(array) == n_rows else array.repeat(n_rows) for array in arrays]
+        self.array = filled.__getitem__
+        return list(data)
+
+    def _open_matrix(self, data: np.ndarray) -> list[Any]:
+        if data.ndim != 2:
+            raise DataError(
+                f"{self.argument} must have rows and columns, but its shape is {data.shape}. "
+                "Use .reshape(-1, 1) for one column or .reshape(1, -1) for one row."
+            )
+        self.index = pd.RangeIndex(len(data))
+        self.array = lambda position: as_array(data[:, position], self.argument)
+        return matrix_names(data.shape[1])
+
+    def _open_other(self, data: Any) -> list[Any]:
+        import narwhals as nw
+
+        frame = nw.from_native(data, eager_only=True, pass_through=True)
+        if not isinstance(frame, nw.DataFrame):
+            remedy = " Call .collect() on it first." if hasattr(data, "collect") else ""
+            raise UnknownArgumentError(
+                f"{self.argument} must be a pandas, polars or pyarrow table or a dict of columns, "
+                f"not a {type(data).__name__}.{remedy}"
+            )
+        names = frame.columns
+        self.index = pd.RangeIndex(len(frame))
+        self.array = lambda at: as_array(frame.get_column(names[at]).to_native(), names[at])
+        return names
+
+    def read(self, name: str, as_levels: bool = False) -> Column:
+        position = self.positions.get(name)
+        if position is None:
+            raise DataError(self.describe_absence(name))
+        if name in self.duplicates:
+            raise DataError(
+                f"{self.argument} has several columns named {listing(self.duplicates)}. "
+                "Rename or drop the extra ones."
+            )
+        column = read_column(self.array(position), name)
+        if as_levels and column.is_integer and np.any(np.abs(column.values) >= 2.0**53):
+            # As doubles, neighbouring account numbers would be the same level.
+            return read_column(pd.Categorical(self.array(position)), name)
+        return column
+
+    def read_plain_numbers(self, names: pd.Index, target: Floats, lines: Ints) -> Ints:
+        """Copy the columns that hold plain numbers: ``names[i]`` to ``target[lines[i]]``.
+
+        Return the lines that were filled. On thousands of columns this is far quicker than `read`.
+        """
+        if self._frame is None:
+            return lines[:0]
+        frame, are_text = self._frame, self._labels.inferred_type == "string"
+        found = names.get_indexer(self._labels if are_text else pd.Index(self.names))
+        if np.bincount(found[found >= 0]).max(initial=0) > 1:
+            return lines[:0]  # `read` names the columns that are there twice
+        positions = np.flatnonzero(found >= 0)
+        kinds = list(map(type, frame.dtypes.to_numpy()[positions].tolist()))
+        if not _PLAIN_NUMBERS.issuperset(kinds):
+            positions = positions[[kind in _PLAIN_NUMBERS for kind in kinds]]
+        for span in spans(len(positions), max(1, CELLS_PER_COPY // max(len(frame), 1))):
+            own = positions[span.start : span.stop]
+            are_adjacent = own[-1] - own[0] < len(own)  # and so need no copy in between
+            block = frame.iloc[:, slice(own[0], own[-1] + 1) if are_adjacent else own]
+            target[lines[found[own]]] = block.to_numpy(np.float64).T
+        return lines[found[positions]]
+
+    def describe_absence(self, name: str) -> str:
+        """Say that there is no such column, and which one may be meant."""
+        hint = suggest(name, self.names)
+        for known in self.names:
+            if hint.endswith(f" {known!r}?") and quote_name(known) != known:
+                hint += f" In a formula, write {quote_name(known)}."
+                break
+        hint = hint or f" Its columns are: {listing(self.names) or 'none'}."
+        return f"{self.argument} has no column {name!r}.{hint}"
+
+
+def matrix_names(count: int) -> list[str]:
+    """Name the columns of a bare matrix as R's ``as.data.frame`` does."""
+    return [f"V{number}" for number in range(1, count + 1)]
+
+
+def as_pandas(data: Any, argument: str = "data") -> pd.DataFrame:
+    """Return any supported table as a pandas frame. A pandas frame is returned as it is."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    source = Source(data, argument)
+    arrays = {position: source.array(position) for position in range(len(source.names))}
+    frame = pd.DataFrame(arrays, index=source.index).infer_objects()
+    return frame.set_axis(source.names, axis="columns")

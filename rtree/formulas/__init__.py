@@ -1,0 +1,1 @@
+"""Formulas: text to terms, and R's expressions inside calls."""

@@ -1,0 +1,190 @@
+"""Evaluating expressions on a table, and remembering what new data will need."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from rtree.base.calls import caller_variables
+from rtree.base.errors import DataError, FormulaError, RtreeError
+from rtree.base.messages import counted, suggest
+from rtree.columns.coercion import as_labels, conform, numbers_if_meant
+from rtree.columns.column import Column, as_array, read_column
+from rtree.columns.levels import code_levels, note_unseen
+from rtree.columns.source import Source
+from rtree.formulas.functions import FUNCTIONS, Function
+from rtree.formulas.operators import CONSTANTS, apply_binary, apply_unary
+from rtree.formulas.spelling import spell
+from rtree.formulas.syntax import Call, Chain, Group, Keyword, Name, Node, Number, Text, Unary
+
+NO_ROWS = np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """What expressions drew from the fit, so that a new row is computed alone and alike."""
+
+    # The caller's variables, such as k in I(x * k).
+    constants: dict[str, Column] = field(default_factory=dict)
+    # The kind of each column that an expression read, without its rows.
+    inputs: dict[str, Column] = field(default_factory=dict)
+    # What calls such as scale(x) and mean(x) found in the training rows, by their text.
+    learned: dict[str, Column] = field(default_factory=dict)
+
+
+class Scope:
+    """Names resolve to columns, then to the caller's variables. Functions are looked up apart.
+
+    Without a `memory` the scope is fitting and fills a new one; with one, it replays it.
+    """
+
+    def __init__(self, source: Source, memory: Memory | None = None) -> None:
+        self.source = source
+        self.n_rows = len(source.index)
+        self.fitting = memory is None
+        self.memory = memory or Memory()
+        self._inputs: dict[str, Column] = {}
+        # Descriptions of the levels met that the fit never saw.
+        self.novelties: list[str] = []
+
+    def variable(self, node: Node) -> Column:
+        """Evaluate a whole variable of a formula, which has a value for every row."""
+        if isinstance(node, Name) and node.name in self.source.positions:
+            column = self.source.read(node.name)
+            return numbers_if_meant(column, node.name) if self.fitting else column
+        with np.errstate(all="ignore"):
+            column = self._evaluate(node, per_row=True)
+        if column.values.shape[-1] != self.n_rows:
+            raise DataError(
+                f"{spell(node)} has {counted(column.values.shape[-1], 'value')}, "
+                f"but {self.source.argument} has {counted(self.n_rows, 'row')}."
+            )
+        return column
+
+    def _evaluate(self, node: Node, per_row: bool) -> Column:
+        """`per_row` is false inside a setting, such as the breaks of ``cut``."""
+        match node:
+            case Name(name):
+                return self._look_up(name, per_row)
+            case Number(value):
+                return Column(np.array([value]))
+            case Text(text):
+                return Column(np.zeros(1), "text", (text,))
+            case Keyword(word):
+                return CONSTANTS[word]
+            case Group(inner):
+                return self._evaluate(inner, per_row)
+            case Unary(operator, operand):
+                return _explained(node, apply_unary, operator, self._evaluate(operand, per_row))
+            case Chain(operands, operators):
+                result = self._evaluate(operands[0], per_row)
+                for operator, operand in zip(operators, operands[1:], strict=True):
+                    right = self._evaluate(operand, per_row and operator != "%in%")
+                    result = _explained(node, apply_binary, operator, result, right)
+                return result
+            case Call():
+                function = _find_function(node.function)
+                if function.summarises:
+                    return self._remember(node, lambda: self._call(node, function, True))
+                return self._call(node, function, per_row)
+
+    def _call(self, node: Call, function: Function, per_row: bool) -> Column:
+        positional, named = function.bind(node)
+        values = [self._evaluate(argument, per_row) for argument in positional]
+        settings = {
+            name: self._evaluate(argument, per_row and name not in function.settings)
+            for name, argument in named.items()
+        }
+        compute = partial(function.compute, *values, **settings)
+        if not function.learns:
+            return _explained(node, compute)
+        result = _explained(node, partial(compute, remember=partial(self._remember, node)))
+        learned = self.memory.learned.get(spell(node, exact=True))
+        if learned and learned.has_levels:
+            note_unseen(as_labels(settings["x"]), result.values, spell(named["x"]), self.novelties)
+        return result
+
+    def _remember(self, node: Call, learn: Callable[[], Column]) -> Column:
+        key = spell(node, exact=True)
+        if key not in self.memory.learned:
+            if not self.fitting:
+                raise FormulaError(
+                    f"{spell(node)} depends on the training rows, and this model does not hold "
+                    "its value. Compute the term as a column and fit again."
+                )
+            self.memory.learned[key] = learn()
+        return self.memory.learned[key]
+
+    def _look_up(self, name: str, per_row: bool) -> Column:
+        if name in self.memory.constants:
+            return self.memory.constants[name]
+        if name not in self._inputs:
+            if name in self.source.positions:
+                self._inputs[name] = self._read_input(name)
+            elif self.fitting:
+                return self._from_caller(name, per_row)
+            elif name in CONSTANTS and name not in self.memory.inputs:
+                return CONSTANTS[name]
+            else:
+                raise DataError(self.source.describe_absence(name))
+        return self._inputs[name]
+
+    def _read_input(self, name: str) -> Column:
+        column = self.source.read(name)
+        if self.fitting:
+            return self._note_input(name, numbers_if_meant(column, name))
+        if name not in self.memory.inputs:
+            return column
+        fitted = self.memory.inputs[name]
+        column = conform(column, fitted.kind, name)
+        if fitted.ordered:
+            return fitted._replace(values=code_levels(column, fitted.levels, name, self.novelties))
+        return column
+
+    def _note_input(self, name: str, column: Column) -> Column:
+        levels = column.levels if column.ordered else ()
+        self.memory.inputs[name] = Column(NO_ROWS, column.kind, levels, column.ordered)
+        return column
+
+    def _from_caller(self, name: str, per_row: bool) -> Column:
+        value = caller_variables().get(name)
+        if isinstance(value, set | frozenset) and not per_row:
+            value = sorted(value, key=str)
+        if not (np.isscalar(value) or is_vector(value) or hasattr(value, "isoformat")):
+            if name in CONSTANTS:
+                return CONSTANTS[name]
+            raise FormulaError(self.source.describe_absence(name))
+        column = read_column(as_array(value, name), name)
+        if per_row and is_vector(value) and len(column.values) != 1:
+            # It is a column in all but place: new data must bring their own, and it is not stored.
+            self._inputs[name] = self._note_input(name, column)
+        else:
+            self.memory.constants[name] = column._replace(values=column.values.copy())
+        return column
+
+
+def is_vector(value: object) -> bool:
+    if isinstance(value, list | tuple | range):
+        return True
+    is_array = hasattr(value, "__array__") and hasattr(value, "__len__")
+    return is_array and not isinstance(value, type) and len(getattr(value, "shape", "1")) == 1
+
+
+def _find_function(name: str) -> Function:
+    function = FUNCTIONS.get(name.removeprefix("np.").removeprefix("numpy."))
+    # numpy's variance divides by n, and R's by n - 1.
+    if function is None or name.endswith(".var"):
+        raise FormulaError(
+            f"Formulas have no function {name}().{suggest(name, FUNCTIONS)} "
+            "Any other transformation can be computed as a column of the data."
+        )
+    return function
+
+
+def _explained(node: Node, compute: Callable[..., Column], *operands: object) -> Column:
+    """Name the expression in any error that computing it raises."""
+    try:
+        return compute(*operands)
+    except RtreeError as error:
+        raise type(error)(f"In {spell(node)}: {error}") from None

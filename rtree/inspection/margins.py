@@ -1,0 +1,90 @@
+"""`margin`: how clearly the vote favours each row's own class."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arguments import check_flag, checked
+from rtree.base.errors import ArgumentError, DataError
+from rtree.base.messages import listing
+from rtree.columns.levels import code_levels
+from rtree.columns.source import Source, as_pandas
+from rtree.frame.rows import check_length, read_vector
+from rtree.models.ensemble_fit import EnsembleFit, check_ensemble, vote_shares
+from rtree.models.fit import Fit
+from rtree.models.forest.fit import ForestFit
+from rtree.rcompat.labels import label_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Margins(pd.Series):
+    """A Series of margins, whose `plot` colours them by the `observed` classes."""
+
+    _metadata: ClassVar[list[str]] = ["_name", "observed"]
+    observed: pd.Categorical
+
+    @checked
+    def plot(self, *, sort: bool = True, ax: "Axes | None" = None) -> "Axes":
+        """Draw the margins, in ascending order unless `sort` is False, and return the Axes."""
+        from rtree.plots.forest_rows import plot_margins
+
+        return plot_margins(self.to_numpy(), self.observed, ax, check_flag("sort", sort))
+
+
+@checked
+def margin(x: Any, observed: Any = None) -> Margins:
+    """Return each row's share of votes for its own class, less the largest share of any other.
+
+    Under a majority vote, a row is classified rightly if its margin is positive.
+    ``plot(margin(x))`` draws the margins.
+
+    Args:
+        x: A classifying forest, whose out-of-bag votes are used, or a frame of votes or
+            probabilities with a column per class.
+        observed: With a frame, each row's class.
+
+    >>> import rtree as rt
+    >>> forest = rt.randomForest("Species ~ .", data=rt.data("iris"), seed=1)
+    >>> float(rt.margin(forest).iloc[0])
+    1.0
+    """
+    if isinstance(x, Fit):
+        if observed is not None:
+            raise ArgumentError("A fit knows its own classes, so leave out observed.")
+        votes, codes = _own_votes(check_ensemble("margin", x))
+    else:
+        votes, codes = _given_votes(as_pandas(x, "x"), observed)
+    shares, rows = vote_shares(votes.to_numpy(np.float64)), np.arange(len(codes))
+    own = shares[rows, codes]
+    shares[rows, codes] = -np.inf
+    margins = Margins(own - shares.max(axis=1), votes.index, name="margin")
+    margins.observed = pd.Categorical.from_codes(codes, votes.columns)
+    return margins
+
+
+def _own_votes(fit: EnsembleFit) -> tuple[pd.DataFrame, Any]:
+    votes = fit.predict(type="prob")
+    y = fit.observed if isinstance(fit, ForestFit) else None
+    if y is None and fit.training is None:
+        raise ArgumentError(
+            "This model does not hold its rows' classes. "
+            'Use margin(predict(fit, data, type="prob"), observed).'
+        )
+    return votes, (fit.training_rows(None, "margin").y if y is None else y).astype(np.intp)
+
+
+def _given_votes(votes: pd.DataFrame, observed: Any) -> tuple[pd.DataFrame, Any]:
+    if observed is None:
+        raise ArgumentError("margin() needs each row's class beside the votes. Pass observed=.")
+    if votes.shape[1] < 2 or not all(dtype.kind in "iuf" for dtype in votes.dtypes):
+        raise DataError("x must hold votes or probabilities, with a column for each class.")
+    source, classes = Source(votes, "x"), tuple(map(label_of, votes.columns))
+    column = read_vector(observed, "observed", source)
+    check_length(column.values, "observed", source)
+    codes = code_levels(column, classes, "observed", [])
+    if np.isnan(codes).any():
+        raise DataError(f"Every value of observed must be a column of x: {listing(classes)}.")
+    return votes, codes.astype(np.intp)

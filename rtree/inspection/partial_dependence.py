@@ -1,0 +1,209 @@
+"""Partial dependence: the mean prediction as one predictor is set to each value of a grid."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arguments import check_choice, check_count, check_flag, checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, DataError
+from rtree.base.messages import listing, suggest
+from rtree.base.threads import ordered_map, spans
+from rtree.columns.source import Source
+from rtree.frame.rows import check_weights, read_numbers
+from rtree.frame.schema import Predictor
+from rtree.models.ensemble_fit import EnsembleFit, check_ensemble
+from rtree.trees.partial_dependence import totals_over_grid
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Scale = Literal["logit", "prob"]
+
+DEFAULT_POINTS = 51
+MAX_POINTS = 100_000
+# Rows × grid × classes in one task: small enough to stay in the second-level cache.
+CELLS_PER_TASK = 2**16
+VISITS_PER_TASK = 2**18
+
+
+@checked
+def partialPlot(
+    x: EnsembleFit,
+    pred_data: Any = None,
+    x_var: str | None = None,
+    which_class: object = None,
+    w: Any = None,
+    plot: bool = True,
+    *,
+    n_pt: int | None = None,
+    rug: bool = True,
+    xlab: str | None = None,
+    ylab: str | None = None,
+    main: str | None = None,
+    scale: Scale | None = None,
+    ax: "Axes | None" = None,
+    n_jobs: int | None = None,
+) -> Any:
+    """Draw how the mean prediction depends on one predictor, and return the Axes.
+
+    Args:
+        x: A forest.
+        pred_data: The rows to average over; by default the training rows.
+        x_var: The predictor's name.
+        which_class: The class whose votes are shown; by default the first, as in R.
+        w: Weights for the average: a vector, a column's name or an R expression.
+        plot: If False, return the numbers instead: a frame with the columns `x` and `y`.
+        n_pt: How many evenly spaced values of a numeric predictor to try; by default up to 51.
+        rug: Whether to mark a numeric predictor's deciles.
+        xlab: The label of the horizontal axis.
+        ylab: The label of the vertical axis, which by default names the scale and the class.
+        main: The title.
+        scale: For a classifier, "prob" averages the class's share of the votes. "logit", the
+            default as in R, averages the log of that share less the mean log of all shares: with
+            two classes, half the log-odds.
+        ax: Axes to draw on. Passing an earlier plot's adds a curve to it.
+        n_jobs: The number of threads; by default all cores.
+
+    >>> import rtree as rt
+    >>> iris = rt.data("iris")
+    >>> forest = rt.randomForest("Species ~ .", data=iris, seed=1)
+    >>> rt.partialPlot(forest, iris, "Petal.Width", "virginica", scale="prob").get_ylabel()
+    'mean probability that Species = virginica'
+    """
+    fit = check_ensemble("partialPlot", x)
+    response, variable = fit.response, _position(x_var, fit.schema.names)
+    predictor = fit.schema.predictors[variable]
+    if not response.levels and (which_class is not None or scale is not None):
+        raise ArgumentError(
+            f"which_class and scale need a classifier, but {response.name} is numeric. "
+            f"To classify, write factor({response.name}) on the left of the formula."
+        )
+    code = 0 if which_class is None else response.code(which_class)
+    is_logit = (
+        check_choice("scale", "logit" if scale is None else scale, ("logit", "prob")) != "prob"
+    )
+    rows, weights = _rows_to_average(fit, pred_data, variable, w)
+    known = rows[variable][np.isfinite(rows[variable])]
+    grid = _grid(predictor, known, n_pt)
+    means = partial_dependence(
+        fit, rows, variable, grid, code, "logit" if is_logit else "prob", weights, n_jobs
+    )
+    curve = pd.DataFrame({"x": _as_given(grid, predictor), "y": means})
+    if not check_flag("plot", plot):
+        return curve
+
+    from rtree.plots.forest_variables import plot_partial
+
+    quantity = _quantity(response.name, response.levels, code, is_logit)
+    deciles = None
+    if check_flag("rug", rug) and predictor.kind not in ("factor", "logical"):
+        deciles = _as_given(np.quantile(known, np.arange(1, 10) / 10), predictor)
+    return plot_partial(
+        curve,
+        deciles,
+        ax,
+        name=quantity if ylab is None else ylab,
+        xlab=predictor.name if xlab is None else xlab,
+        main=f"Partial dependence on {predictor.name}" if main is None else main,
+    )
+
+
+def partial_dependence(
+    fit: EnsembleFit,
+    x: Floats,
+    variable: int,
+    grid: Floats,
+    class_code: int = 0,
+    scale: Scale = "prob",
+    weights: Floats | None = None,
+    n_jobs: int | None = None,
+) -> Floats:
+    """Average over the coded rows `x`, with `variable` set to each value of an ascending grid."""
+    trees, n_classes = fit.trees.expanded(), len(fit.response.levels)
+    shares = np.ones(x.shape[1]) if weights is None else weights / weights.max()
+    if fit.imported:
+        shares = shares * ~np.isnan(np.delete(x, variable, axis=0)).any(axis=0)
+        if not shares.any():
+            raise DataError("Every row has a missing value, which a forest from R cannot score.")
+    is_plain = not len(trees.packed.surrogates) and not len(trees.packed.terms)
+
+    def block_total(rows: range) -> Floats:
+        block = x[:, rows.start : rows.stop]
+        if is_plain:
+            totals = totals_over_grid(trees, block, variable, grid, n_classes, fit.tree_weights)
+        else:
+            every = np.repeat(block, len(grid), axis=1)
+            every[variable] = np.tile(grid, len(rows))
+            totals = trees.totals(every, n_classes, fit.tree_weights, n_jobs=1)
+            totals = totals.reshape(len(rows), len(grid), -1)
+        values = fit.averaged(totals)
+        if n_classes and scale == "logit":
+            # R parity: a class without votes counts as the smallest share that doubles resolve.
+            values = np.log(np.maximum(values, np.finfo(np.float64).eps))
+            values -= values.mean(axis=2, keepdims=True)
+        return shares[rows.start : rows.stop] @ values[:, :, class_code]
+
+    size = min(CELLS_PER_TASK // (len(grid) * max(n_classes, 1)), VISITS_PER_TASK // len(trees))
+    blocks = spans(x.shape[1], max(size, 1))
+    return sum(ordered_map(block_total, blocks, n_jobs), np.zeros(len(grid))) / shares.sum()
+
+
+def _position(x_var: object, names: tuple[str, ...]) -> int:
+    if str(x_var) not in names or x_var is None:
+        hint = suggest(str(x_var), names) or f" They are: {listing(names)}."
+        raise ArgumentError(f"x_var must name one of the predictors, not {x_var!r}.{hint}")
+    return names.index(str(x_var))
+
+
+def _rows_to_average(
+    fit: EnsembleFit, data: Any, variable: int, w: Any
+) -> tuple[Floats, Floats | None]:
+    if data is None:
+        if fit.training is None:
+            raise ArgumentError(
+                "A loaded model does not hold its training rows. Pass rows as pred_data."
+            )
+        x = fit.training.x
+        source = Source(pd.DataFrame(index=fit.training.index), "the training data")
+    else:
+        scope = fit.schema.open(data, "pred_data")
+        x = fit.schema.encode_predictors(scope, np.union1d(fit.variables_used, variable), "warn")
+        source = scope.source
+    if not x.shape[1]:
+        raise DataError("pred_data has no rows to average over.")
+    if w is None:
+        return x, None
+    check_weights(weights := read_numbers(w, "w", source))
+    return x, weights
+
+
+def _grid(predictor: Predictor, known: Floats, n_pt: int | None) -> Floats:
+    if predictor.kind in ("factor", "logical"):
+        return np.arange(len(predictor.levels) or 2, dtype=np.float64)
+    if not len(known):
+        raise DataError(f"{predictor.name!r} is missing in every row, so it has no range to show.")
+    if n_pt is None:
+        n_pt = min(len(pd.unique(known)), DEFAULT_POINTS)
+    # Halved, because the range of very large numbers can overflow.
+    return 2 * np.linspace(
+        known.min() / 2, known.max() / 2, check_count("n_pt", n_pt, 1, MAX_POINTS)
+    )
+
+
+def _as_given(values: Floats, predictor: Predictor) -> pd.Series:
+    """Turn coded values back into levels, booleans or dates."""
+    if predictor.kind in ("factor", "logical"):
+        levels = predictor.levels or (False, True)
+        return pd.Series(pd.Categorical.from_codes(values.astype(int), levels, predictor.ordered))
+    if predictor.kind == "numeric":
+        return pd.Series(values)
+    return pd.Series(pd.to_datetime(values, unit="D" if predictor.kind == "date" else "s"))
+
+
+def _quantity(name: str, classes: tuple[str, ...], code: int, is_logit: bool) -> str:
+    if not classes:
+        return f"mean predicted {name}"
+    scale = "half log-odds" if len(classes) == 2 else "centred log-probability"
+    return f"mean {scale if is_logit else 'probability'} that {name} = {classes[code]}"

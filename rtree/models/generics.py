@@ -1,0 +1,74 @@
+"""R's generic functions. Each forwards to the method of the same name."""
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rtree.base.errors import UnknownArgumentError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+Prunable = TypeVar("Prunable")
+
+
+def predict(fit: Any, *args: Any, **kwargs: Any) -> Any:
+    """Predict from any fit: ``predict(fit, newdata, type=...)`` is ``fit.predict(...)``.
+
+    >>> import rtree as rt
+    >>> iris = rt.data("iris")
+    >>> rt.predict(rt.rpart("Species ~ .", data=iris), iris.tail(1), type="class").tolist()
+    ['virginica']
+    """
+    return _method(fit, "predict")(*args, **kwargs)
+
+
+def summary(fit: Any, *args: Any, **kwargs: Any) -> Any:
+    """Describe any fit at length.
+
+    >>> import rtree as rt
+    >>> "Variable importance" in str(rt.summary(rt.rpart("Species ~ .", data=rt.data("iris"))))
+    True
+    """
+    return _method(fit, "summary")(*args, **kwargs)
+
+
+def plot(fit: Any, *args: Any, **kwargs: Any) -> "Axes":
+    """Draw a fit or a result on `ax`, or on a new figure, and return the Axes.
+
+    >>> import rtree as rt
+    >>> forest = rt.randomForest("Species ~ .", data=rt.data("iris"), ntree=50, seed=1)
+    >>> len(rt.plot(forest).lines)
+    4
+    """
+    return _method(fit, "plot")(*args, **kwargs)
+
+
+def prune(fit: Prunable, *args: Any, **kwargs: Any) -> Prunable:
+    """Return a smaller tree, chosen by ``cp=`` (rpart), ``alpha=`` or ``validation=``.
+
+    >>> import rtree as rt
+    >>> fit = rt.rpart("Species ~ .", data=rt.data("iris"))
+    >>> fit.n_leaves, rt.prune(fit, cp=0.45).n_leaves, rt.prune(fit, alpha=0.3).n_leaves
+    (3, 2, 2)
+    """
+    return _method(fit, "prune")(*args, **kwargs)
+
+
+def residuals(fit: Any, *args: Any, **kwargs: Any) -> "pd.Series":
+    """Return the residuals of an rpart or glm fit on its training rows.
+
+    >>> import rtree as rt
+    >>> int(rt.residuals(rt.rpart("Species ~ .", data=rt.data("iris"))).sum())
+    6
+    """
+    return _method(fit, "residuals")(*args, **kwargs)
+
+
+def _method(fit: object, name: str) -> Any:
+    method = getattr(type(fit), name, None)
+    if method is None or not type(fit).__module__.startswith("rtree."):
+        raise UnknownArgumentError(
+            f"{name}() does not apply to a {type(fit).__name__}. "
+            f"Its first argument is a fit or a result that has a .{name}() method."
+        )
+    return getattr(fit, name)

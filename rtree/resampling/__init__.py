@@ -1,0 +1,1 @@
+"""Splitting rows, and judging learners on the rows that they did not see."""

@@ -1,0 +1,81 @@
+"""The learners and settings that are to be compared, each behind one way to fit."""
+
+import inspect
+import itertools
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rtree.base.errors import ArgumentError, LimitError
+from rtree.base.messages import suggest
+
+Learner = Callable[..., Any]
+
+MAX_CANDIDATES = 10_000
+
+
+class Candidate(NamedTuple):
+    name: str
+    learner: Learner
+    settings: dict[str, Any]
+
+    def fit(self, formula: str, rows: pd.DataFrame, defaults: dict[str, Any]) -> Any:
+        """Fit, with those `defaults` that the learner has an argument for and no value of."""
+        fixed = self.learner.keywords if isinstance(self.learner, partial) else {}
+        open_arguments = inspect.signature(self.learner).parameters.keys() - fixed.keys()
+        taken = {name: value for name, value in defaults.items() if name in open_arguments}
+        return self.learner(formula, data=rows, **taken | self.settings)
+
+
+def list_candidates(learners: Any, grid: Mapping[str, Iterable[Any]]) -> list[Candidate]:
+    """Pair each learner with every combination of the grid's values that it takes."""
+    named, values = _named(learners), _listed(grid)
+    for argument in values:
+        if not any(_takes(learner, argument) for learner in named.values()):
+            known = (name for each in named.values() for name in inspect.signature(each).parameters)
+            raise ArgumentError(
+                f"grid has {argument!r}, which no learner takes.{suggest(argument, known)}"
+            )
+    candidates = []
+    for name, learner in named.items():
+        own = {argument: each for argument, each in values.items() if _takes(learner, argument)}
+        if (count := math.prod(map(len, own.values()))) > MAX_CANDIDATES:
+            raise LimitError(f"grid has {count:,} combinations; the limit is {MAX_CANDIDATES:,}.")
+        for combination in itertools.product(*own.values()):
+            candidates.append(Candidate(name, learner, dict(zip(own, combination, strict=True))))
+    return candidates
+
+
+def _named(learners: Any) -> dict[str, Learner]:
+    if isinstance(learners, Mapping):
+        listed, names = list(learners.values()), list(map(str, learners))
+    else:
+        listed = list(learners) if isinstance(learners, Sequence) else [learners]
+        names = [getattr(getattr(each, "func", each), "__name__", "learner") for each in listed]
+    if not listed or not all(map(callable, listed)):
+        raise ArgumentError(
+            "learners must be a function such as rt.rpart, a list of them, or a dict of them by "
+            "name. Pass the functions, not their fits."
+        )
+    if len(set(names)) < len(names):
+        raise ArgumentError("Some learners have the same name. Pass a dict that names each one.")
+    return dict(zip(names, listed, strict=True))
+
+
+def _listed(grid: object) -> dict[str, list[Any]]:
+    if isinstance(grid, Mapping) and all(
+        isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+        for values in grid.values()
+    ):
+        listed = {str(argument): list(values) for argument, values in grid.items()}
+        if all(listed.values()):
+            return listed
+    raise ArgumentError('grid must list values by argument, as in {"maxdepth": [2, 4, 6]}.')
+
+
+def _takes(learner: Learner, argument: str) -> bool:
+    parameters = inspect.signature(learner).parameters
+    return argument in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())

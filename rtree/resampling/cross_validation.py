@@ -1,0 +1,258 @@
+"""Comparing learners and their settings on the same folds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arguments import check_choice, check_count, checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.messages import counted
+from rtree.base.threads import progress
+from rtree.columns.coercion import used_codes
+from rtree.columns.source import Source, as_pandas
+from rtree.evaluation.outcomes import rarer_class, read_outcome
+from rtree.formulas.scope import Scope
+from rtree.frame.schema import Response
+from rtree.metrics.confusion import count_pairs, kappa
+from rtree.metrics.folds import stratified_folds
+from rtree.metrics.probabilities import brier_score, quantile_bins
+from rtree.metrics.ranking import rank_scores
+from rtree.rcompat.labels import label_of
+from rtree.rcompat.random import independent_seed
+from rtree.resampling.candidates import Candidate, Learner, list_candidates
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Metric = Literal["auc", "brier", "accuracy", "kappa", "rmse", "mae"]
+
+LOWER_IS_BETTER = ("brier", "rmse", "mae")
+NUMERIC_STRATA = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation:
+    """The result of `cross_validate`."""
+
+    # A row per learner and setting: each measure's mean over the folds, and its standard error.
+    table: pd.DataFrame
+    # A row per learner, setting and fold.
+    scores: pd.DataFrame
+    # The fold of each row, from 1.
+    folds: pd.Series
+    settings: tuple[dict[str, Any], ...]
+    metric: str
+    positive: Any
+    seed: int
+
+    @property
+    def best(self) -> pd.Series:
+        """The row of `table` with the best `metric`."""
+        means = self.table[self.metric]
+        return self.table.loc[means.idxmin() if self.metric in LOWER_IS_BETTER else means.idxmax()]
+
+    @property
+    def best_settings(self) -> dict[str, Any]:
+        """The best row's values from the grid, ready to pass to its learner."""
+        return dict(self.settings[self.best.name])
+
+    @checked
+    def plot(self, metric: Metric | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw each row's mean `metric` with its standard error."""
+        from rtree.plots.cross_validation import plot_scores
+
+        measures = [name for name in self.table if f"{name}_se" in self.table]
+        shown = check_choice("metric", metric or self.metric, measures)
+        table, settings = self.table, list(map(_spell, self.settings))
+        return plot_scores(
+            table["learner"], settings, table[shown], table[f"{shown}_se"], shown, ax
+        )
+
+    def __repr__(self) -> str:
+        event = "" if self.positive is None else f", positive class: {label_of(self.positive)}"
+        best = f"{self.best['learner']} {_spell(self.best_settings)}".strip()
+        table = self.table.to_string(index=False, na_rep="", float_format="{:.4g}".format)
+        return (
+            f"{self.folds.max()}-fold cross-validation on {counted(len(self.folds), 'row')}{event}"
+            f"\n\n{table}\n\nBest by {self.metric}: {best}"
+        )
+
+
+@checked
+def cross_validate(
+    formula: str,
+    data: Any,
+    learners: Learner | Sequence[Learner] | Mapping[str, Learner],
+    *,
+    grid: Mapping[str, Iterable[Any]] | None = None,
+    folds: int = 10,
+    metric: Metric | None = None,
+    positive: object = None,
+    seed: int | None = None,
+) -> CrossValidation:
+    """Compare learners, and settings of them, on the same stratified folds.
+
+    The result has a `table` of mean scores with standard errors, the `scores` of every fold, `best`
+    and `best_settings`, and plots. The best of many scores is a little flattering: judge the
+    winner on rows that were not used here.
+
+    Args:
+        formula: R's formula, as text.
+        data: The table of rows.
+        learners: A function such as `rpart`, a list of them, or a dict of them by name. Fix other
+            arguments with `functools.partial`. Each is called as ``learner(formula, data=rows)``.
+            One with a ``family`` is given "binomial" for two classes.
+        grid: Values to try, by argument. Each learner tries every combination of those it takes.
+        folds: How many parts to cut the rows into. Each gets its share of every class, or of every
+            range of a numeric response.
+        metric: What picks the best. By default "auc" for two classes, "accuracy" for more and
+            "rmse" for numbers.
+        positive: The event, if there are two classes. By default the rarer.
+        seed: Repeats the folds, and the fits of learners that take a seed.
+
+    >>> import rtree as rt
+    >>> iris = rt.data("iris")
+    >>> result = rt.cross_validate("Species ~ .", iris, rt.rpart, grid={"maxdepth": [1, 2]}, seed=1)
+    >>> result.best_settings
+    {'maxdepth': 2}
+    """
+    candidates = list_candidates(learners, {} if grid is None else grid)
+    frame = as_pandas(data)
+    response, y, rows = read_outcome(formula, Scope(Source(frame)), "as_is")
+    task = _Task(formula, frame.iloc[rows], response, y, _event(response, y, positive))
+    metric_name = check_choice("metric", metric or task.measures[0], task.measures)
+    n_folds, seed = check_count("folds", folds, 2), independent_seed(seed)
+    fold_of = task.deal(n_folds, seed)
+    table, scores = _tabulate(candidates, task.run(candidates, fold_of, seed), task.measures)
+    return CrossValidation(
+        table,
+        scores,
+        pd.Series(fold_of + 1, task.frame.index, name="fold"),
+        tuple(candidate.settings for candidate in candidates),
+        metric_name,
+        None if task.event is None else response.value(task.event),
+        seed,
+    )
+
+
+@dataclass(frozen=True)
+class _Task:
+    """The rows to learn from, and how predictions of them are judged."""
+
+    formula: str
+    frame: pd.DataFrame
+    response: Response
+    y: Floats
+    event: int | None
+
+    @property
+    def measures(self) -> list[str]:
+        if not self.response.levels:
+            return ["rmse", "mae"]
+        return (
+            ["accuracy", "kappa"] if self.event is None else ["auc", "brier", "accuracy", "kappa"]
+        )
+
+    def deal(self, n_folds: int, seed: int) -> Ints:
+        most, limit = len(self.y), "rows"
+        if self.event is not None:
+            most, limit = int((self.y == rarer_class(self.y)).sum()), "rows of the rarer class"
+        if n_folds > most:
+            raise DataError(f"{n_folds} folds need as many {limit}, not {most}. Use fewer folds.")
+        strata = self.y if self.response.levels else quantile_bins(self.y, NUMERIC_STRATA)
+        return stratified_folds(strata.astype(np.int64), n_folds, np.random.default_rng(seed))
+
+    def run(self, candidates: list[Candidate], fold_of: Ints, seed: int) -> Floats:
+        """Return ``scores[candidate, fold, measure]``."""
+        defaults = {"seed": seed} | ({} if self.event is None else {"family": "binomial"})
+        n_folds, n_unscored = int(fold_of.max()) + 1, 0
+        scores = np.empty((len(candidates), n_folds, len(self.measures)))
+        with progress(n_folds * len(candidates), "fit") as advance:
+            for fold in range(n_folds):
+                held_out = fold_of == fold
+                train, test, predictions = self.frame[~held_out], self.frame[held_out], []
+                for candidate in candidates:
+                    fit = candidate.fit(self.formula, train, defaults)
+                    predictions.append(self._predict(fit, test))
+                    advance(1)
+                scored = ~np.isnan(predictions).any(axis=(0, 1))
+                n_unscored += int(np.count_nonzero(~scored))
+                actual = self.y[held_out][scored]
+                if len(np.unique(actual)) < (1 if self.event is None else 2):
+                    raise DataError(
+                        f"A learner predicted too few rows of fold {fold + 1} to be judged. "
+                        "Fill the gaps in the data, or use fewer folds."
+                    )
+                scores[:, fold] = [self._score(each[:, scored], actual) for each in predictions]
+        if n_unscored:
+            warn(
+                f"A learner gave no prediction for {counted(n_unscored, 'row')}, as glm does for "
+                "gaps and unseen levels. Those rows are left out of every learner's score."
+            )
+        return scores
+
+    def _predict(self, fit: Any, rows: pd.DataFrame) -> Floats:
+        """Return the numbers or class codes, above the event's probabilities if there is one."""
+        if not self.response.levels:
+            # A glm predicts on the scale of its link unless it is told otherwise.
+            numbers = (
+                fit.predict(rows, type="response") if hasattr(fit, "family") else fit.predict(rows)
+            )
+            return np.array([numbers], np.float64)
+        classes = self.response.dtype.categories
+        codes = classes.get_indexer(np.asarray(fit.predict(rows, type="class")))
+        predicted = [np.where(codes < 0, np.nan, codes)]
+        if self.event is not None:
+            predicted.append(fit.predict(rows, type="prob").loc[:, classes[self.event]])
+        return np.array(predicted, np.float64)
+
+    def _score(self, predicted: Floats, actual: Floats) -> list[float]:
+        if not self.response.levels:
+            errors = predicted[0] - actual
+            return [np.sqrt(np.mean(errors**2)), np.mean(np.abs(errors))]
+        n_classes = len(self.response.levels)
+        counts = count_pairs(predicted[0].astype(int), actual.astype(int), n_classes)
+        of_classes = [np.trace(counts) / len(actual), kappa(counts)]
+        if self.event is None:
+            return of_classes
+        chances, is_event = predicted[1], actual == self.event
+        return [rank_scores(chances, is_event).auc(), brier_score(chances, is_event), *of_classes]
+
+
+def _event(response: Response, y: Floats, positive: object) -> int | None:
+    if response.kind not in ("class", "numeric"):
+        raise DataError(f"cross_validate() needs a response of one column, not {response.name}.")
+    classes = used_codes(y) if response.levels else []
+    if positive is None:
+        return rarer_class(y) if len(classes) == 2 else None
+    if len(classes) != 2 or response.code(positive) not in classes:
+        raise ArgumentError(
+            f"positive applies only if it is one of two classes of {response.name}."
+        )
+    return response.code(positive)
+
+
+def _tabulate(
+    candidates: list[Candidate], scores: Floats, measures: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the means with their standard errors, and the scores of every fold."""
+    n_folds = scores.shape[1]
+    table = pd.DataFrame({"learner": [candidate.name for candidate in candidates]})
+    for argument in dict.fromkeys(name for each in candidates for name in each.settings):
+        values = [candidate.settings.get(argument, np.nan) for candidate in candidates]
+        table[argument] = pd.Series(values).infer_objects()
+    by_fold = table.loc[table.index.repeat(n_folds)].reset_index(drop=True)
+    by_fold["fold"] = np.tile(np.arange(1, n_folds + 1), len(table))
+    for name, values_by_fold in zip(measures, np.moveaxis(scores, 2, 0), strict=True):
+        by_fold[name] = values_by_fold.ravel()
+        table[name] = values_by_fold.mean(axis=1)
+        table[f"{name}_se"] = values_by_fold.std(axis=1, ddof=1) / np.sqrt(n_folds)
+    return table, by_fold
+
+
+def _spell(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{argument}={value}" for argument, value in settings.items())

@@ -1,0 +1,1 @@
+"""R's tables and tests."""
