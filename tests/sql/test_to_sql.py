@@ -1,5 +1,3 @@
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 
 import duckdb
@@ -11,34 +9,13 @@ import sqlglot
 import rtree as rt
 from rtree.sql import query
 from rtree.trees.structure import SPREAD, STOP
+from tests.sql.databases import assert_agrees, assert_predicted, run
 from tests.trees.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
 
 
-def run(engine, text, frame, table="data"):
-    if engine == "duckdb":
-        with duckdb.connect(config={"threads": 1}) as database:
-            database.register(table, frame)
-            return database.execute(text).df()
-    with closing(sqlite3.connect(":memory:")) as database:
-        frame.to_sql(table, database, index=False)
-        return pd.read_sql(text, database)
-
-
-def classes_of(predicted):
-    return [None if pd.isna(value) else value for value in predicted]
-
-
-def assert_agrees(fit, frame, dialects=("sqlite", "duckdb")):
-    for engine, dialect in zip(("sqlite", "duckdb"), dialects, strict=True):
-        scored = run(engine, rt.to_sql(fit, dialect=dialect), frame)
-        n_classes = len(fit.schema.response.levels)
-        assert list(scored.columns[1 + n_classes :]) == list(frame.columns)
-        if n_classes:
-            assert classes_of(scored["prediction"]) == classes_of(fit.predict(frame, type="class"))
-            probabilities = scored.iloc[:, 1 : 1 + n_classes].to_numpy(float)
-            np.testing.assert_allclose(probabilities, fit.predict(frame, type="prob"), atol=1e-13)
-        else:
-            np.testing.assert_allclose(scored["prediction"], fit.predict(frame), 1e-13, 1e-13)
+def assert_plain_sql_agrees(fit, frame):
+    for engine in ("sqlite", "duckdb"):
+        assert_predicted(run(engine, rt.to_sql(fit), frame), fit, frame, engine)
 
 
 @pytest.mark.parametrize("fallbacks", [(0, 1, STOP), ALL_FALLBACKS])
@@ -47,7 +24,7 @@ def test_every_kind_of_split_and_fallback(seed, fallbacks):
     classes = 3 * (seed % 2)
     fit = random_fit(seed, 12, classes, fallbacks)
     frame = pd.concat([random_frame(seed, classes=classes), random_frame(99, 300, classes, 0.35)])
-    assert_agrees(fit, frame.drop(columns="y"), ("sqlite", "duckdb") if seed < 4 else (None, None))
+    (assert_agrees if seed < 4 else assert_plain_sql_agrees)(fit, frame.drop(columns="y"))
 
 
 @pytest.mark.filterwarnings("ignore:The data have levels")
@@ -90,14 +67,14 @@ def test_a_forest_from_r_gives_incomplete_rows_no_prediction(classes):
 def test_a_bare_root_and_a_very_deep_tree():
     assert_agrees(random_fit(0, n_splits=0), random_frame(0))
     fit, frame = chain_fit(1100)
-    assert_agrees(fit, frame[::50], (None, None))
+    assert_agrees(fit, frame[::50])
 
 
 def test_a_deep_tree_that_spreads_rows():
     fit, frame = chain_fit(60)
     fit.tree.nodes["fallback"] = SPREAD
     frame.loc[0, "x"] = np.nan
-    assert_agrees(fit, frame, (None, None))
+    assert_agrees(fit, frame)
 
 
 def test_cuts_keep_full_precision():
@@ -157,7 +134,7 @@ def test_formula_expressions(term):
         f"y ~ {term}", data=frame, maxdepth=3, subset=None if "factor" in term else is_finite
     )
     assert fit.n_leaves > 1
-    assert_agrees(fit, frame)
+    assert_agrees(fit, frame, ("sqlite", "duckdb"))
 
 
 def test_a_cut_on_a_logarithm_keeps_the_value_that_it_was_made_from():
@@ -177,7 +154,7 @@ def test_nan_in_a_database_is_missing():
 def test_levels_and_classes_of_any_type(values):
     frame = pd.DataFrame({"g": values * 10})
     fit = rt.id3("y ~ g", data=frame.assign(y=frame.g).astype("category"))
-    assert_agrees(fit, frame)
+    assert_agrees(fit, frame, ("sqlite", "duckdb"))
 
 
 def test_names_and_levels_stay_text():
@@ -185,7 +162,7 @@ def test_names_and_levels_stay_text():
     frame = pd.DataFrame({name: levels * 5, "y": levels[::-1] * 5})
     fit = rt.id3("y ~ .", data=frame)
     assert_agrees(fit, frame)
-    scored = run("sqlite", rt.to_sql(fit, table=["main", "my.table"]), frame, "my.table")
+    scored = run("sqlite", rt.to_sql(fit, table=["temp", "my.table"]), frame, table="my.table")
     assert scored["prediction"].tolist() == frame["y"].tolist()
 
 
