@@ -1,6 +1,8 @@
 """Every kind of column as one value: doubles, with NaN for missing, and what they stand for."""
 
+import datetime as dt
 import weakref
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal, NamedTuple
@@ -15,6 +17,22 @@ from rtree.rcompat.labels import label_of
 
 # Text differs from a factor in that its levels are in no order yet.
 ColumnKind = Literal["numeric", "logical", "date", "datetime", "factor", "text"]
+# The type of the user's values: for a Categorical, of its categories. Empty where it is unknown,
+# as for a computed column, or a model from R or from a file of format 1.
+HeldAs = Literal[
+    "",
+    "double",
+    "float32",
+    "integer",
+    "logical",
+    "text",
+    "date",
+    "naive_time",
+    "zoned_time",
+    "duration",
+    "interval",
+    "object",
+]
 Scalar = str | bool | int | float
 SECONDS_PER_DAY = 86_400
 # Below this length, a Python loop is quicker than a call into pandas.
@@ -29,8 +47,9 @@ class Column(NamedTuple):
     levels: tuple[str, ...] = ()
     ordered: bool = False
     # The user's own value for each level, where that is not the label itself.
-    originals: tuple[Scalar, ...] = ()
+    originals: tuple[Any, ...] = ()
     is_integer: bool = False
+    held_as: HeldAs = ""
 
     @property
     def has_levels(self) -> bool:
@@ -48,8 +67,9 @@ def read_column(array: Any, name: str) -> Column:
         return _from_numpy(array, name)
     if isinstance(array, pd.Categorical):
         dtype = array.dtype
-        levels, originals = _category_labels(dtype.categories, name)
-        return Column(_as_doubles(array.codes), "factor", levels, bool(dtype.ordered), originals)
+        levels, originals, held_as = _describe_categories(dtype.categories, name)
+        codes = _as_doubles(array.codes)
+        return Column(codes, "factor", levels, bool(dtype.ordered), originals, held_as=held_as)
     dtype = array.dtype
     if isinstance(dtype, pd.StringDtype):
         return _from_text(array)
@@ -58,14 +78,12 @@ def read_column(array: Any, name: str) -> Column:
     if isinstance(dtype, pd.PeriodDtype):
         return read_column(array.to_timestamp(), name)
     if isinstance(dtype, pd.DatetimeTZDtype):
-        return read_column(array.tz_convert(None), name)
+        seconds = _seconds(np.asarray(array.tz_convert(None)))
+        return Column(seconds, "datetime", held_as="zoned_time")
     if isinstance(dtype, pd.IntervalDtype):
         return read_column(pd.Categorical(array), name)
     if dtype.kind in "biuf" and not isinstance(dtype, pd.SparseDtype):
-        values = array.to_numpy(dtype=np.float64, na_value=np.nan)
-        return Column(
-            values, "logical" if dtype.kind == "b" else "numeric", is_integer=dtype.kind != "f"
-        )
+        return _numbers(array.to_numpy(dtype=np.float64, na_value=np.nan), dtype)
     return _from_numpy(np.asarray(array), name)
 
 
@@ -100,25 +118,46 @@ def _from_narwhals(vector: Any, name: str) -> Any:
     # polars' own conversion to pandas needs pyarrow.
     if isinstance(series.dtype, nw.Enum):
         return pd.Categorical(series.to_numpy(), categories=series.dtype.categories)
+    if isinstance(series.dtype, nw.Datetime) and series.dtype.time_zone:
+        in_utc = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy()
+        return pd.DatetimeIndex(in_utc, tz="UTC").array
     return as_array(series.to_numpy(), name)
+
+
+def read_values(values: Sequence[Any], name: str) -> Column:
+    """Convert Python objects, such as the `originals` of levels."""
+    return _from_objects(np.fromiter(values, dtype=object, count=len(values)), name)
 
 
 def _from_numpy(array: np.ndarray, name: str) -> Column:
     kind = array.dtype.kind
-    if kind in "fiu":
-        return Column(array.astype(np.float64, copy=False), is_integer=kind != "f")
-    if kind == "b":
-        return Column(array.astype(np.float64), "logical")
+    if kind in "biuf":
+        return _numbers(array.astype(np.float64, copy=False), array.dtype)
     if kind == "m":
-        return Column(array / np.timedelta64(1, "D"))
+        whole, second = array.astype("timedelta64[s]"), np.timedelta64(1, "s")
+        seconds = whole / second + (array - whole) / second
+        return Column(seconds / SECONDS_PER_DAY, held_as="duration")
     if kind == "M":
-        whole = array.astype("datetime64[s]")
-        second = np.timedelta64(1, "s")
-        seconds = (whole - np.datetime64(0, "s")) / second + (array - whole) / second
+        seconds = _seconds(array)
         if np.any(seconds % SECONDS_PER_DAY > 0):
-            return Column(seconds, "datetime")
-        return Column(seconds / SECONDS_PER_DAY, "date")
+            return Column(seconds, "datetime", held_as="naive_time")
+        held_as: HeldAs = "date" if array.dtype == "datetime64[D]" else "naive_time"
+        return Column(seconds / SECONDS_PER_DAY, "date", held_as=held_as)
     return _from_objects(array.astype(object, copy=False), name)
+
+
+def _numbers(values: Floats, dtype: Any) -> Column:
+    if dtype.kind == "f":
+        return Column(values, held_as="float32" if dtype.itemsize == 4 else "double")
+    if dtype.kind == "b":
+        return Column(values, "logical", held_as="logical")
+    return Column(values, is_integer=True, held_as="integer")
+
+
+def _seconds(times: np.ndarray) -> Floats:
+    """Return seconds since 1970, rounded alike whatever the unit of `times`."""
+    whole, second = times.astype("datetime64[s]"), np.timedelta64(1, "s")
+    return (whole - np.datetime64(0, "s")) / second + (times - whole) / second
 
 
 def _from_objects(array: np.ndarray, name: str) -> Column:
@@ -130,20 +169,32 @@ def _from_objects(array: np.ndarray, name: str) -> Column:
     if inferred == "string":
         return _from_text(array)
     if inferred in ("date", "datetime", "datetime64"):
-        return read_column(pd.to_datetime(array, utc=True).array, name)
+        return _from_times(array, known, name)
+    if inferred in ("interval", "period"):
+        return read_column(pd.array(np.where(present, array, None).tolist()), name)
     if inferred in ("timedelta", "timedelta64"):
         return read_column(pd.to_timedelta(array).array, name)
     examples = {type(value): value for value in known[::-1]}
     if all(issubclass(held, Real | Decimal | np.bool_) for held in examples):
         values = np.full(len(array), np.nan)
         values[present] = known.astype(np.float64)
-        kind: ColumnKind = "logical" if inferred == "boolean" else "numeric"
-        return Column(values, kind, is_integer=inferred == "integer")
+        plain = {"boolean": bool, "integer": int}.get(inferred, float)
+        column = _numbers(values, np.dtype(np.float32 if set(examples) == {np.float32} else plain))
+        return column if examples else Column(values)
     shown = ", ".join(f"{value!r:.40} ({held.__name__})" for held, value in examples.items())
     raise DataError(
         f"{name!r} must hold only numbers, only text, only booleans or only dates, but it has "
         f"{shown}. Convert it, with pd.to_numeric or .astype(str), or leave it out."
     )
+
+
+def _from_times(array: np.ndarray, known: np.ndarray, name: str) -> Column:
+    are_zoned = {getattr(value, "tzinfo", None) is not None for value in known}
+    if len(are_zoned) > 1:
+        raise DataError(f"{name!r} has times with and without a time zone. Give all of them one.")
+    column = read_column(pd.to_datetime(array, utc=True in are_zoned).array, name)
+    are_dates = all(type(value) is dt.date for value in known)
+    return column._replace(held_as="date") if are_dates else column
 
 
 def _from_text(array: Any) -> Column:
@@ -153,9 +204,9 @@ def _from_text(array: Any) -> Column:
             seen.setdefault(str(value), len(seen)) if isinstance(value, str) else np.nan
             for value in array.tolist()
         ]
-        return Column(np.array(codes, dtype=np.float64), "text", tuple(seen))
+        return Column(np.array(codes, dtype=np.float64), "text", tuple(seen), held_as="text")
     found, labels = pd.factorize(array)
-    return Column(_as_doubles(found), "text", tuple(map(str, labels.tolist())))
+    return Column(_as_doubles(found), "text", tuple(map(str, labels.tolist())), held_as="text")
 
 
 def _as_doubles(codes: Ints) -> Floats:
@@ -165,12 +216,14 @@ def _as_doubles(codes: Ints) -> Floats:
 
 
 # Slices of a frame share their categories, so scoring row by row labels them only once.
-_labels_by_identity: dict[int, tuple[tuple[str, ...], tuple[Scalar, ...]]] = {}
+_Categories = tuple[tuple[str, ...], tuple[Any, ...], HeldAs]
+_by_identity: dict[int, _Categories] = {}
 
 
-def _category_labels(categories: pd.Index, name: str) -> tuple[tuple[str, ...], tuple[Scalar, ...]]:
+def _describe_categories(categories: pd.Index, name: str) -> _Categories:
+    """Return the labels, the originals and their type."""
     key = id(categories)
-    if key not in _labels_by_identity:
+    if key not in _by_identity:
         values = categories.tolist()
         labels = tuple(map(label_of, values))
         if len(set(labels)) < len(labels):
@@ -179,8 +232,16 @@ def _category_labels(categories: pd.Index, name: str) -> tuple[tuple[str, ...], 
                 f"{name!r} has categories that are written alike: "
                 f"{listing(categories[alike].tolist())}. Merge or rename them."
             )
-        is_plain = all(isinstance(value, str | bool | int | float) for value in values)
-        originals = tuple(values) if is_plain and tuple(values) != labels else ()
-        weakref.finalize(categories, _labels_by_identity.pop, key, None)
-        _labels_by_identity[key] = labels, originals
-    return _labels_by_identity[key]
+        originals = () if all(isinstance(value, str) for value in values) else tuple(values)
+        weakref.finalize(categories, _by_identity.pop, key, None)
+        _by_identity[key] = labels, originals, _type_of(categories, name) if originals else "text"
+    return _by_identity[key]
+
+
+def _type_of(categories: pd.Index, name: str) -> HeldAs:
+    if categories.inferred_type == "interval":
+        return "interval"
+    try:
+        return read_column(categories.array, name).held_as
+    except (DataError, ValueError):
+        return "object"

@@ -1,41 +1,130 @@
 """Matching the labels of new data to the levels of a fit."""
 
+import datetime as dt
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError, warn
 from rtree.base.messages import counted, listing
-from rtree.columns.coercion import TRUTH, as_labels, parse_number, used_codes
-from rtree.columns.column import Column
+from rtree.columns.coercion import TRUTH, as_labels, conform, match_labels, parse_number, used_codes
+from rtree.columns.column import Column, HeldAs, read_values
 from rtree.rcompat.labels import label_of
 
+_INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
+_TIMES = (dt.date, dt.timedelta, pd.Period)
 
-def code_levels(column: Column, levels: tuple[str, ...], name: str, novelties: list[str]) -> Floats:
-    """Code a column by label. Unseen values become missing and are described in `novelties`."""
-    column = as_labels(column)
+
+def tidy(label: str) -> str:
+    """Return a label in composed Unicode form, without surrounding spaces."""
+    label = unicodedata.normalize("NFC", label).translate(_INVISIBLE)
+    return label.replace("\r\n", "\n").strip()
+
+
+def fold(label: str) -> str:
+    """Like `tidy`, and without letter case or character width."""
+    return tidy(unicodedata.normalize("NFKC", label).casefold())
+
+
+def find_level(label: str, levels: tuple[str, ...], is_value: bool = False) -> int | None:
+    """Return the position of the level that a label of new data stands for.
+
+    The label is compared exactly, then by `tidy`, then as a number or boolean (see `_meaning`),
+    then by `fold`. A spelling that several levels share matches none of them.
+    """
+    for key in (str, tidy, _value_meaning if is_value else _meaning, fold):
+        if (code := _unambiguous(levels, key).get(key(label))) is not None:
+            return code
+    return None
+
+
+def match_respelled(label: str, is_value: bool, levels: tuple[str, ...]) -> int | None:
+    """Like `find_level` for an argument, whose letters must be right."""
+    key: Callable[[str], str] = _value_meaning if is_value else _meaning
+    return levels.index(label) if label in levels else _unambiguous(levels, key).get(key(label))
+
+
+@lru_cache(maxsize=64)
+def _unambiguous(levels: tuple[str, ...], key: Callable[[str], str]) -> dict[str, int]:
+    keys = list(map(key, levels))
+    counts = Counter(keys)
+    return {own: code for code, own in enumerate(keys) if counts[own] == 1}
+
+
+def respell_levels(column: Column, levels: tuple[str, ...]) -> Column:
+    """Spell each label as the level that it stands for. Other labels stay as they are."""
+    known = set(levels)
+    labels = list(column.levels)
+    for code in used_codes(column.values):
+        if labels[code] not in known:
+            found = find_level(labels[code], levels, bool(column.originals))
+            labels[code] = labels[code] if found is None else levels[found]
+    return column if tuple(labels) == column.levels else relabel(column, labels)
+
+
+def relabel(column: Column, labels: Sequence[str]) -> Column:
+    """Give each level a new label. Levels that get the same one are merged."""
+    levels = tuple(dict.fromkeys(labels))
+    values = column.per_level(match_labels(labels, levels))
+    return column._replace(values=values, levels=levels, originals=(), held_as="")
+
+
+def code_levels(
+    column: Column,
+    levels: tuple[str, ...],
+    name: str,
+    novelties: list[str],
+    originals: tuple[Any, ...] = (),
+    held_as: HeldAs = "",
+) -> Floats:
+    """Code a column by label. Unseen values become missing and are described in `novelties`.
+
+    `originals` and `held_as` describe the values behind the fit's `levels`.
+    """
     if column.levels == levels:
         return column.values
-    positions: dict[str, float] = dict(zip(levels, range(len(levels)), strict=True))
-    unknown = [code for code, label in enumerate(column.levels) if label not in positions]
-    if not unknown:
-        return column.per_level([positions[label] for label in column.levels])
-    is_value = bool(column.originals)
-    if present := np.intersect1d(unknown, column.values).astype(int).tolist():
-        aliases = _aliases(levels, is_value)
-        for label in (column.levels[code] for code in present):
-            positions[label] = aliases.get(_meaning(label, is_value), np.nan)
-    codes = column.per_level([positions.get(label, np.nan) for label in column.levels])
-    note_unseen(column, codes, name, novelties)
-    return codes
+    example = next((value for value in originals if value is not None), None)
+    is_rounded = "float32" in (held_as, column.held_as) and held_as in ("float32", "double")
+    if originals and held_as != "object" and (is_rounded or isinstance(example, _TIMES)):
+        column = _label_by_value(column, levels, name, originals, held_as)
+    column = as_labels(column)
+    codes = match_labels(column.levels, levels)
+    if not np.isnan(codes).any():
+        return column.per_level(codes)
+    column = respell_levels(column, levels)
+    coded = column.per_level(match_labels(column.levels, levels))
+    note_unseen(column, coded, name, novelties)
+    return coded
+
+
+def _label_by_value(
+    column: Column, levels: tuple[str, ...], name: str, originals: tuple[Any, ...], held_as: HeldAs
+) -> Column:
+    """Label times and 4-byte floats, of which one value has several spellings."""
+    if column.has_levels and set(column.levels) <= set(levels):
+        return column
+    fitted = read_values(originals, name)
+    column = as_labels(conform(column, fitted.kind, name, held_as or fitted.held_as))
+    fitted = as_labels(fitted)
+    pairs = zip(fitted.values.tolist(), levels, strict=True)
+    spelled = {fitted.levels[int(code)]: level for code, level in pairs if not np.isnan(code)}
+    return relabel(column, [spelled.get(label, label) for label in column.levels])
 
 
 def note_unseen(column: Column, coded: Floats, name: str, novelties: list[str]) -> None:
-    """Describe the values of `column` that went missing when it was coded."""
+    """Describe the values of `column`, other than blanks, that went missing when it was coded."""
     lost = column.values[np.isnan(coded) & ~np.isnan(column.values)]
-    if len(lost):
-        values = listing([column.levels[code] for code in used_codes(lost)])
-        novelties.append(f"{name} has {values} in {counted(len(lost), 'row')}")
+    if codes := [code for code in used_codes(lost) if tidy(column.levels[code])]:
+        values = listing([column.levels[code] for code in codes])
+        novelties.append(
+            f"{name} has {values} in {counted(int(np.isin(lost, codes).sum()), 'row')}"
+        )
 
 
 def report_unseen(novelties: list[str], unseen: str) -> None:
@@ -47,12 +136,13 @@ def report_unseen(novelties: list[str], unseen: str) -> None:
     warn(f"{found} They count as missing.")
 
 
-def _meaning(label: str, is_value: bool) -> str:
+def _meaning(label: str, is_value: bool = False) -> str:
     """Return one spelling for a number or boolean that a file may hold as text or as a value.
 
     Text is respelled only from Python's spelling to R's, so "007" and "7" stay apart. A real
     number has lost its spelling, so it matches any text of the same value.
     """
+    label = tidy(label)
     if label in TRUTH and (is_value or len(label) > 1):
         return label_of(bool(TRUTH[label]))
     number = parse_number(label)
@@ -61,11 +151,5 @@ def _meaning(label: str, is_value: bool) -> str:
     return label
 
 
-def _aliases(levels: tuple[str, ...], is_value: bool) -> dict[str, int]:
-    """Map each meaning to its level, unless several levels share it."""
-    meanings = pd.Series([_meaning(level, is_value) for level in levels], dtype=object)
-    return {meaning: code for code, meaning in meanings.drop_duplicates(keep=False).items()}
-
-
-def match_respelled(label: str, is_value: bool, levels: tuple[str, ...]) -> int | None:
-    return _aliases(levels, is_value).get(_meaning(label, is_value))
+def _value_meaning(label: str) -> str:
+    return _meaning(label, True)

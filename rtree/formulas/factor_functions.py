@@ -1,6 +1,6 @@
 """Formula functions that make or read levels. Each has the arguments of its namesake in R."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise, product
 from math import prod
 
@@ -15,11 +15,11 @@ from rtree.columns.coercion import (
     as_labels,
     check_level_count,
     conform,
-    match_labels,
     parse_number,
     with_levels,
 )
 from rtree.columns.column import Column
+from rtree.columns.levels import relabel
 from rtree.formulas.number_functions import Remember, is_set, one_column, whole_number
 from rtree.formulas.operators import check_lengths, in_common_levels, logical
 
@@ -30,13 +30,6 @@ def labels_of(column: Column) -> list[str]:
     """Spell a setting, such as ``c("low", "high")``."""
     column = as_labels(column)
     return [column.levels[int(code)] for code in column.values if not np.isnan(code)]
-
-
-def relabel(column: Column, labels: Sequence[str]) -> Column:
-    """Give each level a new label. Levels that get the same one are merged."""
-    levels = tuple(dict.fromkeys(labels))
-    values = column.per_level(match_labels(labels, levels))
-    return column._replace(values=values, levels=levels, originals=())
 
 
 def concatenate(*columns: Column) -> Column:

@@ -9,14 +9,25 @@ import numpy as np
 from rtree.base.calls import caller_variables
 from rtree.base.errors import DataError, FormulaError, RtreeError
 from rtree.base.messages import counted, suggest
-from rtree.columns.coercion import as_labels, conform, numbers_if_meant
+from rtree.columns.coercion import as_labels, conform, numbers_if_meant, used_codes
 from rtree.columns.column import Column, as_array, read_column
-from rtree.columns.levels import code_levels, note_unseen
+from rtree.columns.levels import code_levels, fold, note_unseen, respell_levels
 from rtree.columns.source import Source
 from rtree.formulas.functions import FUNCTIONS, Function
 from rtree.formulas.operators import CONSTANTS, apply_binary, apply_unary
 from rtree.formulas.spelling import spell
-from rtree.formulas.syntax import Call, Chain, Group, Keyword, Name, Node, Number, Text, Unary
+from rtree.formulas.syntax import (
+    Call,
+    Chain,
+    Group,
+    Keyword,
+    Name,
+    Node,
+    Number,
+    Text,
+    Unary,
+    names_in,
+)
 
 NO_ROWS = np.empty(0)
 
@@ -27,7 +38,8 @@ class Memory:
 
     # The caller's variables, such as k in I(x * k).
     constants: dict[str, Column] = field(default_factory=dict)
-    # The kind of each column that an expression read, without its rows.
+    # The type of each column that an expression read, without its rows. Of unordered levels, only
+    # those are kept that the formula's text or the other two fields hold anyway.
     inputs: dict[str, Column] = field(default_factory=dict)
     # What calls such as scale(x) and mean(x) found in the training rows, by their text.
     learned: dict[str, Column] = field(default_factory=dict)
@@ -45,6 +57,8 @@ class Scope:
         self.fitting = memory is None
         self.memory = memory or Memory()
         self._inputs: dict[str, Column] = {}
+        # The labels that the variable being evaluated looks for.
+        self._named: set[str] = set()
         # Descriptions of the levels met that the fit never saw.
         self.novelties: list[str] = []
 
@@ -60,16 +74,32 @@ class Scope:
                 f"{spell(node)} has {counted(column.values.shape[-1], 'value')}, "
                 f"but {self.source.argument} has {counted(self.n_rows, 'row')}."
             )
+        if self.fitting and self._named:
+            self._keep_named_levels(node)
         return column
+
+    def _keep_named_levels(self, node: Node) -> None:
+        """Remember how the data spelled the levels that a term such as ``g == "a"`` looks for."""
+        named, self._named = set(map(fold, self._named)), set()
+        for name in self._inputs.keys() & set(names_in(node)):
+            column, noted = self._inputs[name], self.memory.inputs[name]
+            if column.has_levels and not column.ordered:
+                used = (column.levels[code] for code in used_codes(column.values))
+                levels = {*noted.levels, *(level for level in used if fold(level) in named)}
+                self.memory.inputs[name] = noted._replace(levels=tuple(sorted(levels)))
 
     def _evaluate(self, node: Node, per_row: bool) -> Column:
         """`per_row` is false inside a setting, such as the breaks of ``cut``."""
         match node:
             case Name(name):
-                return self._look_up(name, per_row)
+                column = self._look_up(name, per_row)
+                if name in self.memory.constants:
+                    self._named.update(column.levels)
+                return column
             case Number(value):
                 return Column(np.array([value]))
             case Text(text):
+                self._named.add(text)
                 return Column(np.zeros(1), "text", (text,))
             case Keyword(word):
                 return CONSTANTS[word]
@@ -114,6 +144,7 @@ class Scope:
                     "its value. Compute the term as a column and fit again."
                 )
             self.memory.learned[key] = learn()
+        self._named.update(self.memory.learned[key].levels)
         return self.memory.learned[key]
 
     def _look_up(self, name: str, per_row: bool) -> Column:
@@ -137,14 +168,14 @@ class Scope:
         if name not in self.memory.inputs:
             return column
         fitted = self.memory.inputs[name]
-        column = conform(column, fitted.kind, name)
+        column = conform(column, fitted.kind, name, fitted.held_as)
         if fitted.ordered:
             return fitted._replace(values=code_levels(column, fitted.levels, name, self.novelties))
-        return column
+        return respell_levels(column, fitted.levels) if fitted.levels else column
 
     def _note_input(self, name: str, column: Column) -> Column:
         levels = column.levels if column.ordered else ()
-        self.memory.inputs[name] = Column(NO_ROWS, column.kind, levels, column.ordered)
+        self.memory.inputs[name] = column._replace(values=NO_ROWS, levels=levels, originals=())
         return column
 
     def _from_caller(self, name: str, per_row: bool) -> Column:

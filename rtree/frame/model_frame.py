@@ -238,7 +238,7 @@ def replay(schema: Schema, data: Any, unseen: str) -> ModelFrame:
         column = scope.variable(node_of(response))
         if response.levels:
             novelties: list[str] = []
-            y = code_levels(column, response.levels, response.name, novelties)
+            y = code_levels(column, response.levels, response.name, novelties, response.originals)
             report_unseen(novelties, unseen)
         elif column.has_levels:
             y = conform(column, "numeric", response.name).values

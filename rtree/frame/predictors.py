@@ -35,13 +35,20 @@ def read_predictors(
     texts = set()
     for node in variables:
         position = len(predictors)
-        values, kind, levels, ordered, _, _ = (
-            scope.variable(node) if isinstance(node, Name) else computed.pop(node)
-        )
+        column = scope.variable(node) if isinstance(node, Name) else computed.pop(node)
+        values, kind = column.values, column.kind
         if kind == "text":
             texts.add(position)
             kind = "factor"
-        predictor = Predictor(variable_name(node), levels, ordered, kind, expression_of(node))
+        predictor = Predictor(
+            variable_name(node),
+            column.levels,
+            column.ordered,
+            kind,
+            expression_of(node),
+            originals=column.originals,
+            held_as=column.held_as,
+        )
         if values.ndim == 1:
             predictors.append(predictor)
             x[position] = values[chosen]
@@ -66,7 +73,7 @@ def settle_levels(predictors: list[Predictor], x: Floats, texts: set[int], has_d
     """Give text the levels of the kept rows, and warn of identifiers."""
     suspects = []
     for position, predictor in enumerate(predictors):
-        name, levels, _, kind, _, _ = predictor
+        name, levels, kind = predictor.name, predictor.levels, predictor.kind
         if position in texts:
             column = as_factor(Column(x[position], "text", levels), name)
             x[position], levels = column.values, column.levels

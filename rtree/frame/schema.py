@@ -13,10 +13,10 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, FormulaError
 from rtree.base.messages import counted, listing, suggest
 from rtree.columns.coercion import conform
-from rtree.columns.column import Scalar
+from rtree.columns.column import Column, HeldAs, Scalar
 from rtree.columns.levels import code_levels, match_respelled, report_unseen
 from rtree.columns.source import Source, matrix_names
-from rtree.formulas.scope import Memory, Scope
+from rtree.formulas.scope import NO_ROWS, Memory, Scope
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import Name, Node, parse
 from rtree.rcompat.labels import label_of
@@ -41,6 +41,9 @@ class Predictor(NamedTuple):
     expression: str = ""
     # Which column it is of a matrix such as poly(x, 2).
     part: int = 0
+    # The user's own value for each level, where that is not the label itself.
+    originals: tuple[Any, ...] = ()
+    held_as: HeldAs = ""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -55,7 +58,7 @@ class Response:
     levels: tuple[str, ...] = ()
     kind: ResponseKind = "numeric"
     # The user's own value for each class, where that is not the label itself.
-    originals: tuple[Scalar, ...] = ()
+    originals: tuple[Any, ...] = ()
     ordered: bool = False
     expression: str = ""
     # Whether R would hold it as integers, whose mean it rounds otherwise than that of doubles.
@@ -68,7 +71,14 @@ class Response:
     @cached_property
     def dtype(self) -> pd.CategoricalDtype:
         """The classes as the user's own values."""
-        return pd.CategoricalDtype(list(self.originals or self.levels), ordered=self.ordered)
+        classes = pd.Index(list(self.originals or self.levels), tupleize_cols=False)
+        return pd.CategoricalDtype(classes, ordered=self.ordered)
+
+    @property
+    def scalars(self) -> tuple[Scalar, ...]:
+        """The classes as the user's own numbers or booleans, and otherwise as labels."""
+        are_plain = all(isinstance(value, Scalar) for value in self.originals)
+        return (self.originals if are_plain else ()) or self.levels
 
     def value(self, code: int) -> Any:
         """Return the user's own value for the class at this position."""
@@ -77,9 +87,9 @@ class Response:
     def code(self, label: object) -> int:
         """Return the position of a class, given R's label or the user's own value."""
         text = label_of(label)
-        if text in self.levels:
-            return self.levels.index(text)
         code = match_respelled(text, not isinstance(label, str), self.levels)
+        if code is None and text in (spelled := list(map(label_of, self.originals))):
+            code = spelled.index(text)
         if code is None:
             raise ArgumentError(
                 f"{label!r} is not a class of {self.name}, which has "
@@ -145,6 +155,16 @@ class Schema:
         return np.array([predictor.ordered for predictor in self.predictors], dtype=bool)
 
     @cached_property
+    def inputs(self) -> dict[str, Column]:
+        """The type, without rows, of each column that a predictor or an expression reads."""
+        plain = {
+            p.name: Column(NO_ROWS, p.kind, p.levels, p.ordered, p.originals, held_as=p.held_as)
+            for p in self.predictors
+            if not p.expression
+        }
+        return self.memory.inputs | plain
+
+    @cached_property
     def _plain_numbers(self) -> tuple[pd.Index, Ints]:
         """The names and positions of the predictors that are columns of numbers."""
         is_plain = [p.kind == "numeric" and not p.expression for p in self.predictors]
@@ -189,19 +209,7 @@ class Schema:
             is_unread[scope.source.read_plain_numbers(names, x, lines)] = False
         x[~is_wanted] = 0.0
         for position in is_unread.nonzero()[0].tolist():
-            name, levels, _, kind, expression, part = self.predictors[position]
-            if expression:
-                column = scope.variable(parse(expression))
-            else:
-                column = scope.source.read(name, as_levels=kind == "factor")
-            if kind == "factor":
-                x[position] = code_levels(column, levels, name, scope.novelties)
-            elif column.values.ndim == 1:
-                x[position] = conform(column, kind, name).values
-            elif part < len(column.values):
-                x[position] = column.values[part]
-            else:
-                raise FormulaError(f"{expression} does not have the column {name}.")
+            x[position] = _encode(self.predictors[position], scope)
         report_unseen(scope.novelties, unseen)
         return x
 
@@ -209,6 +217,22 @@ class Schema:
         if not self.offsets:
             return None
         return np.sum([scope.variable(parse(text)).values for text in self.offsets], axis=0)
+
+
+def _encode(predictor: Predictor, scope: Scope) -> Floats:
+    name, kind, held_as = predictor.name, predictor.kind, predictor.held_as
+    if predictor.expression:
+        column = scope.variable(parse(predictor.expression))
+    else:
+        column = scope.source.read(name, as_levels=kind == "factor")
+    if kind == "factor":
+        levels, originals = predictor.levels, predictor.originals
+        return code_levels(column, levels, name, scope.novelties, originals, held_as)
+    if column.values.ndim == 1:
+        return conform(column, kind, name, held_as).values
+    if predictor.part >= len(column.values):
+        raise FormulaError(f"{predictor.expression} does not have the column {name}.")
+    return column.values[predictor.part]
 
 
 def expression_of(node: Node) -> str:

@@ -78,7 +78,7 @@ class Tests:
 
     def _translate(self, variable: int) -> Value:
         """Return a predictor's value. Dates count as text, which is how SQL spells them."""
-        name, levels, _, kind, expression, _ = self.schema.predictors[variable]
+        name, levels, _, kind, expression, *_ = self.schema.predictors[variable]
         if expression:
             value = Translator(name, self.schema.memory, self.dialect).value(parse(expression))
             if value.kind == "number":

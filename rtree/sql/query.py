@@ -38,7 +38,7 @@ class Query:
         *database, name = (exp.to_identifier(part, quoted=True) for part in table)
         places = dict(zip(("db", "catalog"), reversed(database), strict=False))
         self.table = exp.Table(this=name, alias=_row_alias(), **places)
-        self.classes = schema.response.originals or schema.response.levels
+        self.classes = schema.response.scalars
         self.prediction = f"{prefix}prediction"
         self.probabilities = _distinct([f"{prefix}prob_{c}" for c in schema.response.levels])
         inputs = {name.casefold() for name in (*schema.names, *schema.memory.inputs)}

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rtree.base.errors import ArgumentError
+from rtree.base.errors import ArgumentError, DataError
+from rtree.columns.originals import pack_original, unpack_original
 from rtree.files.model_file import format_1
 from rtree.files.model_file.blocks import BlockReader, BlockWriter
 from rtree.files.model_file.damage import Damaged, require
@@ -48,6 +49,8 @@ def _encode(value: Any, writer: BlockWriter) -> Any:
     name = record_name(type(value))
     fields = {field: getattr(value, field) for field in field_types(record_class(name))}
     check_fields(name, fields)
+    if "originals" in fields:
+        fields["originals"] = tuple(map(pack_original, fields["originals"]))
     return {"record": name, "fields": {key: _encode(item, writer) for key, item in fields.items()}}
 
 
@@ -75,7 +78,9 @@ def _decode(node: Any, reader: BlockReader, version: int, depth: int) -> Any:
             kind = record_class(name)
             check_fields(name, fields)
             try:
+                if "originals" in fields:
+                    fields["originals"] = tuple(map(unpack_original, fields["originals"]))
                 return kind(**fields)
-            except ArgumentError:
+            except (ArgumentError, DataError):
                 raise Damaged(f"the {name} has a value that it cannot have") from None
     raise Damaged("it holds an object of no known kind")

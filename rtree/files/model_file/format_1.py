@@ -4,6 +4,8 @@ from typing import Any
 
 # The fields that format 2 added, with the values that they have in an older fit.
 ADDED: dict[str, dict[str, Any]] = {
+    "column": {"held_as": ""},
+    "predictor": {"originals": (), "held_as": ""},
     "schema": {"file_format": {}},
 }
 

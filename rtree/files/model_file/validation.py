@@ -46,6 +46,7 @@ def _check_schema(schema: Schema) -> None:
         # Only a factor's values are coded, and so can be used to look up a level.
         is_factor = predictor.kind == "factor"
         require(is_factor or not predictor.levels, "a predictor has levels but is no factor")
+        require(len(predictor.originals) in (0, len(predictor.levels)), "levels lack their values")
         require(predictor.part >= 0, "a predictor has a negative position")
         expressions.append(predictor.expression)
     if schema.response is not None:

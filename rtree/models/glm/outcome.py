@@ -35,14 +35,17 @@ def drop_unused_levels(frame: ModelFrame) -> ModelFrame:
     predictors = list(frame.schema.predictors)
     for position, predictor in enumerate(predictors):
         if predictor.levels:
-            used = as_factor(Column(frame.x[position], "factor", predictor.levels), predictor.name)
+            column = Column(
+                frame.x[position], "factor", predictor.levels, False, predictor.originals
+            )
+            used = as_factor(column, predictor.name)
             if len(used.levels) < 2:
                 raise DataError(
                     f"{predictor.name!r} has only the level {listing(used.levels)} in the rows "
                     "used, so it has no effect to estimate. Leave it out."
                 )
             frame.x[position] = used.values
-            predictors[position] = predictor._replace(levels=used.levels)
+            predictors[position] = predictor._replace(levels=used.levels, originals=used.originals)
     return replace(frame, schema=replace(frame.schema, predictors=tuple(predictors)))
 
 
