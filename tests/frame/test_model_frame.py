@@ -280,7 +280,7 @@ def test_a_plain_formula_loads_no_slow_library():
     script = (
         "import sys, rtree as rt; from rtree.frame.model_frame import model_frame\n"
         "model_frame('Species ~ . - Petal.Width + log(Petal.Width)', rt.data('iris'))\n"
-        "assert not {'formulaic', 'narwhals', 'statsmodels', 'scipy.stats'} & set(sys.modules)"
+        "assert not {'statsmodels', 'scipy.stats', 'scipy.interpolate'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -1,0 +1,134 @@
+"""A formula's right side in placeholders: formulaic would read the user's own text as Python."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from rtree.base.errors import FormulaError
+from rtree.base.limits import MAX_PRODUCTS
+from rtree.formulas.spelling import spell
+from rtree.formulas.syntax import Call, Chain, Group, Name, Node, Number, Unary
+
+DOT = Name(".")
+NO_TERMS = "(v0 - v0)"
+PRODUCTS = frozenset({"*", "/", ":", "%in%"})
+TERM_OPERATORS = PRODUCTS | {"+", "-", "^"}
+
+
+class Mask:
+    """The text for formulaic, and what its placeholders stand for.
+
+    Variables are numbered in order of first appearance, and ``v3`` is variable 3. Neighbours in a
+    sum that appear nowhere else and are not crossed share the placeholder of the first, so that
+    ``y ~ .`` is as quick to parse with 20,000 columns as with one.
+    """
+
+    def __init__(self, right: Node, dot_columns: Sequence[str]) -> None:
+        self.has_dot = False
+        # R parity: the last 0 or 1 decides wherever it stands, so formulaic is not shown them.
+        self.intercept = True
+        # For each placeholder that is shared, the number after its last variable.
+        self.run_ends: dict[int, int] = {}
+        self._dot = [Name(column) for column in dot_columns]
+        mentions = Counter(self._mentions(right))
+        self.variables = list(mentions)
+        self._counts = list(mentions.values())
+        self._numbers = dict(zip(self.variables, range(len(mentions)), strict=True))
+        self.text = self._sum(right, removing=False, crossed=False)
+
+    def _mentions(self, node: Node) -> list[Node]:
+        match node:
+            case Name("."):
+                self.has_dot = True
+                return list(self._dot)
+            case Group(inner) | Unary("+" | "-", inner):
+                return self._mentions(inner)
+            case Chain(operands, operators) if {*operators} <= TERM_OPERATORS:
+                return [variable for operand in operands for variable in self._mentions(operand)]
+        return [node] if is_variable(node) else []
+
+    def _sum(self, node: Node, removing: bool, crossed: bool) -> str:
+        """`removing` is true under a minus, where 0 and 1 mean the opposite."""
+        signed = [("+", node)]
+        if isinstance(node, Chain) and node.operators[0] in ("+", "-"):
+            signed = list(zip(("+", *node.operators), node.operands, strict=True))
+        text = []
+        for sign, pairs in groupby(signed, lambda pair: pair[0]):
+            parts: list[str] = []
+            for are_variables, run in groupby((operand for _, operand in pairs), is_variable):
+                if are_variables:
+                    parts += self._placeholders(list(run), crossed)
+                else:
+                    parts += (self._addend(own, removing != (sign == "-"), crossed) for own in run)
+            text += [sign, _balanced(parts)]
+        return f"({' '.join(text[1:])})"
+
+    def _addend(self, node: Node, removing: bool, crossed: bool) -> str:
+        match node:
+            case Number(0 | 1 as value):
+                self.intercept = removing != bool(value)
+                return NO_TERMS
+            case Unary("+", operand):
+                return self._sum(operand, removing, crossed)
+            case Unary("-", operand):
+                return f"({NO_TERMS} - {self._sum(operand, not removing, crossed)})"
+            case Chain(_, operators) if operators[0] in ("+", "-"):
+                return self._sum(node, removing, crossed)
+        return self._operand(node, removing, crossed)
+
+    def _operand(self, node: Node, removing: bool, crossed: bool) -> str:
+        match node:
+            case Name("."):
+                return _balanced(self._placeholders(self._dot, crossed))
+            case _ if is_variable(node):
+                return f"v{self._numbers[node]}"
+            case Group(inner):
+                return self._sum(inner, removing, crossed)
+            case Chain((base, power), ("^",)):
+                return f"({self._operand(base, removing, True)} ^ {_order(power)})"
+            case Chain(operands, operators) if operators[0] in PRODUCTS:
+                first, *rest = (self._operand(operand, removing, True) for operand in operands)
+                pairs = zip(operators, rest, strict=True)
+                return f"({first}{''.join(f' {operator} {text}' for operator, text in pairs)})"
+        raise FormulaError(
+            f"{spell(node)} cannot be a term of a formula. Put arithmetic inside I(), "
+            "and a column's name in backticks if it is not a plain word."
+        )
+
+    def _placeholders(self, variables: Sequence[Node], crossed: bool) -> list[str]:
+        placeholders, first = [], None
+        for number in map(self._numbers.__getitem__, variables):
+            is_alone = not crossed and self._counts[number] == 1
+            if is_alone and first is not None:
+                self.run_ends[first] = number + 1
+            else:
+                placeholders.append(f"v{number}")
+                first = number if is_alone else None
+        return placeholders
+
+
+def is_variable(node: Node) -> bool:
+    """Whether a formula takes this expression as one variable, as it does ``x > 1``."""
+    match node:
+        case Name(name):
+            return name != "."
+        case Chain(_, operators):
+            return not {*operators} <= TERM_OPERATORS and operators[0] not in ("~", "|", "||")
+    return isinstance(node, Call) or (isinstance(node, Unary) and node.operator == "!")
+
+
+def _order(power: Node) -> int:
+    if not (isinstance(power, Number) and power.value >= 1 and power.value.is_integer()):
+        raise FormulaError(
+            f"In a formula, ^{spell(power)} must be a whole order of interaction. "
+            "For a power of a number, write it inside I()."
+        )
+    return min(int(power.value), MAX_PRODUCTS)
+
+
+def _balanced(parts: list[str]) -> str:
+    """Add in halves: formulaic copies the terms so far at every +."""
+    if len(parts) < 2:
+        return parts[0] if parts else NO_TERMS
+    half = len(parts) // 2
+    return f"({_balanced(parts[:half])} + {_balanced(parts[half:])})"
