@@ -24,6 +24,7 @@ from .frame.na_actions import na_rpart as na_rpart
 from .inspection.margins import margin as margin
 from .inspection.partial_dependence import partialPlot as partialPlot
 from .inspection.variable_importance import importance as importance
+from .inspection.variable_importance import variable_importance as variable_importance
 from .inspection.variable_importance import varImpPlot as varImpPlot
 from .models.bagging import bagging as bagging
 from .models.boosting import boosting as boosting

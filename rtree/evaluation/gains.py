@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, checked
-from rtree.evaluation.outcomes import rarer_class, read_scored
+from rtree.evaluation.outcomes import read_scored
 from rtree.frame.schema import Response
 from rtree.metrics.ranking import Ranking, rank_scores
 
@@ -89,8 +89,8 @@ def lift(response: Any, predictor: Any, *, positive: object = None, groups: int 
         response: The actual classes, of which there are two.
         predictor: A score for each row, or the table from ``predict(type="prob")``. Two Series
             must have the same index.
-        positive: The event, which high scores point to. By default the rarer class, unless the
-            scores are the other's column of a table of probabilities.
+        positive: The event, which high scores point to. By default yes, true or 1, or else the
+            rarer class, unless the scores are the other's column of a table of probabilities.
         groups: How many groups of equal size to cut the rows into, at most one per row.
 
     >>> import rtree as rt
@@ -101,7 +101,8 @@ def lift(response: Any, predictor: Any, *, positive: object = None, groups: int 
     if positive is not None:
         event = scored.response.code(positive)
     else:
-        event = rarer_class(scored.classes) if scored.named_class is None else scored.named_class
+        counts = np.bincount(scored.classes, minlength=2)
+        event = scored.response.event(counts) if scored.named_class is None else scored.named_class
     scored = scored.for_class(event)
     if positive is None:
         scored.warn_unless_pointing_to(event)

@@ -30,6 +30,7 @@ NaRule = Literal["na_pass", "na_rpart", "na_omit", "na_fail", "na_roughfix"]
 Unseen = Literal["warn", "error"]
 
 FEWEST_COLUMNS_FOR_BLOCKS = 200
+EVENT_WORDS = (("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("1", "0"), ("1.0", "0.0"))
 
 
 class Predictor(NamedTuple):
@@ -83,6 +84,21 @@ class Response:
     def value(self, code: int) -> Any:
         """Return the user's own value for the class at this position."""
         return self.dtype.categories.tolist()[code]
+
+    def event(self, counts: Floats | Ints, positive: object = None) -> int:
+        """Return the position of the class of interest, given how many rows each class has.
+
+        That is `positive`; or else "yes", "true" or 1 against its opposite; or else the rarest
+        class that occurs, the last of them on a tie.
+        """
+        if positive is not None:
+            return self.code(positive)
+        present = np.flatnonzero(counts) if len(counts) > 2 else np.arange(len(counts))
+        words = {self.levels[code].strip().casefold(): int(code) for code in present}
+        for event, other in EVENT_WORDS:
+            if words.keys() == {event, other} and len(present) == 2:
+                return words[event]
+        return int(present[::-1][np.argmin(np.asarray(counts)[present][::-1])])
 
     def code(self, label: object) -> int:
         """Return the position of a class, given R's label or the user's own value."""

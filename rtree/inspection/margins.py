@@ -11,10 +11,9 @@ from rtree.base.messages import listing
 from rtree.columns.levels import code_levels
 from rtree.columns.source import Source, as_pandas
 from rtree.frame.rows import check_length, read_vector
-from rtree.models.ensemble_fit import EnsembleFit, check_ensemble, vote_shares
 from rtree.models.fit import Fit
-from rtree.models.forest.fit import ForestFit
 from rtree.rcompat.labels import label_of
+from rtree.trees.combination import vote_shares
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,8 +41,8 @@ def margin(x: Any, observed: Any = None) -> Margins:
     ``plot(margin(x))`` draws the margins.
 
     Args:
-        x: A classifying forest, whose out-of-bag votes are used, or a frame of votes or
-            probabilities with a column per class.
+        x: A classifier, or a frame of votes or probabilities with a column per class. A fit
+            scores its training rows: out of bag, if it is a forest or bagged trees.
         observed: With a frame, each row's class.
 
     >>> import rtree as rt
@@ -54,7 +53,7 @@ def margin(x: Any, observed: Any = None) -> Margins:
     if isinstance(x, Fit):
         if observed is not None:
             raise ArgumentError("A fit knows its own classes, so leave out observed.")
-        votes, codes = _own_votes(check_ensemble("margin", x))
+        votes, codes = _own_votes(x)
     else:
         votes, codes = _given_votes(as_pandas(x, "x"), observed)
     shares, rows = vote_shares(votes.to_numpy(np.float64)), np.arange(len(codes))
@@ -65,15 +64,14 @@ def margin(x: Any, observed: Any = None) -> Margins:
     return margins
 
 
-def _own_votes(fit: EnsembleFit) -> tuple[pd.DataFrame, Any]:
-    votes = fit.predict(type="prob")
-    y = fit.observed if isinstance(fit, ForestFit) else None
-    if y is None and fit.training is None:
+def _own_votes(fit: Fit) -> tuple[pd.DataFrame, Any]:
+    y = fit.training_responses
+    if y is None:
         raise ArgumentError(
             "This model does not hold its rows' classes. "
             'Use margin(predict(fit, data, type="prob"), observed).'
         )
-    return votes, (fit.training_rows(None, "margin").y if y is None else y).astype(np.intp)
+    return fit.predict_probabilities(), y.astype(np.intp)
 
 
 def _given_votes(votes: pd.DataFrame, observed: Any) -> tuple[pd.DataFrame, Any]:

@@ -11,10 +11,10 @@ from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import listing, suggest
 from rtree.base.threads import ordered_map, spans
 from rtree.columns.source import Source
+from rtree.frame.decoding import decoded
 from rtree.frame.rows import check_weights, read_numbers
 from rtree.frame.schema import Predictor
-from rtree.models.ensemble_fit import EnsembleFit, check_ensemble
-from rtree.trees.partial_dependence import totals_over_grid
+from rtree.models.fit import Fit, check_fit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,12 +25,12 @@ DEFAULT_POINTS = 51
 MAX_POINTS = 100_000
 # Rows × grid × classes in one task: small enough to stay in the second-level cache.
 CELLS_PER_TASK = 2**16
-VISITS_PER_TASK = 2**18
+ROWS_PER_TASK = 2**9
 
 
 @checked
 def partialPlot(
-    x: EnsembleFit,
+    x: Fit,
     pred_data: Any = None,
     x_var: str | None = None,
     which_class: object = None,
@@ -49,7 +49,7 @@ def partialPlot(
     """Draw how the mean prediction depends on one predictor, and return the Axes.
 
     Args:
-        x: A forest.
+        x: Any fit.
         pred_data: The rows to average over; by default the training rows.
         x_var: The predictor's name.
         which_class: The class whose votes are shown; by default the first, as in R.
@@ -72,7 +72,7 @@ def partialPlot(
     >>> rt.partialPlot(forest, iris, "Petal.Width", "virginica", scale="prob").get_ylabel()
     'mean probability that Species = virginica'
     """
-    fit = check_ensemble("partialPlot", x)
+    fit = check_fit("partialPlot", x)
     response, variable = fit.response, _position(x_var, fit.schema.names)
     predictor = fit.schema.predictors[variable]
     if not response.levels and (which_class is not None or scale is not None):
@@ -90,7 +90,7 @@ def partialPlot(
     means = partial_dependence(
         fit, rows, variable, grid, code, "logit" if is_logit else "prob", weights, n_jobs
     )
-    curve = pd.DataFrame({"x": _as_given(grid, predictor), "y": means})
+    curve = pd.DataFrame({"x": decoded(predictor, grid), "y": means})
     if not check_flag("plot", plot):
         return curve
 
@@ -99,7 +99,7 @@ def partialPlot(
     quantity = _quantity(response.name, response.levels, code, is_logit)
     deciles = None
     if check_flag("rug", rug) and predictor.kind not in ("factor", "logical"):
-        deciles = _as_given(np.quantile(known, np.arange(1, 10) / 10), predictor)
+        deciles = pd.Series(decoded(predictor, np.quantile(known, np.arange(1, 10) / 10)))
     return plot_partial(
         curve,
         deciles,
@@ -111,7 +111,7 @@ def partialPlot(
 
 
 def partial_dependence(
-    fit: EnsembleFit,
+    fit: Fit,
     x: Floats,
     variable: int,
     grid: Floats,
@@ -121,33 +121,27 @@ def partial_dependence(
     n_jobs: int | None = None,
 ) -> Floats:
     """Average over the coded rows `x`, with `variable` set to each value of an ascending grid."""
-    trees, n_classes = fit.trees.expanded(), len(fit.response.levels)
+    score, n_classes = fit.grid_scorer(variable, grid), len(fit.classes)
     shares = np.ones(x.shape[1]) if weights is None else weights / weights.max()
-    if fit.imported:
-        shares = shares * ~np.isnan(np.delete(x, variable, axis=0)).any(axis=0)
-        if not shares.any():
-            raise DataError("Every row has a missing value, which a forest from R cannot score.")
-    is_plain = not len(trees.packed.surrogates) and not len(trees.packed.terms)
 
     def block_total(rows: range) -> Floats:
-        block = x[:, rows.start : rows.stop]
-        if is_plain:
-            totals = totals_over_grid(trees, block, variable, grid, n_classes, fit.tree_weights)
-        else:
-            every = np.repeat(block, len(grid), axis=1)
-            every[variable] = np.tile(grid, len(rows))
-            totals = trees.totals(every, n_classes, fit.tree_weights, n_jobs=1)
-            totals = totals.reshape(len(rows), len(grid), -1)
-        values = fit.averaged(totals)
+        """Return the sum at each value of the grid, and then the weight of the rows in it."""
+        values = score(x[:, rows.start : rows.stop])
         if n_classes and scale == "logit":
             # R parity: a class without votes counts as the smallest share that doubles resolve.
             values = np.log(np.maximum(values, np.finfo(np.float64).eps))
             values -= values.mean(axis=2, keepdims=True)
-        return shares[rows.start : rows.stop] @ values[:, :, class_code]
+        curves = values[:, :, class_code]
+        is_scored = ~np.isnan(curves).any(axis=1)
+        own = shares[rows.start : rows.stop][is_scored]
+        return np.append(own @ curves[is_scored], own.sum())
 
-    size = min(CELLS_PER_TASK // (len(grid) * max(n_classes, 1)), VISITS_PER_TASK // len(trees))
+    size = min(CELLS_PER_TASK // (len(grid) * max(n_classes, 1)), ROWS_PER_TASK)
     blocks = spans(x.shape[1], max(size, 1))
-    return sum(ordered_map(block_total, blocks, n_jobs), np.zeros(len(grid))) / shares.sum()
+    totals = sum(ordered_map(block_total, blocks, n_jobs), np.zeros(len(grid) + 1))
+    if not totals[-1]:
+        raise DataError("Every row has a missing value, which this model cannot score.")
+    return totals[:-1] / totals[-1]
 
 
 def _position(x_var: object, names: tuple[str, ...]) -> int:
@@ -157,9 +151,7 @@ def _position(x_var: object, names: tuple[str, ...]) -> int:
     return names.index(str(x_var))
 
 
-def _rows_to_average(
-    fit: EnsembleFit, data: Any, variable: int, w: Any
-) -> tuple[Floats, Floats | None]:
+def _rows_to_average(fit: Fit, data: Any, variable: int, w: Any) -> tuple[Floats, Floats | None]:
     if data is None:
         if fit.training is None:
             raise ArgumentError(
@@ -190,16 +182,6 @@ def _grid(predictor: Predictor, known: Floats, n_pt: int | None) -> Floats:
     return 2 * np.linspace(
         known.min() / 2, known.max() / 2, check_count("n_pt", n_pt, 1, MAX_POINTS)
     )
-
-
-def _as_given(values: Floats, predictor: Predictor) -> pd.Series:
-    """Turn coded values back into levels, booleans or dates."""
-    if predictor.kind in ("factor", "logical"):
-        levels = predictor.levels or (False, True)
-        return pd.Series(pd.Categorical.from_codes(values.astype(int), levels, predictor.ordered))
-    if predictor.kind == "numeric":
-        return pd.Series(values)
-    return pd.Series(pd.to_datetime(values, unit="D" if predictor.kind == "date" else "s"))
 
 
 def _quantity(name: str, classes: tuple[str, ...], code: int, is_logit: bool) -> str:

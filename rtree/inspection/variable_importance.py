@@ -1,15 +1,14 @@
-"""`importance` and `varImpPlot`."""
+"""`importance`, `variable_importance` and `varImpPlot`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
 from rtree.base.arguments import check_count, check_flag, checked
-from rtree.base.errors import ArgumentError, UnknownArgumentError
+from rtree.base.errors import ArgumentError
 from rtree.frame.schema import Response
-from rtree.models.fit import Fit
-from rtree.models.forest.fit import ForestFit
+from rtree.models.fit import Fit, check_fit
 from rtree.printing.matrix import Matrix
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ def importance(
 
     Permutation importance is how much worse the trees do out of bag when a predictor is shuffled;
     it needs ``randomForest(..., importance=True)``. The decrease in impurity is always there, but
-    favours predictors with many distinct values. Other tree models give their one measure.
+    favours predictors with many distinct values. Any other model gives its one measure.
 
     Args:
         x: A fit.
@@ -45,19 +44,17 @@ def importance(
     Petal.Width               43.5
     """
     kind = None if type is None else check_count("type", type, 1, 2)
-    scale = check_flag("scale", scale)
-    table = x.importance if isinstance(x, ForestFit) else _own_measure(x)
+    measures = check_fit("importance", x).importance_measures
+    table = measures.scaled() if check_flag("scale", scale) else measures.table
     if class_ is not None and kind == 2:
         raise ArgumentError("Impurity (type=2) is not measured by class. Use type=1 with class_.")
-    if not isinstance(x, ForestFit) or x.permutation_sd is None:
+    if measures.standard_errors is None:
         if kind == 1 or class_ is not None:
             raise ArgumentError(
                 "This fit has no permutation importance. "
                 "That needs randomForest(..., importance=True)."
             )
         return Matrix(table)
-    if scale:
-        table.iloc[:, :-1] /= x.importance_scale
     column = _permutation_column(x, class_)
     if kind is None:
         return Matrix(table)
@@ -112,12 +109,16 @@ def varImpPlot(
         return Ranking(label, values.set_axis(shown), margins)
 
     rankings, error_bars = [], check_flag("error_bars", error_bars)
-    if isinstance(x, ForestFit) and x.permutation_sd is not None and type != 2:
+    measures = x.importance_measures
+    if measures.standard_errors is not None and type != 2:
         column = _permutation_column(x, class_)
-        values, errors = table.iloc[:, column if type is None else 0], x.permutation_sd[:, column]
+        values, errors = (
+            table.iloc[:, column if type is None else 0],
+            measures.standard_errors[:, column],
+        )
         label = str(values.name) if class_ is None else f"MeanDecreaseAccuracy for {values.name}"
         if scale:
-            label, errors = f"{label} (in standard errors)", errors / x.importance_scale[:, column]
+            label, errors = f"{label} (in standard errors)", errors / measures.divisors[:, column]
         margins = pd.Series(STANDARD_ERRORS_IN_95_PERCENT * errors) if error_bars else None
         rankings.append(ranking(label, values, margins))
     elif error_bars:
@@ -130,16 +131,21 @@ def varImpPlot(
     return plot_importance(rankings, ax, main)
 
 
-def _permutation_column(fit: ForestFit, label: object) -> int:
+def _permutation_column(fit: Fit, label: object) -> int:
     if label is None:
         return len(fit.classes)
     return (fit.schema.response or Response("an unsupervised forest", fit.classes)).code(label)
 
 
-def _own_measure(fit: Any) -> pd.DataFrame:
-    if not isinstance(fit, Fit) or not hasattr(type(fit), "variable_importance"):
-        raise UnknownArgumentError(
-            f"Importance needs a forest or another tree model, not a {type(fit).__name__}."
-        )
-    measure: Any = fit
-    return pd.DataFrame({"importance": measure.variable_importance})
+@checked
+def variable_importance(fit: Fit) -> pd.Series:
+    """Return how much each predictor matters to any fit, by its learner's measure, largest first.
+
+    A tree, `bagging` and `boosting` measure the impurity that a predictor's splits remove. So does
+    a forest, unless it has permutation importance. A glm uses the root of Wald's statistic.
+
+    >>> import rtree as rt
+    >>> rt.variable_importance(rt.c45("Species ~ .", data=rt.data("iris"))).index[0]
+    'Petal.Width'
+    """
+    return check_fit("variable_importance", fit).variable_importance

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from rtree.models.single_tree import TreeFit
 from rtree.pruning.holdout import post_pruning
 from rtree.rcompat.number_format import format_number, r_round
 from rtree.rcompat.random import independent_seed
+from rtree.trees.combination import Mean, Vote
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,6 +41,11 @@ class BaggingFit(CommitteeFit):
     is_bootstrap: bool
     pruned: bool
     oob: Track | None
+
+    @cached_property
+    def combination(self) -> Vote | Mean:
+        weights = np.ones(self.ntree)
+        return Vote(weights, len(self.classes)) if self.classes else Mean(weights)
 
     @property
     def err(self) -> float | None:
@@ -63,7 +69,7 @@ class BaggingFit(CommitteeFit):
         from rtree.plots.forest_variables import Ranking, plot_importance
 
         if self.oob is None:
-            largest = self.variable_importance.sort_values(ascending=False, kind="stable").head(30)
+            largest = self.variable_importance.head(30)
             return plot_importance([Ranking("importance", largest, None)], ax, None)
         return plot_error_curves(self.oob.errors, None, self.response.levels, ax)
 

@@ -16,6 +16,7 @@ from rtree.models.cart.control import choose_control, rpart_control
 from rtree.models.committee import CommitteeFit, committee_rows
 from rtree.models.limits import check_tree_count
 from rtree.rcompat.random import independent_seed
+from rtree.trees.combination import Vote
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,6 +35,10 @@ class BoostingFit(CommitteeFit):
     coeflearn: str
     training_errors: Floats  # [round, overall and then each class]
     early_stop: str
+
+    @property
+    def combination(self) -> Vote:
+        return Vote(self.tree_weights, len(self.classes))
 
     @property
     def weights(self) -> pd.Series:

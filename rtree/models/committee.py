@@ -12,6 +12,7 @@ from rtree.base.errors import DataError
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.frame.response import ResponseMode
 from rtree.models.ensemble_fit import EnsembleFit
+from rtree.models.fit import ranked
 from rtree.printing.forest import MOST_VARIABLES_IN_A_SUMMARY
 from rtree.printing.tables import Printout, format_matrix
 
@@ -27,8 +28,7 @@ class CommitteeFit(EnsembleFit):
     def variable_importance(self) -> pd.Series:
         """Each variable's percentage of the impurity that the trees remove, largest first."""
         shares = 100 * self.impurity_decrease / (self.impurity_decrease.sum() or 1)
-        importance = pd.Series(shares, self.schema.names, name="importance")
-        return importance.sort_values(ascending=False, kind="stable")
+        return ranked(shares, self.schema.names)
 
     @checked
     def summary(self) -> Printout:

@@ -1,5 +1,7 @@
 """What every model made of many trees can do: forests, bagging and boosting."""
 
+from abc import abstractmethod
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +14,13 @@ from rtree.base.arguments import check_count, checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.schema import Response, Unseen
+from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.single_tree import TreeFit
+from rtree.trees.combination import Combination, Vote, vote_shares, winners
 from rtree.trees.ensemble import Ensemble
+from rtree.trees.partial_dependence import totals_over_grid
 from rtree.trees.routing import find_nodes
 from rtree.trees.tally import tally
 
@@ -26,36 +30,32 @@ PREDICTION_TYPES = ("response", "class", "prob", "vote")
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EnsembleFit(Fit):
-    """Trees that vote on a class, or whose numbers are averaged.
+    """Many trees, and a statement of how they combine.
 
-    A learner's subclass adds its results as fields, supplies `summary`, `plot` and `__repr__`, and
-    overrides the hooks that it needs: `_own_scores`, `_member_rows` and `correction`.
+    A learner's subclass adds its results as fields, supplies `combination`, and overrides the hooks
+    that it needs: `_own_scores` and `_member_rows`.
     """
 
     # None if the trees were not kept. `trees` says so in an error.
     ensemble: Ensemble | None
-    # Each tree's say. None if all count once.
-    tree_weights: Floats | None = None
-    # A row goes to the class with the largest share of votes over its cutoff. None if all equal.
-    cutoff: Floats | None = None
     # Fitted in R, whose trees have no branch for a missing value: such a row gets no prediction.
     imported: bool = False
 
     # Hooks.
 
+    @property
+    @abstractmethod
+    def combination(self) -> Combination:
+        """How the trees give one prediction: a vote, a mean, or a sum through a link."""
+
     def _own_scores(self) -> tuple[Floats, pd.Index]:
-        """Return what `predict` labels when it gets no data: `scores` of the training rows."""
+        """Return what `predict` labels when it gets no data: the training rows' `_scores`."""
         rows = self.training_rows(None, "This", "newdata")
-        return self.scores(rows.x), rows.index
+        return self._scores(rows.x), rows.index
 
     def _member_rows(self, k: int, training: ModelFrame) -> ModelFrame:
         """Return the training rows that tree `k`, counted from 0, was grown on."""
         return training
-
-    @property
-    def correction(self) -> tuple[float, float]:
-        """The intercept and slope that turn the trees' mean into a regression's prediction."""
-        return 0.0, 1.0
 
     # The trees.
 
@@ -94,7 +94,7 @@ class EnsembleFit(Fit):
             rows = self._member_rows(position, rows)
         counted = tally(tree, find_nodes(tree, rows.x), rows.y, None, n_classes)
         # The leaves keep the predictions they were given, whichever rows are counted now.
-        value = np.where(tree.is_leaf, tree.nodes["cut"], counted.value)
+        value = np.where(tree.is_leaf, tree.leaf_values, counted.value)
         risk = counted.risk + counted.weight * (value - counted.value) ** 2
         if n_classes:
             risk = counted.weight - counted.class_weights[np.arange(len(value)), value.astype(int)]
@@ -124,31 +124,43 @@ class EnsembleFit(Fit):
         level counts as missing, with a warning, or is refused if `unseen` is "error".
         """
         kind = check_type(type, PREDICTION_TYPES, self.response)
+        cutoff = self.combination.cutoff if isinstance(self.combination, Vote) else None
         if newdata is None:
-            return self._labelled(*self._own_scores(), kind, self.cutoff)
-        return self._predicted(*self._encode(newdata, unseen), kind, self.cutoff, n_jobs)
+            return self._labelled(*self._own_scores(), kind, cutoff)
+        return self._predicted(*self._encode(newdata, unseen), kind, cutoff, n_jobs)
+
+    def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        return self.combination.output(self._totals(x, n_jobs))
+
+    def grid_scorer(self, variable: int, grid: Floats) -> Callable[[Floats], Floats]:
+        trees, combination = self.trees.expanded(), self.combination
+        if len(trees.packed.surrogates) or len(trees.packed.terms):
+            return super().grid_scorer(variable, grid)
+
+        def score(x: Floats) -> Floats:
+            totals = totals_over_grid(trees, combination, x, variable, grid)
+            if self.imported:
+                totals[np.isnan(np.delete(x, variable, axis=0)).any(axis=0)] = np.nan
+            return combination.output(totals)
+
+        return score
 
     def _predicted(
         self, x: Floats, index: pd.Index, kind: str, cutoff: Floats | None, n_jobs: int | None
     ) -> Any:
-        only_winners = (
-            bool(self.response.levels) and kind in ("response", "class") and cutoff is None
-        )
-        return self._labelled(self.scores(x, n_jobs, only_winners), index, kind, cutoff)
+        only_winners = kind in ("response", "class") and cutoff is None
+        return self._labelled(self._scores(x, n_jobs, only_winners), index, kind, cutoff)
 
-    def scores(self, x: Floats, n_jobs: int | None = None, until_decided: bool = False) -> Floats:
-        """Score coded rows: ``votes[row, class]``, or a regression's predictions in one column."""
-        n_classes = len(self.response.levels)
-        totals = self.trees.totals(x, n_classes, self.tree_weights, n_jobs, until_decided)
+    def _scores(self, x: Floats, n_jobs: int | None = None, until_decided: bool = False) -> Floats:
+        """Like `outputs`, but votes are left as counts."""
+        totals, combination = self._totals(x, n_jobs, until_decided), self.combination
+        return totals if isinstance(combination, Vote) else combination.output(totals)
+
+    def _totals(self, x: Floats, n_jobs: int | None, until_decided: bool = False) -> Floats:
+        totals = self.trees.totals(x, self.combination, n_jobs, until_decided)
         if self.imported:
-            totals[np.isnan(x).any(axis=0)] = 0 if n_classes else np.nan
-        return totals if n_classes else self.averaged(totals)
-
-    def averaged(self, totals: Floats) -> Floats:
-        """Turn weighted sums over the trees into a regression's predictions, or vote shares."""
-        intercept, slope = self.correction
-        weight = len(self.trees) if self.tree_weights is None else self.tree_weights.sum()
-        return intercept + slope * (totals / weight)
+            totals[np.isnan(x).any(axis=0)] = 0 if self.classes else np.nan
+        return totals
 
     def _labelled(self, scores: Floats, index: pd.Index, kind: str, cutoff: Floats | None) -> Any:
         response = self.response
@@ -163,15 +175,6 @@ class EnsembleFit(Fit):
     def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
         return self.schema.encode(newdata, self.variables_used, unseen)
 
-    @property
-    def response(self) -> Response:
-        if self.schema.response is None:
-            raise ArgumentError(
-                "An unsupervised forest has no response, so it predicts nothing. "
-                "Its results are its proximity and its importance."
-            )
-        return self.schema.response
-
     @cached_property
     def variables_used(self) -> Ints:
         return self.trees.packed.variables_used()
@@ -184,18 +187,3 @@ def check_ensemble(function: str, fit: object) -> EnsembleFit:
             f"not a {type(fit).__name__}."
         )
     return fit
-
-
-def vote_shares(votes: Floats | Ints) -> Floats:
-    """Divide ``votes[row, class]`` by each row's total. A row without votes gets NaN."""
-    totals = votes.sum(axis=1, keepdims=True)
-    return votes / np.where(totals > 0, totals, np.nan)
-
-
-def winners(votes: Floats | Ints, cutoff: Floats | None = None) -> Ints:
-    """Return each row's class: the first with the most votes per cutoff, or -1 without votes."""
-    standing = votes if cutoff is None else vote_shares(votes) / cutoff
-    best = standing.argmax(axis=1)
-    # The winner has votes if any class has, and this is quicker than `any` along short rows.
-    best[votes.ravel()[best + votes.shape[1] * np.arange(len(best))] == 0] = -1
-    return best

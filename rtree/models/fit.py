@@ -1,33 +1,83 @@
 """What every fitted model has."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from rtree.base.errors import ArgumentError
+import numpy as np
+import pandas as pd
+
+from rtree.base.arguments import checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.schema import Response, Schema
+from rtree.frame.schema import Response, Schema, Unseen
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+class Importance(NamedTuple):
+    """A fit's measures of importance, with a row per predictor."""
+
+    # The last column is the learner's own measure. Any before it are permutation importance, for
+    # each class and then overall.
+    table: pd.DataFrame
+    # Those of the permutation importance, if there is any.
+    standard_errors: Floats | None = None
+
+    @property
+    def divisors(self) -> Floats:
+        """What scales permutation importance. R parity: a measure that never varies stays."""
+        errors = (
+            np.zeros((len(self.table), 0)) if self.standard_errors is None else self.standard_errors
+        )
+        return np.where(errors < np.finfo(np.float64).eps, 1.0, errors)
+
+    def scaled(self) -> pd.DataFrame:
+        """Return the table with permutation importance in standard errors."""
+        return self.table / np.column_stack([self.divisors, np.ones(len(self.table))])
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit(ABC):
-    """A fitted model.
+    """A fitted model. Whatever its learner, it has the methods and properties listed here.
+
+    `predict` has the arguments and defaults of the learner's R function. `predict_classes`,
+    `predict_probabilities` and `predict_numbers` mean the same for every fit.
 
     A fit is plain data, so that it can be saved without pickle: its fields hold numbers, text,
     arrays, and tuples, dicts, named tuples and dataclasses of those. Tables are derived on request.
     """
 
     schema: Schema
-    call: str
+    call: str = ""
     # The only field that holds training predictors. A loaded or imported fit has none.
     training: ModelFrame | None
 
+    # The `type` for which `predict` gives numbers on the scale of the response.
+    number_type: ClassVar[str] = "response"
+
+    # What each learner supplies.
+
     @abstractmethod
-    def predict(self, newdata: Any = None, type: Any = None) -> Any:
+    def predict(self, newdata: Any = None, type: Any = None, *, unseen: Unseen = "warn") -> Any:
         """Predict one result per row of `newdata`."""
+
+    @abstractmethod
+    def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        """Score coded rows: ``probabilities[row, class]``, or the numbers in one column."""
+
+    @property
+    @abstractmethod
+    def variables_used(self) -> Ints:
+        """The positions of the predictors that a prediction can depend on."""
+
+    @property
+    @abstractmethod
+    def variable_importance(self) -> pd.Series:
+        """How much each predictor matters, by the learner's own measure, largest first."""
 
     @abstractmethod
     def summary(self) -> Any:
@@ -41,10 +91,77 @@ class Fit(ABC):
     def __repr__(self) -> str:
         """Return what R's `print` shows."""
 
+    # Predicting.
+
+    @checked
+    def predict_classes(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
+        """Return each row's class, as a categorical Series."""
+        return self.predict(newdata, "class", unseen=unseen)
+
+    @checked
+    def predict_probabilities(
+        self, newdata: Any = None, *, unseen: Unseen = "warn"
+    ) -> pd.DataFrame:
+        """Return each row's probabilities, with a column per class."""
+        return self.predict(newdata, "prob", unseen=unseen)
+
+    @checked
+    def predict_numbers(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
+        """Return each row's predicted mean or rate, on the scale of the response."""
+        if self.response.levels:
+            raise ArgumentError(
+                f"{self.response.name} holds classes, not numbers. "
+                "Use predict_classes() or predict_probabilities()."
+            )
+        return self.predict(newdata, self.number_type, unseen=unseen)
+
+    def reasons(self, newdata: Any, *, unseen: Unseen = "warn") -> pd.Series | None:
+        """Return, as text, why each row gets its prediction, or None if the model cannot say."""
+        return None
+
+    def grid_scorer(self, variable: int, grid: Floats) -> Callable[[Floats], Floats]:
+        """Return a function of coded rows that gives their ``outputs[row, value, class]``, as one
+        predictor is set to each value of an ascending grid.
+        """
+
+        def score(x: Floats) -> Floats:
+            every = np.repeat(x, len(grid), axis=1)
+            every[variable] = np.tile(grid, x.shape[1])
+            return self.outputs(every, n_jobs=1).reshape(x.shape[1], len(grid), -1)
+
+        return score
+
+    # Variables.
+
     @property
     def response(self) -> Response:
-        assert self.schema.response is not None
+        if self.schema.response is None:
+            raise ArgumentError(
+                "An unsupervised forest has no response, so it predicts nothing. "
+                "Its results are its proximity and its importance."
+            )
         return self.schema.response
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """R's labels of the classes. A regression has none."""
+        return self.response.levels
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The names of the predictors that a prediction can depend on."""
+        return tuple(self.schema.names[position] for position in self.variables_used.tolist())
+
+    @property
+    def importance_measures(self) -> Importance:
+        return Importance(self.variable_importance.to_frame("importance"))
+
+    # The training rows.
+
+    @property
+    def training_responses(self) -> Floats | None:
+        """The coded response of each training row, if the fit holds them."""
+        return None if self.training is None else self.training.y
 
     def without_training(self) -> Self:
         """Return the fit as it is saved: whole, but for the training rows."""
@@ -60,3 +177,17 @@ class Fit(ABC):
                 f"Pass them as {argument}=."
             )
         return self.training
+
+
+def ranked(values: Any, names: Any) -> pd.Series:
+    """Label the importance of predictors, largest first."""
+    importance = pd.Series(values, names, np.float64, name="importance")
+    return importance.sort_values(ascending=False, kind="stable")
+
+
+def check_fit(function: str, fit: object) -> Fit:
+    if not isinstance(fit, Fit):
+        raise UnknownArgumentError(
+            f"{function}() needs a fitted model, not a {type(fit).__name__}."
+        )
+    return fit

@@ -12,7 +12,7 @@ from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
-from rtree.models.fit import Fit
+from rtree.models.fit import Fit, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.printing.rules import leaf_rules, row_reasons
 from rtree.printing.tables import Printout
@@ -50,6 +50,7 @@ class TreeFit(Fit):
 
     # What `predict` gives for a classifier when no type is asked for.
     default_type: ClassVar[str] = "class"
+    number_type: ClassVar[str] = "vector"
 
     # Hooks.
 
@@ -113,8 +114,7 @@ class TreeFit(Fit):
         used, positions = np.unique(np.concatenate(variables), return_inverse=True)
         totals = np.bincount(positions, np.maximum(np.concatenate(credits), 0))
         names = [self.schema.predictors[variable].name for variable in used]
-        importance = pd.Series(totals, names, np.float64, name="importance")
-        return importance.sort_values(ascending=False, kind="stable")
+        return ranked(totals, names)
 
     @checked
     def predict(
@@ -151,6 +151,11 @@ class TreeFit(Fit):
         if kind == "class":
             return as_classes(values.astype(np.int32), response, index)
         return as_numbers(values + 1 if response.levels else values, response, index)
+
+    def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        statistics = self.statistics
+        per_node = statistics.probabilities if self.classes else statistics.value[:, None]
+        return Placement.of(self.tree, statistics, x).blend(per_node)
 
     def _nodes(self, newdata: Any, unseen: Unseen) -> tuple[Ints, pd.Index]:
         """Return the node where each row ends, as a position in the tree, and the rows' labels."""
@@ -351,10 +356,10 @@ class TreeFit(Fit):
         return plot_tree(tree, predictors, weights, describe, maxdepth, title, ax)
 
     def _event(self, positive: object) -> int | None:
-        """Return the class whose probability a plot shows: `positive`, or the rarer of two."""
+        """Return the class whose probability a plot shows: `positive`, or the event of two."""
         if positive is None:
             weights = self.statistics.class_weights[0]
-            return int(weights[1] <= weights[0]) if len(weights) == 2 else None
+            return self.response.event(weights) if len(weights) == 2 else None
         if not self.response.levels:
             raise ArgumentError("positive= names a class, but this is a regression tree.")
         return self.response.code(positive)

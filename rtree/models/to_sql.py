@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from sqlglot.dialects.dialect import Dialects
 
 from rtree.base.arguments import check_choice, checked
@@ -50,8 +49,7 @@ def to_sql(
     query = Query(fit.schema, _name_parts(table), dialect or "", prefix)
     if isinstance(fit, TreeFit):
         return query.of_tree(fit.tree, fit.statistics)
-    weights = np.ones(len(fit.trees)) if fit.tree_weights is None else fit.tree_weights
-    return query.of_ensemble(fit.trees, weights, fit.cutoff, fit.correction, fit.imported)
+    return query.of_ensemble(fit.trees, fit.combination, fit.imported)
 
 
 def _name_parts(table: object) -> Sequence[str]:

@@ -73,7 +73,7 @@ def rpart_plot(
     """Draw any single tree on `ax`, or on a new figure of the size it needs, and return the Axes.
 
     Each node shows its prediction, its probability and its share of the rows, and is shaded by
-    class and confidence. The probability is that of `positive`, by default the rarer of two.
+    class and confidence. The probability is that of `positive`, by default the event of two.
     Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves, and
     the room on `ax`, allow. `main` is a title, and `nn` adds the node numbers.
 

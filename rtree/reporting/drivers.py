@@ -30,7 +30,7 @@ def permutation_importance(
     """Return the fall in test AUC when each predictor is shuffled, with DeLong's interval."""
 
     def votes(x: Floats) -> Floats:
-        return models.forest.scores(np.ascontiguousarray(x), models.n_jobs)[:, study.event]
+        return models.forest.outputs(np.ascontiguousarray(x), models.n_jobs)[:, study.event]
 
     all_rows, names = _test_rows(study, models), models.forest.schema.names
     most = np.clip(SCORINGS // (2 * len(names)), FEWEST_ROWS_OF_A_CLASS, MOST_ROWS_OF_A_CLASS)

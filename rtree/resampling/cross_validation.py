@@ -14,7 +14,7 @@ from rtree.base.messages import counted
 from rtree.base.threads import progress
 from rtree.columns.coercion import used_codes
 from rtree.columns.source import Source, as_pandas
-from rtree.evaluation.outcomes import rarer_class, read_outcome
+from rtree.evaluation.outcomes import read_outcome
 from rtree.formulas.scope import Scope
 from rtree.frame.schema import Response
 from rtree.metrics.confusion import count_pairs, kappa
@@ -111,7 +111,7 @@ def cross_validate(
             range of a numeric response.
         metric: What picks the best. By default "auc" for two classes, "accuracy" for more and
             "rmse" for numbers.
-        positive: The event, if there are two classes. By default the rarer.
+        positive: The event, if there are two classes. By default yes, true or 1, or else the rarer.
         seed: Repeats the folds, and the fits of learners that take a seed.
 
     >>> import rtree as rt
@@ -160,7 +160,10 @@ class _Task:
     def deal(self, n_folds: int, seed: int) -> Ints:
         most, limit = len(self.y), "rows"
         if self.event is not None:
-            most, limit = int((self.y == rarer_class(self.y)).sum()), "rows of the rarer class"
+            most, limit = (
+                int(np.unique(self.y, return_counts=True)[1].min()),
+                "rows of the rarer class",
+            )
         if n_folds > most:
             raise DataError(f"{n_folds} folds need as many {limit}, not {most}. Use fewer folds.")
         strata = self.y if self.response.levels else quantile_bins(self.y, NUMERIC_STRATA)
@@ -198,11 +201,8 @@ class _Task:
     def _predict(self, fit: Any, rows: pd.DataFrame) -> Floats:
         """Return the numbers or class codes, above the event's probabilities if there is one."""
         if not self.response.levels:
-            # A glm predicts on the scale of its link unless it is told otherwise.
-            numbers = (
-                fit.predict(rows, type="response") if hasattr(fit, "family") else fit.predict(rows)
-            )
-            return np.array([numbers], np.float64)
+            # A learner of the user's own may return another library's model.
+            return np.array([getattr(fit, "predict_numbers", fit.predict)(rows)], np.float64)
         classes = self.response.dtype.categories
         codes = classes.get_indexer(np.asarray(fit.predict(rows, type="class")))
         predicted = [np.where(codes < 0, np.nan, codes)]
@@ -228,7 +228,11 @@ def _event(response: Response, y: Floats, positive: object) -> int | None:
         raise DataError(f"cross_validate() needs a response of one column, not {response.name}.")
     classes = used_codes(y) if response.levels else []
     if positive is None:
-        return rarer_class(y) if len(classes) == 2 else None
+        return (
+            response.event(np.bincount(y.astype(np.intp), minlength=len(response.levels)))
+            if len(classes) == 2
+            else None
+        )
     if len(classes) != 2 or response.code(positive) not in classes:
         raise ArgumentError(
             f"positive applies only if it is one of two classes of {response.name}."

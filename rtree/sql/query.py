@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from sqlglot import exp
 
-from rtree.base.arrays import Floats
 from rtree.base.errors import NotExpressibleError
 from rtree.frame.schema import Schema
 from rtree.sql import syntax as sql
 from rtree.sql.conditions import Tests
 from rtree.sql.syntax import Sql
 from rtree.sql.tree import DEEPEST_BRACKET, TreeSql
+from rtree.trees.combination import Combination, Mean, Vote
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.outcomes import TIED_PROBABILITY
 from rtree.trees.statistics import NodeStatistics
@@ -79,17 +79,18 @@ class Query:
     def of_ensemble(
         self,
         trees: Ensemble,
-        weights: Floats,
-        cutoff: Floats | None,
-        correction: tuple[float, float],
+        combination: Combination,
         needs_values: bool,
     ) -> str:
         """With `needs_values`, a row that lacks any predictor of the trees gets no prediction."""
+        weights = combination.weights
+        cutoff = combination.cutoff if isinstance(combination, Vote) else None
+        correction = combination[1:] if isinstance(combination, Mean) else (0, 1)
         n_splits = trees.packed.n_nodes - trees.packed.n_leaves + len(trees.packed.surrogates)
         size = _check_size(max(n_splits, len(trees)) * max(len(self.classes), 1))
         terms: list[list[Sql]] = [[] for _ in self.classes or [None]]
         for tree, weight in zip(trees, weights, strict=True):
-            writer, leaves = TreeSql(tree, self.tests), tree.nodes["cut"]
+            writer, leaves = TreeSql(tree, self.tests), tree.leaf_values
             for code, of_class in enumerate(terms):
                 scores = weight * ((leaves == code) if self.classes else leaves)
                 of_class.append(writer.value(scores.tolist(), sql.number))

@@ -10,6 +10,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import kernel, subroutine
 from rtree.base.threads import ordered_map, spans, thread_count
+from rtree.trees.combination import Combination, Vote
 from rtree.trees.compact import THRESHOLD_NODE, compacted, expanded, is_compact
 from rtree.trees.lanes import Lanes
 from rtree.trees.routing import Walker, route, walker_for
@@ -33,8 +34,8 @@ CELLS_IN_OWN_CACHE = 80_000
 class Ensemble:
     """The arrays of many trees, end to end.
 
-    Every fallback names a branch, so every row reaches a leaf. A leaf tests nothing, so its `cut`
-    holds what it predicts: a class code or a number. `packed` has compact records if it can.
+    Every fallback names a branch, so every row reaches a leaf. A leaf's value is a class code or a
+    number, and a `Combination` says what to do with those. `packed` has compact records if it can.
     """
 
     packed: Tree
@@ -81,26 +82,26 @@ class Ensemble:
 
     def leaf_values(self, leaves: Ints) -> Floats:
         """Return what each of ``leaves[tree, row]`` predicts."""
-        return self.packed.nodes["cut"][leaves + self.bounds[:-1, :1]]
+        return self.packed.leaf_values[leaves + self.bounds[:-1, :1]]
 
     def totals(
         self,
         x: Floats,
-        n_classes: int,
-        weights: Floats | None = None,
+        combination: Combination,
         n_jobs: int | None = None,
         until_decided: bool = False,
     ) -> Floats:
-        """Sum over the trees in order: ``votes[row, class]``, or one column without classes.
+        """Add up the trees in order, into the ``totals[row, column]`` of `combination`.
 
         With `until_decided`, a row gets no more votes once its leading class cannot be caught.
         """
-        totals = np.zeros((x.shape[1], max(n_classes, 1)))
-        poll = _Poll(np.ones(len(self)) if weights is None else weights, n_classes, until_decided)
+        totals = np.zeros((x.shape[1], combination.n_columns))
+        is_vote = isinstance(combination, Vote)
+        adding = _Adding(combination.weights, is_vote, until_decided and is_vote)
 
         def add(walker: Walker, block: Floats, rows: Ints, first: int) -> None:
             own, leaves = totals[first - rows[0] :], np.empty_like(rows)
-            _add_up(walker, self.packed, self.bounds, poll, block, rows, leaves, own)
+            _add_up(walker, self.packed, self.bounds, adding, block, rows, leaves, own)
 
         self._over_rows(add, x, n_jobs)
         return totals
@@ -131,9 +132,9 @@ class Ensemble:
             pass
 
 
-class _Poll(NamedTuple):
+class _Adding(NamedTuple):
     weights: Floats
-    n_classes: int
+    is_vote: bool
     until_decided: bool
 
 
@@ -204,28 +205,29 @@ def _add_up(
     walker: Walker,
     packed: Tree,
     bounds: Ints,
-    poll: _Poll,
+    adding: _Adding,
     x: Floats,
     rows: Ints,
     leaves: Ints,
     totals: Floats,
 ) -> None:
     cast = to_come = 0.0
-    for k in range(len(poll.weights)):
-        to_come += poll.weights[k]
+    for k in range(len(adding.weights)):
+        to_come += adding.weights[k]
     slack, n_open = 1e-9 * to_come, len(rows)
-    for k in range(len(poll.weights)):
-        tree, weight = member(packed, bounds, k), poll.weights[k]
+    for k in range(len(adding.weights)):
+        tree, weight = member(packed, bounds, k), adding.weights[k]
+        column = np.uint32(k % totals.shape[1])
         route(walker, tree, x, rows[:n_open], leaves)
         for i in range(n_open):
             row, value = np.uint32(rows[i]), tree.nodes[np.uint32(leaves[i])]["cut"]
-            if poll.n_classes > 0:
+            if adding.is_vote:
                 totals[row, np.uint32(value)] += weight
             else:
-                totals[row, 0] += weight * value
+                totals[row, column] += weight * value
         cast, to_come = cast + weight, to_come - weight
-        is_due = k % TREES_BETWEEN_COUNTS == 0 or len(poll.weights) < TREES_BETWEEN_COUNTS**2
-        if poll.until_decided and cast > to_come and is_due:
+        is_due = k % TREES_BETWEEN_COUNTS == 0 or len(adding.weights) < TREES_BETWEEN_COUNTS**2
+        if adding.until_decided and cast > to_come and is_due:
             n_open = _keep_undecided(rows[:n_open], totals, to_come + slack)
 
 

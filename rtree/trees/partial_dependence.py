@@ -8,32 +8,28 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import kernel, subroutine
+from rtree.trees.combination import Combination, Vote
 from rtree.trees.ensemble import Ensemble, member
 from rtree.trees.routing import branch_for_value, next_node
 from rtree.trees.structure import LEAF, LEVELS, RANKED_LEVELS, UNKNOWN, Tree
 
 
 def totals_over_grid(
-    ensemble: Ensemble,
-    x: Floats,
-    variable: int,
-    grid: Floats,
-    n_classes: int,
-    weights: Floats | None = None,
+    ensemble: Ensemble, combination: Combination, x: Floats, variable: int, grid: Floats
 ) -> Floats:
     """Return `Ensemble.totals` for each value of `grid`, which ascends: ``[row, value, class]``.
 
     The trees must have neither surrogates nor linear splits.
     """
-    steps = np.zeros((x.shape[1], len(grid) + 1, max(n_classes, 1)))
+    steps = np.zeros((x.shape[1], len(grid) + 1, combination.n_columns))
     _add_steps(
         ensemble.packed,
         ensemble.bounds,
-        np.ones(len(ensemble)) if weights is None else weights,
+        combination.weights,
         np.array(x, order="C"),
         variable,
         np.array(grid, np.float64),
-        n_classes > 0,
+        isinstance(combination, Vote),
         steps,
     )
     return np.cumsum(steps[:, :-1], axis=1)
@@ -77,7 +73,7 @@ def _add_steps(
                     else:
                         node = next_node(tree, node, x, row)
                     split = tree.nodes[np.uint64(node)]
-                column = int(split["cut"]) if is_vote else 0
+                column = int(split["cut"]) if is_vote else k % steps.shape[2]
                 amount = weights[k] if is_vote else weights[k] * split["cut"]
                 steps[row, first, column] += amount
                 steps[row, stop, column] -= amount

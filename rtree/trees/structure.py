@@ -71,6 +71,11 @@ class Tree(NamedTuple):
         return np.asarray(self.nodes["kind"] == LEAF)
 
     @property
+    def leaf_values(self) -> Floats:
+        """What each leaf of an ensemble's tree predicts. Entries at splits mean nothing."""
+        return self.nodes["cut"]  # A leaf tests nothing, so the field is free.
+
+    @property
     def spreads(self) -> Flags:
         """Mark the nodes that share a row among their children when they cannot place it."""
         return (self.nodes["fallback"] == SPREAD) & ~self.is_leaf

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rtree.growing.forest.batch import visit
+from rtree.trees.combination import Mean
 from rtree.trees.compact import LAST_VARIABLE, compacted, expanded, is_compact
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.structure import AT_MOST, BELOW, NODE, STOP, Tree
@@ -43,7 +44,10 @@ def test_every_row_reaches_its_leaf(n_variables, n_rows, n_gaps):
     assert is_compact(ensemble.packed)
     np.testing.assert_array_equal(ensemble.leaves(x), expected)
     np.testing.assert_array_equal(visit(ensemble, x, inbag).leaves, expected[inbag == 0])
-    np.testing.assert_array_equal(ensemble.totals(x, 0), ensemble.expanded().totals(x, 0))
+    np.testing.assert_array_equal(
+        ensemble.totals(x, Mean(np.ones(len(ensemble)))),
+        ensemble.expanded().totals(x, Mean(np.ones(len(ensemble)))),
+    )
 
 
 def test_threads_divide_the_rows_without_changing_them(monkeypatch):
@@ -54,7 +58,10 @@ def test_threads_divide_the_rows_without_changing_them(monkeypatch):
     x = rng.choice([*VALUES, np.nan], (3, 5001))
     alone = ensemble.expanded()
     np.testing.assert_array_equal(ensemble.leaves(x, n_jobs=3), alone.leaves(x, n_jobs=1))
-    np.testing.assert_array_equal(ensemble.totals(x, 0, n_jobs=3), alone.totals(x, 0, n_jobs=1))
+    np.testing.assert_array_equal(
+        ensemble.totals(x, Mean(np.ones(len(ensemble))), n_jobs=3),
+        alone.totals(x, Mean(np.ones(len(ensemble))), n_jobs=1),
+    )
 
 
 @pytest.mark.parametrize(

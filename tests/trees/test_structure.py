@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rtree.trees.collapse import collapse
+from rtree.trees.combination import Mean, Vote
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.routing import find_nodes, find_shares
 from rtree.trees.structure import (
@@ -123,8 +124,10 @@ def test_stopping_a_vote_early_changes_no_winner(n_trees):
     rng = np.random.default_rng(n_trees)
     trees = [without_surrogates(random_tree(rng, [0, 1])) for _ in range(n_trees // 3)]
     ensemble, x = Ensemble.pack(trees[k] for k in rng.integers(2, size=n_trees)), random_rows(rng)
-    for weights in (None, rng.random(n_trees)):
-        full, early = (ensemble.totals(x, 3, weights, until_decided=stop) for stop in (False, True))
+    for weights in (np.ones(n_trees), rng.random(n_trees)):
+        full, early = (
+            ensemble.totals(x, Vote(weights, 3), until_decided=stop) for stop in (False, True)
+        )
         assert early.sum() < full.sum()
         assert (early.argmax(axis=1) == full.argmax(axis=1)).all()
 
@@ -137,8 +140,11 @@ def test_an_ensemble_sums_its_trees():
     values = np.array([tree.nodes["cut"][find_nodes(tree, x)] for tree in trees])
     weights = rng.random(6)
     assert (ensemble.leaf_values(ensemble.leaves(x)) == values).all()
-    np.testing.assert_allclose(ensemble.totals(x, 0, weights)[:, 0], weights @ values)
-    assert (ensemble.totals(x, 3) == (values[..., None] == np.arange(3)).sum(axis=0)).all()
+    np.testing.assert_allclose(ensemble.totals(x, Mean(weights))[:, 0], weights @ values)
+    assert (
+        ensemble.totals(x, Vote(np.ones(len(ensemble)), 3))
+        == (values[..., None] == np.arange(3)).sum(axis=0)
+    ).all()
 
 
 def test_nodes_are_numbered_as_in_r_until_that_would_overflow():

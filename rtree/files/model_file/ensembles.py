@@ -18,11 +18,8 @@ from rtree.models.limits import MAX_TREES
 
 def validate_ensemble_fit(fit: EnsembleFit) -> None:
     n_classes = count_classes(fit.schema.response)
-    require_shapes(fit, cutoff=(n_classes,))
-    require(fit.cutoff is None or (fit.cutoff > 0).all(), "a cutoff is not positive")
     if fit.ensemble is not None:
         validate_ensemble(fit.ensemble, fit.schema.n_levels, n_classes)
-        require_shapes(fit, tree_weights=(len(fit.ensemble),))
 
 
 def validate_bagging(fit: BaggingFit) -> None:
@@ -34,7 +31,9 @@ def validate_bagging(fit: BaggingFit) -> None:
 def validate_boosting(fit: BoostingFit) -> None:
     _check_committee(fit)
     require(fit.response.levels, "the response has no classes")
-    require_shapes(fit, training_errors=(fit.ntree, len(fit.response.levels) + 1))
+    require_shapes(
+        fit, tree_weights=(fit.ntree,), training_errors=(fit.ntree, len(fit.response.levels) + 1)
+    )
 
 
 def _check_committee(fit: CommitteeFit) -> None:
@@ -49,6 +48,8 @@ def validate_forest(fit: ForestFit) -> None:
     if fit.ensemble is not None:
         require(len(fit.ensemble) == ntree, "the number of trees is wrong")
         require_shapes(fit, node_values=(fit.ensemble.packed.n_nodes,))
+    require_shapes(fit, cutoff=(n_classes,))
+    require(fit.cutoff is None or (fit.cutoff > 0).all(), "a cutoff is not positive")
     by_variable = (n_variables, n_classes + 1)
     require_shapes(fit, permutation_mean=by_variable, permutation_sd=by_variable)
     require_shapes(fit, impurity_decrease=(n_variables,))

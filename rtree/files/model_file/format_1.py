@@ -8,7 +8,16 @@ ADDED: dict[str, dict[str, Any]] = {
     "predictor": {"originals": (), "held_as": ""},
     "schema": {"file_format": {}},
 }
+# Fields that were renamed or, with None, that are gone because they never held anything.
+RENAMED: dict[str, dict[str, str | None]] = {
+    "random_forest": {"tree_weights": None},
+    "bagging": {"tree_weights": None, "cutoff": None},
+    "boosting": {"cutoff": None},
+    "glm": {"classes": "class_codes"},
+}
 
 
 def migrate(name: str, fields: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    return name, ADDED.get(name, {}) | fields
+    renamed = RENAMED.get(name, {})
+    kept = {new: value for old, value in fields.items() if (new := renamed.get(old, old))}
+    return name, ADDED.get(name, {}) | kept

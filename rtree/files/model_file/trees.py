@@ -60,7 +60,7 @@ def validate_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> Non
             _check_compact(batch.nodes)
         _check_trees(expanded(batch), part.bounds, n_levels, lowest_fallback=0)
         if n_classes:
-            check_codes(batch.nodes["cut"][batch.is_leaf], n_classes, "a leaf's class")
+            check_codes(batch.leaf_values[batch.is_leaf], n_classes, "a leaf's class")
 
 
 def check_codes(codes: Floats | Ints, count: int, what: str, lowest: int = 0) -> None:

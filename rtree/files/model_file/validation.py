@@ -107,9 +107,10 @@ def _check_glm(fit: GlmFit) -> None:
     require_shapes(fit, inverse_triangle=(rank, rank), aliases=(rank, width - rank))
     n_classes = len(fit.response.levels)
     require(
-        len(set(fit.classes)) == len(fit.classes) == 2 * bool(n_classes), "no class is the event"
+        len(set(fit.class_codes)) == len(fit.class_codes) == 2 * bool(n_classes),
+        "no class is the event",
     )
-    require(all(0 <= code < n_classes for code in fit.classes), "the event is out of range")
+    require(all(0 <= code < n_classes for code in fit.class_codes), "the event is out of range")
 
 
 CHECKS: dict[str, list[Callable[[Any], None]]] = {

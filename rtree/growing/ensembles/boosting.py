@@ -87,7 +87,7 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
                 break
             if error == 0:
                 # Its weight is infinite on paper. This one also outvotes all the others.
-                say, early_stop = sum(tree_weights) + 1, "perfect"
+                say, early_stop = sum(tree_weights) + 1.0, "perfect"
             else:
                 say = math.log((1 - error) / error * n_rivals) / (2 if rule == "Breiman" else 1)
                 weights = weights * (1 + math.expm1(say) * is_wrong)

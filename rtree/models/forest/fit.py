@@ -1,6 +1,7 @@
 """A fitted random forest, and its results under R's names."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -15,12 +16,14 @@ from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.proximity import proximity as shared_leaves
 from rtree.growing.forest.tally import Track
 from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
+from rtree.models.fit import Importance, ranked
 from rtree.models.forest.options import PerClass, read_cutoff
 from rtree.models.forest.results import Results, square_table, tree_numbers
 from rtree.models.limits import check_proximity_size, check_table_size
 from rtree.models.predictions import check_type
 from rtree.printing import forest as text
 from rtree.printing.tables import Printout
+from rtree.trees.combination import Mean, Vote
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,6 +39,8 @@ class ForestFit(EnsembleFit):
 
     plan: ForestPlan
     impurity_decrease: Floats  # by variable, per tree
+    # A row goes to the class with the largest share of votes over its cutoff. None if all equal.
+    cutoff: Floats | None = None
     # What the trees were drawn with: None for R's stream. Joined forests add the others' seeds.
     seed: int | None = None
     other_seeds: tuple[int | None, ...] = ()
@@ -136,13 +141,14 @@ class ForestFit(EnsembleFit):
         return tables | {"proximity": square_table(self.test_proximities, results.index, columns)}
 
     @property
-    def importance_scale(self) -> Floats:
-        """The standard errors that permutation importance is divided by.
+    def variable_importance(self) -> pd.Series:
+        """Unscaled permutation importance if it was measured, or else the decrease in impurity."""
+        means = self.permutation_mean
+        return ranked(self.impurity_decrease if means is None else means[:, -1], self.schema.names)
 
-        R parity: a measure that never varies is left as it is.
-        """
-        assert self.permutation_sd is not None
-        return np.where(self.permutation_sd < np.finfo(np.float64).eps, 1.0, self.permutation_sd)
+    @property
+    def importance_measures(self) -> Importance:
+        return Importance(self.importance, self.permutation_sd)
 
     @property
     def importance(self) -> pd.DataFrame:
@@ -189,10 +195,16 @@ class ForestFit(EnsembleFit):
         """The line that `corr_bias` fitted to the centred out-of-bag predictions."""
         return pd.Series(self.bias_line, ["Intercept", "Slope"]) if self.plan.correct_bias else None
 
+    @cached_property
+    def combination(self) -> Vote | Mean:
+        weights, (intercept, slope) = np.ones(self.ntree), self.bias_line
+        if self.classes:
+            return Vote(weights, len(self.classes), self.cutoff)
+        return Mean(weights, intercept + (1 - slope) * self.centre, slope)
+
     @property
-    def correction(self) -> tuple[float, float]:
-        intercept, slope = self.bias_line
-        return intercept + (1 - slope) * self.centre, slope
+    def training_responses(self) -> Floats | None:
+        return self.observed
 
     @checked
     def predict(
@@ -273,8 +285,8 @@ class ForestFit(EnsembleFit):
                 f"{leaves.min()} to {leaves.max()}, mean {leaves.mean():.1f}"
             )
         measures = self.importance.iloc[:, -2:]
-        ranked = measures.sort_values(measures.columns[0], ascending=False, kind="stable")
-        return Printout(f"{repr(self).rstrip()}\n\n{text.format_details(facts, ranked)}")
+        ordered = measures.sort_values(measures.columns[0], ascending=False, kind="stable")
+        return Printout(f"{repr(self).rstrip()}\n\n{text.format_details(facts, ordered)}")
 
     @checked
     def plot(

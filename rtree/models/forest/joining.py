@@ -15,11 +15,11 @@ from rtree.base.threads import spans
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.forest.collect import recount
 from rtree.growing.forest.tally import Track
-from rtree.models.ensemble_fit import vote_shares, winners
 from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.fitting import follow_plan, forest_data
 from rtree.models.forest.ties import largest_in_rows
 from rtree.models.limits import check_table_size, check_tree_count
+from rtree.trees.combination import vote_shares, winners
 from rtree.trees.ensemble import Ensemble
 
 ROWS_PER_BLOCK = 1024

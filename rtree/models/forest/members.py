@@ -45,11 +45,11 @@ def getTree(rfobj: ForestFit, k: int = 1, labelVar: bool = False) -> pd.DataFram
     variables: Any = np.where(is_leaf, 0, nodes["variable"] + 1)
     predictions: Any
     if not is_regression:
-        predictions = np.where(is_leaf, nodes["cut"] + 1, 0).astype(np.int64)
+        predictions = np.where(is_leaf, tree.leaf_values + 1, 0).astype(np.int64)
     elif rfobj.node_values is not None:
         predictions = rfobj.node_values[slice(*trees.bounds[position : position + 2, 0])]
     else:
-        predictions = np.where(is_leaf, nodes["cut"], np.nan)
+        predictions = np.where(is_leaf, tree.leaf_values, np.nan)
     if check_flag("labelVar", labelVar):
         variables = pd.Categorical.from_codes(variables - 1, schema.names)
         if schema.response is not None and not is_regression:

@@ -10,10 +10,10 @@ from rtree.base.arrays import Floats
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
 from rtree.growing.forest.tally import Track
-from rtree.models.ensemble_fit import vote_shares
 from rtree.models.predictions import as_classes, as_numbers
 from rtree.printing.forest import format_class_errors, format_squared_errors
 from rtree.rcompat.sums import r_var
+from rtree.trees.combination import vote_shares
 
 
 @dataclass(frozen=True, eq=False)

@@ -169,7 +169,7 @@ def rfcv(
             assert forest.test_track is not None
             predicted[at, folds == fold] = forest.test_track.predicted
             if ranks_anew:
-                scaled = forest.importance.iloc[:, -2].array / forest.importance_scale[:, -1]
+                scaled = forest.importance_measures.scaled().iloc[:, -2].to_numpy()
                 ranked = chosen[np.argsort(-scaled, kind="stable")]
     response = rows.schema.response
     assert response is not None

@@ -94,6 +94,16 @@ class Design:
         widths = (prod(coding.width for coding in term) for term in self.terms)
         return [slice(*ends) for ends in pairwise(accumulate(widths, initial=int(self.intercept)))]
 
+    def columns_by_variable(self) -> dict[int, list[int]]:
+        """Return, for each row of x, the columns that are computed from it."""
+        found: dict[int, list[int]] = defaultdict(list)
+        for term, place in zip(self.terms, self.term_columns, strict=True):
+            for coding in term:
+                n_parts = coding.width if coding.style == "numbers" else 1
+                for position in range(coding.position, coding.position + n_parts):
+                    found[position] += range(place.start, place.stop)
+        return found
+
     def blocks(self, x: Floats) -> Iterator[tuple[slice, Floats]]:
         """Yield spans of rows with their ``matrix[column, row]``, which is never held whole."""
         for span in spans(x.shape[1], ROWS_PER_BLOCK):

@@ -114,7 +114,7 @@ def glm(
             training=frame,
             family=chosen,
             design=design,
-            classes=classes,
+            class_codes=classes,
             estimates=solution.step.coefficients,
             inverse_triangle=inverse_triangle,
             aliases=aliases,

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_flag, checked
-from rtree.base.arrays import Floats
+from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, warn
 from rtree.base.messages import counted, listing
 from rtree.columns.source import Source
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.rows import read_numbers
 from rtree.frame.schema import Unseen
-from rtree.models.fit import Fit
+from rtree.models.fit import Fit, ranked
 from rtree.models.glm.design import Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.outcome import read_outcome
@@ -36,10 +36,10 @@ class GlmFit(Fit):
     family: Family
     design: Design
     # For two classes, the codes of the other class and of the event. Otherwise empty.
-    classes: tuple[int, ...]
+    class_codes: tuple[int, ...]
     # NaN for an aliased column.
     estimates: Floats
-    # See `scoring.uncertainty`.
+    # See `irls.uncertainty`.
     inverse_triangle: Floats
     aliases: Floats
     column_means: Floats
@@ -62,13 +62,33 @@ class GlmFit(Fit):
         return pd.Series(self.estimates, index=list(self.design.column_names), copy=True)
 
     @property
+    def variables_used(self) -> Ints:
+        return np.arange(len(self.schema.predictors))
+
+    @property
+    def variable_importance(self) -> pd.Series:
+        """The root of Wald's statistic for the coefficients that involve each predictor.
+
+        For a predictor with one coefficient, that is the size of its z or t value.
+        """
+        covariance, statistics = self.vcov.to_numpy(), np.zeros(len(self.schema.names))
+        for variable, columns in self.design.columns_by_variable().items():
+            own = [column for column in columns if not np.isnan(self.estimates[column])]
+            errors = np.sqrt(covariance[own, own])
+            if own and np.all(np.isfinite(errors) & (errors > 0)):
+                ratios = self.estimates[own] / errors
+                correlation = covariance[np.ix_(own, own)] / np.outer(errors, errors)
+                statistics[variable] = ratios @ np.linalg.lstsq(correlation, ratios)[0]
+        return ranked(np.sqrt(statistics), self.schema.names)
+
+    @property
     def rank(self) -> int:
         return len(self.inverse_triangle)
 
     @property
     def positive(self) -> Any:
         """The class whose probability is modelled, or None."""
-        return self.response.value(self.classes[1]) if self.classes else None
+        return self.response.value(self.class_codes[1]) if self.class_codes else None
 
     @property
     def fitted_values(self) -> pd.Series:
@@ -122,13 +142,23 @@ class GlmFit(Fit):
                 return pd.DataFrame({"fit": values, "se_fit": np.abs(errors)}, index=index)
         if type in ("link", "response"):
             return as_numbers(values, response, index)
-        gaps = np.isnan(values)
-        scores = np.zeros((len(values), len(response.levels)))
-        scores[:, self.classes[0]], scores[:, self.classes[1]] = 1 - values, values
-        scores[gaps] = np.nan
+        probabilities = self._by_class(values)
         if type == "prob":
-            return as_class_table(scores, response, index)
-        return as_classes(np.where(gaps, -1, scores.argmax(axis=1)), response, index)
+            return as_class_table(probabilities, response, index)
+        codes = np.where(np.isnan(values), -1, probabilities.argmax(axis=1))
+        return as_classes(codes, response, index)
+
+    def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        """Any offset is taken as 0."""
+        with np.errstate(all="ignore"):
+            means = self.family.mean(self.design.times(x, self.estimates))
+        return self._by_class(means) if self.class_codes else means[:, None]
+
+    def _by_class(self, of_event: Floats) -> Floats:
+        probabilities = np.zeros((len(of_event), len(self.classes)))
+        probabilities[:, list(self.class_codes)] = np.column_stack([1 - of_event, of_event])
+        probabilities[np.isnan(of_event)] = np.nan
+        return probabilities
 
     @checked
     def residuals(
@@ -186,14 +216,14 @@ class GlmFit(Fit):
         return format_fit(self._overview(), self.estimates, self.design.column_names)
 
     def _event(self) -> str | None:
-        return self.response.levels[self.classes[1]] if self.classes else None
+        return self.response.levels[self.class_codes[1]] if self.class_codes else None
 
     def _link_scale(self) -> str:
         link, name = self.family.link, self.response.name
-        outcome = f"{name} = {self._event()}" if self.classes else name
+        outcome = f"{name} = {self._event()}" if self.class_codes else name
         if link == "logit":
             return f"log-odds of {outcome}"
-        mean = f"P({outcome})" if self.classes else name
+        mean = f"P({outcome})" if self.class_codes else name
         return mean if link == "identity" else f"{link} of {mean}"
 
     def _overview(self) -> Overview:
@@ -258,7 +288,7 @@ class GlmFit(Fit):
 
     def _residuals(self, rows: ModelFrame, type: str) -> tuple[Floats, pd.Series]:
         """Return the linear predictor and the residuals."""
-        y, weights, _ = read_outcome(rows, self.family, self.classes)
+        y, weights, _ = read_outcome(rows, self.family, self.class_codes)
         eta = self.design.times(rows.x, self.estimates)
         eta += 0.0 if rows.offset is None else rows.offset
         mu = self.family.mean(eta)
