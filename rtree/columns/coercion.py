@@ -28,7 +28,6 @@ TRUTH = {
     **dict.fromkeys(["FALSE", "False", "false", "F"], 0.0),
 }
 DESCRIPTIONS = {"numeric": "numbers", "logical": "booleans", "date": "dates", "datetime": "times"}
-MIDNIGHT = " 00:00:00"
 # About 1,900 years either side of 1970, which Python's dates can hold.
 FURTHEST_MICROSECONDS = 6e16
 
@@ -50,6 +49,14 @@ def numbers_if_meant(column: Column, name: str) -> Column:
     if not 0 < sum(map(is_blank, column.levels)) < len(column.levels):
         return column
     return conform(column, "numeric", name)
+
+
+def without_blanks(column: Column) -> Column:
+    """Make empty and blank labels missing, as they are in an outcome."""
+    if all(map(str.strip, column.levels)):
+        return column
+    filled = [label for label in column.levels if label.strip()]
+    return with_levels(column, filled)._replace(kind=column.kind)
 
 
 def conform(column: Column, kind: ColumnKind, name: str, held_as: HeldAs = "") -> Column:
@@ -184,14 +191,12 @@ def as_labels(column: Column) -> Column:
     values: list[Any]
     if column.kind == "logical":
         values = distinct.astype(bool).tolist()
-    elif column.kind == "numeric":
+    elif column.kind == "numeric" and column.held_as != "duration":
         values = [int(n) if n.is_integer() and abs(n) < 2.0**63 else n for n in distinct.tolist()]
     else:
         values = _as_times(distinct, column)
     # R parity: numbers that agree to 15 digits are one level.
-    labels = [label_of(value).removesuffix("+00:00").removesuffix(MIDNIGHT) for value in values]
-    if column.held_as == "duration":
-        values = _as_times(distinct, column)
+    labels = list(map(label_of, values))
     originals = dict(zip(labels, values, strict=True))
     coded = np.append(match_labels(labels, tuple(originals)), np.nan)[codes]
     levels, kept = tuple(originals), tuple(originals.values())

@@ -61,9 +61,15 @@ class Column(NamedTuple):
         return np.array([*table, np.nan], dtype=np.float64)[codes]
 
 
-def read_column(array: Any, name: str) -> Column:
-    """Convert a numpy or pandas array of any dtype."""
+def read_column(array: Any, name: str, as_levels: bool = False) -> Column:
+    """Convert a numpy or pandas array of any dtype. `as_levels` admits objects of any type."""
     if isinstance(array, np.ndarray):
+        if as_levels and array.dtype == object:
+            try:
+                return _from_objects(array, name)
+            except DataError:
+                labels = np.where(pd.isna(array), None, list(map(label_of, array)))
+                return _from_text(labels)
         return _from_numpy(array, name)
     if isinstance(array, pd.Categorical):
         dtype = array.dtype
@@ -84,7 +90,7 @@ def read_column(array: Any, name: str) -> Column:
         return read_column(pd.Categorical(array), name)
     if dtype.kind in "biuf" and not isinstance(dtype, pd.SparseDtype):
         return _numbers(array.to_numpy(dtype=np.float64, na_value=np.nan), dtype)
-    return _from_numpy(np.asarray(array), name)
+    return read_column(np.asarray(array), name, as_levels)
 
 
 def as_array(vector: Any, name: str) -> Any:

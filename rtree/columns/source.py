@@ -1,24 +1,53 @@
 """Any kind of table as named columns."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import DataError, UnknownArgumentError
 from rtree.base.messages import listing, suggest
+from rtree.base.pairing import check_same_rows, row_labels
 from rtree.base.threads import spans
 from rtree.columns.column import Column, Scalar, as_array, read_column
+from rtree.columns.pandas_columns import PLAIN_NUMBERS, PandasColumns
 from rtree.rcompat.labels import quote_name
 
 # The key in `DataFrame.attrs` under which `read_csv` says how it read the file.
 FILE_FORMAT = "rtree_file_format"
 CELLS_PER_COPY = 2**19
-_PLAIN_NUMBERS = {type(np.dtype(name)) for name in ("f8", "f4", "i8", "i4", "i2", "i1", "u1")}
+_FLOAT32 = np.dtypes.Float32DType
+
+
+class Positions(dict[str, int]):
+    """Columns' positions by name. A name is also found in another Unicode form."""
+
+    @cached_property
+    def _composed(self) -> dict[str, int | None]:
+        composed: dict[str, int | None] = {}
+        for name, position in self.items():
+            key = unicodedata.normalize("NFC", name)
+            composed[key] = None if key in composed else position
+        return composed
+
+    def find(self, name: str) -> int | None:
+        position = self.get(name)
+        if position is None:
+            return self._composed.get(unicodedata.normalize("NFC", name))
+        return position
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.find(name) is not None
+
+    def __missing__(self, name: str) -> int:
+        if (position := self.find(name)) is None:
+            raise KeyError(name)
+        return position
 
 
 class Source:
@@ -27,8 +56,10 @@ class Source:
     def __init__(self, data: Any, argument: str = "data") -> None:
         self.argument = argument
         self.array: Callable[[int], Any]
+        # The row labels of the table, and of the vectors that have been paired with it.
+        self._indexes = {argument: data.index} if isinstance(data, pd.DataFrame) else {}
         if isinstance(data, pd.Series):
-            data = {name: [value] for name, value in data.items()}
+            data = {name: [value] for name, value in zip(data.index, data.array, strict=True)}
         elif isinstance(data, list) and data:
             is_records = isinstance(data[0], Mapping)
             data = pd.DataFrame(data) if is_records else np.array(data, dtype=object)
@@ -54,18 +85,42 @@ class Source:
 
     @cached_property
     def names(self) -> list[str]:
-        labels = self._labels
-        return list(map(str, labels if isinstance(labels, list) else np.asarray(labels, object)))
+        return list(map(str, self._labels if self._frame is None else self._columns.labels))
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return dict(zip(self.names, range(len(self.names)), strict=True))
+    def positions(self) -> Positions:
+        return Positions(zip(self.names, range(len(self.names)), strict=True))
 
     @cached_property
     def duplicates(self) -> list[str]:
         if len(self.positions) == len(self.names):
             return []
         return [name for name, count in Counter(self.names).items() if count > 1]
+
+    def spell_as(self, spellings: Iterable[str]) -> None:
+        """Rename the columns that `spellings` name in another Unicode form."""
+        for name in spellings:
+            if (position := self.positions.find(name)) is not None:
+                self.names[position] = name
+        self.__dict__.pop("positions", None)
+
+    def pair(self, vector: Any, name: str) -> None:
+        """Refuse a vector with a value for each row whose labels are not those of the rows."""
+        index = row_labels(vector)
+        if index is not None and len(index) == len(self.index):
+            check_same_rows(self._indexes | {name: index})
+            self._indexes = self._indexes or {name: index}
+
+    def column_behind(self, vector: Any) -> str | None:
+        """Return the column that a vector is named after or is a view of, if there is one."""
+        if (label := getattr(vector, "name", None)) is not None:
+            position = self.positions.find(str(label))
+            return None if position is None else self.names[position]
+        is_array = isinstance(vector, np.ndarray | pd.api.extensions.ExtensionArray)
+        if not is_array or (self._frame is not None and getattr(vector, "base", 1) is None):
+            return None
+        arrays = zip(self.names, map(self.array, range(len(self.names))), strict=True)
+        return next((name for name, array in arrays if _is_view(vector, array)), None)
 
     def _open_pandas(self, data: pd.DataFrame) -> Any:
         if isinstance(data.columns, pd.MultiIndex):
@@ -74,8 +129,8 @@ class Source:
                 'Flatten them first: df.columns = df.columns.map("_".join).'
             )
         self.index = data.index
-        # The public ways build a Series per column, which takes longer than scoring a row does.
-        self.array = data._get_column_array
+        self._columns = PandasColumns(data)
+        self.array = self._columns.array
         return data.columns
 
     def _open_mapping(self, data: Mapping[Any, Any]) -> list[Any]:
@@ -86,6 +141,8 @@ class Source:
         n_rows = max(lengths - {1}, default=len(lengths))
         indexes = (values.index for values in data.values() if isinstance(values, pd.Series))
         self.index = next((own for own in indexes if len(own) == n_rows), pd.RangeIndex(n_rows))
+        for name, values in data.items():
+            self.pair(values, str(name))
         filled = [array if len(array) == n_rows else array.repeat(n_rows) for array in arrays]
         self.array = filled.__getitem__
         return list(data)
@@ -116,24 +173,34 @@ class Source:
         return names
 
     def read(self, name: str, as_levels: bool = False) -> Column:
-        position = self.positions.get(name)
+        position = self.positions.find(name)
         if position is None:
             raise DataError(self.describe_absence(name))
-        if name in self.duplicates:
+        if self.names[position] in self.duplicates:
             raise DataError(
                 f"{self.argument} has several columns named {listing(self.duplicates)}. "
                 "Rename or drop the extra ones."
             )
-        column = read_column(self.array(position), name)
+        column = read_column(self.array(position), name, as_levels)
         if as_levels and column.is_integer and np.any(np.abs(column.values) >= 2.0**53):
             # As doubles, neighbouring account numbers would be the same level.
             return read_column(pd.Categorical(self.array(position)), name)
         return column
 
-    def read_plain_numbers(self, names: pd.Index, target: Floats, lines: Ints) -> Ints:
+    def only_cell(self, name: str) -> Any:
+        """Return a column's value if this is a pandas frame of one row, and otherwise None."""
+        if self._frame is None or len(self.index) != 1 or self.duplicates:
+            return None
+        position = self.positions.get(name)
+        return None if position is None else self._frame.iat[0, position]
+
+    def read_plain_numbers(
+        self, names: pd.Index, target: Floats, lines: Ints, were_float32: Flags
+    ) -> Ints:
         """Copy the columns that hold plain numbers: ``names[i]`` to ``target[lines[i]]``.
 
         Return the lines that were filled. On thousands of columns this is far quicker than `read`.
+        A column that has changed to or from 4-byte floats needs converting, and is passed over.
         """
         if self._frame is None:
             return lines[:0]
@@ -142,14 +209,16 @@ class Source:
         if np.bincount(found[found >= 0]).max(initial=0) > 1:
             return lines[:0]  # `read` names the columns that are there twice
         positions = np.flatnonzero(found >= 0)
-        kinds = list(map(type, frame.dtypes.to_numpy()[positions].tolist()))
-        if not _PLAIN_NUMBERS.issuperset(kinds):
-            positions = positions[[kind in _PLAIN_NUMBERS for kind in kinds]]
+        kinds = np.array(self._columns.dtypes, object)[positions]
+        if not PLAIN_NUMBERS.issuperset(distinct := set(kinds.tolist())):
+            is_plain = np.array([kind in PLAIN_NUMBERS for kind in kinds], bool)
+            positions, kinds = positions[is_plain], kinds[is_plain]
+        if _FLOAT32 in distinct or were_float32.any():
+            are_float32 = np.array([kind is _FLOAT32 for kind in kinds], bool)
+            positions = positions[are_float32 == were_float32[found[positions]]]
         for span in spans(len(positions), max(1, CELLS_PER_COPY // max(len(frame), 1))):
             own = positions[span.start : span.stop]
-            are_adjacent = own[-1] - own[0] < len(own)  # and so need no copy in between
-            block = frame.iloc[:, slice(own[0], own[-1] + 1) if are_adjacent else own]
-            target[lines[found[own]]] = block.to_numpy(np.float64).T
+            target[lines[found[own]]] = self._columns.take(own).to_numpy(np.float64).T
         return lines[found[positions]]
 
     def describe_absence(self, name: str) -> str:
@@ -161,6 +230,14 @@ class Source:
                 break
         hint = hint or f" Its columns are: {listing(self.names) or 'none'}."
         return f"{self.argument} has no column {name!r}.{hint}"
+
+
+def _is_view(vector: Any, array: Any) -> bool:
+    if isinstance(array, pd.arrays.NumpyExtensionArray):
+        array = np.asarray(array)
+    if isinstance(vector, np.ndarray) and isinstance(array, np.ndarray):
+        return vector.shape == array.shape and np.shares_memory(vector[:1], array[:1])
+    return vector is array
 
 
 def matrix_names(count: int) -> list[str]:

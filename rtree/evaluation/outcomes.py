@@ -8,7 +8,8 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import DataError, FormulaError, warn
 from rtree.base.messages import counted, listing
-from rtree.columns.coercion import as_factor, used_codes
+from rtree.base.pairing import check_same_rows, row_labels
+from rtree.columns.coercion import as_factor, used_codes, without_blanks
 from rtree.columns.column import Column, as_array, read_column
 from rtree.formulas.scope import Scope
 from rtree.formulas.terms import split_formula
@@ -55,7 +56,7 @@ def read_outcome(formula: str, scope: Scope, mode: ResponseMode) -> tuple[Respon
     node, _ = split_formula(formula)
     if node is None:
         raise FormulaError(f'The formula {formula!r} needs a response, as in "y ~ x".')
-    column = scope.variable(node)
+    column = scope.outcome(node)
     rows = np.flatnonzero(~np.isnan(np.atleast_2d(column.values)).any(axis=0))
     if not len(rows):
         raise DataError(f"data has no row in which the response of {formula!r} is known.")
@@ -65,21 +66,15 @@ def read_outcome(formula: str, scope: Scope, mode: ResponseMode) -> tuple[Respon
 def read_pair(**vectors: Any) -> list[Column]:
     """Read two vectors that describe the same rows."""
     columns = [read_column(as_array(vector, name), name) for name, vector in vectors.items()]
-    (first, second), indexes = vectors, [_index_of(vector) for vector in vectors.values()]
+    first, second = vectors
     n_first, n_second = (len(column.values) for column in columns)
     if n_first != n_second:
         raise DataError(
             f"{first} has {counted(n_first, 'value')} and {second} has {n_second:,}. "
             "They must describe the same rows: predict on the rows that you compare with."
         )
-    # Either way of matching can be the wrong one: a reset index looks like any other.
-    if indexes[0] is not None and indexes[1] is not None and not indexes[0].equals(indexes[1]):
-        raise DataError(
-            f"{first} and {second} have different indexes, so their rows may not correspond. "
-            f"To match by label, pass {second}.loc[{first}.index]; "
-            f"to match by position, {second}.to_numpy()."
-        )
-    return columns
+    check_same_rows({name: row_labels(vector) for name, vector in vectors.items()})
+    return list(map(without_blanks, columns))
 
 
 def complete_pairs(first: Column, second: Column) -> Flags:
@@ -114,7 +109,7 @@ def read_scored(response: Any, predictor: Any) -> Scored:
     classes = as_factor(observed._replace(values=observed.values[complete]), name)
     label = getattr(predictor, "name", None)
     is_class = label is not None and label_of(label) in classes.levels
-    index = _index_of(response) if _index_of(response) is not None else _index_of(predictor)
+    index = row_labels(predictor if row_labels(response) is None else response)
     return Scored(
         Response(name, classes.levels, originals=classes.originals),
         classes.values.astype(np.int8),
@@ -132,9 +127,8 @@ def _read_table(response: Any, table: pd.DataFrame) -> Scored:
             f"predictor has the columns {listing(list(columns))}, which are not the classes "
             f"{listing(scored.response.levels)}. Pass one column of scores."
         )
-    complete = table.notna().all(axis="columns").to_numpy() & ~pd.isna(
-        as_array(response, "response")
-    )
+    observed = without_blanks(read_column(as_array(response, "response"), "response"))
+    complete = table.notna().all(axis="columns").to_numpy() & ~np.isnan(observed.values)
     by_class = {
         code: columns[label].to_numpy(np.float64, na_value=np.nan)[complete]
         for code, label in enumerate(scored.response.levels)
@@ -151,7 +145,3 @@ def rarer_class(classes: Ints | Floats) -> int:
 def name_of(vector: Any, default: str) -> str:
     name = getattr(vector, "name", None)
     return name if isinstance(name, str) and name else default
-
-
-def _index_of(vector: Any) -> pd.Index | None:
-    return vector.index if isinstance(vector, pd.Series | pd.DataFrame) else None

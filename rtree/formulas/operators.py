@@ -9,7 +9,7 @@ from rtree.base.errors import DataError, FormulaError, LimitError
 from rtree.base.limits import MAX_LEVELS
 from rtree.base.messages import listing
 from rtree.columns.coercion import as_labels, conform, match_labels
-from rtree.columns.column import Column
+from rtree.columns.column import SECONDS_PER_DAY, Column
 from rtree.rcompat.collation import collate
 
 DATES = ("date", "datetime")
@@ -116,18 +116,33 @@ def apply_binary(operator: str, left: Column, right: Column) -> Column:
 
 
 def _calculate(operator: str, left: Column, right: Column) -> Column:
-    if left.kind in DATES and right.kind in DATES:
+    sides, compute = (left, right), ARITHMETIC[operator]
+    dated = [side for side in sides if side.kind in DATES]
+    if len(dated) == 2:
         # A difference is in days, whichever unit each side is kept in.
-        left, right = conform(left, "date", "a date"), conform(right, "date", "a date")
-    values = ARITHMETIC[operator](numbers(left), numbers(right))
-    dated = [side.kind for side in (left, right) if side.kind in DATES]
-    return Column(values, dated[0] if len(dated) == 1 and operator in "+-" else "numeric")
+        days = compute(*_in_seconds(left, right)) / SECONDS_PER_DAY
+        return Column(days, held_as="duration")
+    if dated and operator in "+-":
+        per_day = SECONDS_PER_DAY if dated[0].kind == "datetime" else 1
+        scaled = (numbers(side) * (per_day if side.held_as == "duration" else 1) for side in sides)
+        return Column(compute(*scaled), dated[0].kind, held_as=dated[0].held_as)
+    n_durations = sum(side.held_as == "duration" for side in sides)
+    is_duration = n_durations and (operator in "+-" or (operator in "*/" and n_durations == 1))
+    values = compute(numbers(left), numbers(right))
+    return Column(values, held_as="duration" if is_duration else "")
+
+
+def _in_seconds(*sides: Column) -> list[Floats]:
+    """Return times on one scale. Dates, and text without an offset, count as UTC."""
+    if {side.held_as for side in sides if side.kind == "datetime"} >= {"zoned_time", "naive_time"}:
+        raise DataError("only one side has a time zone. Give the other one with .dt.tz_localize().")
+    return [conform(side, "datetime", "a date").values for side in sides]
 
 
 def _comparable(left: Column, right: Column, by_order: bool) -> list[Floats]:
     sides = (left, right)
     if any(side.kind in DATES for side in sides) and all(side.kind != "numeric" for side in sides):
-        return [conform(side, "datetime", "a date").values for side in sides]
+        return _in_seconds(left, right)
     if not (left.has_levels or right.has_levels):
         return [left.values, right.values]
     if not by_order:

@@ -9,7 +9,7 @@ import numpy as np
 from rtree.base.calls import caller_variables
 from rtree.base.errors import DataError, FormulaError, RtreeError
 from rtree.base.messages import counted, suggest
-from rtree.columns.coercion import as_labels, conform, numbers_if_meant, used_codes
+from rtree.columns.coercion import as_labels, conform, numbers_if_meant, used_codes, without_blanks
 from rtree.columns.column import Column, as_array, read_column
 from rtree.columns.levels import code_levels, fold, note_unseen, respell_levels
 from rtree.columns.source import Source
@@ -28,6 +28,7 @@ from rtree.formulas.syntax import (
     Unary,
     names_in,
 )
+from rtree.formulas.tokens import tokenize
 
 NO_ROWS = np.empty(0)
 
@@ -76,6 +77,18 @@ class Scope:
             )
         if self.fitting and self._named:
             self._keep_named_levels(node)
+        return column
+
+    def outcome(self, node: Node) -> Column:
+        """Like `variable`, for a response. It is missing wherever its text is blank."""
+        column = without_blanks(self.variable(node))
+        if isinstance(node, Name) or _asks_about_blanks(node):
+            return column
+        for name in self._inputs.keys() & set(names_in(node)):
+            read = self._inputs[name]
+            if (filled := without_blanks(read)) is not read:
+                is_blank = np.isnan(filled.values) & ~np.isnan(read.values)
+                column = column._replace(values=np.where(is_blank, np.nan, column.values))
         return column
 
     def _keep_named_levels(self, node: Node) -> None:
@@ -150,6 +163,11 @@ class Scope:
     def _look_up(self, name: str, per_row: bool) -> Column:
         if name in self.memory.constants:
             return self.memory.constants[name]
+        if self.fitting and not per_row and name in self.source.positions and self.n_rows > 1:
+            raise FormulaError(
+                f"The column {name} stands where a fixed set of values is needed, so a row's "
+                "result would depend on the other rows. List the values with c()."
+            )
         if name not in self._inputs:
             if name in self.source.positions:
                 self._inputs[name] = self._read_input(name)
@@ -169,6 +187,8 @@ class Scope:
             return column
         fitted = self.memory.inputs[name]
         column = conform(column, fitted.kind, name, fitted.held_as)
+        if not column.has_levels:
+            column = column._replace(held_as=fitted.held_as)
         if fitted.ordered:
             return fitted._replace(values=code_levels(column, fitted.levels, name, self.novelties))
         return respell_levels(column, fitted.levels) if fitted.levels else column
@@ -188,7 +208,8 @@ class Scope:
             raise FormulaError(self.source.describe_absence(name))
         column = read_column(as_array(value, name), name)
         if per_row and is_vector(value) and len(column.values) != 1:
-            # It is a column in all but place: new data must bring their own, and it is not stored.
+            # It counts as a column: new data must bring their own, and it is not stored.
+            self.source.pair(value, name)
             self._inputs[name] = self._note_input(name, column)
         else:
             self.memory.constants[name] = column._replace(values=column.values.copy())
@@ -200,6 +221,14 @@ def is_vector(value: object) -> bool:
         return True
     is_array = hasattr(value, "__array__") and hasattr(value, "__len__")
     return is_array and not isinstance(value, type) and len(getattr(value, "shape", "1")) == 1
+
+
+def _asks_about_blanks(node: Node) -> bool:
+    """Say whether a blank is what an expression tests for, as in ``reason != ""``."""
+    return any(
+        token.text in ("nchar", "is.na") or (token.kind == "text" and not token.text[1:-1].strip())
+        for token in tokenize(spell(node))
+    )
 
 
 def _find_function(name: str) -> Function:

@@ -1,5 +1,6 @@
 """A formula and a table as the arrays that a learner fits."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -10,8 +11,8 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.calls import caller_variables
 from rtree.base.errors import DataError, FormulaError
 from rtree.base.messages import counted
-from rtree.columns.coercion import conform, numbers_if_meant
-from rtree.columns.column import Column, as_array, read_column
+from rtree.columns.coercion import conform, numbers_if_meant, without_blanks
+from rtree.columns.column import Column
 from rtree.columns.levels import code_levels, report_unseen
 from rtree.columns.source import Source
 from rtree.formulas.scope import Scope, is_vector
@@ -22,7 +23,14 @@ from rtree.frame.incomplete_rows import complete_rows, fill_gaps, keep_rows, set
 from rtree.frame.na_actions import rule_of
 from rtree.frame.predictors import read_predictors, settle_levels
 from rtree.frame.response import ResponseMode, code_response
-from rtree.frame.rows import check_length, check_weights, node_for, read_numbers, read_subset
+from rtree.frame.rows import (
+    check_weights,
+    columns_used_by,
+    node_for,
+    read_numbers,
+    read_subset,
+    read_vector,
+)
 from rtree.frame.schema import (
     NaRule,
     Schema,
@@ -74,6 +82,7 @@ def model_frame(
     allow_offset: bool = False,
     needs_response: bool = True,
     removed_count: bool = True,
+    per_row: Mapping[str, Any] | None = None,
 ) -> ModelFrame:
     """Evaluate a formula on a table.
 
@@ -89,9 +98,11 @@ def model_frame(
         allow_offset: Whether the learner can use ``offset()``.
         needs_response: Whether a formula with no left side is refused.
         removed_count: Whether gaps in ``b`` count under ``. - b``, as in R's rpart and glm.
+        per_row: The learner's other arguments that have a value per row, such as strata, by name.
+            Like `weights`, they must pair with the rows, and their columns are left out of ``.``.
     """
     source = open_data(formula, data)
-    parsed = read_formula(formula, source.names)
+    parsed = read_formula(formula, _free_columns(source, weights=weights, **(per_row or {})))
     _check_terms(parsed, interactions, allow_offset, needs_response)
     if not parsed.terms:
         raise FormulaError(f"The formula {formula!r} leaves no predictors. Name at least one.")
@@ -99,7 +110,7 @@ def model_frame(
     return build(
         parsed,
         scope,
-        scope.variable(parsed.response) if parsed.response else None,
+        scope.outcome(parsed.response) if parsed.response else None,
         Options(weights, subset, rule_of(na_action), response, infinite, removed_count),
     )
 
@@ -113,18 +124,26 @@ def model_frame_xy(
     na_action: Any = None,
     response: ResponseMode = "auto",
     infinite: Infinite = "missing",
+    per_row: Mapping[str, Any] | None = None,
 ) -> ModelFrame:
     """Like `model_frame`, for a table or matrix of predictors and a vector of responses."""
     source = Source(x.to_frame() if isinstance(x, pd.Series) else x, "x")
-    if not source.names:
-        raise DataError("x has no columns. Give at least one predictor.")
+    arguments = {"weights": weights, **(per_row or {})}
+    # The caller chose the columns of x, so only those that are asked for by name are left out.
+    named = columns_used_by([own for own in arguments.values() if isinstance(own, str)], source)
+    columns = [column for column in source.names if column not in named]
+    if not columns:
+        raise DataError("x has no columns to predict from. Give at least one predictor.")
     label = getattr(y, "name", None)
     name = label if isinstance(label, str) and label else "y"
     outcome = None
     if y is not None:
-        outcome = numbers_if_meant(read_column(as_array(y, "y"), name), name)
-        check_length(outcome.values, "y", source)
-    terms = tuple((Name(column),) for column in source.names)
+        # Text would be read as an expression.
+        column = read_vector([y] if isinstance(y, str) else y, "y", source)
+        outcome = without_blanks(numbers_if_meant(column, name))
+    for argument, value in arguments.items():
+        source.pair(value, argument)
+    terms = tuple((Name(column),) for column in columns)
     parsed = Formula("", None if y is None else Name(name), terms, True, (), (), True)
     options = Options(weights, subset, rule_of(na_action), response, infinite, False)
     return build(parsed, Scope(source), outcome, options)
@@ -138,13 +157,13 @@ def linear_model_frame(
     An `offset` in text joins those of the formula; a vector applies to these rows only.
     """
     source = open_data(formula, data)
-    parsed = read_formula(formula, source.names)
+    parsed = read_formula(formula, _free_columns(source, weights=weights, offset=offset))
     _check_terms(parsed, interactions=True, allow_offset=True, needs_response=True)
     if isinstance(offset, str):
         term = Call("offset", (node_for(offset, source),), ("",))
         parsed, offset = replace(parsed, offsets=(*parsed.offsets, term)), None
     scope = Scope(source)
-    outcome = scope.variable(parsed.response) if parsed.response else None
+    outcome = scope.outcome(parsed.response) if parsed.response else None
     options = Options(weights, subset, rule_of(na_action), "as_is", "error", True, offset)
     return parsed, build(parsed, scope, outcome, options)
 
@@ -163,15 +182,25 @@ class Options:
 def open_data(formula: str, data: Any) -> Source:
     """Open `data`, or without any, the caller's vectors that the formula names."""
     left, right = split_formula(formula)
-    if data is not None:
-        return Source(data)
-    visible = caller_variables()
     names = [*(names_in(left) if left else ()), *names_in(right)]
+    if data is not None:
+        source = Source(data)
+        source.spell_as(names)
+        return source
+    visible = caller_variables()
     vectors = {name: visible[name] for name in names if is_vector(visible.get(name))}
     if not vectors or "." in names:
         raise DataError("There are no data to fit. Pass a data frame as data=.")
     n_rows = len(next(iter(vectors.values())))
     return Source({name: vector for name, vector in vectors.items() if len(vector) == n_rows})
+
+
+def _free_columns(source: Source, **per_row: Any) -> list[str]:
+    """Pair the arguments with the rows, and return the columns that none of them comes from."""
+    for argument, value in per_row.items():
+        source.pair(value, argument)
+    used = columns_used_by(per_row.values(), source)
+    return [name for name in source.names if name not in used]
 
 
 def build(formula: Formula, scope: Scope, outcome: Column | None, options: Options) -> ModelFrame:
@@ -235,7 +264,7 @@ def replay(schema: Schema, data: Any, unseen: str) -> ModelFrame:
     x, offset = schema.encode_predictors(scope, None, unseen), schema.encode_offset(scope)
     y, responses = np.zeros(scope.n_rows), {}
     if response:
-        column = scope.variable(node_of(response))
+        column = scope.outcome(node_of(response))
         if response.levels:
             novelties: list[str] = []
             y = code_levels(column, response.levels, response.name, novelties, response.originals)

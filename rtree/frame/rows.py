@@ -1,5 +1,6 @@
-"""The arguments that have a value per row: `subset` and `weights`."""
+"""The arguments that have a value per row: `subset`, `weights` and their like."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from rtree.base.messages import counted, listing
 from rtree.columns.column import Column, as_array, read_column
 from rtree.columns.source import Source
 from rtree.formulas.scope import Scope
-from rtree.formulas.syntax import Name, Node, parse
+from rtree.formulas.syntax import Name, Node, names_in, parse
 
 
 def node_for(text: str, source: Source) -> Node:
@@ -21,10 +22,28 @@ def node_for(text: str, source: Source) -> Node:
 
 
 def read_vector(value: Any, argument: str, source: Source) -> Column:
-    """Read a column's name, an R expression, or a vector, which is matched by position."""
+    """Read a column's name, an R expression, or a vector, with one value for each row."""
+    column = _read(value, argument, source)
+    _check_rows(column, value, argument, source)
+    return column
+
+
+def _read(value: Any, argument: str, source: Source) -> Column:
     if isinstance(value, str):
         return Scope(source).variable(node_for(value, source))
     return read_column(as_array(value, argument), argument)
+
+
+def columns_used_by(arguments: Iterable[Any], source: Source) -> set[str]:
+    """Return the columns that arguments such as `weights` come from, as far as can be told."""
+    names: list[str | None] = []
+    for value in arguments:
+        if isinstance(value, str):
+            read = map(source.positions.find, names_in(node_for(value, source)))
+            names += [source.names[position] for position in read if position is not None]
+        else:
+            names.append(source.column_behind(value))
+    return {name for name in names if name is not None}
 
 
 def read_numbers(value: Any, argument: str, source: Source) -> Floats:
@@ -32,16 +51,17 @@ def read_numbers(value: Any, argument: str, source: Source) -> Floats:
     column = read_vector(value, argument, source)
     if column.kind not in ("numeric", "logical") or column.values.ndim != 1:
         raise ArgumentError(f"{argument} must be numbers, one for each row.")
-    check_length(column.values, argument, source)
     return column.values
 
 
-def check_length(values: Floats, argument: str, source: Source) -> None:
+def _check_rows(column: Column, given: Any, argument: str, source: Source) -> None:
+    values = column.values
     if values.shape[-1] != len(source.index):
         raise ArgumentError(
             f"{argument} has {counted(values.shape[-1], 'value')}, but {source.argument} has "
             f"{counted(len(source.index), 'row')}. Give one for each row."
         )
+    source.pair(given, argument)
 
 
 def check_weights(weights: Floats) -> None:
@@ -68,9 +88,9 @@ def read_subset(subset: Any, source: Source) -> Ints:
     """
     if isinstance(subset, pd.Index) and subset.dtype != bool:
         return _labelled_rows(subset, source.index)
-    column = read_vector(subset, "subset", source)
+    column = _read(subset, "subset", source)
     if column.kind == "logical" and column.values.ndim == 1:
-        check_length(column.values, "subset", source)
+        _check_rows(column, subset, "subset", source)
         return np.flatnonzero(column.values == 1)
     if isinstance(subset, str):
         raise ArgumentError(f'subset must be a condition, such as "age > 30", not {subset!r}.')

@@ -1,5 +1,6 @@
 """What a fit remembers of its columns, and the coding of new data to match."""
 
+import datetime as dt
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,8 +30,9 @@ ResponseKind = Literal["class", "numeric", "cbind", "surv"]
 NaRule = Literal["na_pass", "na_rpart", "na_omit", "na_fail", "na_roughfix"]
 Unseen = Literal["warn", "error"]
 
-FEWEST_COLUMNS_FOR_BLOCKS = 200
 EVENT_WORDS = (("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("1", "0"), ("1.0", "0.0"))
+FEWEST_COLUMNS_FOR_BLOCKS = 100
+_PLAIN_CELLS = (np.float64, np.int64)
 
 
 class Predictor(NamedTuple):
@@ -104,8 +106,8 @@ class Response:
         """Return the position of a class, given R's label or the user's own value."""
         text = label_of(label)
         code = match_respelled(text, not isinstance(label, str), self.levels)
-        if code is None and text in (spelled := list(map(label_of, self.originals))):
-            code = spelled.index(text)
+        if code is None and isinstance(label, dt.date | dt.timedelta) and label in self.originals:
+            code = self.originals.index(label)
         if code is None:
             raise ArgumentError(
                 f"{label!r} is not a class of {self.name}, which has "
@@ -181,10 +183,14 @@ class Schema:
         return self.memory.inputs | plain
 
     @cached_property
-    def _plain_numbers(self) -> tuple[pd.Index, Ints]:
-        """The names and positions of the predictors that are columns of numbers."""
-        is_plain = [p.kind == "numeric" and not p.expression for p in self.predictors]
-        return pd.Index(self.names)[is_plain], np.flatnonzero(is_plain)
+    def _plain_numbers(self) -> tuple[pd.Index, Ints, Flags]:
+        """The predictors that are columns of numbers: names, positions, and which had 4 bytes."""
+        is_plain = [
+            p.kind == "numeric" and not p.expression and p.held_as != "duration"
+            for p in self.predictors
+        ]
+        were_float32 = np.array([p.held_as == "float32" for p in self.predictors])[is_plain]
+        return pd.Index(self.names)[is_plain], np.flatnonzero(is_plain), were_float32
 
     def encode(
         self, newdata: Any, used: Iterable[int] | None = None, unseen: str = "warn"
@@ -221,8 +227,8 @@ class Schema:
         is_wanted[_positions(used, len(x))] = True
         is_unread = is_wanted.copy()
         if np.count_nonzero(is_wanted) >= FEWEST_COLUMNS_FOR_BLOCKS:
-            names, lines = self._plain_numbers
-            is_unread[scope.source.read_plain_numbers(names, x, lines)] = False
+            names, lines, were_float32 = self._plain_numbers
+            is_unread[scope.source.read_plain_numbers(names, x, lines, were_float32)] = False
         x[~is_wanted] = 0.0
         for position in is_unread.nonzero()[0].tolist():
             x[position] = _encode(self.predictors[position], scope)
@@ -235,11 +241,21 @@ class Schema:
         return np.sum([scope.variable(parse(text)).values for text in self.offsets], axis=0)
 
 
-def _encode(predictor: Predictor, scope: Scope) -> Floats:
+def _encode(predictor: Predictor, scope: Scope) -> Floats | float:
     name, kind, held_as = predictor.name, predictor.kind, predictor.held_as
     if predictor.expression:
         column = scope.variable(parse(predictor.expression))
     else:
+        # In one row, a cell that needs no conversion is far cheaper than its column.
+        cell = scope.source.only_cell(name)
+        if type(cell) is str and cell in predictor.levels:
+            return predictor.levels.index(cell)
+        if (
+            type(cell) in _PLAIN_CELLS
+            and kind == "numeric"
+            and held_as in ("", "double", "integer")
+        ):
+            return float(cell)
         column = scope.source.read(name, as_levels=kind == "factor")
     if kind == "factor":
         levels, originals = predictor.levels, predictor.originals

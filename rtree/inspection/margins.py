@@ -10,7 +10,7 @@ from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import listing
 from rtree.columns.levels import code_levels
 from rtree.columns.source import Source, as_pandas
-from rtree.frame.rows import check_length, read_vector
+from rtree.frame.rows import read_vector
 from rtree.models.fit import Fit
 from rtree.rcompat.labels import label_of
 from rtree.trees.combination import vote_shares
@@ -81,7 +81,6 @@ def _given_votes(votes: pd.DataFrame, observed: Any) -> tuple[pd.DataFrame, Any]
         raise DataError("x must hold votes or probabilities, with a column for each class.")
     source, classes = Source(votes, "x"), tuple(map(label_of, votes.columns))
     column = read_vector(observed, "observed", source)
-    check_length(column.values, "observed", source)
     codes = code_levels(column, classes, "observed", [])
     if np.isnan(codes).any():
         raise DataError(f"Every value of observed must be a column of x: {listing(classes)}.")

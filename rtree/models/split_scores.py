@@ -105,7 +105,7 @@ def _class_weights(y: Any, weights: Any) -> Floats:
     if not is_known.any():
         raise DataError("y has no labels that are not missing. Give one class label per row.")
     if weights is not None:
-        weights = read_numbers(weights, "weights", Source(labels.to_frame("y"), "y"))[is_known]
+        weights = read_numbers(weights, "weights", Source({"y": y}, "y"))[is_known]
         check_weights(weights)
     return np.bincount(codes[is_known], weights).astype(np.float64)
 

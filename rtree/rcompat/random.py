@@ -16,6 +16,8 @@ from numpy.typing import ArrayLike
 from rtree.base.arguments import check_count, check_flag, check_number, checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
+from rtree.base.messages import listing
+from rtree.base.pairing import check_same_rows, row_labels
 from rtree.rcompat.sampling import sample_evenly, sample_weighted
 from rtree.rcompat.stream import Stream
 
@@ -105,7 +107,7 @@ def sample(
 
     Args:
         x: The values to draw from, or a number that stands for 1, 2, ..., x. To draw the rows of a
-            data frame, give its index.
+            data frame, give its index, whose labels must all differ.
         size: How many to draw; all by default. A fraction is rounded down.
         replace: Whether a value can be drawn more than once.
         prob: A weight for each value. The weights need not add up to 1.
@@ -126,6 +128,9 @@ def sample(
         n = int(check_number("x", x, 0, _LARGEST_POPULATION))
         return _sample_positions(n, size, replace, prob) + 1
     values = _population(x)
+    if np.size(prob) == len(values):  # type: ignore[arg-type]
+        labels = x if isinstance(x, pd.Index) else row_labels(x)
+        check_same_rows({"x": labels, "prob": row_labels(prob)})
     return values.take(_sample_positions(len(values), size, replace, prob))
 
 
@@ -183,6 +188,12 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
 
 
 def _population(x: Any) -> Any:
+    if isinstance(x, pd.Index) and not x.is_unique:
+        raise ArgumentError(
+            f"x is an index that repeats labels ({listing(x[x.duplicated()].unique().tolist())}), "
+            "so .loc and .drop would take more rows than were drawn. Call "
+            "df.reset_index(drop=True) first or, to draw the labels as values, pass x.to_numpy()."
+        )
     if isinstance(x, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         return x
     if isinstance(x, pd.DataFrame):

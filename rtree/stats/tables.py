@@ -11,8 +11,9 @@ from rtree.base.arguments import check_choice, checked
 from rtree.base.arrays import Ints
 from rtree.base.errors import ArgumentError, LimitError
 from rtree.base.limits import MAX_CELLS
+from rtree.base.pairing import check_same_rows, row_labels
 from rtree.columns.coercion import as_factor
-from rtree.columns.column import as_array, read_column
+from rtree.columns.column import Scalar, as_array, read_column
 from rtree.printing.tables import format_named_texts, format_text_matrix
 from rtree.rcompat.labels import label_of
 
@@ -53,9 +54,9 @@ def table(
     """Count each level of a vector, or each combination of the levels of several.
 
     Args:
-        vectors: Vectors of one length, matched by position, or one data frame or dict of them.
-            The first gives the rows and the second the columns; further ones are outer levels
-            of the columns.
+        vectors: Vectors of one length, or one data frame or dict of them. Series must have the same
+            index. The first gives the rows and the second the columns; further ones are outer
+            levels of the columns.
         useNA: Whether missing values get a row or column of their own.
         dnn: A title for each vector. By default, the names of Series are used if they differ.
 
@@ -86,6 +87,7 @@ def table(
             f"table() needs vectors of one length, but got {list(map(len, codes))}. "
             "Check that the predictions and the labels are for the same rows."
         )
+    check_same_rows({f"vector{at}": row_labels(vector) for at, vector in enumerate(vectors, 1)})
     shape = tuple(map(len, axes))
     if math.prod(shape) > MAX_CELLS:
         raise LimitError(
@@ -110,6 +112,8 @@ def _coded(vector: Any, title: Any, use_na: str) -> tuple[Ints, pd.Index]:
     if column.kind != "factor":
         column = as_factor(column, name)
     labels: list[Any] = list(column.originals or column.levels)
+    if not all(isinstance(label, Scalar) for label in labels):
+        labels = list(column.levels)
     gaps, gap_code = np.isnan(column.values), -1
     if use_na == "always" or (use_na == "ifany" and gaps.any()):
         gap_code = len(labels)

@@ -27,7 +27,7 @@ def names(formula, data, **options):
 
 def test_the_arrays_are_the_fits_own_and_the_frame_is_untouched(data):
     before = data.copy()
-    frame = model_frame("y ~ .", data, weights="a", na_action=rt.na_roughfix)
+    frame = model_frame("y ~ a + .", data, weights="a", na_action=rt.na_roughfix)
     assert frame.x.tolist() == [[1, 2, 3, 4], [4, 2, 2, 1], [1, 0, 1, 2]]
     for array in (frame.x, frame.y, frame.weights):
         assert array.flags.c_contiguous
@@ -111,8 +111,8 @@ def test_the_callers_variables_are_stored_at_the_fit(data):
     assert schema.encode({"a": 2, "k": k})[0].tolist() == [[20], [0]]
 
 
-def test_the_callers_vectors_match_by_position_and_are_not_stored(data):
-    extra = pd.Series([5, 6, 7, 8], index=list("srqp"))  # noqa: F841
+def test_the_callers_vectors_are_columns_and_are_not_stored(data):
+    extra = pd.Series([5, 6, 7, 8], index=data.index)  # noqa: F841
     frame = model_frame("y ~ extra", data)
     assert frame.x.tolist() == [[5, 6, 7, 8]]
     assert not frame.schema.memory.constants

@@ -5,7 +5,7 @@ import pytest
 import rtree as rt
 
 A = pd.Series(["x", "y", "x", None], name="a")
-B = pd.Series(["long level", "v", "v", "v"], name="b", index=[9, 8, 7, 6])
+B = pd.Series(["long level", "v", "v", "v"], name="b")
 PAGE = "   b\na   long level v\n  x          {} {}\n  y          0 {}"
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from rtree.base.arguments import Params, Result, check_number, checked
 from rtree.base.arrays import Ints
 from rtree.base.errors import ArgumentError, UnknownArgumentError, warn
+from rtree.base.pairing import check_same_rows
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cart.records import Limits
 from rtree.rcompat.random import permutation
@@ -28,7 +29,8 @@ class RpartControl(NamedTuple):
     maxcompete: int = 4
     maxsurrogate: int = 5
     usesurrogate: int = 2
-    xval: int | Ints = 10  # a number of folds, or each row's fold counted from 0
+    # A number of folds, or each row's fold counted from 0. Only before a fit is it a Series.
+    xval: int | Ints | pd.Series = 10
     surrogatestyle: int = 0
     maxdepth: int = DEEPEST
 
@@ -138,7 +140,7 @@ def choose_control(control: object, direct: dict[str, Any]) -> RpartControl:
     raise ArgumentError(f"control must come from rpart_control() or be a dict, not {control!r}.")
 
 
-def read_xval(xval: object) -> int | Ints:
+def read_xval(xval: object) -> int | Ints | pd.Series:
     """Return a number of folds, or the given labels as codes in their sorted order."""
     if isinstance(xval, int) or np.ndim(xval) == 0:  # type: ignore[arg-type]
         return _within("xval", xval, LARGEST_COUNT, otherwise=0)
@@ -147,12 +149,23 @@ def read_xval(xval: object) -> int | Ints:
         raise ArgumentError(
             "xval must be a number of folds, or one label for each row with no gap."
         )
-    return pd.factorize(labels, sort=True)[0]
+    codes = pd.factorize(labels, sort=True)[0]
+    return pd.Series(codes, xval.index, name=xval.name) if isinstance(xval, pd.Series) else codes
 
 
-def fold_labels(xval: int | Ints, rows: ModelFrame, seed: int | None) -> Ints | None:
+def paired_folds(xval: int | Ints | pd.Series, rows: ModelFrame) -> int | Ints:
+    """Check that a Series of folds has the labels of the fitted rows, or of all the data."""
+    if not isinstance(xval, pd.Series):
+        return xval
+    if len(xval) > rows.rows.max() and not xval.index.equals(rows.index):
+        xval = xval.iloc[rows.rows]
+    check_same_rows({"data": rows.index, "xval": xval.index})
+    return xval.to_numpy()
+
+
+def fold_labels(xval: int | Ints | pd.Series, rows: ModelFrame, seed: int | None) -> Ints | None:
     """Return each row's fold, counted from 0, or None if there are fewer than two folds."""
-    n_rows = len(rows.y)
+    n_rows, xval = len(rows.y), paired_folds(xval, rows)
     if isinstance(xval, int):
         if xval == 0:
             return None

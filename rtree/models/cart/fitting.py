@@ -8,7 +8,7 @@ from rtree.base.calls import describe_call
 from rtree.frame.model_frame import model_frame
 from rtree.frame.na_actions import na_rpart
 from rtree.frame.response import ResponseMode
-from rtree.models.cart.control import RpartControl, choose_control, pointing_to_parms
+from rtree.models.cart.control import RpartControl, choose_control, paired_folds, pointing_to_parms
 from rtree.models.cart.fit import RpartFit
 from rtree.models.cart.parameters import KEYS, MethodName, choose_method, read_cost, read_parms
 from rtree.rcompat.random import resolve_seed
@@ -104,7 +104,9 @@ def rpart(
         na_action=na_action,
         response=_RESPONSE_FOR.get(method, "numeric"),
         allow_offset=True,
+        per_row={"xval": controls.xval if xval is None else xval},
     )
+    controls = controls._replace(xval=paired_folds(controls.xval, rows))
     assert rows.schema.response is not None
     chosen = choose_method(method, rows.schema.response)
     call = describe_call(

@@ -10,6 +10,7 @@ from rtree.base.arguments import check_count, check_flag, checked
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import counted
+from rtree.base.pairing import check_same_rows, row_labels
 from rtree.base.threads import spans
 from rtree.columns.coercion import as_factor
 from rtree.columns.column import as_array, read_column
@@ -60,7 +61,7 @@ def MDSplot(
     k = check_count("k", k, 1, min(len(matrix) - 1, MOST_DIMENSIONS_DRAWN if plot else len(matrix)))
     if fac is None and rf.type == "classification":
         fac = rf.y
-    groups = None if fac is None else _groups(fac, "fac", len(matrix))
+    groups = None if fac is None else _groups(fac, "fac", len(matrix), rf=index)
     if palette is not None and (groups is None or len(palette) != len(groups.categories)):
         raise ArgumentError("palette must have one colour for each level of fac.")
     points = _classical_scaling(matrix, k)
@@ -94,7 +95,10 @@ def outlier(x: Any, cls: Any = None) -> pd.Series:
         cls = forest.y if cls is None and forest.type == "classification" else cls
     else:
         matrix, index = _read_proximity(x, "x")
-    codes = np.zeros(len(matrix)) if cls is None else _groups(cls, "cls", len(matrix)).codes
+    labels = index if isinstance(x, Fit | pd.DataFrame) else None
+    codes = (
+        np.zeros(len(matrix)) if cls is None else _groups(cls, "cls", len(matrix), x=labels).codes
+    )
     closeness = np.empty(len(matrix))
     for rows in spans(len(matrix), ROWS_PER_BLOCK):
         block = slice(rows.start, rows.stop)
@@ -131,7 +135,7 @@ def classCenter(x: Any, label: Any, prox: Any, nNbr: int | None = None) -> pd.Da
     frame, (matrix, _) = as_pandas(x, "x"), _read_proximity(prox, "prox")
     if len(frame) != len(matrix):
         raise ArgumentError(f"x has {counted(len(frame), 'row')}, but prox has {len(matrix)}.")
-    groups = _groups(label, "label", len(matrix))
+    groups = _groups(label, "label", len(matrix), x=row_labels(x), prox=row_labels(prox))
     fewest = max(np.bincount(groups.codes).min() - 1, 1)
     count = check_count("nNbr", fewest if nNbr is None else nNbr, 1, len(matrix))
     is_near = _nearest(matrix, count)
@@ -162,13 +166,14 @@ def _read_proximity(given: Any, name: str) -> tuple[Floats, pd.Index]:
     return matrix.astype(np.float64, copy=False), index
 
 
-def _groups(given: Any, name: str, n_rows: int) -> pd.Categorical:
+def _groups(given: Any, name: str, n_rows: int, **indexes: pd.Index | None) -> pd.Categorical:
     column = read_column(as_array(given, name), name)
     if len(column.values) != n_rows:
         raise ArgumentError(
             f"{name} has {counted(len(column.values), 'value')}, but the proximity matrix has "
             f"{counted(n_rows, 'row')}. Give one for each row that the forest was fitted on."
         )
+    check_same_rows(indexes | {name: row_labels(given)})
     if np.isnan(column.values).any():
         raise DataError(f"{name} has missing values. Give every row a class.")
     factor = as_factor(column, name)

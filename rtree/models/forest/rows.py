@@ -11,7 +11,7 @@ from rtree.columns.column import Column
 from rtree.columns.levels import code_levels
 from rtree.columns.source import Source
 from rtree.frame.model_frame import ModelFrame, model_frame, model_frame_xy, open_data
-from rtree.frame.rows import check_length, read_vector
+from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response, Schema
 
 # A numeric response with no more values than this is probably meant as classes.
@@ -34,6 +34,7 @@ def read_training(
         "na_action": na_action,
         "response": "as_is",
         "infinite": "error",
+        "per_row": {"strata": strata},
     }
     if isinstance(first, str):
         rows = model_frame(
@@ -47,9 +48,7 @@ def read_training(
     if strata is None:
         return rows, None
     source = open_data(first, second) if isinstance(first, str) else Source(first, "x")
-    column = read_vector(strata, "strata", source)
-    check_length(column.values, "strata", source)
-    return rows, column
+    return rows, read_vector(strata, "strata", source)
 
 
 def read_test(schema: Schema, xtest: Any, ytest: Any) -> ModelFrame | None:
@@ -67,9 +66,8 @@ def read_test(schema: Schema, xtest: Any, ytest: Any) -> ModelFrame | None:
     x, y = schema.encode_predictors(scope, None, "warn"), np.full(scope.n_rows, np.nan)
     if ytest is not None:
         column = read_vector(ytest, "ytest", scope.source)
-        check_length(column.values, "ytest", scope.source)
         if response.levels:
-            y = code_levels(column, response.levels, "ytest", []).copy()
+            y = code_levels(column, response.levels, "ytest", [], response.originals).copy()
         else:
             y = conform(column, "numeric", "ytest").values.copy()
         if n_bad := int(np.count_nonzero(~np.isfinite(y))):
