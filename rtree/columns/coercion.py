@@ -41,7 +41,7 @@ def parse_number(label: str) -> float:
 
 
 def numbers_if_meant(column: Column, name: str) -> Column:
-    """Read text as numbers if blanks are all that kept it from being numeric."""
+    """Read text as numbers if it has both numbers and blanks, and nothing else."""
     if column.kind != "text":
         return column
     if not all(is_blank(label) or NUMBER.fullmatch(label) for label in column.levels):
@@ -182,7 +182,7 @@ def used_codes(codes: Floats) -> list[int]:
 
 
 def as_labels(column: Column) -> Column:
-    """Give a column of any kind levels. Those of numbers and dates ascend."""
+    """Convert a column of any kind to a factor. Levels of numbers and dates are ascending."""
     if column.has_levels:
         return column
     if column.values.ndim > 1:

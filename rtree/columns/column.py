@@ -1,4 +1,4 @@
-"""Every kind of column as one value: doubles, with NaN for missing, and what they stand for."""
+"""A column of any type as doubles, with NaN for missing, and a description of its type."""
 
 import datetime as dt
 import weakref
@@ -15,7 +15,7 @@ from rtree.base.errors import DataError
 from rtree.base.messages import listing
 from rtree.rcompat.labels import label_of
 
-# Text differs from a factor in that its levels are in no order yet.
+# "text" has levels like "factor", but in order of appearance: they are sorted later.
 ColumnKind = Literal["numeric", "logical", "date", "datetime", "factor", "text"]
 # The type of the user's values: for a Categorical, of its categories. Empty where it is unknown,
 # as for a computed column, or a model from R or from a file of format 1.

@@ -81,7 +81,7 @@ class Source:
         """How `read_csv` read the table, if it did."""
         return {} if self._frame is None else dict(self._frame.attrs.get(FILE_FORMAT, {}))
 
-    # These three are found on request, since reading a wide frame in blocks needs none of them.
+    # These three are lazy, because reading a wide frame in blocks needs none of them.
 
     @cached_property
     def names(self) -> list[str]:

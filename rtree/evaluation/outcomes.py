@@ -45,7 +45,7 @@ class Scored(NamedTuple):
             )
 
     def for_class(self, code: int) -> "Scored":
-        """Take another class's column, if the scores came from a table."""
+        """Return the scores for this class, if a table gave a column for each."""
         if self.by_class is None:
             return self
         return self._replace(scores=self.by_class[code], named_class=code)

@@ -78,10 +78,10 @@ def _special(name: str) -> Function:
     return _each(transform)
 
 
-def _extreme(keeping_gaps: np.ufunc, skipping_gaps: np.ufunc) -> Function:
+def _extreme(keeping_missing: np.ufunc, skipping_missing: np.ufunc) -> Function:
     def compute(*columns: Column, na_rm: Column | None = None) -> Column:
         check_lengths(*columns)
-        choose = skipping_gaps if numeric.is_set(na_rm) else keeping_gaps
+        choose = skipping_missing if numeric.is_set(na_rm) else keeping_missing
         return Column(reduce(choose, map(numbers, columns)))
 
     return Function(compute)

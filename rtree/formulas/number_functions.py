@@ -42,10 +42,10 @@ def one_column(x: Column) -> Floats:
 def known_values(x: Column, na_rm: Column | None) -> Floats:
     """Return the values to summarise. R's NA here would blank the term in every row."""
     values = one_column(x)
-    gaps = np.isnan(values)
-    if gaps.any() and not is_set(na_rm):
+    missing = np.isnan(values)
+    if missing.any() and not is_set(na_rm):
         raise DataError("there are missing values. Add na.rm = TRUE to skip them.")
-    return values[~gaps]
+    return values[~missing]
 
 
 def offset(object: Column) -> Column:

@@ -35,7 +35,7 @@ NO_ROWS = np.empty(0)
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    """What expressions drew from the fit, so that a new row is computed alone and alike."""
+    """What a fit's expressions need in order to compute any new row as they did in the fit."""
 
     # The caller's variables, such as k in I(x * k).
     constants: dict[str, Column] = field(default_factory=dict)
@@ -47,9 +47,9 @@ class Memory:
 
 
 class Scope:
-    """Names resolve to columns, then to the caller's variables. Functions are looked up apart.
+    """Names resolve to columns, then to the caller's variables. Functions have their own table.
 
-    Without a `memory` the scope is fitting and fills a new one; with one, it replays it.
+    Without a `memory`, the scope is for a fit and fills a new one. With one, it is for new data.
     """
 
     def __init__(self, source: Source, memory: Memory | None = None) -> None:

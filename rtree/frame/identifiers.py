@@ -1,4 +1,4 @@
-"""Columns that name rows instead of describing them."""
+"""Recognising identifier columns, such as customer numbers."""
 
 import re
 
@@ -17,7 +17,7 @@ KEY_ENDINGS = ("_id", ".id", " id", "Id", "ID")
 
 
 def is_identifier(name: str, column: Column) -> bool:
-    """Say whether a model could only memorise a column.
+    """Say whether a column looks like an identifier.
 
     Text is suspect when most rows have a value of their own. Numbers are suspect only when they
     are whole, all different and named like a key, because measurements too are all different.

@@ -7,7 +7,7 @@ import numpy as np
 from rtree.base.arrays import Flags, Floats
 from rtree.base.errors import DataError, warn
 from rtree.base.messages import counted, listing
-from rtree.frame.na_actions import refuse_gaps, rough_value
+from rtree.frame.na_actions import refuse_missing, rough_value
 from rtree.frame.schema import NaRule, Predictor
 
 
@@ -21,18 +21,19 @@ def complete_rows(
 ) -> tuple[Flags, bool]:
     """Flag the rows that `rule` keeps, and say whether `x` is wholly finite.
 
-    `extras` are the weights and offsets, and `removed` the gaps of variables taken out with ``-``.
+    `extras` are the weights and offsets, and `removed` flags where the variables taken out
+    with ``-`` are missing.
     """
     suspects = _not_finite(x)
-    gaps = {name: np.isnan(np.atleast_2d(y)).any(axis=0) for name, y in responses.items()}
+    missing = {name: np.isnan(np.atleast_2d(y)).any(axis=0) for name, y in responses.items()}
     keep = np.ones(x.shape[1], dtype=bool)
-    for lacking in gaps.values():
+    for lacking in missing.values():
         keep &= ~lacking
     others = [np.isnan(values) for values in extras.values()]
     if rule == "na_fail":
-        gaps |= {names[position]: np.isnan(x[position]).any() for position in suspects}
-        gaps |= dict(zip(extras, others, strict=True))
-        refuse_gaps([name for name, lacking in gaps.items() if lacking.any()])
+        missing |= {names[position]: np.isnan(x[position]).any() for position in suspects}
+        missing |= dict(zip(extras, others, strict=True))
+        refuse_missing([name for name, lacking in missing.items() if lacking.any()])
     elif rule == "na_omit":
         for position in suspects:
             keep &= ~np.isnan(x[position])
@@ -46,12 +47,12 @@ def complete_rows(
             empty &= np.isnan(values)
         keep &= ~np.all([empty, *others, *removed.values()], axis=0)
     if not keep.any():
-        blank = [name for name, lacking in (gaps | removed).items() if lacking.all()]
+        blank = [name for name, lacking in (missing | removed).items() if lacking.all()]
         blank += [names[position] for position in suspects if np.isnan(x[position]).all()]
         cause = f" There are no values at all in {listing(blank)}." if blank else ""
         raise DataError(
             f"No rows are left once those with missing values are dropped.{cause} "
-            "Fill the gaps, or leave the emptiest columns out."
+            "Fill them in, or leave the emptiest columns out."
         )
     return keep, not suspects
 
@@ -76,7 +77,7 @@ def _not_finite(x: Floats) -> list[int]:
 
 
 def keep_rows(x: Floats, keep: Flags) -> Floats:
-    """Close up the kept rows inside `x`'s own memory, so that large data are not held twice."""
+    """Return the kept rows, overwriting `x` so that large data are not held twice."""
     n_kept = np.count_nonzero(keep)
     if n_kept == len(keep):
         return x
@@ -99,7 +100,7 @@ def settle_infinities(x: Floats, names: Sequence[str], treatment: str) -> None:
         x[position, np.isinf(x[position])] = np.nan
 
 
-def fill_gaps(x: Floats, predictors: Sequence[Predictor]) -> None:
+def fill_missing(x: Floats, predictors: Sequence[Predictor]) -> None:
     for position in _not_finite(x):
         values, predictor = x[position], predictors[position]
         is_categorical = predictor.kind in ("factor", "logical")

@@ -19,7 +19,7 @@ from rtree.formulas.scope import Scope, is_vector
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import Call, Name, names_in
 from rtree.formulas.terms import Formula, read_formula, split_formula
-from rtree.frame.incomplete_rows import complete_rows, fill_gaps, keep_rows, settle_infinities
+from rtree.frame.incomplete_rows import complete_rows, fill_missing, keep_rows, settle_infinities
 from rtree.frame.na_actions import rule_of
 from rtree.frame.predictors import read_predictors, settle_levels
 from rtree.frame.response import ResponseMode, code_response
@@ -97,7 +97,7 @@ def model_frame(
         interactions: Whether ``a:b`` supplies its variables instead of being refused.
         allow_offset: Whether the learner can use ``offset()``.
         needs_response: Whether a formula with no left side is refused.
-        removed_count: Whether gaps in ``b`` count under ``. - b``, as in R's rpart and glm.
+        removed_count: Whether a missing ``b`` counts under ``. - b``, as in rpart and glm.
         per_row: The learner's other arguments that have a value per row, such as strata, by name.
             Like `weights`, they must pair with the rows, and their columns are left out of ``.``.
     """
@@ -221,7 +221,7 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
     weights = None
     if options.weights is not None:
         weights = extras["weights"] = read_numbers(options.weights, "weights", source)[chosen]
-    removed = _removed_gaps(formula, source, chosen, options)
+    removed = _missing_in_removed(formula, source, chosen, options)
     responses = {}
     if formula.response and outcome:
         responses[variable_name(formula.response)] = outcome.values[..., chosen]
@@ -240,7 +240,7 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
         settle_infinities(x, names, options.infinite)
     settle_levels(predictors, x, texts, formula.has_dot)
     if rule == "na_roughfix":
-        fill_gaps(x, predictors)
+        fill_missing(x, predictors)
 
     is_whole = options.subset is None and not n_dropped
     response, y = None, np.zeros(len(rows))
@@ -256,8 +256,8 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
     return ModelFrame(schema, x, y, weights, offset, index, rows, n_dropped)
 
 
-def replay(schema: Schema, data: Any, unseen: str) -> ModelFrame:
-    """Code labelled rows by an existing schema."""
+def replay(schema: Schema, data: Any, unseen: str = "warn") -> ModelFrame:
+    """Code rows that have a response as the fit did, and drop incomplete ones by its rule."""
     scope, response = schema.open(data, "data"), schema.response
     if not scope.n_rows:
         raise DataError("data has no rows.")
@@ -279,7 +279,7 @@ def replay(schema: Schema, data: Any, unseen: str) -> ModelFrame:
     rows = np.flatnonzero(keep)
     x = keep_rows(x, keep)
     if schema.na_rule == "na_roughfix":
-        fill_gaps(x, schema.predictors)
+        fill_missing(x, schema.predictors)
     offset = None if offset is None else offset[rows]
     index = scope.source.index[rows]
     return ModelFrame(schema, x, y.T[rows], None, offset, index, rows, len(keep) - len(rows))
@@ -300,11 +300,11 @@ def _check_terms(
         )
 
 
-def _removed_gaps(
+def _missing_in_removed(
     formula: Formula, source: Source, chosen: Any, options: Options
 ) -> dict[str, Flags]:
-    """Check that removed variables exist, and return their gaps where those count."""
-    gaps = {}
+    """Check that removed variables exist, and flag where they are missing, if that counts."""
+    missing = {}
     for node in formula.removed:
         if isinstance(node, Name):
             # A variable of the caller's must not hide a misspelt column, which would stay in.
@@ -314,5 +314,5 @@ def _removed_gaps(
         else:
             values = np.atleast_2d(Scope(source).variable(node).values)[0]
         if options.removed_count and options.na_rule in ("na_omit", "na_rpart"):
-            gaps[variable_name(node)] = np.asarray(pd.isna(values))[chosen]
-    return gaps
+            missing[variable_name(node)] = np.asarray(pd.isna(values))[chosen]
+    return missing

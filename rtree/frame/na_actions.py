@@ -1,4 +1,4 @@
-"""R's ways with missing values. Each works on a frame, and as the `na_action` of a fit."""
+"""R's treatments of missing values. Each works on a frame, and as the `na_action` of a fit."""
 
 from typing import Any, cast
 
@@ -43,8 +43,8 @@ def na_fail(object: Any) -> Any:
     (150, 5)
     """
     data = _as_pandas(object)
-    gaps = pd.DataFrame(data).isna().any()
-    refuse_gaps([str(name) for name in gaps.index[gaps]])
+    missing = pd.DataFrame(data).isna().any()
+    refuse_missing([str(name) for name in missing.index[missing]])
     return data
 
 
@@ -66,7 +66,7 @@ def na_rpart(x: Any) -> pd.DataFrame:
 
 @checked
 def na_roughfix(object: Any) -> Any:
-    """Fill gaps with each column's median, or its most frequent level (the first, in a tie).
+    """Fill missing values with the median, or the most frequent level (the first, in a tie).
 
     As an `na_action` it fills the predictors only. Rows that lack the response are dropped,
     where R would make one up.
@@ -88,30 +88,32 @@ def na_roughfix(object: Any) -> Any:
 
 
 def _filled(series: pd.Series) -> pd.Series:
-    name, gaps = str(series.name), series.isna().to_numpy()
-    if not gaps.any():
+    name, missing = str(series.name), series.isna().to_numpy()
+    if not missing.any():
         return series.copy()
     column = read_column(series.array, name)
     if column.kind == "numeric" and series.dtype.kind != "m":
-        values = np.where(gaps, rough_value(column.values, False, name), column.values)
+        values = np.where(missing, rough_value(column.values, False, name), column.values)
         return pd.Series(values, index=series.index, name=series.name)
     if column.kind in ("numeric", "date", "datetime"):
         return series.fillna(series.dropna().infer_objects().median())
     codes = as_factor(column, name).values
-    return series.mask(gaps, series.iloc[np.argmax(codes == rough_value(codes, True, name))])
+    return series.mask(missing, series.iloc[np.argmax(codes == rough_value(codes, True, name))])
 
 
 def rough_value(values: Floats, is_categorical: bool, name: str) -> float:
     """Return the median of numbers, or the first of the most frequent codes."""
     known = values[~np.isnan(values)]
     if not len(known):
-        raise DataError(f"{name!r} has no values to fill its gaps from. Leave it out.")
+        raise DataError(
+            f"{name!r} has only missing values, so none can be filled in. Leave it out."
+        )
     return float(
         np.bincount(known.astype(np.intp)).argmax() if is_categorical else np.median(known)
     )
 
 
-def refuse_gaps(names: list[str]) -> None:
+def refuse_missing(names: list[str]) -> None:
     if names:
         raise DataError(
             f"There are missing values in {listing(names)}. Drop those rows with na_omit, "

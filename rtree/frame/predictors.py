@@ -70,7 +70,7 @@ def _tell_apart(predictors: list[Predictor]) -> None:
 
 
 def settle_levels(predictors: list[Predictor], x: Floats, texts: set[int], has_dot: bool) -> None:
-    """Give text the levels of the kept rows, and warn of identifiers."""
+    """Sort the levels of text predictors, drop their unused ones, and warn of identifiers."""
     suspects = []
     for position, predictor in enumerate(predictors):
         name, levels, kind = predictor.name, predictor.levels, predictor.kind

@@ -60,9 +60,9 @@ def code_response(
             f"The response {name} holds the numbers 0 and 1, so this is a regression, as in R. "
             f"To classify, write factor({spell(node)}) on the left of the formula."
         )
-    # pandas holds integers with gaps as doubles.
-    had_gaps = bool(np.isnan(whole.values).any() and np.all(y == np.floor(y)))
-    is_integer = column.is_integer or column.kind == "logical" or had_gaps
+    # pandas holds integers with missing values as doubles.
+    were_integers = bool(np.isnan(whole.values).any() and np.all(y == np.floor(y)))
+    is_integer = column.is_integer or column.kind == "logical" or were_integers
     return Response(name, expression=expression, is_integer=is_integer), y
 
 

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,6 @@ from rtree.formulas.scope import NO_ROWS, Memory, Scope
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import Name, Node, parse
 from rtree.rcompat.labels import label_of
-
-if TYPE_CHECKING:
-    from rtree.frame.model_frame import ModelFrame
 
 Kind = Literal["numeric", "logical", "date", "datetime", "factor"]
 ResponseKind = Literal["class", "numeric", "cbind", "surv"]
@@ -64,7 +61,7 @@ class Response:
     originals: tuple[Any, ...] = ()
     ordered: bool = False
     expression: str = ""
-    # Whether R would hold it as integers, whose mean it rounds otherwise than that of doubles.
+    # Whether R would hold it as integers, whose mean it rounds differently.
     is_integer: bool = False
 
     def __post_init__(self) -> None:
@@ -202,12 +199,6 @@ class Schema:
         """
         scope = self.open(newdata)
         return self.encode_predictors(scope, used, unseen), scope.source.index
-
-    def model_frame(self, data: Any, unseen: str = "warn") -> "ModelFrame":
-        """Code labelled rows as in the fit, dropping incomplete rows by the same rule."""
-        from rtree.frame.model_frame import replay
-
-        return replay(self, data, unseen)
 
     def open(self, data: Any, argument: str = "newdata") -> Scope:
         """Prepare to evaluate the fit's expressions on other data."""

@@ -10,6 +10,7 @@ from rtree.base.arrays import Floats
 from rtree.base.calls import describe_call
 from rtree.base.errors import ArgumentError
 from rtree.base.messages import counted
+from rtree.frame.model_frame import replay
 from rtree.growing.ensembles.boosting import Coefficient, boost, staged_errors
 from rtree.growing.ensembles.members import MemberGrower
 from rtree.models.cart.control import choose_control, rpart_control
@@ -80,7 +81,7 @@ class BoostingFit(CommitteeFit):
         return "\n\n".join(filter(None, lines)) + "\n"
 
     def _errors_on(self, newdata: Any) -> Floats:
-        rows, n_classes = self.schema.model_frame(newdata), len(self.response.levels)
+        rows, n_classes = replay(self.schema, newdata), len(self.response.levels)
         return staged_errors(self.trees, self.tree_weights, rows, n_classes)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, UnknownArgumentError
-from rtree.frame.model_frame import ModelFrame
+from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Response, Schema, Unseen
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ class Fit(ABC):
     def training_rows(self, data: Any, purpose: str, argument: str = "data") -> ModelFrame:
         """Return the rows that the model was fitted on, from `data` if it is given."""
         if data is not None:
-            return self.schema.model_frame(data)
+            return replay(self.schema, data)
         if self.training is None:
             raise ArgumentError(
                 f"{purpose} needs the training rows, which a loaded model does not hold. "

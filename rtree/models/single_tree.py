@@ -10,7 +10,7 @@ import pandas as pd
 from rtree.base.arguments import check_choice, check_count, check_flag, check_number, checked
 from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.errors import ArgumentError, DataError
-from rtree.frame.model_frame import ModelFrame
+from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
@@ -243,7 +243,7 @@ class TreeFit(Fit):
         return self._collapsed(collapse(self.tree, to_leaf))
 
     def _validation_rows(self, validation: Any) -> HeldOut:
-        return self.held_out(self.schema.model_frame(validation))
+        return self.held_out(replay(self.schema, validation))
 
     def held_out(self, rows: ModelFrame) -> HeldOut:
         def errors(at: Ints, predicted: Floats) -> Floats:

@@ -114,11 +114,13 @@ def _coded(vector: Any, title: Any, use_na: str) -> tuple[Ints, pd.Index]:
     labels: list[Any] = list(column.originals or column.levels)
     if not all(isinstance(label, Scalar) for label in labels):
         labels = list(column.levels)
-    gaps, gap_code = np.isnan(column.values), -1
-    if use_na == "always" or (use_na == "ifany" and gaps.any()):
-        gap_code = len(labels)
+    missing, missing_code = np.isnan(column.values), -1
+    if use_na == "always" or (use_na == "ifany" and missing.any()):
+        missing_code = len(labels)
         labels.append(None)
-    return np.where(gaps, gap_code, column.values).astype(np.intp), pd.Index(labels, name=title)
+    return np.where(missing, missing_code, column.values).astype(np.intp), pd.Index(
+        labels, name=title
+    )
 
 
 def _labels(values: Any) -> list[str]:

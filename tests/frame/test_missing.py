@@ -28,7 +28,7 @@ def test_roughfix_fills_medians_and_first_commonest_levels():
 def test_roughfix_takes_a_series_or_a_matrix():
     assert rt.na_roughfix(pd.Series([1, None, 2])).tolist() == [1, 1.5, 2]
     assert rt.na_roughfix(np.array([[1, np.nan], [2, 5]])).tolist() == [[1, 5], [2, 5]]
-    with pytest.raises(rt.DataError, match="'x' has no values"):
+    with pytest.raises(rt.DataError, match="'x' has only missing values"):
         rt.na_roughfix({"x": [np.nan]})
 
 

@@ -10,7 +10,7 @@ import rtree as rt
 from rtree.base.limits import MAX_CLASSES, MAX_LEVELS
 from rtree.columns.source import Source
 from rtree.frame.identifiers import is_identifier
-from rtree.frame.model_frame import model_frame, model_frame_xy
+from rtree.frame.model_frame import model_frame, model_frame_xy, replay
 
 NAN = np.nan
 
@@ -126,7 +126,7 @@ def test_lengths_are_never_recycled(data):
         model_frame("y ~ I(g == c('u', 'v'))", data)
 
 
-def test_a_summary_of_a_column_with_gaps_asks_for_na_rm(data):
+def test_a_summary_of_a_column_with_missing_values_asks_for_na_rm(data):
     with pytest.raises(rt.DataError, match=r"In mean\(b\).*na.rm"):
         model_frame("y ~ I(b - mean(b))", data)
 
@@ -142,7 +142,9 @@ def test_matrices_and_offsets(data):
         model_frame("y ~ g + offset(a)", data)
 
 
-GAPS = pd.DataFrame({"y": [1, NAN, 3, 4, 5], "a": [1, 2, NAN, NAN, 5], "b": [1, 2, 3, NAN, np.inf]})
+INCOMPLETE = pd.DataFrame(
+    {"y": [1, NAN, 3, 4, 5], "a": [1, 2, NAN, NAN, 5], "b": [1, 2, 3, NAN, np.inf]}
+)
 
 
 @pytest.mark.parametrize(
@@ -157,11 +159,11 @@ GAPS = pd.DataFrame({"y": [1, NAN, 3, 4, 5], "a": [1, 2, NAN, NAN, 5], "b": [1, 
 )
 def test_each_rule_keeps_its_rows_in_the_fit_and_again_later(options, rows):
     with pytest.warns(rt.RtreeWarning, match="infinite values in 'b'"):
-        frame = model_frame("y ~ .", GAPS, **options)
+        frame = model_frame("y ~ .", INCOMPLETE, **options)
     assert (frame.rows.tolist(), frame.n_dropped) == (rows, 5 - len(rows))
-    assert frame.y.tolist() == GAPS["y"][rows].tolist()
+    assert frame.y.tolist() == INCOMPLETE["y"][rows].tolist()
     assert not np.isinf(frame.x).any()
-    again = frame.schema.model_frame(GAPS)
+    again = replay(frame.schema, INCOMPLETE)
     assert again.rows.tolist() == rows
     np.testing.assert_array_equal(again.x[0], frame.x[0])
 
@@ -169,24 +171,24 @@ def test_each_rule_keeps_its_rows_in_the_fit_and_again_later(options, rows):
 @pytest.mark.parametrize(
     ("formula", "data", "options", "message"),
     [
-        ("y ~ .", GAPS, {"na_action": rt.na_fail}, "missing values in 'y', 'a', 'b'"),
-        ("y ~ .", GAPS, {"infinite": "error"}, "infinite values in 'b'"),
-        ("y ~ .", GAPS, {"na_action": "na_omti"}, "Did you mean 'na_omit'"),
-        ("b ~ a", GAPS, {}, "response b is infinite in 1 row"),
-        ("y ~ .", GAPS.head(0), {}, "no rows"),
-        ("y ~ .", GAPS.assign(y=None), {}, "no values at all in 'y'"),
-        ("y ~ a", GAPS.assign(y="yes"), {}, "y has only one class, 'yes'"),
-        ("y ~ a", GAPS.assign(y=list("ababa")), {"response": "numeric"}, r"as.numeric\(y\)"),
-        ("y ~ 1", GAPS, {}, "no predictors"),
-        ("~ a", GAPS, {}, "needs a response"),
+        ("y ~ .", INCOMPLETE, {"na_action": rt.na_fail}, "missing values in 'y', 'a', 'b'"),
+        ("y ~ .", INCOMPLETE, {"infinite": "error"}, "infinite values in 'b'"),
+        ("y ~ .", INCOMPLETE, {"na_action": "na_omti"}, "Did you mean 'na_omit'"),
+        ("b ~ a", INCOMPLETE, {}, "response b is infinite in 1 row"),
+        ("y ~ .", INCOMPLETE.head(0), {}, "no rows"),
+        ("y ~ .", INCOMPLETE.assign(y=None), {}, "no values at all in 'y'"),
+        ("y ~ a", INCOMPLETE.assign(y="yes"), {}, "y has only one class, 'yes'"),
+        ("y ~ a", INCOMPLETE.assign(y=list("ababa")), {"response": "numeric"}, r"as.numeric\(y\)"),
+        ("y ~ 1", INCOMPLETE, {}, "no predictors"),
+        ("~ a", INCOMPLETE, {}, "needs a response"),
         ("y ~ a", "file.csv", {}, "not a str"),
-        ("y ~ a", GAPS, {"weights": [1, 1, -1, NAN, 1]}, "in 2 rows"),
-        ("y ~ a", GAPS, {"weights": [0] * 5}, "all zero"),
-        ("y ~ a", GAPS, {"weights": [1, 2]}, "2 values, but data has 5 rows"),
-        ("y ~ a", GAPS, {"subset": [0, 1]}, "from 1 to 5"),
-        ("y ~ a", GAPS, {"subset": "a > 9"}, "chooses no rows"),
-        ("y ~ a", GAPS, {"subset": "a"}, "must be a condition"),
-        ("y ~ a", GAPS, {"subset": pd.Index([7])}, "not in the data's index: 7"),
+        ("y ~ a", INCOMPLETE, {"weights": [1, 1, -1, NAN, 1]}, "in 2 rows"),
+        ("y ~ a", INCOMPLETE, {"weights": [0] * 5}, "all zero"),
+        ("y ~ a", INCOMPLETE, {"weights": [1, 2]}, "2 values, but data has 5 rows"),
+        ("y ~ a", INCOMPLETE, {"subset": [0, 1]}, "from 1 to 5"),
+        ("y ~ a", INCOMPLETE, {"subset": "a > 9"}, "chooses no rows"),
+        ("y ~ a", INCOMPLETE, {"subset": "a"}, "must be a condition"),
+        ("y ~ a", INCOMPLETE, {"subset": pd.Index([7])}, "not in the data's index: 7"),
     ],
 )
 def test_bad_input_names_its_cause(formula, data, options, message):

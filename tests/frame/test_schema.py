@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.frame.model_frame import model_frame
+from rtree.frame.model_frame import model_frame, replay
 from rtree.frame.schema import Response, Schema
 
 NAN = np.nan
@@ -79,7 +79,7 @@ def test_unseen_levels_inside_expressions_are_reported(term):
 
 
 def test_labelled_rows_keep_the_codes_of_the_fit():
-    rows = pickle.loads(pickle.dumps(SCHEMA)).model_frame(DATA.assign(y=[None, "y", "y"]))
+    rows = replay(pickle.loads(pickle.dumps(SCHEMA)), DATA.assign(y=[None, "y", "y"]))
     assert (rows.y.tolist(), rows.x[1].tolist(), rows.n_dropped) == ([1, 1], [1, 2], 1)
 
 

@@ -17,10 +17,10 @@ def frame():
     return frame.assign(x3=np.arange(30), x5=list("abc") * 10, x7=frame["x7"] > 0, y=frame["x0"])
 
 
-@pytest.mark.parametrize("with_gap", ["float64", "Float64", "double[pyarrow]", "Sparse[float64]"])
-def test_blocks_equal_single_columns(frame, with_gap):
+@pytest.mark.parametrize("nullable", ["float64", "Float64", "double[pyarrow]", "Sparse[float64]"])
+def test_blocks_equal_single_columns(frame, nullable):
     rows = model_frame("y ~ . + log(x3 + 1)", frame)
-    other = frame.astype({"x1": with_gap, "x3": "int8", "x9": object}).iloc[:, ::-1]
+    other = frame.astype({"x1": nullable, "x3": "int8", "x9": object}).iloc[:, ::-1]
     np.testing.assert_array_equal(rows.schema.encode(other)[0], rows.x)
 
 

@@ -12,7 +12,7 @@ from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import counted, listing
 from rtree.columns.column import SECONDS_PER_DAY
 from rtree.columns.source import Source
-from rtree.frame.incomplete_rows import fill_gaps
+from rtree.frame.incomplete_rows import fill_missing
 from rtree.frame.model_frame import ModelFrame, open_data
 from rtree.frame.schema import Predictor
 from rtree.models.forest.fitting import fit_forest
@@ -55,7 +55,7 @@ def rfImpute(
     _check_imputable(rows)
     settings = replace(shared, ntree=ntree, proximity=True, keep_forest=False)
     gaps, predictors = np.isnan(rows.x), rows.schema.predictors
-    fill_gaps(rows.x, predictors)
+    fill_missing(rows.x, predictors)
     for _ in range(rounds if gaps.any() else 0):
         proximity = fit_forest(rows, settings).proximities
         assert proximity is not None

@@ -13,7 +13,7 @@ from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted, listing
 from rtree.columns.column import as_array, read_column
 from rtree.frame.model_frame import linear_model_frame
-from rtree.frame.na_actions import na_omit, refuse_gaps
+from rtree.frame.na_actions import na_omit, refuse_missing
 from rtree.models.glm.design import INTERCEPT, Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.fit import GlmFit
@@ -77,7 +77,9 @@ def glm(
         )
     chosen, settings = Family.from_text(family), _read_control(control)
     parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
-    refuse_gaps([name for name, x in zip(frame.schema.names, frame.x, strict=True) if _has_gap(x)])
+    refuse_missing(
+        [name for name, x in zip(frame.schema.names, frame.x, strict=True) if _has_gap(x)]
+    )
     frame, classes = settle_response(drop_unused_levels(frame), chosen, positive)
     outcome = read_outcome(frame, chosen, classes)
     check_counts(outcome, chosen, response_of(frame).name)
