@@ -31,6 +31,10 @@ from rtree.formulas.syntax import (
 from rtree.formulas.tokens import tokenize
 
 NO_ROWS = np.empty(0)
+UNKNOWN_UNIT = (
+    "A model from R does not record whether its cuts are in seconds, hours or days. In R, fit it "
+    'on a column of plain numbers, such as as.numeric(b - a, units = "hours").'
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +128,8 @@ class Scope:
                 result = self._evaluate(operands[0], per_row)
                 for operator, operand in zip(operators, operands[1:], strict=True):
                     right = self._evaluate(operand, per_row and operator != "%in%")
+                    if operator == "-" and not self.fitting and not self.memory.inputs:
+                        _refuse_difference_of_times(result, right, node)
                     result = _explained(node, apply_binary, operator, result, right)
                 return result
             case Call():
@@ -183,8 +189,9 @@ class Scope:
         column = self.source.read(name)
         if self.fitting:
             return self._note_input(name, numbers_if_meant(column, name))
-        if name not in self.memory.inputs:
-            return column
+        if name not in self.memory.inputs:  # R records no type for the columns inside a term.
+            refuse_durations(column, name)
+            return conform(column, "datetime", name) if column.held_as == "zoned_time" else column
         fitted = self.memory.inputs[name]
         column = conform(column, fitted.kind, name, fitted.held_as)
         if not column.has_levels:
@@ -214,6 +221,16 @@ class Scope:
         else:
             self.memory.constants[name] = column._replace(values=column.values.copy())
         return column
+
+
+def refuse_durations(column: Column, name: str) -> None:
+    if column.held_as == "duration":
+        raise DataError(f"{name!r} holds durations. {UNKNOWN_UNIT}")
+
+
+def _refuse_difference_of_times(left: Column, right: Column, node: Node) -> None:
+    if {left.kind, right.kind} in ({"datetime"}, {"datetime", "date"}):
+        raise DataError(f"R picks the unit of {spell(node)} from the rows at hand. {UNKNOWN_UNIT}")
 
 
 def is_vector(value: object) -> bool:

@@ -17,7 +17,7 @@ from rtree.columns.coercion import conform
 from rtree.columns.column import Column, HeldAs, Scalar
 from rtree.columns.levels import code_levels, match_respelled, report_unseen
 from rtree.columns.source import Source, matrix_names
-from rtree.formulas.scope import NO_ROWS, Memory, Scope
+from rtree.formulas.scope import NO_ROWS, Memory, Scope, refuse_durations
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import Name, Node, parse
 from rtree.rcompat.labels import label_of
@@ -248,6 +248,8 @@ def _encode(predictor: Predictor, scope: Scope) -> Floats | float:
         ):
             return float(cell)
         column = scope.source.read(name, as_levels=kind == "factor")
+        if kind in ("date", "datetime") and not held_as:  # R records durations and dates alike.
+            refuse_durations(column, name)
     if kind == "factor":
         levels, originals = predictor.levels, predictor.originals
         return code_levels(column, levels, name, scope.novelties, originals, held_as)

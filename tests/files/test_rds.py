@@ -3,7 +3,6 @@
 import gzip
 import lzma
 import random
-import sys
 import warnings
 from contextlib import suppress
 from functools import cache
@@ -129,7 +128,7 @@ def test_a_workspace_gives_what_can_be_read():
         rt.readRDS(REFERENCE / "workspace.RData", "frames")
 
 
-def test_what_cannot_be_read_is_named(tmp_path, monkeypatch):
+def test_what_cannot_be_read_is_named(tmp_path):
     with pytest.raises(rt.FileError, match="of class 'lm'"):
         rt.readRDS(REFERENCE / "lm.rds")
     with pytest.raises(rt.FileError, match=r"keep\.forest = TRUE"):
@@ -139,9 +138,6 @@ def test_what_cannot_be_read_is_named(tmp_path, monkeypatch):
     (tmp_path / "cut.rds").write_bytes((REFERENCE / "frame.rds").read_bytes()[:200])
     with pytest.raises(rt.FileError, match="It is damaged"):
         rt.readRDS(tmp_path / "cut.rds")
-    monkeypatch.setitem(sys.modules, "rdata.parser", None)
-    with pytest.raises(rt.FileError, match=r"rtree-models\[rds\]"):
-        rt.readRDS(REFERENCE / "frame.rds")
 
 
 def read_mangled(seed, path):

@@ -1,11 +1,13 @@
 """Data frames and fitted models from R's own files."""
 
-from collections.abc import Mapping
+import codecs
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
 
-from rtree.base.arguments import check_choice, checked
+from rtree.base.arguments import check_choice, check_count, checked
 from rtree.base.errors import ArgumentError, FileError, RtreeError, warn
 from rtree.columns.column import read_column
 from rtree.files.atomic import PathLike
@@ -14,7 +16,8 @@ from rtree.files.model_file.validation import validate_fit
 from rtree.files.rds.forest import forest_from_r
 from rtree.files.rds.frames import frame_from_r
 from rtree.files.rds.language import Levels
-from rtree.files.rds.objects import RValue, parse_file
+from rtree.files.rds.objects import RValue
+from rtree.files.rds.parser import parse_file
 from rtree.files.rds.rpart import rpart_from_r
 from rtree.formulas.scope import is_vector
 from rtree.models.fit import Fit
@@ -22,11 +25,17 @@ from rtree.rcompat.collation import collate
 from rtree.rcompat.labels import label_of
 
 READABLE = frozenset({"data.frame", "rpart", "randomForest"})
+MAX_BYTES = 4 * 2**30
 
 
 @checked
 def readRDS(
-    file: PathLike, name: str | None = None, *, levels: Levels | pd.DataFrame | None = None
+    file: PathLike,
+    name: str | None = None,
+    *,
+    levels: Levels | pd.DataFrame | None = None,
+    encoding: str | None = None,
+    max_bytes: int = MAX_BYTES,
 ) -> Any:
     """Read a data frame, or an rpart or randomForest model, that R saved.
 
@@ -34,64 +43,91 @@ def readRDS(
     its training rows, whose predictions equal R's. Nothing in the file is run.
 
     An .rds file gives its one object. An .RData file gives the object called `name`, or else a
-    dict of all that can be read. This needs the extra ``rtree-models[rds]``.
+    dict of all that can be read. A file that unpacks to more than `max_bytes` is refused.
+    `encoding` is that of text that R left unmarked; by default, that of the session that saved it.
 
     randomForest forgets the levels of text and ordered predictors. For a forest that has any, give
     `levels`: a dict of each one's levels in R's order, or the frame that the forest was fitted on.
 
-    >>> import pathlib, tempfile, rdata, rtree as rt
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     rdata.write_rds(pathlib.Path(folder, "iris.rds"), rt.data("iris"))
-    ...     rt.readRDS(pathlib.Path(folder, "iris.rds"))["Species"].cat.categories.tolist()
-    ['setosa', 'versicolor', 'virginica']
+    >>> import rtree as rt
+    >>> tree = rt.readRDS("tree.rds")  # doctest: +SKIP
     """
     known = _levels_by_name(levels)
-    try:
-        content = parse_file(file)
-        if content.type == "pairlist":
-            return _from_workspace(content.members(), name, file, known)
+    _check_encoding(encoding)
+    limit = check_count("max_bytes", max_bytes, high=2**62)
+    content, is_workspace = parse_file(file, encoding, limit)
+    if not is_workspace:
         return _convert(content, str(file), known)
-    except RtreeError:
-        raise
-    except Damaged as damage:
-        raise FileError(f"{file} does not hold a sound object: {damage}.") from None
-    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
-        # R lets anyone give any list a model's class, or strip parts from a model to save space.
-        raise FileError(
-            f"{file} holds an object whose parts are not as its class has them ({error!r})."
-        ) from error
+    with _explained(str(file)):
+        objects = content.members()
+        if name is None:
+            return _all_readable(objects, file, known)
+    return _convert(objects[check_choice("name", name, objects)], f"{name!r} in {file}", known)
 
 
-def _from_workspace(
-    objects: dict[str, RValue], name: str | None, file: PathLike, levels: Levels
-) -> Any:
-    if name is not None:
-        return _convert(objects[check_choice("name", name, objects)], f"{name!r} in {file}", levels)
+def _all_readable(objects: dict[str, RValue], file: PathLike, levels: Levels) -> dict[str, Any]:
     visible = {label: held for label, held in objects.items() if not label.startswith(".")}
-    readable = {label: held for label, held in visible.items() if READABLE & set(held.classes)}
     others = ", ".join(
-        f"{label} ({held.classes[0]})" for label, held in visible.items() if label not in readable
+        f"{label} ({held.classes[0]})"
+        for label, held in visible.items()
+        if READABLE.isdisjoint(held.classes)
     )
-    if not readable:
-        raise FileError(f"{file} holds no data frame, rpart or randomForest, only: {others}.")
+    found, failures = {}, {}
+    for label, held in visible.items():
+        if not READABLE.isdisjoint(held.classes):
+            try:
+                found[label] = _convert(held, f"{label!r} in {file}", levels)
+            except FileError as error:
+                failures[label] = error
+    if not found:
+        only = f", only: {others}" if others else ""
+        nothing = FileError(f"{file} holds no data frame, rpart or randomForest{only}.")
+        raise next(iter(failures.values()), nothing)
     if others:
         warn(f"Left out what is no data frame, rpart or randomForest: {others}.")
-    return {
-        label: _convert(held, f"{label!r} in {file}", levels) for label, held in readable.items()
-    }
+    for label, failure in failures.items():
+        warn(f"Left out {label}. {failure}")
+    return found
 
 
 def _convert(value: RValue, where: str, levels: Levels) -> pd.DataFrame | Fit:
-    if READABLE.isdisjoint(value.classes):
+    with _explained(where):
+        if READABLE.isdisjoint(value.classes):
+            part = "its finalModel" if "train" in value.classes else "that"
+            raise FileError(
+                f"{where} is an R object of class {', '.join(map(repr, value.classes))}. "
+                "readRDS() reads data frames and rpart and randomForest models; "
+                f"if it contains one, save {part}."
+            )
+        if "data.frame" in value.classes:
+            return frame_from_r(value)
+        fit = rpart_from_r(value) if "rpart" in value.classes else forest_from_r(value, levels)
+        validate_fit(fit)
+        return fit
+
+
+@contextmanager
+def _explained(where: str) -> Iterator[None]:
+    try:
+        yield
+    except RtreeError:
+        raise
+    except Damaged as damage:
+        raise FileError(f"{where} is not a sound object: {damage}.") from None
+    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
+        # R lets anyone give any list a model's class, or strip parts from a model to save space.
         raise FileError(
-            f"{where} is an R object of class {', '.join(map(repr, value.classes))}. readRDS() "
-            "reads data frames and rpart and randomForest models; if it contains one, save that."
-        )
-    if "data.frame" in value.classes:
-        return frame_from_r(value)
-    fit = rpart_from_r(value) if "rpart" in value.classes else forest_from_r(value, levels)
-    validate_fit(fit)
-    return fit
+            f"{where} is an object whose parts are not as its class has them ({error!r})."
+        ) from error
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        codecs.lookup("utf-8" if encoding is None else encoding)
+    except (LookupError, TypeError):
+        raise ArgumentError(
+            f'encoding must be a name such as "cp1252", not {encoding!r}.'
+        ) from None
 
 
 def _levels_by_name(levels: object) -> Levels:

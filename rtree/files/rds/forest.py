@@ -8,7 +8,7 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import FileError
 from rtree.columns.source import matrix_names
 from rtree.files.model_file.damage import require
-from rtree.files.rds.language import FEWEST_SECONDS, Levels, Terms, echo
+from rtree.files.rds.language import Levels, Terms, echo, largest_by_name
 from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Predictor, Response, Schema
 from rtree.growing.forest.plan import ForestPlan
@@ -30,7 +30,7 @@ def forest_from_r(model: RValue, levels: Levels) -> ForestFit:
             "In R, fit it with a response and keep.forest = TRUE."
         )
     forest = parts["forest"].members()
-    classes = tuple(parts["classes"].labels()) if "classes" in parts else ()
+    classes = tuple(parts["classes"].levels()) if "classes" in parts else ()
     schema = _schema(parts, forest, classes, levels)
     n_bits = forest["ncat"].integers()
     require(
@@ -56,7 +56,7 @@ def forest_from_r(model: RValue, levels: Levels) -> ForestFit:
     )
     return ForestFit(
         schema=schema,
-        call=echo(parts["call"]),
+        call=echo(parts["call"], "randomForest"),
         training=None,
         imported=True,
         ensemble=Ensemble.pack(trees),
@@ -73,7 +73,7 @@ def _schema(parts: Parts, forest: Parts, classes: tuple[str, ...], given: Levels
     if names in ([], [str(number + 1) for number in range(len(n_bits))]):
         names = matrix_names(len(n_bits))
     levels = {
-        name: held.labels() if held.type == "character" else given.get(name, ())
+        name: held.levels() if held.type == "character" else given.get(name, ())
         for name, held in zip(names, recorded, strict=True)
     }
     ordered = {
@@ -95,9 +95,9 @@ def _schema(parts: Parts, forest: Parts, classes: tuple[str, ...], given: Levels
             f"readRDS(file, levels={{{lost[0]!r}: [...]}}), or pass that frame itself as levels=."
         )
     variables, cuts = forest["bestvar"].integers(), forest["xbestsplit"].numbers()
-    large = {names[at - 1] for at in np.unique(variables[np.abs(cuts) > FEWEST_SECONDS]) if at}
+    largest = largest_by_name(names, variables[variables > 0] - 1, cuts[variables > 0])
     labels = [quote_name(name) for name in names]
-    return terms.schema(labels, terms.response(classes), levels, ordered, large)
+    return terms.schema(labels, terms.response(classes), levels, ordered, largest)
 
 
 def _node_tables(forest: Parts) -> list[Any]:

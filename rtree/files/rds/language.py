@@ -1,11 +1,16 @@
 """R's calls and `terms` as the syntax trees and the schema that rtree's own formulas give."""
 
 import math
+import sys
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import FileError, LimitError
 from rtree.base.limits import MAX_NESTING
-from rtree.files.rds.objects import RValue
+from rtree.files.rds.objects import NA_LEVEL, RValue
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import (
     BINARY,
@@ -21,7 +26,7 @@ from rtree.formulas.syntax import (
     Unary,
     parse,
 )
-from rtree.frame.schema import Kind, Response, Schema, expression_of
+from rtree.frame.schema import Kind, Predictor, Response, Schema, expression_of, node_of
 
 Levels = Mapping[str, Sequence[str]]
 LONGEST_ECHOED_VECTOR = 30
@@ -69,9 +74,9 @@ class Terms:
         response: Response | None,
         levels: Levels,
         ordered: Collection[str],
-        large_cuts: Collection[str],
+        largest_cuts: Mapping[str, float],
     ) -> Schema:
-        """`large_cuts` names the variables that are cut past FEWEST_SECONDS.
+        """`largest_cuts` has the size of each variable's largest cut.
 
         R records dates and times alike as "other", so only the size of a cut tells them apart.
         """
@@ -81,7 +86,7 @@ class Terms:
             if held == "logical":
                 kinds[name] = "logical"
             elif held == "other":
-                kinds[name] = "datetime" if name in large_cuts else "date"
+                kinds[name] = "datetime" if largest_cuts.get(name, 0) > FEWEST_SECONDS else "date"
             elif held.startswith("nmatrix."):
                 widths[name] = int(held.removeprefix("nmatrix."))
         for name in (variable_name(parse(term)) for term in terms):
@@ -90,7 +95,12 @@ class Terms:
                     f"The model's predictor {name} is a matrix in one column of a data frame. "
                     "In R, fit it on ordinary columns."
                 )
-        return Schema.from_terms(
+            if 0 < largest_cuts.get(name, 0) < sys.float_info.min:
+                raise FileError(
+                    f"R cut {name} at the raw bits of an integer64, not at its values. "
+                    "In R, convert it with as.numeric() and fit again."
+                )
+        schema = Schema.from_terms(
             self.formula,
             terms,
             response,
@@ -100,10 +110,38 @@ class Terms:
             predvars=self.expressions,
             widths=widths,
         )
+        # Knowing that a column held numbers keeps durations from being taken for them.
+        typed = (
+            p._replace(held_as="double") if p.kind == "numeric" and not p.expression else p
+            for p in schema.predictors
+        )
+        return replace(schema, predictors=tuple(typed))
 
 
-def echo(call: RValue) -> str:
-    return spell(syntax_of(call))
+def largest_by_name(names: Sequence[str], variables: Ints, cuts: Floats) -> dict[str, float]:
+    """Return the size of the largest cut of each variable, given as a position in `names`."""
+    largest = np.zeros(len(names))
+    np.fmax.at(largest, variables, np.abs(cuts))
+    return dict(zip(names, largest.tolist(), strict=True))
+
+
+def with_na_level(predictor: Predictor) -> Predictor:
+    """Send missing values to the level that is NA, if there is one."""
+    if NA_LEVEL not in predictor.levels:
+        return predictor
+    node = node_of(predictor)
+    if isinstance(node, Call) and node.function == "addNA":
+        node = node.arguments[0]
+    text = spell(node, exact=True)
+    return predictor._replace(expression=f'ifelse(is.na({text}), "{NA_LEVEL}", {text})')
+
+
+def echo(call: RValue, learner: str) -> str:
+    """Spell a model's call. do.call() leaves the whole function in place of the name `learner`."""
+    node = syntax_of(call)
+    if isinstance(node, Call) and node.function == "function":
+        node = Call(learner, node.arguments, node.keywords)
+    return spell(node)
 
 
 def syntax_of(value: RValue, depth: int = 0) -> Node:
@@ -154,17 +192,17 @@ def _chain(value: RValue, depth: int) -> Chain:
 def _constant(value: RValue, depth: int) -> Node:
     """Spell a value that R put into a call. A large one is only named, as it may be the data."""
     nodes: list[Node]
+    if value.length > LONGEST_ECHOED_VECTOR:
+        return Keyword(f"<{value.classes[0]}>")
     if value.type == "list" and "data.frame" not in value.classes:
         nodes = [syntax_of(element, depth + 1) for element in value.elements()]
     elif value.type == "character":
         nodes = list(map(Text, value.labels()))
     elif value.type in ("logical", "integer", "numeric"):
-        shown = value.numbers().ravel()[: LONGEST_ECHOED_VECTOR + 1].tolist()
+        shown = value.numbers().ravel().tolist()
         nodes = [_number(number, value.type == "logical") for number in shown]
     else:
         return Keyword({"NULL": "NULL", "missingarg": ""}.get(value.type, f"<{value.classes[0]}>"))
-    if len(nodes) > LONGEST_ECHOED_VECTOR:
-        return Keyword(f"<{value.classes[0]}>")
     if len(nodes) == 1 and value.type != "list":
         return nodes[0]
     keywords = tuple(value.names or [""] * len(nodes))

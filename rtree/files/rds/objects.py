@@ -1,48 +1,38 @@
-"""R's objects as the rdata parser gives them, converted only where they are looked at.
+"""R's objects as they come out of a file."""
 
-rdata's own conversion fails on fitted models, which hold functions and environments.
-"""
-
-import sys
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import FileError
-from rtree.files.atomic import PathLike, as_path
 from rtree.files.model_file.damage import Damaged
 
-# The parser recurses a few calls deep for each term of a formula.
-PARSER_RECURSION_LIMIT = 100_000
-_TYPES = {
-    "LGL": "logical",
-    "INT": "integer",
-    "REAL": "numeric",
-    "CPLX": "complex",
-    "STR": "character",
-    "VEC": "list",
-    "LIST": "pairlist",
-    "SYM": "name",
-    "LANG": "call",
-    "CLO": "function",
-    "BUILTIN": "function",
-    "ENV": "environment",
-    "NILVALUE": "NULL",
-}
+NUMBERS = ("logical", "integer", "numeric")
+NA_INTEGER = -(2**31)
+NA_PAYLOAD = 1954  # the low bits that tell R's NA from another NaN
+# The name of a level that is itself NA, as addNA() makes. R prints it so.
+NA_LEVEL = "<NA>"
 
 
 class RValue:
-    def __init__(self, parsed: Any, encoding: str | None) -> None:
-        self._parsed, self._encoding = parsed.referenced_object or parsed, encoding
-        self.type = _TYPES.get(self._parsed.info.type.name, self._parsed.info.type.name.lower())
+    """An object, with `content` by its type.
 
-    @cached_property
-    def attributes(self) -> dict[str, "RValue"]:
-        held = self._parsed.attributes
-        return {} if held is None else self._child(held).members()
+    That is an array for numbers, a list for text or a list, the tags and values of a pairlist or
+    a call, and the text of a name. A function stands for content that is worked out when first
+    needed, so that a part of the file that nobody asks for can neither fail nor take up room.
+    """
+
+    __slots__ = ("_content", "attributes", "length", "type")
+
+    def __init__(self, type: str, content: Any | Callable[[], Any] = (), length: int = 0) -> None:
+        self.type, self._content, self.length = type, content, length
+        self.attributes: dict[str, RValue] = {}
+
+    def with_attributes(self, attributes: dict[str, "RValue"]) -> "RValue":
+        other = RValue(self.type, self._content, self.length)
+        other.attributes = attributes
+        return other
 
     @property
     def classes(self) -> list[str]:
@@ -60,19 +50,12 @@ class RValue:
         names = self.attributes.get("dimnames")
         return [] if names is None else names.elements()[axis].labels()
 
-    def pairs(self) -> Iterator[tuple[str, "RValue"]]:
-        """Yield the tag and value of each cell of a pairlist or a call."""
-        cell = self
-        while cell.type in ("pairlist", "call"):
-            head, tail = cell._parsed.value
-            tag = cell._parsed.tag
-            yield "" if tag is None else self._child(tag).symbol(), self._child(head)
-            cell = self._child(tail)
+    def pairs(self) -> list[tuple[str, "RValue"]]:
+        """Return the tag and value of each cell of a pairlist or a call."""
+        return self._content_as("a pairlist", "pairlist", "call", "NULL")
 
     def elements(self) -> list["RValue"]:
-        if self.type != "list":
-            raise Damaged(f"it has a {self.type} in place of a list")
-        return [self._child(element) for element in self._parsed.value]
+        return self._content_as("a list", "list")
 
     def members(self) -> dict[str, "RValue"]:
         """Return the named parts of a list or a pairlist that are not NULL."""
@@ -82,30 +65,35 @@ class RValue:
         return {name: value for name, value in named if value.type != "NULL"}
 
     def symbol(self) -> str:
-        return self._text(self._parsed.value) or ""
+        return self._content_as("a name", "name")
 
     def texts(self) -> list[str | None]:
-        return [self._text(element) for element in self._parsed.value]
+        return self._content_as("text", "character", "NULL")
 
     def labels(self) -> list[str]:
         """Return text or a factor as text, with NA spelled out."""
-        if "levels" in self.attributes:
-            levels = self.attribute_texts("levels")
+        if self.type == "integer" and "levels" in self.attributes:
+            levels = self.attributes["levels"].levels()
             return [levels[code - 1] for code in self.integers().tolist()]
-        if self.type == "NULL":
-            return []
         return ["NA" if text is None else text for text in self.texts()]
+
+    def levels(self) -> list[str]:
+        """Return text as the names of levels."""
+        return [NA_LEVEL if text is None else text for text in self.texts()]
+
+    def stored(self) -> np.ndarray:
+        """Return numbers as the file has them: flat, with R's own NA, in either byte order."""
+        return self._content_as("numbers", *NUMBERS)
 
     def numbers(self) -> Floats:
         """Return a vector or an array in its own shape, with NaN for NA."""
-        if self.type not in ("logical", "integer", "numeric"):
-            raise Damaged(f"it has a {self.type} in place of numbers")
-        values = np.ma.filled(self._parsed.value.astype(np.float64), np.nan)
-        values[np.isnan(values)] = np.nan  # R's NA is a NaN that makes arithmetic warn
+        stored = self.stored()
+        values = stored.astype(np.float64)
+        # R's NA among doubles is a NaN that makes arithmetic warn.
+        values[np.isnan(values) if self.type == "numeric" else stored == NA_INTEGER] = np.nan
         if "dim" in self.attributes:
-            return np.ascontiguousarray(
-                values.reshape(self.attributes["dim"].integers(), order="F")
-            )
+            shape = self.attributes["dim"].stored().tolist()
+            return np.ascontiguousarray(values.reshape(shape, order="F"))
         return values
 
     def integers(self) -> Ints:
@@ -114,41 +102,12 @@ class RValue:
             raise Damaged("it has a missing or huge value in place of a count")
         return values.astype(np.int64)
 
-    def bits(self) -> Ints:
-        """Return the bits of each double as an integer."""
-        return np.array(self._parsed.value, np.float64).view(np.int64)
-
     def number(self) -> float:
         return float(self.numbers().item())
 
-    def _child(self, parsed: Any) -> "RValue":
-        return RValue(parsed, self._encoding)
-
-    def _text(self, parsed: Any) -> str | None:
-        from rdata.conversion import convert_char
-
-        text = convert_char(parsed, default_encoding=self._encoding or "utf-8")
-        return text.decode(errors="replace") if isinstance(text, bytes) else text
-
-
-def parse_file(file: PathLike) -> RValue:
-    try:
-        from rdata.parser import parse_data
-    except ImportError:
-        raise FileError('readRDS() needs rdata: pip install "rtree-models[rds]".') from None
-    path = as_path(file)
-    usual_limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(usual_limit, PARSER_RECURSION_LIMIT))
-    try:
-        parsed = parse_data(path.read_bytes(), extension=path.suffix.lower())
-    except Exception as error:  # the parser has no error class of its own
-        if isinstance(error, OSError) and error.strerror:
-            raise FileError(f"Cannot read {file}: {error.strerror}.") from error
-        raise FileError(
-            f"{file} cannot be read as an R file ({error!r:.100}). It is damaged, or is not from "
-            "saveRDS() or save(), or holds compiled functions, as a fitted glm does. "
-            "In R, save just the data frame, rpart or randomForest with saveRDS()."
-        ) from error
-    finally:
-        sys.setrecursionlimit(usual_limit)
-    return RValue(parsed.object, parsed.extra.encoding)
+    def _content_as(self, noun: str, *types: str) -> Any:
+        if self.type not in types:
+            raise Damaged(f"it has a {self.type} in place of {noun}")
+        if callable(self._content):
+            self._content = self._content()
+        return self._content

@@ -1,5 +1,6 @@
 """A tree that R's rpart fitted, as an rtree fit."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.errors import FileError
 from rtree.files.model_file.damage import require
-from rtree.files.rds.language import FEWEST_SECONDS, Terms, echo
+from rtree.files.rds.language import Terms, echo, largest_by_name, with_na_level
 from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Schema
 from rtree.growing.cart.methods import class_method, zero_one_loss
@@ -45,7 +46,7 @@ def rpart_from_r(model: RValue) -> RpartFit:
     statistics = _statistics(frame, parameters)
     return RpartFit(
         schema=schema,
-        call=echo(parts["call"]),
+        call=echo(parts["call"], "rpart"),
         training=None,
         tree=build_tree(first_child, statistics.n, splits, level_table, control.usesurrogate),
         statistics=with_all_classes(statistics, len(schema.response.levels)),
@@ -63,14 +64,16 @@ def rpart_from_r(model: RValue) -> RpartFit:
 def _schema(model: RValue, parts: Parts) -> Schema:
     terms = Terms(parts["terms"])
     recorded = model.attributes["xlevels"].members() if "xlevels" in model.attributes else {}
-    levels = {name: held.labels() for name, held in recorded.items()}
+    levels = {name: held.levels() for name, held in recorded.items()}
     ordered = {name for name, held in terms.classes.items() if held == "ordered"}
-    large: set[str] = set()
+    largest = {}
     if "splits" in parts and (table := parts["splits"].numbers()).size:
-        is_large = np.abs(table[:, 3]) > FEWEST_SECONDS
-        large = set(np.array(parts["splits"].dimnames(0))[is_large].tolist())
-    response = terms.response(model.attribute_texts("ylevels"))
-    return terms.schema(terms.labels, response, levels, ordered, large)
+        names, variables = np.unique(parts["splits"].dimnames(0), return_inverse=True)
+        largest = largest_by_name(names.tolist(), variables, table[:, 3])
+    classes = model.attributes["ylevels"].levels() if "ylevels" in model.attributes else []
+    response = terms.response(classes)
+    schema = terms.schema(terms.labels, response, levels, ordered, largest)
+    return replace(schema, predictors=tuple(map(with_na_level, schema.predictors)))
 
 
 def _column(held: RValue) -> Any:
