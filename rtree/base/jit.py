@@ -1,58 +1,52 @@
-"""The decorators that compile kernels, and their disk cache.
+"""The decorators that compile kernels.
 
 A `kernel` is called from Python and releases the GIL. A `subroutine` or an `inlined` function is
 called from compiled code. Those two cannot allocate or return arrays, and in exchange count no
 references, so passing them arrays, slices or named tuples of arrays costs nothing.
+
+With ``NUMBA_DISABLE_JIT=1`` all of them run as Python, with the same results. numpy keeps a narrow
+integer narrow where numba widens it, so pass one through ``int()`` before it could overflow.
 """
 
-import hashlib
-import pickle
-import re
-import sys
-import uuid
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba import types
-from numba.core.caching import FunctionCache
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.registry import CPUDispatcher
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
-from numba.core.typing.templates import infer_global as register_global
+import numpy as np
 from numba.extending import overload
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from rtree.base.numba_internals import (
+    JIT_IS_DISABLED,
+    KERNEL_OPTIONS,
+    SUBROUTINE_OPTIONS,
+    cache_on_disk,
+    python_class,
+    register_subroutine,
+)
 
-# Division follows IEEE, as in R. No fastmath: the order of operations decides R's ties.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_OWN_IMPORT = re.compile(rb"^from (rtree[\w.]*) import", re.MULTILINE)
-_CONFIG: Any = numba.config  # whose members are set at run time
-_subroutines: list[CPUDispatcher] = []
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, and keep the result on disk."""
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
-    # numba raises RuntimeError when it finds no writable folder; the kernel then runs uncached.
-    with suppress(RuntimeError):
-        compiled._cache = _SourceKeyedCache(function)
+    if JIT_IS_DISABLED:
+        # Compiled code wraps around, and divides by zero, without a warning.
+        return np.errstate(all="ignore")(function)
+    compiled = numba.njit(nogil=True, **KERNEL_OPTIONS)(function)
+    cache_on_disk(compiled)
     return cast(Function, compiled)
 
 
 def subroutine(function: Function) -> Function:
     """Make a function callable from compiled code. From Python it runs as written."""
-    return _callable_from_kernels(function, forceinline=False)
+    register_subroutine(function, forceinline=False)
+    return function
 
 
 def inlined(function: Function) -> Function:
     """A `subroutine` that is always inlined, for steps taken once per row."""
-    return _callable_from_kernels(function, forceinline=True)
+    register_subroutine(function, forceinline=True)
+    return function
 
 
 def by_class(versions: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
@@ -65,117 +59,7 @@ def by_class(versions: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
         return versions[type(first)](first, *others)
 
     def choose(first: Any, *others: Any) -> Any:
-        return versions[first.instance_class]
+        return versions[python_class(first)]
 
-    options: Any = {"_nrt": False, **_OPTIONS}
-    overload(chosen, jit_options=options, strict=False)(choose)
+    overload(chosen, jit_options=SUBROUTINE_OPTIONS, strict=False)(choose)
     return chosen
-
-
-def _callable_from_kernels(function: Function, forceinline: bool) -> Function:
-    # numba's own register_jitable compiles a function again for each kind of caller.
-    options: Any = {"nopython": True, "_nrt": False, "no_cpython_wrapper": True, **_OPTIONS}
-    options["forceinline"] = forceinline
-    compiled = _Subroutine(function, targetoptions=options, pipeline_class=_SubroutineCompiler)
-    _subroutines.append(compiled)  # numba holds it only weakly
-    register_global(function, types.Dispatcher(compiled))
-    return function
-
-
-class _Subroutine(CPUDispatcher):
-    """Compiled once for a type, where numba would compile again for each constant argument."""
-
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
-
-
-class _SubroutineCompiler(Compiler):
-    def define_pipelines(self) -> Any:
-        name = self.state.func_id.func_qualname
-        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), name)
-        return super().define_pipelines()
-
-
-class _LinkOnlyLibrary(JITCodeLibrary):
-    """Leaves optimising and machine code to the kernels that link it, which redo both anyway."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()  # keeps a copy, from before the change below
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        super()._finalize_final_module()
-
-
-class _SourceKeyedCache(FunctionCache):
-    """numba's cache watches only the kernel's own file; this one also watches its imports."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = _Entries(Path(self._cache_path), self._impl.filename_base)
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # numba would first import its whole compiler, which finished code does not need.
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
-
-    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
-        settings = numba.__version__, _CONFIG.BOUNDSCHECK, int(_CONFIG.OPT)
-        return str(sig), codegen.magic_tuple(), _source_digest(self._py_func.__module__), settings
-
-
-class _Entries:
-    """A file per compiled signature. numba's shared index can pair a signature with another's code
-    when two processes compile at once.
-    """
-
-    def __init__(self, folder: Path, name: str) -> None:
-        self._folder, self._name = folder, name
-
-    def load(self, key: object) -> Any:
-        try:
-            return pickle.loads(self._path(key).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
-            _announce_compilation()
-            return None
-
-    def save(self, key: object, data: object) -> None:
-        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
-        with suppress(OSError):  # A full disk costs the next run a compile, not this one its fit.
-            draft.write_bytes(dumps(data))
-            draft.replace(self._path(key))
-        draft.unlink(missing_ok=True)
-
-    def _path(self, key: object) -> Path:
-        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
-        return self._folder / f"{self._name}.{digest}.nbc"
-
-
-@cache
-def _source_digest(module: str) -> str:
-    """Hash a module with everything in rtree that it imports, directly or not."""
-    digest = hashlib.sha256()
-    modules = [module]
-    for name in modules:
-        source = _source(name)
-        digest.update(source)
-        imported = dict.fromkeys(match.decode() for match in _OWN_IMPORT.findall(source))
-        modules.extend([other for other in imported if other not in modules])
-    return digest.hexdigest()
-
-
-@cache
-def _source(module: str) -> bytes:
-    return Path(str(sys.modules[module].__file__)).read_bytes()
-
-
-@cache
-def _announce_compilation() -> None:
-    print(
-        "rtree: compiling kernels for this machine. Later runs load them from the cache.",
-        file=sys.stderr,
-    )
