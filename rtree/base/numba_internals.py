@@ -1,7 +1,7 @@
 """Every use of numba's private API: how subroutines compile, and the kernels' disk cache.
 
 A release of numba may change any of it. So pyproject.toml bounds numba's version, and
-tests/base/test_numba_internals.py fails when numba no longer calls a method that is overridden here.
+tests/base/test_numba_internals.py fails when numba no longer calls a method overridden here.
 """
 
 import hashlib

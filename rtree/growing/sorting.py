@@ -46,7 +46,7 @@ def _argsort_rows(bits: Ints, scratch: _Scratch, orders: Ints) -> None:
         order = orders[variable]
         for row in range(len(order)):
             scratch.keys[row], order[row] = _key(bits[variable, row]), row
-        n_waiting = _settle(order, 0, len(order), scratch, 0)
+        n_waiting = _sort_or_defer(order, 0, len(order), scratch, 0)
         while n_waiting > 0:
             n_waiting -= 1
             start, stop = scratch.waiting[n_waiting, 0], scratch.waiting[n_waiting, 1]
@@ -56,7 +56,7 @@ def _argsort_rows(bits: Ints, scratch: _Scratch, orders: Ints) -> None:
                 word = order[at]
                 order[at] = word & ROW_MASK
                 if not is_sorted and (at + 1 == stop or (order[at + 1] ^ word) >> ROW_BITS != 0):
-                    n_waiting = _settle(order, tied_from, at + 1, scratch, n_waiting)
+                    n_waiting = _sort_or_defer(order, tied_from, at + 1, scratch, n_waiting)
                     tied_from = at + 1
 
 
@@ -70,7 +70,7 @@ def _key(bits: np.uint64) -> np.uint64:
 
 
 @inlined
-def _settle(order: Ints, start: int, stop: int, scratch: _Scratch, n_waiting: int) -> int:
+def _sort_or_defer(order: Ints, start: int, stop: int, scratch: _Scratch, n_waiting: int) -> int:
     """Sort a short span, or leave a long one waiting. Return how many wait."""
     if stop - start > LONGEST_INSERTION:
         scratch.waiting[n_waiting, 0], scratch.waiting[n_waiting, 1] = start, stop
@@ -114,7 +114,7 @@ def _sort_by_leading_bits(words: Ints, scratch: _Scratch) -> bool:
             counts[digit, _digit(spare[i], digit, width)] += 1
     source, target = spare, words  # an odd number of passes ends in `words`
     for digit in range(N_DIGITS):
-        _deal(source, digit, width, counts[digit], target)
+        _distribute(source, digit, width, counts[digit], target)
         source, target = target, source
     return bool(lost == 0)
 
@@ -125,7 +125,7 @@ def _digit(word: int, digit: int, width: int) -> np.uint64:
 
 
 @inlined
-def _deal(words: Ints, digit: int, width: int, counts: Ints, target: Ints) -> None:
+def _distribute(words: Ints, digit: int, width: int, counts: Ints, target: Ints) -> None:
     before = 0
     for value in range(1 << width):
         counts[value], before = before, before + counts[value]

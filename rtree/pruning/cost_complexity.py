@@ -1,8 +1,7 @@
 """Exact cost-complexity pruning: the smallest subtree that minimises loss + alpha × leaves.
 
-Both functions work on each split's *gain*, its node's loss less its children's, and its *price*,
-the number of leaves that it adds. A subtree is worth the sum of gain − alpha × price over its
-splits.
+Both functions work on each split's *gain*, its node's loss less its children's, and its *size*, the
+number of leaves that it adds. A subtree's net gain sums gain − alpha × size over its splits.
 """
 
 import heapq
@@ -49,9 +48,9 @@ def node_losses(statistics: NodeStatistics, loss: Loss) -> Floats:
 
 def nodes_to_cut(tree: Tree, losses: Floats, alpha: float) -> Flags:
     """Mark the nodes that the smallest optimal subtree does not split, in one bottom-up pass."""
-    worth = _gains(tree, losses) - alpha * (1 + TIED_ALPHA) * _prices(tree)
-    # Each split's worth grows to that of the best subtree that it can head.
-    best, parents = worth.tolist(), tree.parents().tolist()
+    net_gains = _gains(tree, losses) - alpha * (1 + TIED_ALPHA) * _sizes(tree)
+    # Each split's net gain becomes that of the best subtree rooted at it.
+    best, parents = net_gains.tolist(), tree.parents().tolist()
     for node in range(tree.n_nodes - 1, 0, -1):
         if best[node] > 0:
             best[parents[node]] += best[node]
@@ -60,10 +59,10 @@ def nodes_to_cut(tree: Tree, losses: Floats, alpha: float) -> Flags:
 
 def pruning_path(tree: Tree, losses: Floats) -> Path:
     """Return every optimal subtree, from alpha = 0 to the bare root, in O(nodes · log nodes)."""
-    gains, prices = _gains(tree, losses), _prices(tree)
-    cut_at = _join_ties(np.maximum(_critical_alphas(tree, gains, prices), 0))
+    gains, sizes = _gains(tree, losses), _sizes(tree)
+    cut_at = _join_ties(np.maximum(_critical_alphas(tree, gains, sizes), 0))
     alpha, row_of_cut = np.unique(cut_at, return_inverse=True)
-    leaves_lost = np.cumsum(np.bincount(row_of_cut, prices)).astype(np.int64)
+    leaves_lost = np.cumsum(np.bincount(row_of_cut, sizes)).astype(np.int64)
 
     # Losses add up from the largest tree, whose leaves are summed, so nothing large cancels.
     parents = tree.parents()
@@ -78,18 +77,18 @@ def _gains(tree: Tree, losses: Floats) -> Floats:
     return np.where(np.abs(gains) <= NO_GAIN * np.abs(losses), 0, gains)
 
 
-def _prices(tree: Tree) -> Floats:
+def _sizes(tree: Tree) -> Floats:
     return np.maximum(tree.nodes["n_children"].astype(np.float64) - 1, 0)
 
 
-def _critical_alphas(tree: Tree, split_gains: Floats, split_prices: Floats) -> Floats:
+def _critical_alphas(tree: Tree, split_gains: Floats, split_sizes: Floats) -> Floats:
     """Return the alpha at which each split goes, by Horn's algorithm for scheduling a tree.
 
-    Splits form groups that stand or fall together. The group with the best gain per leaf lasts
+    Splits form groups that are pruned together. The group with the best gain per leaf lasts
     as long as the split above it does. So it joins that split's group, unless that group is
     already settled, and then it is settled itself, at its own gain per leaf.
     """
-    gains, prices, parents = split_gains.tolist(), split_prices.tolist(), tree.parents().tolist()
+    gains, sizes, parents = split_gains.tolist(), split_sizes.tolist(), tree.parents().tolist()
     joined = list(range(tree.n_nodes))  # a group is named by its top node
     settled: dict[int, float] = {}
 
@@ -100,11 +99,11 @@ def _critical_alphas(tree: Tree, split_gains: Floats, split_prices: Floats) -> F
         return node
 
     inner = np.flatnonzero(~tree.is_leaf).tolist()
-    waiting = [(-gains[node] / prices[node], node, prices[node]) for node in inner]
+    waiting = [(-gains[node] / sizes[node], node, sizes[node]) for node in inner]
     heapq.heapify(waiting)
     while waiting:
-        negated_ratio, group, price = heapq.heappop(waiting)
-        if price != prices[group]:  # the group has grown since this entry was made
+        negated_ratio, group, size = heapq.heappop(waiting)
+        if size != sizes[group]:  # the group has grown since this entry was made
             continue
         above = group_of(parents[group]) if group else None
         if above is None or above in settled:
@@ -112,8 +111,8 @@ def _critical_alphas(tree: Tree, split_gains: Floats, split_prices: Floats) -> F
             continue
         joined[group] = above
         gains[above] += gains[group]
-        prices[above] += price
-        heapq.heappush(waiting, (-gains[above] / prices[above], above, prices[above]))
+        sizes[above] += size
+        heapq.heappush(waiting, (-gains[above] / sizes[above], above, sizes[above]))
     alphas = np.zeros(tree.n_nodes)
     alphas[inner] = [settled[group_of(node)] for node in inner]
     return alphas

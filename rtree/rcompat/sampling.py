@@ -87,7 +87,7 @@ def _draw_from_pool(stream: Stream, pool: Ints, chosen: Ints) -> None:
 def _draw_and_remove(
     stream: Stream, shares: Floats, items: Ints, total: float, chosen: Ints
 ) -> float:
-    """Fill `chosen`, closing each gap in `shares` and `items`. Return the share that is left."""
+    """Fill `chosen`, removing each draw from `shares` and `items`. Return the share left."""
     for i in range(len(chosen)):
         last = len(items) - 1 - i
         target = total * draw(stream)
@@ -126,7 +126,7 @@ def _heapsort_descending(keys: Floats, items: Ints) -> None:
 
 
 def _alias_table(shares: Floats) -> tuple[Floats, Ints]:
-    """Return each item's chance of standing for itself, and who stands in otherwise (Walker)."""
+    """Return each item's chance of being kept, and the alias that replaces it if not (Walker)."""
     scaled = len(shares) * shares
     queue, donors = np.flatnonzero(scaled < 1).tolist(), np.flatnonzero(scaled >= 1).tolist()
     chances, aliases = scaled.tolist(), np.arange(len(shares), dtype=np.int64)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rtree.growing.forest.batch import visit
+from rtree.growing.forest.batch import route_rows
 from rtree.trees.combination import Mean
 from rtree.trees.compact import LAST_VARIABLE, compacted, expanded, is_compact
 from rtree.trees.ensemble import Ensemble
@@ -43,7 +43,7 @@ def test_every_row_reaches_its_leaf(n_variables, n_rows, n_gaps):
     ensemble, inbag = Ensemble.pack(trees), rng.integers(2, size=expected.shape, dtype=np.int32)
     assert is_compact(ensemble.packed)
     np.testing.assert_array_equal(ensemble.leaves(x), expected)
-    np.testing.assert_array_equal(visit(ensemble, x, inbag).leaves, expected[inbag == 0])
+    np.testing.assert_array_equal(route_rows(ensemble, x, inbag).leaves, expected[inbag == 0])
     np.testing.assert_array_equal(
         ensemble.totals(x, Mean(np.ones(len(ensemble)))),
         ensemble.expanded().totals(x, Mean(np.ones(len(ensemble)))),

@@ -20,7 +20,7 @@ from rtree.growing.cart.records import (
     SPLIT,
     Batch,
     Limits,
-    Tally,
+    Scratch,
     Workspace,
 )
 
@@ -36,14 +36,14 @@ def new_jobs(count: int) -> Records:
     return np.array([(np.nan, 0.0, np.inf, 0, 0, 0)] * count, JOB)
 
 
-def new_tally(method: Method, n_levels: int) -> Tally:
+def new_scratch(method: Method, n_levels: int) -> Scratch:
     n_classes = len(method.loss) if isinstance(method, Classes) else 1
     if n_levels * n_classes > MAX_LEVEL_CLASS_PAIRS:
         raise LimitError(
             f"A factor of {n_levels:,} levels is too large to split among {n_classes:,} classes. "
             "Merge its rare levels, or leave it out."
         )
-    return Tally(
+    return Scratch(
         np.empty((2, n_classes)),
         np.empty(n_classes, np.uint32),
         np.empty((n_levels, n_classes + 1)),
@@ -67,7 +67,7 @@ class Grower:
         candidates["start"] = level_stops - columns.n_levels
         is_plain = isinstance(method, Classes) and method.two_plain_classes
         self._inputs = columns, method, limits
-        self._tally = new_tally(method, int(columns.n_levels.max()))
+        self._scratch = new_scratch(method, int(columns.n_levels.max()))
         self._work = Workspace(
             np.empty((len(columns.orders), n_taken + 1), np.int64),
             _NO_ROWS,
@@ -91,7 +91,7 @@ class Grower:
     ) -> Batch:
         """Grow the jobs' trees, and write the rows' last nodes into `where`.
 
-        `report` hears now and then how many more trees are done, and may raise to stop the work.
+        `report` is called at intervals with the trees newly done, and may raise to stop the work.
         The jobs' parts of `held` are shuffled.
         """
         work = self._work._replace(held=held)
@@ -99,14 +99,14 @@ class Grower:
             jobs,
             np.array([(0, NO_NODE, 0, 0, 0)], CURSOR),
             np.empty(FIRST_NODES, GROWING_NODE),
-            np.empty((FIRST_NODES, self._tally.sums.shape[1])),
+            np.empty((FIRST_NODES, self._scratch.sums.shape[1])),
             np.empty(FIRST_NODES + 2 * len(work.candidates), SPLIT),
             np.empty(FIRST_NODES + 16 * len(work.level_sides), np.int32),
             where,
         )
         reported = 0.0
         while True:
-            advance(*self._inputs, work, self._tally, batch)
+            advance(*self._inputs, work, self._scratch, batch)
             job, node, n_nodes, n_splits, n_level_entries = batch.cursor.item()
             done = job if node == NO_NODE else job + batch.nodes["start"][node] / len(work.spare)
             report(done - reported)

@@ -1,7 +1,7 @@
 """The best way to divide a factor's levels in a classification tree.
 
 Two classes need only the prefixes of one order. More need every subset, which R tries however long
-it takes. Past `MOST_LEVELS_IN_FULL` levels in a node, a bounded search stands in for that.
+it takes. Past `MOST_LEVELS_IN_FULL` levels in a node, a bounded search is used instead.
 """
 
 from rtree.base.arrays import Floats, Ints
@@ -16,81 +16,88 @@ from rtree.growing.cart.classes import (
     start_groups,
 )
 from rtree.growing.cart.entries import key_of, row_of, weight_of
-from rtree.growing.cart.levels import clear_levels, list_present, sort_levels
-from rtree.growing.cart.records import LEFT, RIGHT, Goal, Tally
+from rtree.growing.cart.levels import clear_levels, list_present, send_prefix, sort_levels
+from rtree.growing.cart.records import LEFT, RIGHT, Scratch, SplitContext
 
 MOST_LEVELS_IN_FULL = 20
 MOST_ORDERS = 32
 MOST_SWEEPS = 8
 
 # A division is the rows in MOVED, the weight in MOVED and the weight in REST. The weights by class
-# are in `Tally.groups`, and each level's group in the second row of `Tally.counts`.
+# are in `Scratch.groups`, and each level's group in the second row of `Scratch.counts`.
 Division = tuple[int, float, float]
 IN_REST, IN_MOVED = 0, 1
 
 
 @subroutine
-def group_classes(method: Classes, tally: Tally, entries: Ints, sides: Ints, goal: Goal) -> float:
+def group_classes(
+    method: Classes, scratch: Scratch, entries: Ints, sides: Ints, context: SplitContext
+) -> float:
     n_classes, weight = len(method.loss), 0.0
-    clear_levels(tally, len(sides), n_classes + 1)
-    _weigh_by_level(method, tally, entries, len(sides))
-    if goal.floor > 0 and _most_gained(method, tally, len(sides)) < goal.floor:
+    clear_levels(scratch, len(sides), n_classes + 1)
+    _weigh_by_level(method, scratch, entries, len(sides))
+    if context.min_improve > 0 and _gain_bound(method, scratch, len(sides)) < context.min_improve:
         return 0.0
     for k in range(n_classes):
-        tally.groups[REST, k] = 0.0
+        scratch.groups[REST, k] = 0.0
     for entry in entries:
         level, actual = key_of(entry), method.y[row_of(entry)]
         w = weight_of(method.weights, entry)
         weight += method.split_scale[actual] * w
-        tally.groups[REST, actual] += w
-        tally.sums[level, n_classes] += method.split_scale[actual] * w
-        tally.counts[0, level] += 1
-    levels = tally.present[: list_present(tally, sides)]
-    n_occurring, unsplit = start_groups(method, tally, weight)
-    classes, sizes = tally.classes[:n_occurring], (goal.minbucket, len(entries) - goal.minbucket)
+        scratch.groups[REST, actual] += w
+        scratch.sums[level, n_classes] += method.split_scale[actual] * w
+        scratch.counts[0, level] += 1
+    levels = scratch.present[: list_present(scratch, sides)]
+    n_occurring, unsplit = start_groups(method, scratch, weight)
+    classes, sizes = (
+        scratch.classes[:n_occurring],
+        (context.minbucket, len(entries) - context.minbucket),
+    )
 
     if n_classes > 2 and len(levels) <= MOST_LEVELS_IN_FULL:
-        return unsplit - _try_subsets(method, tally, classes, levels, sides, sizes, weight, unsplit)
+        return unsplit - _try_subsets(
+            method, scratch, classes, levels, sides, sizes, weight, unsplit
+        )
     best = unsplit
     for i in range(1 if n_classes == 2 else min(n_occurring, MOST_ORDERS)):
         k = 0 if n_classes == 2 else classes[i]
         for level in levels:
-            tally.keys[level] = tally.sums[level, k] / tally.sums[level, n_classes]
-        sort_levels(levels, tally.keys)
-        best = _try_prefixes(method, tally, classes, levels, sides, sizes, weight, best)
+            scratch.keys[level] = scratch.sums[level, k] / scratch.sums[level, n_classes]
+        sort_levels(levels, scratch.keys)
+        best = _try_prefixes(method, scratch, classes, levels, sides, sizes, weight, best)
     if n_classes > 2 and best < unsplit:
-        best = _try_single_moves(method, tally, classes, levels, sides, sizes, weight, best)
+        best = _try_single_moves(method, scratch, classes, levels, sides, sizes, weight, best)
     return unsplit - best
 
 
 @subroutine
-def _weigh_by_level(method: Classes, tally: Tally, entries: Ints, n_levels: int) -> None:
+def _weigh_by_level(method: Classes, scratch: Scratch, entries: Ints, n_levels: int) -> None:
     if len(method.weights) > 0:
         for entry in entries:
-            tally.sums[key_of(entry), method.y[row_of(entry)]] += method.weights[row_of(entry)]
+            scratch.sums[key_of(entry), method.y[row_of(entry)]] += method.weights[row_of(entry)]
         return
     # Whole numbers add up in memory in half the time.
     for level in range(n_levels):
         for k in range(len(method.loss)):
-            tally.by_class[level, k] = 0
+            scratch.by_class[level, k] = 0
     for entry in entries:
-        tally.by_class[key_of(entry), method.y[row_of(entry)]] += 1
+        scratch.by_class[key_of(entry), method.y[row_of(entry)]] += 1
     for level in range(n_levels):
         for k in range(len(method.loss)):
-            tally.sums[level, k] = tally.by_class[level, k]
+            scratch.sums[level, k] = scratch.by_class[level, k]
 
 
 @subroutine
-def _most_gained(method: Classes, tally: Tally, n_levels: int) -> float:
+def _gain_bound(method: Classes, scratch: Scratch, n_levels: int) -> float:
     """Return the gain of giving each level its own child, which no division in two can beat."""
-    n_classes, whole = len(method.loss), tally.groups[REST]
+    n_classes, whole = len(method.loss), scratch.groups[REST]
     for k in range(n_classes):
         whole[k] = 0.0
     apart = 0.0
     for level in range(n_levels):
-        apart += _weight_and_impurity(method, tally.sums[level])[1]
+        apart += _weight_and_impurity(method, scratch.sums[level])[1]
         for k in range(n_classes):
-            whole[k] += tally.sums[level, k]
+            whole[k] += scratch.sums[level, k]
     weight, together = _weight_and_impurity(method, whole)
     return together - apart + ROUNDING * weight
 
@@ -107,21 +114,21 @@ def _weight_and_impurity(method: Classes, by_class: Floats) -> tuple[float, floa
 
 
 @subroutine
-def _switch(tally: Tally, classes: Ints, level: int, division: Division) -> Division:
+def _switch(scratch: Scratch, classes: Ints, level: int, division: Division) -> Division:
     """Move a level to the other group."""
-    sign = 1 if tally.counts[1, level] == IN_REST else -1
-    tally.counts[1, level] ^= IN_MOVED
+    sign = 1 if scratch.counts[1, level] == IN_REST else -1
+    scratch.counts[1, level] ^= IN_MOVED
     for k in classes:
-        tally.groups[MOVED, k] += sign * tally.sums[level, k]
-        tally.groups[REST, k] -= sign * tally.sums[level, k]
-    weight = sign * tally.sums[level, tally.sums.shape[1] - 1]
-    return division[0] + sign * tally.counts[0, level], division[1] + weight, division[2] - weight
+        scratch.groups[MOVED, k] += sign * scratch.sums[level, k]
+        scratch.groups[REST, k] -= sign * scratch.sums[level, k]
+    weight = sign * scratch.sums[level, scratch.sums.shape[1] - 1]
+    return division[0] + sign * scratch.counts[0, level], division[1] + weight, division[2] - weight
 
 
 @subroutine
 def _try_subsets(
     method: Classes,
-    tally: Tally,
+    scratch: Scratch,
     classes: Ints,
     levels: Ints,
     sides: Ints,
@@ -138,9 +145,9 @@ def _try_subsets(
         bit = 0
         while not (step >> bit) & 1:
             bit += 1
-        division = _switch(tally, classes, levels[bit], division)
+        division = _switch(scratch, classes, levels[bit], division)
         if sizes[0] <= division[0] <= sizes[1]:
-            score, go_left = score_groups(method, tally.groups, classes, division[1], division[2])
+            score, go_left = score_groups(method, scratch.groups, classes, division[1], division[2])
             if score < best:
                 best, best_step, moved_go_left = score, step, go_left
     moved = best_step ^ (best_step >> 1)
@@ -152,7 +159,7 @@ def _try_subsets(
 @subroutine
 def _try_prefixes(
     method: Classes,
-    tally: Tally,
+    scratch: Scratch,
     classes: Ints,
     levels: Ints,
     sides: Ints,
@@ -163,24 +170,24 @@ def _try_prefixes(
     """Set `sides` if a prefix of `levels` beats `best`. All levels start and end in REST."""
     division, n_first, first_go_left = (0, 0.0, weight), 0, False
     for i in range(len(levels)):
-        division = _switch(tally, classes, levels[i], division)
+        division = _switch(scratch, classes, levels[i], division)
         if sizes[0] <= division[0] <= sizes[1]:
-            score, go_left = score_groups(method, tally.groups, classes, division[1], division[2])
+            score, go_left = score_groups(method, scratch.groups, classes, division[1], division[2])
             if score < best:
                 best, n_first, first_go_left = score, i + 1, go_left
     for i in range(len(levels)):
-        tally.counts[1, levels[i]] = IN_REST
-        if n_first > 0:
-            sides[levels[i]] = LEFT if (i < n_first) == first_go_left else RIGHT
+        scratch.counts[1, levels[i]] = IN_REST
+    if n_first > 0:
+        send_prefix(levels, n_first, first_go_left, sides)
     for k in classes:
-        tally.groups[REST, k], tally.groups[MOVED, k] = tally.groups[MOVED, k], 0.0
+        scratch.groups[REST, k], scratch.groups[MOVED, k] = scratch.groups[MOVED, k], 0.0
     return best
 
 
 @subroutine
 def _try_single_moves(
     method: Classes,
-    tally: Tally,
+    scratch: Scratch,
     classes: Ints,
     levels: Ints,
     sides: Ints,
@@ -192,18 +199,18 @@ def _try_single_moves(
     division, moved_go_left = (0, 0.0, weight), True
     for level in levels:
         if sides[level] == LEFT:
-            division = _switch(tally, classes, level, division)
+            division = _switch(scratch, classes, level, division)
     for _ in range(MOST_SWEEPS):
         before = best
         for level in levels:
-            division = _switch(tally, classes, level, division)
-            score, go_left = score_groups(method, tally.groups, classes, division[1], division[2])
+            division = _switch(scratch, classes, level, division)
+            score, go_left = score_groups(method, scratch.groups, classes, division[1], division[2])
             if sizes[0] <= division[0] <= sizes[1] and score < best:
                 best, moved_go_left = score, go_left
             else:
-                division = _switch(tally, classes, level, division)
+                division = _switch(scratch, classes, level, division)
         if best == before:
             break
     for level in levels:
-        sides[level] = LEFT if (tally.counts[1, level] == IN_MOVED) == moved_go_left else RIGHT
+        sides[level] = LEFT if (scratch.counts[1, level] == IN_MOVED) == moved_go_left else RIGHT
     return best

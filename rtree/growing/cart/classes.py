@@ -1,16 +1,16 @@
 """Method class: a node predicts its cheapest class, and a split lowers Gini or information."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import inlined, subroutine
+from rtree.base.processor import log
 from rtree.growing.cart.entries import key_of, row_of, tag_of, weight_of
-from rtree.growing.cart.records import Goal, Tally
+from rtree.growing.cart.records import Scratch, SplitContext
 
-# Rows of `Tally.groups`. A search moves rows or levels out of REST into MOVED.
+# Rows of `Scratch.groups`. A search moves rows or levels out of REST into MOVED.
 MOVED, REST = 0, 1
 # Far more than the rounding in a score, as a share of the node's weight.
 ROUNDING = 1e-9
@@ -23,15 +23,17 @@ class Classes(NamedTuple):
     loss: Floats  # [actual, predicted]
     prior_per_weight: Floats  # a class's prior over its weight
     prior_scale: Floats  # its prior over its share of the weight
-    split_scale: Floats  # the same with the losses folded in, which is what splitting sees
+    split_scale: Floats  # the same with the losses folded in, as the split search uses it
     information: bool
     two_plain_classes: bool  # Gini on two classes, with every weight and scale exactly 1
 
 
 @subroutine
-def describe_class(method: Classes, tally: Tally, rows: Ints, node: Record, totals: Floats) -> None:
+def describe_class(
+    method: Classes, scratch: Scratch, rows: Ints, node: Record, totals: Floats
+) -> None:
     """The totals are the weight of each class, then that of all rows under the priors."""
-    n_classes, costs = len(method.loss), tally.groups[MOVED]
+    n_classes, costs = len(method.loss), scratch.groups[MOVED]
     for k in range(n_classes):
         totals[k] = costs[k] = 0.0
     weight = under_priors = 0.0
@@ -55,20 +57,20 @@ def describe_class(method: Classes, tally: Tally, rows: Ints, node: Record, tota
 @inlined
 def impurity_term(share: float, information: bool) -> float:
     if information:
-        return 0.0 if share == 0 else -share * math.log(share)
+        return 0.0 if share == 0 else -share * log(share)
     return share * (1 - share)
 
 
 @subroutine
-def start_groups(method: Classes, tally: Tally, weight: float) -> tuple[int, float]:
+def start_groups(method: Classes, scratch: Scratch, weight: float) -> tuple[int, float]:
     """Empty MOVED and list the classes in REST. Return their number and REST's impurity."""
     n_occurring, impurity = 0, 0.0
     for k in range(len(method.loss)):
-        tally.groups[MOVED, k] = 0.0
-        if tally.groups[REST, k] > 0:
-            tally.classes[n_occurring] = k
+        scratch.groups[MOVED, k] = 0.0
+        if scratch.groups[REST, k] > 0:
+            scratch.classes[n_occurring] = k
             n_occurring += 1
-            share = method.split_scale[k] * tally.groups[REST, k] / weight
+            share = method.split_scale[k] * scratch.groups[REST, k] / weight
             impurity += weight * impurity_term(share, method.information)
     return n_occurring, impurity
 
@@ -91,12 +93,12 @@ def score_groups(
 
 @subroutine
 def cut_classes(
-    method: Classes, tally: Tally, entries: Ints, totals: Floats, goal: Goal
+    method: Classes, scratch: Scratch, entries: Ints, totals: Floats, context: SplitContext
 ) -> tuple[float, int, bool]:
     if method.two_plain_classes:
-        return _cut_two_plain_classes(entries, totals, goal)
-    groups, above = tally.groups, 0.0
-    totals_hold = len(method.weights) == 0 and len(entries) == goal.n_rows
+        return _cut_two_plain_classes(entries, totals, context)
+    groups, above = scratch.groups, 0.0
+    totals_hold = len(method.weights) == 0 and len(entries) == context.n_rows
     for k in range(len(method.loss)):
         groups[REST, k] = totals[k] if totals_hold else 0.0
     for entry in entries:
@@ -104,32 +106,32 @@ def cut_classes(
         above += method.split_scale[actual] * w
         if not totals_hold:
             groups[REST, actual] += w
-    n_occurring, unsplit = start_groups(method, tally, above)
-    classes, weight = tally.classes[:n_occurring], above
+    n_occurring, unsplit = start_groups(method, scratch, above)
+    classes, weight = scratch.classes[:n_occurring], above
 
     best, position, below_goes_left = unsplit, -1, False
-    below = next_look = 0.0
-    for i in range(len(entries) - goal.minbucket):
+    below = next_scored = 0.0
+    for i in range(len(entries) - context.minbucket):
         entry = entries[i]
         actual, w = method.y[row_of(entry)], weight_of(method.weights, entry)
         below += method.split_scale[actual] * w
         above -= method.split_scale[actual] * w
         groups[MOVED, actual] += w
         groups[REST, actual] -= w
-        if below >= next_look and key_of(entry) != key_of(entries[i + 1]):
-            if i + 1 < goal.minbucket:
+        if below >= next_scored and key_of(entry) != key_of(entries[i + 1]):
+            if i + 1 < context.minbucket:
                 continue
             score, goes_left = score_groups(method, groups, classes, below, above)
             if score < best:
                 best, position, below_goes_left = score, i, goes_left
-            # Impurity falls only so fast as weight moves: twice as fast for Gini, and at most
-            # 1 + log(weight × classes / moved) times for information. Skip what cannot catch up.
-            gap = score - min(best, unsplit - goal.floor) - ROUNDING * weight
-            if gap > 0:
+            # Per unit of weight moved, impurity falls by at most 2 for Gini, and by that times
+            # 1 + log(weight × classes / moved) for information. Skip the cuts that cannot win.
+            shortfall = score - min(best, unsplit - context.min_improve) - ROUNDING * weight
+            if shortfall > 0:
                 steepness = (
-                    1 + math.log(1 + weight * n_occurring / gap) if method.information else 1
+                    1 + log(1 + weight * n_occurring / shortfall) if method.information else 1
                 )
-                next_look = below + gap / (2 * steepness)
+                next_scored = below + shortfall / (2 * steepness)
     return unsplit - best, position, below_goes_left
 
 
@@ -140,38 +142,40 @@ def _gini_term(count: float, size: float) -> float:
 
 
 @subroutine
-def _cut_two_plain_classes(entries: Ints, totals: Floats, goal: Goal) -> tuple[float, int, bool]:
-    """The commonest search, for which one count is all the state there is."""
+def _cut_two_plain_classes(
+    entries: Ints, totals: Floats, context: SplitContext
+) -> tuple[float, int, bool]:
+    """The commonest search, which needs only a running count of the second class."""
     n = len(entries)
-    seconds = int(totals[1]) if n == goal.n_rows else _count_tags(entries)
-    best = unsplit = _gini_term(n - seconds, n) + _gini_term(seconds, n)
+    n_second = int(totals[1]) if n == context.n_rows else _count_tags(entries)
+    best = unsplit = _gini_term(n - n_second, n) + _gini_term(n_second, n)
     position, below_goes_left = -1, False
 
     # On paper a cut gains 2 × excess² / (below × above × n), which needs no division to test.
-    bar = (goal.floor - ROUNDING * n) * n / 2
-    seconds_below, stop = 0, n - goal.minbucket
+    bound = (context.min_improve - ROUNDING * n) * n / 2
+    second_below, stop = 0, n - context.minbucket
     for first in range(0, stop, ROWS_PER_STRIDE):
         last = min(first + ROWS_PER_STRIDE, stop)
-        # Each row moves the excess by less than n, so most strides cannot reach the bar.
-        reach = float(abs(seconds_below * n - seconds * first) + ROWS_PER_STRIDE * n)
-        if reach * reach < bar * min(first * (n - first), last * (n - last)):
-            seconds_below += _count_tags(entries[first:last])
+        # Each row moves the excess by less than n, so most strides cannot reach the bound.
+        reach = float(abs(second_below * n - n_second * first) + ROWS_PER_STRIDE * n)
+        if reach * reach < bound * min(first * (n - first), last * (n - last)):
+            second_below += _count_tags(entries[first:last])
             continue
         for i in range(first, last):
-            seconds_below += tag_of(entries[np.uint64(i)])
+            second_below += tag_of(entries[np.uint64(i)])
             below, above = i + 1, n - 1 - i
-            excess = float(seconds_below * n - seconds * below)
-            if excess * excess < bar * (below * above):
+            excess = float(second_below * n - n_second * below)
+            if excess * excess < bound * (below * above):
                 continue
-            if below >= goal.minbucket and key_of(entries[i]) != key_of(entries[i + 1]):
-                seconds_above = seconds - seconds_below
-                score = _gini_term(below - seconds_below, below)
-                score += _gini_term(above - seconds_above, above)
-                score += _gini_term(seconds_below, below)
-                score += _gini_term(seconds_above, above)
+            if below >= context.minbucket and key_of(entries[i]) != key_of(entries[i + 1]):
+                second_above = n_second - second_below
+                score = _gini_term(below - second_below, below)
+                score += _gini_term(above - second_above, above)
+                score += _gini_term(second_below, below)
+                score += _gini_term(second_above, above)
                 if score < best:
                     best, position, below_goes_left = score, i, excess < 0
-                    bar = max(bar, (unsplit - best - ROUNDING * n) * n / 2)
+                    bound = max(bound, (unsplit - best - ROUNDING * n) * n / 2)
     return unsplit - best, position, below_goes_left
 
 

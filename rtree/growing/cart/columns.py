@@ -50,11 +50,11 @@ def prepare(
     is_complete = bool(np.isfinite(x).all())
     if not is_complete and np.isinf(x).any():
         x = np.where(np.isinf(x), np.nan, x)
-    first_has_gaps = not is_complete and bool(np.isnan(x[0]).any())
+    first_has_missing = not is_complete and bool(np.isnan(x[0]).any())
     n_levels = np.asarray(n_levels, np.int64)
     columns = Columns(
         x,
-        np.empty((n_variables + first_has_gaps, n_rows), np.int64),
+        np.empty((n_variables + first_has_missing, n_rows), np.int64),
         np.where(ordered, 0, n_levels),
         np.where(ordered, n_levels, 0),
         np.ones(n_variables) if costs is None else np.array(costs, np.float64),

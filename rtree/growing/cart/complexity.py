@@ -1,7 +1,7 @@
 """rpart's running estimate of each split's complexity, which also decides when growth stops.
 
 R parity: this is not exact weakest-link pruning. A child counts either as it stood at its own
-complexity or as a leaf, never in between, and the ceilings can stop growth early. The exact
+complexity or as a leaf, never in between, and the upper bounds can stop growth early. The exact
 sequence gives another cp table for about one fit in six.
 """
 
@@ -17,7 +17,7 @@ def close_leaf(node: Record, complexity: float) -> None:
 
 
 @subroutine
-def climb(nodes: Records, finished: int, cursor: Record, alpha: float) -> int:
+def close_ancestors(nodes: Records, finished: int, cursor: Record, alpha: float) -> int:
     """Close the ancestors that a finished node completes. Return the next node to grow, if any."""
     while nodes[finished]["parent"] != NO_NODE:
         at = nodes[finished]["parent"]
@@ -25,7 +25,7 @@ def climb(nodes: Records, finished: int, cursor: Record, alpha: float) -> int:
         if finished == parent["first_child"]:
             per_split = (parent["risk"] - left["subtree_risk"]) / (left["subtree_splits"] + 1)
             most = max(per_split, parent["risk"] - left["risk"])
-            nodes[finished + 1]["ceiling"] = min(parent["ceiling"], most) - alpha
+            nodes[finished + 1]["max_complexity"] = min(parent["max_complexity"], most) - alpha
             return finished + 1
         _close_split(parent, left, nodes[finished])
         if parent["complexity"] <= alpha:

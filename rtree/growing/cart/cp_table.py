@@ -93,7 +93,7 @@ def _add_leaf_risks(nodes: Records, first_split: Ints, risks: Floats) -> None:
 
 
 def descending(thresholds: Floats) -> Floats:
-    """A row never climbs back up, so a threshold that is NaN or rises acts as the one before."""
+    """Replace each threshold that is NaN or rises by the one before: rows only move down a tree."""
     return np.fmin.accumulate(thresholds)
 
 

@@ -17,14 +17,14 @@ def _by_method(for_classes: Step, for_means: Step, for_rates: Step) -> Step:
     return by_class({Classes: for_classes, Means: for_means, Rates: for_rates})
 
 
-# (method, tally, rows, node, totals): set the node's value, weight and risk, and fill `totals`.
+# (method, scratch, rows, node, totals): set the node's value, weight and risk, and fill `totals`.
 describe_node = _by_method(describe_class, describe_mean, describe_rate)
 
-# (method, tally, entries, totals, goal): return the best cut's improvement, the position of the
-# last entry below it, and whether the rows below it go left.
+# (method, scratch, entries, totals, context): return the best cut's improvement, the position of
+# the last entry below it, and whether the rows below it go left.
 best_cut = _by_method(cut_classes, cut_means, cut_rates)
 
-# (method, tally, entries, sides, goal): give each level its side, and return the improvement.
+# (method, scratch, entries, sides, context): give each level its side, and return the improvement.
 best_grouping = _by_method(group_classes, group_means, group_rates)
 
 # (method, row, value): return the error of predicting `value` for the row.

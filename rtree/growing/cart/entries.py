@@ -59,7 +59,7 @@ def move_to_front(entries: Ints, sides: Ints, side: int, spare: Ints) -> int:
     """Put the rows of one side first, keeping the order within both parts. Return their number."""
     n_front = 0
     for i in range(len(entries)):
-        n_front += sides[_deal(entries, i, n_front, spare)] == side
+        n_front += sides[_write_to_both(entries, i, n_front, spare)] == side
     copy_entries(spare[: len(entries) - n_front], entries[n_front:])
     return n_front
 
@@ -69,13 +69,13 @@ def move_marked_to_front(entries: Ints, marks: Ints, spare: Ints) -> None:
     """The same, for the rows that have a bit set in the words of `marks`."""
     n_front = 0
     for i in range(len(entries)):
-        row = _deal(entries, i, n_front, spare)
+        row = _write_to_both(entries, i, n_front, spare)
         n_front += marks[row >> 6] >> (row & 63) & 1
     copy_entries(spare[: len(entries) - n_front], entries[n_front:])
 
 
 @inlined
-def _deal(entries: Ints, i: int, n_front: int, spare: Ints) -> int:
+def _write_to_both(entries: Ints, i: int, n_front: int, spare: Ints) -> int:
     """Write an entry to both of its possible places, which needs no jump, and return its row."""
     entry = entries[np.uint64(n_front)] = spare[np.uint64(i - n_front)] = entries[i]
     return row_of(entry)

@@ -10,7 +10,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.errors import DataError
 from rtree.base.threads import ordered_map, progress, spans, thread_count
-from rtree.growing.cart.batches import Grower, new_jobs, new_tally
+from rtree.growing.cart.batches import Grower, new_jobs, new_scratch
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.held_out import describe_root, first_thresholds
@@ -85,22 +85,22 @@ def grow_with_folds(
     tasks += spans(n_folds, max(1, ENTRIES_PER_TASK // columns.orders.size))
     threads = min(thread_count(n_jobs), max(1, BYTES_FOR_THREADS // columns.orders.nbytes))
     with progress(STEPS_PER_TREE * (n_folds + whole_first), "step") as advance_bar:
-        site = _Site(columns, method, limits, folds, advance_bar)
+        grower = _FoldGrower(columns, method, limits, folds, advance_bar)
         try:
             largest = 0.0
-            for trees in ordered_map(site.grow, tasks, threads if len(tasks) > 2 else 1):
+            for trees in ordered_map(grower.grow, tasks, threads if len(tasks) > 2 else 1):
                 # R parity: a fold ignores gains that are tiny beside the best of all earlier
                 # trees. It was grown without knowing them, which only rarely makes a difference.
                 if _needs_earlier_trees(trees.batch.jobs, largest):
                     for fold in trees.folds:
-                        again = site.grow(range(fold, fold + 1), largest)
+                        again = grower.grow(range(fold, fold + 1), largest)
                         largest = again.batch.jobs["largest_improve"][0]
                         yield again
                 else:
                     largest = max(largest, *trees.batch.jobs["largest_improve"].tolist())
                     yield trees
         finally:
-            site.is_closed = True
+            grower.is_closed = True
 
 
 def _needs_earlier_trees(jobs: Records, largest: float) -> bool:
@@ -111,8 +111,8 @@ def _needs_earlier_trees(jobs: Records, largest: float) -> bool:
     return False
 
 
-class _Site:
-    """What the threads of one fit share."""
+class _FoldGrower:
+    """Grows the trees of one fit, on any number of threads, with a `Grower` for each."""
 
     def __init__(
         self,
@@ -148,6 +148,6 @@ class _Site:
 
 
 def _root_risk(method: Method) -> float:
-    tally, root = new_tally(method, 1), np.empty(1, GROWING_NODE)
-    describe_root(method, tally, np.arange(len(method.y)), root, np.empty(tally.sums.shape[1]))
+    scratch, root = new_scratch(method, 1), np.empty(1, GROWING_NODE)
+    describe_root(method, scratch, np.arange(len(method.y)), root, np.empty(scratch.sums.shape[1]))
     return float(root["risk"][0])

@@ -7,7 +7,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import kernel, subroutine
 from rtree.growing.cart.columns import Columns
-from rtree.growing.cart.complexity import climb, close_leaf
+from rtree.growing.cart.complexity import close_ancestors, close_leaf
 from rtree.growing.cart.dispatch import Method, describe_node
 from rtree.growing.cart.entries import TAG_SHIFT, count_present, row_of
 from rtree.growing.cart.records import (
@@ -19,7 +19,7 @@ from rtree.growing.cart.records import (
     UNPLACED,
     Batch,
     Limits,
-    Tally,
+    Scratch,
     Workspace,
 )
 from rtree.growing.cart.search import rank_splits
@@ -39,7 +39,12 @@ ENTRIES_PER_CALL = 1 << 24
 
 @kernel
 def advance(
-    columns: Columns, method: Method, limits: Limits, work: Workspace, tally: Tally, batch: Batch
+    columns: Columns,
+    method: Method,
+    limits: Limits,
+    work: Workspace,
+    scratch: Scratch,
+    batch: Batch,
 ) -> None:
     """Grow on from the cursor until the jobs are done, the time is up or the batch is full."""
     cursor, nodes, n_entries = batch.cursor[0], batch.nodes, 0
@@ -57,30 +62,30 @@ def advance(
             root = nodes[job["root"]]
             _take_rows(columns.orders, work, job, root)
             describe_node(
-                method, tally, work.spare[: root["stop"]], root, batch.totals[job["root"]]
+                method, scratch, work.spare[: root["stop"]], root, batch.totals[job["root"]]
             )
-            root["ceiling"] = root["risk"]
+            root["max_complexity"] = root["risk"]
             if math.isnan(job["alpha"]):
                 job["alpha"] = limits.cp * root["risk"]
 
         at = cursor["node"]
         node, n_ranked = nodes[at], 0
         n_entries += (node["stop"] - node["start"]) * len(work.orders)
-        if _may_split(node, limits, job["alpha"]) and node["ceiling"] > job["alpha"]:
+        if _may_split(node, limits, job["alpha"]) and node["max_complexity"] > job["alpha"]:
             # A fold's tree is never shown, so it needs no competitors.
             totals, n_wanted = batch.totals[at], 1 if len(work.held) > 0 else 1 + limits.maxcompete
             n_ranked = rank_splits(
-                columns, method, work, tally, job, node, totals, limits.minbucket, n_wanted
+                columns, method, work, scratch, job, node, totals, limits.minbucket, n_wanted
             )
         if n_ranked > 0:
             all_placed = _choose_sides(
-                columns, method.weights, limits, work, tally, batch, n_ranked
+                columns, method.weights, limits, work, scratch, batch, n_ranked
             )
-            _make_children(method, limits, work, tally, batch, all_placed)
+            _make_children(method, limits, work, scratch, batch, all_placed)
             cursor["node"] = node["first_child"]
         else:
             close_leaf(node, job["alpha"])
-            cursor["node"] = climb(nodes, at, cursor, job["alpha"])
+            cursor["node"] = close_ancestors(nodes, at, cursor, job["alpha"])
         if cursor["node"] == NO_NODE:
             _finish_tree(work, batch, job)
             cursor["job"] += 1
@@ -129,7 +134,7 @@ def _choose_sides(
     weights: Floats,
     limits: Limits,
     work: Workspace,
-    tally: Tally,
+    scratch: Scratch,
     batch: Batch,
     n_ranked: int,
 ) -> bool:
@@ -153,7 +158,7 @@ def _choose_sides(
     n_surrogates, majority = 0, UNPLACED
     if limits.maxsurrogate > 0 and not (is_fold and all_placed):
         n_surrogates, majority = rank_surrogates(
-            columns, weights, limits, work, tally, node, primary
+            columns, weights, limits, work, scratch, node, primary
         )
     # R parity: a training row whose level is absent from the split (it has no weight) stays here.
     lacking = rows[count_present(rows) :]
@@ -201,7 +206,12 @@ def _summing_order(work: Workspace) -> int:
 
 @subroutine
 def _make_children(
-    method: Method, limits: Limits, work: Workspace, tally: Tally, batch: Batch, all_placed: bool
+    method: Method,
+    limits: Limits,
+    work: Workspace,
+    scratch: Scratch,
+    batch: Batch,
+    all_placed: bool,
 ) -> None:
     cursor, summing = batch.cursor[0], _summing_order(work)
     node, alpha = batch.nodes[cursor["node"]], batch.jobs[cursor["job"]]["alpha"]
@@ -221,9 +231,9 @@ def _make_children(
         child["held_start"] = held_start + side * held_stops[0]
         child["held_stop"] = held_start + held_stops[side]
         # The right child's is replaced once the left subtree is known.
-        child["ceiling"] = min(node["risk"], node["ceiling"]) - alpha
+        child["max_complexity"] = min(node["risk"], node["max_complexity"]) - alpha
         rows = work.orders[summing, child["start"] : child["stop"]]
-        describe_node(method, tally, rows, child, batch.totals[at])
+        describe_node(method, scratch, rows, child, batch.totals[at])
         any_may_split |= _may_split(child, limits, alpha)
 
     if any_may_split:

@@ -8,13 +8,15 @@ from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import kernel
 from rtree.growing.cart.dispatch import Method, describe_node, prediction_error
 from rtree.growing.cart.entries import weight_of
-from rtree.growing.cart.records import NO_NODE, Batch, Tally
+from rtree.growing.cart.records import NO_NODE, Batch, Scratch
 
 
 @kernel
-def describe_root(method: Method, tally: Tally, rows: Ints, root: Records, totals: Floats) -> None:
+def describe_root(
+    method: Method, scratch: Scratch, rows: Ints, root: Records, totals: Floats
+) -> None:
     root[0]["parent"] = NO_NODE
-    describe_node(method, tally, rows, root[0], totals)
+    describe_node(method, scratch, rows, root[0], totals)
 
 
 @kernel

@@ -2,26 +2,26 @@
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import subroutine
-from rtree.growing.cart.records import LEFT, RIGHT, Tally
+from rtree.growing.cart.records import LEFT, RIGHT, Scratch
 from rtree.trees.structure import UNKNOWN
 
 
 @subroutine
-def clear_levels(tally: Tally, n_levels: int, n_sums: int) -> None:
+def clear_levels(scratch: Scratch, n_levels: int, n_sums: int) -> None:
     for level in range(n_levels):
-        tally.counts[0, level] = tally.counts[1, level] = 0
+        scratch.counts[0, level] = scratch.counts[1, level] = 0
         for at in range(n_sums):
-            tally.sums[level, at] = 0.0
+            scratch.sums[level, at] = 0.0
 
 
 @subroutine
-def list_present(tally: Tally, sides: Ints) -> int:
+def list_present(scratch: Scratch, sides: Ints) -> int:
     """List the levels that have rows and return their number. Mark all levels unknown for now."""
     n_present = 0
     for level in range(len(sides)):
         sides[level] = UNKNOWN
-        tally.present[n_present] = level
-        n_present += tally.counts[0, level] > 0
+        scratch.present[n_present] = level
+        n_present += scratch.counts[0, level] > 0
     return n_present
 
 

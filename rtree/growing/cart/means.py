@@ -6,7 +6,7 @@ from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import inlined, subroutine
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, send_prefix, sort_levels
-from rtree.growing.cart.records import Goal, Tally
+from rtree.growing.cart.records import Scratch, SplitContext
 
 # Covers the rounding of the quick test that spares most candidates their two divisions.
 NEARLY_ONE = 1 - 1e-12
@@ -28,7 +28,9 @@ def _mean_and_weight(method: Means, entries: Ints) -> tuple[float, float]:
 
 
 @subroutine
-def describe_mean(method: Means, tally: Tally, rows: Ints, node: Record, totals: Floats) -> None:
+def describe_mean(
+    method: Means, scratch: Scratch, rows: Ints, node: Record, totals: Floats
+) -> None:
     mean, weight = _mean_and_weight(method, rows)
     risk = 0.0
     for entry in rows:
@@ -39,43 +41,45 @@ def describe_mean(method: Means, tally: Tally, rows: Ints, node: Record, totals:
 
 @subroutine
 def cut_means(
-    method: Means, tally: Tally, entries: Ints, totals: Floats, goal: Goal
+    method: Means, scratch: Scratch, entries: Ints, totals: Floats, context: SplitContext
 ) -> tuple[float, int, bool]:
     mean, above = _mean_and_weight(method, entries)
     below = excess = best = 0.0
-    bar = goal.floor * goal.risk * NEARLY_ONE
+    bound = context.min_improve * context.risk * NEARLY_ONE
     position, below_goes_left = -1, False
-    for i in range(len(entries) - goal.minbucket):
+    for i in range(len(entries) - context.minbucket):
         entry = entries[i]
         w = weight_of(method.weights, entry)
         excess += (method.y[row_of(entry)] - mean) * w
         below += w
         above -= w
         square = excess * excess
-        if square * (below + above) < bar * below * above:
+        if square * (below + above) < bound * below * above:
             continue
-        if i + 1 >= goal.minbucket and key_of(entry) != key_of(entries[i + 1]):
+        if i + 1 >= context.minbucket and key_of(entry) != key_of(entries[i + 1]):
             score = square / below + square / above
             if score > best:
                 best, position, below_goes_left = score, i, excess < 0
-                bar = max(bar, best * NEARLY_ONE)
-    return best / goal.risk, position, below_goes_left
+                bound = max(bound, best * NEARLY_ONE)
+    return best / context.risk, position, below_goes_left
 
 
 @subroutine
-def group_means(method: Means, tally: Tally, entries: Ints, sides: Ints, goal: Goal) -> float:
+def group_means(
+    method: Means, scratch: Scratch, entries: Ints, sides: Ints, context: SplitContext
+) -> float:
     mean, rest = _mean_and_weight(method, entries)
-    excesses, weights, counts = tally.sums[:, 0], tally.sums[:, 1], tally.counts[0]
-    clear_levels(tally, len(sides), 2)
+    excesses, weights, counts = scratch.sums[:, 0], scratch.sums[:, 1], scratch.counts[0]
+    clear_levels(scratch, len(sides), 2)
     for entry in entries:
         level, w = key_of(entry), weight_of(method.weights, entry)
         excesses[level] += (method.y[row_of(entry)] - mean) * w
         weights[level] += w
         counts[level] += 1
-    levels = tally.present[: list_present(tally, sides)]
+    levels = scratch.present[: list_present(scratch, sides)]
     for level in levels:
-        tally.keys[level] = excesses[level] / weights[level]
-    sort_levels(levels, tally.keys)
+        scratch.keys[level] = excesses[level] / weights[level]
+    sort_levels(levels, scratch.keys)
 
     moved = excess = best = 0.0
     n_moved, n_first, first_go_left = 0, 0, False
@@ -84,12 +88,12 @@ def group_means(method: Means, tally: Tally, entries: Ints, sides: Ints, goal: G
         excess += excesses[levels[i]]
         moved += weights[levels[i]]
         rest -= weights[levels[i]]
-        if min(n_moved, len(entries) - n_moved) >= goal.minbucket:
+        if min(n_moved, len(entries) - n_moved) >= context.minbucket:
             score = excess * excess / moved + excess * excess / rest
             if score > best:
                 best, n_first, first_go_left = score, i + 1, excess < 0
     send_prefix(levels, n_first, first_go_left, sides)
-    return best / goal.risk
+    return best / context.risk
 
 
 @inlined

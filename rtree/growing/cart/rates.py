@@ -7,9 +7,10 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.processor import log
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, send_prefix, sort_levels
-from rtree.growing.cart.records import NO_NODE, Goal, Tally
+from rtree.growing.cart.records import NO_NODE, Scratch, SplitContext
 
 # Far more than the rounding in a score, as a share of its terms.
 ROUNDING = 1e-9
@@ -18,7 +19,7 @@ ROUNDING = 1e-9
 class Rates(NamedTuple):
     y: Floats  # [row, (time, events)]
     weights: Floats  # empty if all are 1
-    prior_events: float  # rates shrink towards the root's, as if it lent each node so many events
+    prior_events: float  # added to each node at the root's rate, to shrink its rate towards that
     root_scale: bool  # cross-validate on the square roots of the counts, not by deviance
 
 
@@ -33,10 +34,12 @@ def _events_and_time(method: Rates, entries: Ints) -> tuple[float, float]:
 
 
 @subroutine
-def describe_rate(method: Rates, tally: Tally, rows: Ints, node: Record, totals: Floats) -> None:
+def describe_rate(
+    method: Rates, scratch: Scratch, rows: Ints, node: Record, totals: Floats
+) -> None:
     """The one total is the weighted number of events."""
     events, time = _events_and_time(method, rows)
-    prior_time = tally.groups[0]  # set at the root, and kept for the nodes below it
+    prior_time = scratch.groups[0]  # set at the root, and kept for the nodes below it
     if node["parent"] == NO_NODE:
         prior_time[0] = method.prior_events / (events / time) if method.prior_events > 0 else 0.0
     rate = (events + method.prior_events) / (time + prior_time[0])
@@ -47,7 +50,7 @@ def describe_rate(method: Rates, tally: Tally, rows: Ints, node: Record, totals:
         weight += w
         log_ratio -= (expected - observed) * w
         if observed > 0 and w > 0:
-            log_ratio += observed * math.log(expected / observed) * w
+            log_ratio += observed * log(expected / observed) * w
     node["value"], node["weight"], node["risk"] = rate, weight, -2 * log_ratio
     totals[0] = events
 
@@ -55,12 +58,12 @@ def describe_rate(method: Rates, tally: Tally, rows: Ints, node: Record, totals:
 @subroutine
 def _log_likelihood(events: float, time: float) -> float:
     rate = events / time
-    return events * math.log(rate) if rate > 0 else 0.0
+    return events * log(rate) if rate > 0 else 0.0
 
 
 @subroutine
 def cut_rates(
-    method: Rates, tally: Tally, entries: Ints, totals: Floats, goal: Goal
+    method: Rates, scratch: Scratch, entries: Ints, totals: Floats, context: SplitContext
 ) -> tuple[float, int, bool]:
     events_above, time_above = _events_and_time(method, entries)
     position, below_goes_left = -1, False
@@ -69,9 +72,9 @@ def cut_rates(
     rate = events_above / time_above
     best = unsplit = _log_likelihood(events_above, time_above)
     slack = ROUNDING * (abs(unsplit) + events_above)
-    bar = goal.floor / 2 - slack
+    bound = context.min_improve / 2 - slack
     events_below = time_below = 0.0
-    for i in range(len(entries) - goal.minbucket):
+    for i in range(len(entries) - context.minbucket):
         entry = entries[i]
         w = weight_of(method.weights, entry)
         time, events = method.y[row_of(entry), 0] * w, method.y[row_of(entry), 1] * w
@@ -86,34 +89,36 @@ def cut_rates(
         below = expected_below + min(events_below, expected_below)
         above = expected_above + min(events_above, expected_above)
         excess = events_below - expected_below
-        if excess * excess * (below + above) < bar * below * above:
+        if excess * excess * (below + above) < bound * below * above:
             continue
-        if i + 1 >= goal.minbucket and key_of(entry) != key_of(entries[i + 1]):
+        if i + 1 >= context.minbucket and key_of(entry) != key_of(entries[i + 1]):
             score = _log_likelihood(events_below, time_below)
             score += _log_likelihood(events_above, time_above)
             if score > best:
                 best, position = score, i
                 below_goes_left = events_below / time_below < events_above / time_above
-                bar = max(bar, best - unsplit - slack)
+                bound = max(bound, best - unsplit - slack)
     return 2 * (best - unsplit), position, below_goes_left
 
 
 @subroutine
-def group_rates(method: Rates, tally: Tally, entries: Ints, sides: Ints, goal: Goal) -> float:
+def group_rates(
+    method: Rates, scratch: Scratch, entries: Ints, sides: Ints, context: SplitContext
+) -> float:
     events_rest, time_rest = _events_and_time(method, entries)
     if events_rest == 0:
         return 0.0
-    times, events, counts = tally.sums[:, 0], tally.sums[:, 1], tally.counts[0]
-    clear_levels(tally, len(sides), 2)
+    times, events, counts = scratch.sums[:, 0], scratch.sums[:, 1], scratch.counts[0]
+    clear_levels(scratch, len(sides), 2)
     for entry in entries:
         level, w = key_of(entry), weight_of(method.weights, entry)
         times[level] += method.y[row_of(entry), 0] * w
         events[level] += method.y[row_of(entry), 1] * w
         counts[level] += 1
-    levels = tally.present[: list_present(tally, sides)]
+    levels = scratch.present[: list_present(scratch, sides)]
     for level in levels:
-        tally.keys[level] = -(events[level] / times[level])
-    sort_levels(levels, tally.keys)
+        scratch.keys[level] = -(events[level] / times[level])
+    sort_levels(levels, scratch.keys)
 
     best = unsplit = _log_likelihood(events_rest, time_rest)
     events_moved = time_moved = 0.0
@@ -124,7 +129,7 @@ def group_rates(method: Rates, tally: Tally, entries: Ints, sides: Ints, goal: G
         events_rest -= events[levels[i]]
         time_moved += times[levels[i]]
         time_rest -= times[levels[i]]
-        if min(n_moved, len(entries) - n_moved) >= goal.minbucket:
+        if min(n_moved, len(entries) - n_moved) >= context.minbucket:
             score = _log_likelihood(events_moved, time_moved)
             score += _log_likelihood(events_rest, time_rest)
             if score > best:
@@ -138,11 +143,11 @@ def group_rates(method: Rates, tally: Tally, entries: Ints, sides: Ints, goal: G
 def count_error(method: Rates, row: int, value: float) -> float:
     expected, observed = value * method.y[row, 0], method.y[row, 1]
     if method.root_scale:
-        gap = math.sqrt(observed) - math.sqrt(expected)
-        return gap * gap
+        difference = math.sqrt(observed) - math.sqrt(expected)
+        return difference * difference
     log_ratio = observed - expected
     if observed > 0:
-        log_ratio += observed * math.log(expected / observed)
+        log_ratio += observed * log(expected / observed)
     return -2 * log_ratio
 
 

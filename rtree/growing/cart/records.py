@@ -32,7 +32,7 @@ GROWING_NODE = np.dtype(
         ("value", np.float64),
         ("risk", np.float64),
         ("complexity", np.float64),  # in units of risk
-        ("ceiling", np.float64),  # the most that its complexity could come to
+        ("max_complexity", np.float64),  # an upper bound, known before it is grown
         ("subtree_risk", np.float64),
         ("subtree_splits", np.int32),
         ("parent", np.int32),
@@ -48,11 +48,11 @@ GROWING_NODE = np.dtype(
     align=True,
 )
 
-# One tree of a batch: what to grow, and what came of it.
+# One tree of a batch: its settings and its results.
 JOB = np.dtype(
     [
         ("alpha", np.float64),  # the risk that a split must save; NaN for cp × the root's risk
-        ("largest_improve", np.float64),  # met so far; the bar for real gains is a share of it
+        ("largest_improve", np.float64),  # so far; a tiny share of it counts as rounding
         ("weakest_improve", np.float64),  # of any split that was made
         ("held_start", np.int64),  # the rows that it leaves out are held[held_start:held_stop]
         ("held_stop", np.int64),
@@ -61,7 +61,7 @@ JOB = np.dtype(
     align=True,
 )
 
-# Where a batch has got to, so that the kernel can return and be called again.
+# The progress of a batch, so that the kernel can return and be called again.
 CURSOR = np.dtype(
     [(name, np.int64) for name in ("job", "node", "n_nodes", "n_splits", "n_level_entries")],
     align=True,
@@ -69,28 +69,28 @@ CURSOR = np.dtype(
 
 
 class Limits(NamedTuple):
-    """rpart's controls, as the grower takes them. Every field but `cp` must be an int."""
+    """The part of `RpartControl` that the grower reads. Every field but `cp` must be an int."""
 
-    minsplit: int = 20
-    minbucket: int = 7
-    cp: float = 0.01
-    maxcompete: int = 4
-    maxsurrogate: int = 5
-    usesurrogate: int = 2
-    surrogatestyle: int = 0
-    maxdepth: int = 30
+    minsplit: int
+    minbucket: int
+    cp: float
+    maxcompete: int
+    maxsurrogate: int
+    usesurrogate: int
+    surrogatestyle: int
+    maxdepth: int
 
 
-class Goal(NamedTuple):
+class SplitContext(NamedTuple):
     """What the search of one variable needs to know of the node."""
 
     n_rows: int
     risk: float
     minbucket: int
-    floor: float  # a split that improves less is of no use, and may be passed over
+    min_improve: float  # a split that improves less is of no use, and may be passed over
 
 
-class Tally(NamedTuple):
+class Scratch(NamedTuple):
     """Scratch space of the search of one variable."""
 
     groups: Floats  # [group, class]

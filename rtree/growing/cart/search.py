@@ -5,7 +5,7 @@ from rtree.base.jit import subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method, best_cut, best_grouping
 from rtree.growing.cart.entries import count_present, cut_after, key_of, row_of
-from rtree.growing.cart.records import Goal, Tally, Workspace
+from rtree.growing.cart.records import Scratch, SplitContext, Workspace
 from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW
 
 # An improvement below this share of the largest one met so far is taken for rounding.
@@ -17,7 +17,7 @@ def rank_splits(
     columns: Columns,
     method: Method,
     work: Workspace,
-    tally: Tally,
+    scratch: Scratch,
     job: Record,
     node: Record,
     totals: Floats,
@@ -34,19 +34,19 @@ def rank_splits(
         if len(entries) < 2 * minbucket:
             continue
 
-        floor, cost = 0.0, columns.costs[variable]
+        min_improve, cost = 0.0, columns.costs[variable]
         if n_ranked == n_wanted:
             last_ranked = work.candidates[ranking[n_wanted - 1]]["improve"]
-            floor = min(last_ranked * cost, job["largest_improve"])
-        goal = Goal(node["stop"] - node["start"], node["risk"], minbucket, floor)
+            min_improve = min(last_ranked * cost, job["largest_improve"])
+        context = SplitContext(node["stop"] - node["start"], node["risk"], minbucket, min_improve)
         split, n_levels = work.candidates[variable], columns.n_levels[variable]
         improve = 0.0
         if n_levels > 0:
             sides = work.level_sides[split["start"] : split["start"] + n_levels]
-            improve = best_grouping(method, tally, entries, sides, goal)
+            improve = best_grouping(method, scratch, entries, sides, context)
             split["kind"], split["cut"] = LEVELS, 0.0
         elif key_of(entries[0]) != key_of(entries[len(entries) - 1]):
-            improve, position, below_goes_left = best_cut(method, tally, entries, totals, goal)
+            improve, position, below_goes_left = best_cut(method, scratch, entries, totals, context)
             if position >= 0:
                 split["kind"] = BELOW if below_goes_left else NOT_BELOW
                 split["cut"] = cut_after(entries, position, columns.x[variable])

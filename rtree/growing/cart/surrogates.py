@@ -5,7 +5,7 @@ from rtree.base.jit import subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.entries import count_present, cut_after, key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels
-from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED, Limits, Tally, Workspace
+from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED, Limits, Scratch, Workspace
 from rtree.growing.cart.search import insert_ranked
 from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
 
@@ -19,7 +19,7 @@ def rank_surrogates(
     weights: Floats,
     limits: Limits,
     work: Workspace,
-    tally: Tally,
+    scratch: Scratch,
     node: Record,
     primary: int,
 ) -> tuple[int, int]:
@@ -37,7 +37,9 @@ def rank_surrogates(
         split, n_levels = work.candidates[variable], columns.n_levels[variable]
         if n_levels > 0:
             level_sides = work.level_sides[split["start"] : split["start"] + n_levels]
-            agreed, left, right = _mimic_by_levels(entries, weights, work.sides, tally, level_sides)
+            agreed, left, right = _mimic_by_levels(
+                entries, weights, work.sides, scratch, level_sides
+            )
             split["kind"], split["cut"] = LEVELS, 0.0
         else:
             left, right, n_counted = sent_left, sent_right, n_sent
@@ -115,7 +117,7 @@ def _mimic_by_cut(
 def _mimic_by_counting(
     entries: Ints, sides: Ints, n_left: int, n_right: int
 ) -> tuple[float, int, bool]:
-    """The same search when every row counts once, for which one number is all the state."""
+    """The same search when every row counts once, which needs only one running count."""
     best, position, below_goes_left = max(n_left, n_right), -1, False
     lead = 0  # of left over right, among the rows below the cut
     for i in range(len(entries) - FEWEST_ROWS):
@@ -129,32 +131,32 @@ def _mimic_by_counting(
 
 @subroutine
 def _mimic_by_levels(
-    entries: Ints, weights: Floats, sides: Ints, tally: Tally, level_sides: Ints
+    entries: Ints, weights: Floats, sides: Ints, scratch: Scratch, level_sides: Ints
 ) -> tuple[float, float, float]:
     """Give each level its side. Return the weight that agrees, and that sent left and right."""
-    clear_levels(tally, len(level_sides), 2)
+    clear_levels(scratch, len(level_sides), 2)
     for entry in entries:
         side, w = sides[row_of(entry)], weight_of(weights, entry)
         if side != UNPLACED and w > 0:
-            tally.counts[side, key_of(entry)] += 1
+            scratch.counts[side, key_of(entry)] += 1
             if len(weights) > 0:
-                tally.sums[key_of(entry), side] += w
+                scratch.sums[key_of(entry), side] += w
     left = right = agreed = 0.0
     for level in range(len(level_sides)):
         if len(weights) == 0:
-            tally.sums[level, LEFT] = tally.counts[LEFT, level]
-            tally.sums[level, RIGHT] = tally.counts[RIGHT, level]
-        left += tally.sums[level, LEFT]
-        right += tally.sums[level, RIGHT]
+            scratch.sums[level, LEFT] = scratch.counts[LEFT, level]
+            scratch.sums[level, RIGHT] = scratch.counts[RIGHT, level]
+        left += scratch.sums[level, LEFT]
+        right += scratch.sums[level, RIGHT]
 
     n_agreeing = n_disagreeing = 0
     for level in range(len(level_sides)):
-        to_left, to_right = tally.sums[level, LEFT], tally.sums[level, RIGHT]
+        to_left, to_right = scratch.sums[level, LEFT], scratch.sums[level, RIGHT]
         taken = LEFT if to_left > to_right or (to_left == to_right and left > right) else RIGHT
         level_sides[level] = taken if to_left + to_right > 0 else UNKNOWN
-        agreed += tally.sums[level, taken]
-        n_agreeing += tally.counts[taken, level]
-        n_disagreeing += tally.counts[1 - taken, level]
+        agreed += scratch.sums[level, taken]
+        n_agreeing += scratch.counts[taken, level]
+        n_disagreeing += scratch.counts[1 - taken, level]
     # R parity: a factor that mimics the primary perfectly is refused too. Keeping it would change
     # the importances and, with missing values, the tree.
     return (agreed if min(n_agreeing, n_disagreeing) >= FEWEST_ROWS else 0.0), left, right

@@ -1,4 +1,4 @@
-"""Method exp: stretch time so that the overall hazard is 1, and then count events as in poisson."""
+"""Method exp: rescale time so that the overall hazard is 1, and then count events as in poisson."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class Hazard(NamedTuple):
         return cls(knots, np.concatenate([[0.0], r_cumsum(rates * np.diff(knots))]))
 
     def exposure(self, y: Floats) -> Floats:
-        """Return the hazard that each row ran up while it was watched."""
+        """Return the hazard that each row accumulated while under observation."""
         return self._at(y[:, -2]) - (self._at(y[:, 0]) if y.shape[1] == 3 else 0)
 
     def _at(self, times: Floats) -> Floats:

@@ -7,22 +7,22 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.threads import ordered_map, progress
-from rtree.growing.ensembles.members import Member, MemberGrower, mean_errors
-from rtree.growing.forest.batch import Visits, visit
-from rtree.growing.forest.tally import MeanTally, Track, VoteTally
+from rtree.growing.ensembles.members import Member, MemberGrower, StagedErrors
+from rtree.growing.forest.batch import RoutedRows, route_rows
+from rtree.growing.forest.tally import HeldOutResults
 from rtree.trees.ensemble import Ensemble, Packer
 
-# Less work than this per tree, in rows × variables, is mostly Python, and threads only queue.
+# Less work than this per tree, in rows × variables, is mostly Python, so threads do not help.
 LEAST_WORK_FOR_THREADS = 5000
 
 # Given a tree and its out-of-bag rows, returns the tree to keep.
 Pruner = Callable[[Member, Ints], Member]
 
 
-class Bag(NamedTuple):
+class BaggedTrees(NamedTuple):
     ensemble: Ensemble
     impurity_decrease: Floats  # by variable, per tree
-    oob: Track
+    oob: HeldOutResults
 
 
 def draw_sample(seed: int, tree: int, n_rows: int, size: int) -> Ints:
@@ -38,27 +38,26 @@ def grow_bag(
     pruner: Pruner | None,
     seed: int,
     n_jobs: int | None,
-) -> Bag:
+) -> BaggedTrees:
     rows, n_classes = grower.rows, grower.n_classes
     n_variables, n_rows = rows.x.shape
 
-    def grow(tree: int) -> tuple[Ensemble, Visits, Floats]:
+    def grow(tree: int) -> tuple[Ensemble, RoutedRows, Floats]:
         copies = draw_sample(seed, tree, n_rows, sample_size)
         member = grower.grow(rows.weights, copies)
         if pruner is not None and not copies.all():
             member = pruner(member, np.flatnonzero(copies == 0))
-        alone = Ensemble.pack([member.for_packing()])
-        visits = visit(alone, rows.x, copies.astype(np.int32)[None])
-        return alone, visits, member.impurity_decrease(n_variables)
+        packed = Ensemble.pack([member.for_packing()])
+        routed = route_rows(packed, rows.x, copies.astype(np.int32)[None])
+        return packed, routed, member.impurity_decrease(n_variables)
 
-    packer, decrease, errors = Packer(n_trees), np.zeros(n_variables), []
-    tally = VoteTally(n_rows, None, np.ones(n_classes)) if n_classes else MeanTally(n_rows, None, 0)
+    packer, decrease, staged = Packer(n_trees), np.zeros(n_variables), StagedErrors(rows, n_classes)
     threads = n_jobs if rows.x.size >= LEAST_WORK_FOR_THREADS else 1
     with progress(n_trees, "tree") as advance:
-        for alone, visits, own_decrease in ordered_map(grow, range(n_trees), threads):
-            packer.add(alone)
+        for packed, routed, own_decrease in ordered_map(grow, range(n_trees), threads):
+            packer.add(packed)
             decrease += own_decrease
-            tally.add(alone, visits)
-            errors.append(mean_errors(rows, tally.track().predicted, n_classes))
+            staged.add(packed, routed)
             advance(1)
-    return Bag(packer.finish(), decrease / n_trees, tally.track()._replace(errors=np.array(errors)))
+    oob = staged.tally.results()._replace(errors=np.array(staged.errors))
+    return BaggedTrees(packer.finish(), decrease / n_trees, oob)

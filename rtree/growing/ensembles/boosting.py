@@ -10,7 +10,8 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
 from rtree.base.threads import progress
 from rtree.frame.model_frame import ModelFrame
-from rtree.growing.ensembles.members import MemberGrower, mean_errors
+from rtree.growing.ensembles.members import MemberGrower, StagedErrors
+from rtree.growing.forest.batch import RoutedRows
 from rtree.trees.ensemble import Ensemble, Packer
 from rtree.trees.routing import find_nodes
 from rtree.trees.structure import Tree
@@ -22,7 +23,7 @@ NEAR_CHANCE = 1e-10
 LEAST_WEIGHT = 1e-150  # so that no row drops out of the search, and squares stay finite
 
 
-class Boosted(NamedTuple):
+class BoostedTrees(NamedTuple):
     ensemble: Ensemble
     tree_weights: Floats
     impurity_decrease: Floats  # by variable, each tree counting by its weight
@@ -30,45 +31,27 @@ class Boosted(NamedTuple):
     early_stop: str  # "perfect", "chance", or nothing
 
 
-class StagedVote:
-    """The error of the weighted vote on labelled rows, as trees join it."""
-
-    def __init__(self, rows: ModelFrame, n_classes: int) -> None:
-        self._rows, self._n_classes = rows, n_classes
-        self._votes = np.zeros(len(rows.y) * n_classes)
-        self._firsts = np.arange(len(rows.y)) * n_classes
-        self._leaders = np.zeros(len(rows.y), np.intp)
-
-    def add(self, predicted: Floats, weight: float) -> Floats:
-        voted = predicted.astype(np.intp)
-        self._votes[self._firsts + voted] += weight
-        lead = self._votes[self._firsts + voted] - self._votes[self._firsts + self._leaders]
-        takes_over = (lead > 0) | ((lead == 0) & (voted < self._leaders))
-        self._leaders = np.where(takes_over, voted, self._leaders)
-        return mean_errors(self._rows, self._leaders, self._n_classes)
-
-
 def staged_errors(
     trees: Iterable[Tree], weights: Floats, rows: ModelFrame, n_classes: int
 ) -> Floats:
     """Return ``errors[round, overall and then each class]``."""
-    vote = StagedVote(rows, n_classes)
-    pairs = zip(trees, weights, strict=True)
-    return np.array([vote.add(_predict(tree, rows.x), weight) for tree, weight in pairs])
+    staged = StagedErrors(rows, n_classes, weighted=True)
+    for tree, weight in zip(trees, weights, strict=True):
+        staged.add(*_route(tree, rows.x), weight)
+    return np.array(staged.errors)
 
 
-def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | None) -> Boosted:
+def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | None) -> BoostedTrees:
     """Grow each tree on reweighted rows or, given a `seed`, on a sample drawn by those weights."""
     rows, n_variables = grower.rows, len(grower.rows.x)
-    n_rivals = len(np.unique(rows.y)) - 1 if rule == "Zhu" else 1
+    n_other_classes = len(np.unique(rows.y)) - 1 if rule == "Zhu" else 1
     weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights / rows.weights.max()
     generator = None if seed is None else np.random.default_rng(seed)
-    packer, vote = Packer(n_trees=1), StagedVote(rows, grower.n_classes)
+    packer, staged = Packer(n_trees=1), StagedErrors(rows, grower.n_classes, weighted=True)
     tree_weights: list[float] = []
-    errors: list[Floats] = []
     decrease, early_stop = np.zeros(n_variables), ""
     with progress(n_rounds, "tree") as advance:
-        while len(errors) < n_rounds and not early_stop:
+        while len(tree_weights) < n_rounds and not early_stop:
             weights = np.maximum(weights / weights.mean(), LEAST_WEIGHT)
             if generator is None:
                 member = grower.grow(weights, None)
@@ -76,31 +59,36 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
                 member = grower.grow(
                     None, generator.multinomial(len(weights), weights / weights.sum())
                 )
-            tree = member.for_packing()
-            predicted = _predict(tree, rows.x)
-            is_wrong = predicted != rows.y
+            tree, routed = _route(member.for_packing(), rows.x)
+            is_wrong = tree.packed.leaf_values[routed.leaves] != rows.y
             error = (weights * is_wrong).sum() / weights.sum()
-            if error >= n_rivals / (n_rivals + 1) - NEAR_CHANCE:
-                if not errors:
+            if error >= n_other_classes / (n_other_classes + 1) - NEAR_CHANCE:
+                if not tree_weights:
                     raise DataError(_describe_weak_start(error, rule, grower.n_classes))
                 early_stop = "chance"
                 break
             if error == 0:
                 # Its weight is infinite on paper. This one also outvotes all the others.
-                say, early_stop = sum(tree_weights) + 1.0, "perfect"
+                tree_weight, early_stop = sum(tree_weights) + 1.0, "perfect"
             else:
-                say = math.log((1 - error) / error * n_rivals) / (2 if rule == "Breiman" else 1)
-                weights = weights * (1 + math.expm1(say) * is_wrong)
+                log_odds = math.log((1 - error) / error * n_other_classes)
+                tree_weight = log_odds / 2 if rule == "Breiman" else log_odds
+                weights = weights * (1 + math.expm1(tree_weight) * is_wrong)
             packer.add(tree)
-            tree_weights.append(say)
-            decrease += say * member.impurity_decrease(n_variables)
-            errors.append(vote.add(predicted, say))
+            tree_weights.append(tree_weight)
+            decrease += tree_weight * member.impurity_decrease(n_variables)
+            staged.add(tree, routed, tree_weight)
             advance(1)
-    return Boosted(packer.finish(), np.array(tree_weights), decrease, np.array(errors), early_stop)
+    return BoostedTrees(
+        packer.finish(), np.array(tree_weights), decrease, np.array(staged.errors), early_stop
+    )
 
 
-def _predict(tree: Tree, x: Floats) -> Floats:
-    return tree.nodes["cut"][find_nodes(tree, x)]
+def _route(tree: Tree, x: Floats) -> tuple[Ensemble, RoutedRows]:
+    """Return the tree as an ensemble of one, and the leaf of every row."""
+    n_rows = x.shape[1]
+    rows, bounds = np.arange(n_rows, dtype=np.int32), np.array([0, n_rows], np.int64)
+    return Ensemble.of_tree(tree), RoutedRows(rows, find_nodes(tree, x), bounds)
 
 
 def _describe_weak_start(error: float, rule: Coefficient, n_classes: int) -> str:

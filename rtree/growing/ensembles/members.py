@@ -10,8 +10,11 @@ from rtree.growing.cart.columns import prepare
 from rtree.growing.cart.methods import anova_method, class_method
 from rtree.growing.cart.records import Limits
 from rtree.growing.cart.trees import grow_tree
+from rtree.growing.forest.batch import RoutedRows
+from rtree.growing.forest.tally import MeanTally, VoteTally
+from rtree.trees.ensemble import Ensemble
 from rtree.trees.statistics import NodeStatistics
-from rtree.trees.structure import Tree
+from rtree.trees.structure import LEAF_VALUE, Tree
 
 
 class Member(NamedTuple):
@@ -19,9 +22,9 @@ class Member(NamedTuple):
     statistics: NodeStatistics
 
     def for_packing(self) -> Tree:
-        """Return the tree with each leaf's prediction in its `cut`."""
-        nodes = self.tree.nodes.copy()
-        nodes["cut"] = np.where(self.tree.is_leaf, self.statistics.value, nodes["cut"])
+        """Return the tree with each leaf's value set to its prediction."""
+        nodes, is_leaf = self.tree.nodes.copy(), self.tree.is_leaf
+        nodes[LEAF_VALUE][is_leaf] = self.statistics.value[is_leaf]
         return self.tree._replace(nodes=nodes)
 
     def impurity_decrease(self, n_variables: int) -> Floats:
@@ -39,7 +42,7 @@ class MemberGrower:
         self._columns = prepare(
             rows.x, schema.n_levels, schema.is_ordered, match_r=False, n_jobs=n_jobs
         )
-        # Surrogates cost as much as the tree, so only data with gaps get them.
+        # Surrogates cost as much as the tree, so only data with missing values get them.
         n_surrogates = limits.maxsurrogate if np.isnan(rows.x).any() else 0
         self._limits = limits._replace(maxcompete=0, maxsurrogate=n_surrogates)
         self.rows = rows
@@ -55,15 +58,33 @@ class MemberGrower:
         return Member(grown.tree, grown.statistics)
 
 
-def _row_errors(y: Floats, predicted: Floats | Ints, n_classes: int) -> Floats:
-    return (y != predicted).astype(np.float64) if n_classes else (y - predicted) ** 2
+class StagedErrors:
+    """An ensemble's errors on labelled rows, as its trees are added one at a time."""
+
+    def __init__(self, rows: ModelFrame, n_classes: int, weighted: bool = False) -> None:
+        self._rows, self._n_classes, n_rows = rows, n_classes, len(rows.y)
+        self.tally = (
+            VoteTally(n_rows, None, np.ones(n_classes), weighted)
+            if n_classes
+            else MeanTally(n_rows, None, 0)
+        )
+        self.errors: list[Floats] = []  # after each tree: overall, and then in each class
+
+    def add(self, tree: Ensemble, routed: RoutedRows, weight: float = 1) -> None:
+        """Add a tree's predictions of some rows. Only a `weighted` vote takes a `weight`."""
+        if isinstance(self.tally, VoteTally):
+            self.tally.add(tree, routed, weight=weight)
+        else:
+            self.tally.add(tree, routed)
+        self.errors.append(_mean_errors(self._rows, self.tally.predicted(), self._n_classes))
 
 
-def mean_errors(rows: ModelFrame, predicted: Floats | Ints, n_classes: int) -> Floats:
+def _mean_errors(rows: ModelFrame, predicted: Floats, n_classes: int) -> Floats:
     """Return the weighted error overall and in each class, over the rows that have a prediction."""
     is_scored = ~np.isnan(predicted)
     weights = is_scored * (1.0 if rows.weights is None else rows.weights)
-    errors = np.where(is_scored, _row_errors(rows.y, predicted, n_classes), 0) * weights
+    row_errors = rows.y != predicted if n_classes else (rows.y - predicted) ** 2
+    errors = np.where(is_scored, row_errors, 0) * weights
     sums, totals = [errors.sum()], [weights.sum()]
     if n_classes:
         classes = rows.y.astype(np.intp)

@@ -1,4 +1,4 @@
-"""Fold batches, in tree order, into a forest and its out-of-bag results."""
+"""Combine batches, in tree order, into a forest and its out-of-bag results."""
 
 from dataclasses import dataclass
 
@@ -6,27 +6,27 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.threads import spans
-from rtree.growing.forest.batch import Batch, visit
-from rtree.growing.forest.out_of_bag import ScoredBatch
-from rtree.growing.forest.permutation import Harm
+from rtree.growing.forest.batch import Batch, route_rows
+from rtree.growing.forest.out_of_bag import BatchResult
+from rtree.growing.forest.permutation import PermutationImportance
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.proximity import proximity
-from rtree.growing.forest.tally import MeanTally, Track, VoteTally
+from rtree.growing.forest.tally import HeldOutResults, MeanTally, VoteTally
 from rtree.trees.ensemble import Ensemble, Packer
-from rtree.trees.structure import LEAF
+from rtree.trees.structure import LEAF, LEAF_VALUE
 
 CELLS_PER_RECOUNT = 2**17
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Forest:
-    """A grown forest. An unsupervised one tracks the real rows and then the synthetic ones."""
+    """A grown forest. An unsupervised one predicts the real rows and then the synthetic ones."""
 
     seed: int | None  # None: grown on R's stream
     ensemble: Ensemble | None  # regression leaves have the centre added back
     node_values: Floats | None  # of every node of a regression forest on R's stream
-    oob: Track
-    test: Track | None
+    oob: HeldOutResults
+    test: HeldOutResults | None
     out_of_bag: Ints  # bits [tree, row], as `np.packbits` packs them
     inbag: Ints | None  # [tree, row]
     impurity_decrease: Floats  # by variable, per tree
@@ -81,8 +81,8 @@ def recount(
         _shift_leaves(trees, -data.centre)
         is_out = _unpack(out_of_bag[span.start : span.stop], data.n_rows)
         inbag = (1 - is_out).astype(np.int32)
-        test = None if data.x_test is None else visit(trees, data.x_test)
-        oob = visit(trees, data.x, inbag)
+        test = None if data.x_test is None else route_rows(trees, data.x_test)
+        oob = route_rows(trees, data.x, inbag)
         tallies.add(Batch(trees, np.empty(0), inbag, data.x, oob, test=test))
     return tallies
 
@@ -96,25 +96,27 @@ class Collector:
         self._tallies = Tallies(data, plan.cutoff, plan.correct_bias)
         self._packer = Packer(plan.ntree)
         self._gains = np.zeros(n_variables)
-        self._harm, self._harm_squared = np.zeros((2, n_variables, data.n_classes + 1))
-        self._harm_by_row = np.zeros((n_variables, data.n_rows if plan.local_importance else 0))
+        self._importance, self._importance_squared = np.zeros((2, n_variables, data.n_classes + 1))
+        self._importance_by_row = np.zeros(
+            (n_variables, data.n_rows if plan.local_importance else 0)
+        )
         self._out_of_bag: list[Ints] = []
         self._inbag: list[Ints] = []
         self._node_values: list[Floats] = []
         self._leaves: list[Ints] = []
         self._test_leaves: list[Ints] = []
 
-    def add(self, scored: ScoredBatch) -> tuple[Floats, Floats | None]:
+    def add(self, result: BatchResult) -> tuple[Floats, Floats | None]:
         """Return the out-of-bag and test errors after each of the batch's trees."""
-        batch = scored.batch
+        batch = result.batch
         errors = self._tallies.add(batch)
         np.add.at(self._gains, batch.trees.packed.nodes["variable"], batch.gains)
-        self._out_of_bag.append(scored.out_of_bag)
+        self._out_of_bag.append(result.out_of_bag)
         self._inbag.append(batch.inbag)
-        if scored.harm is not None:
-            self._add_harm(scored.harm)
-        if scored.all_leaves is not None:
-            self._leaves.append(scored.all_leaves)
+        if result.importance is not None:
+            self._add_importance(result.importance)
+        if result.all_leaves is not None:
+            self._leaves.append(result.all_leaves)
             if batch.test is not None:
                 self._test_leaves.append(batch.test.leaves.reshape(len(batch.trees), -1))
         if self._plan.keep_forest:
@@ -125,10 +127,12 @@ class Collector:
         return errors
 
     def finish(self, seed: int | None, n_jobs: int | None) -> Forest:
-        plan, oob, test = self._plan, self._tallies.oob.track(), self._tallies.test
+        plan, oob, test = self._plan, self._tallies.oob.results(), self._tallies.test
         out_of_bag = np.concatenate(self._out_of_bag)
-        mean_harm = self._harm / plan.ntree
-        harm_variance = np.maximum(self._harm_squared / plan.ntree - mean_harm * mean_harm, 0)
+        mean_importance = self._importance / plan.ntree
+        variance = np.maximum(
+            self._importance_squared / plan.ntree - mean_importance * mean_importance, 0
+        )
         times_out = np.where(oob.times > 0, oob.times, np.nan)
         training_proximity, test_proximity = self._proximities(out_of_bag, n_jobs)
         return Forest(
@@ -136,25 +140,25 @@ class Collector:
             ensemble=self._packer.finish() if plan.keep_forest else None,
             node_values=np.concatenate(self._node_values) if self._node_values else None,
             oob=oob,
-            test=None if test is None else test.track(),
+            test=None if test is None else test.results(),
             out_of_bag=out_of_bag,
             inbag=np.concatenate(self._inbag) if plan.keep_inbag else None,
             impurity_decrease=self._gains / plan.ntree,
-            importance=mean_harm if plan.importance else None,
-            importance_sd=np.sqrt(harm_variance / plan.ntree) if plan.importance else None,
-            local_importance=self._harm_by_row / times_out if plan.local_importance else None,
+            importance=mean_importance if plan.importance else None,
+            importance_sd=np.sqrt(variance / plan.ntree) if plan.importance else None,
+            local_importance=self._importance_by_row / times_out if plan.local_importance else None,
             proximity=training_proximity,
             test_proximity=test_proximity,
             bias_line=self._tallies.bias_line(),
         )
 
-    def _add_harm(self, harm: Harm) -> None:
+    def _add_importance(self, importance: PermutationImportance) -> None:
         # `add.at` is many times quicker in one dimension.
-        width, amounts = harm.amounts.shape[1], harm.amounts.ravel()
-        cells = (harm.variables[:, None] * width + np.arange(width)).ravel()
-        np.add.at(self._harm.ravel(), cells, amounts)
-        np.add.at(self._harm_squared.ravel(), cells, amounts * amounts)
-        self._harm_by_row += harm.by_row
+        width, increases = importance.increases.shape[1], importance.increases.ravel()
+        cells = (importance.variables[:, None] * width + np.arange(width)).ravel()
+        np.add.at(self._importance.ravel(), cells, increases)
+        np.add.at(self._importance_squared.ravel(), cells, increases * increases)
+        self._importance_by_row += importance.by_row
 
     def _proximities(
         self, out_of_bag: Ints, n_jobs: int | None
@@ -177,4 +181,4 @@ def _unpack(out_of_bag: Ints, n_rows: int) -> Ints:
 def _shift_leaves(trees: Ensemble, amount: float) -> None:
     if amount != 0:
         nodes = trees.packed.nodes
-        nodes["cut"] += (nodes["kind"] == LEAF) * amount
+        nodes[LEAF_VALUE] += (nodes["kind"] == LEAF) * amount

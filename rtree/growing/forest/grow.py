@@ -10,7 +10,7 @@ import numpy as np
 from rtree.base.arrays import Floats
 from rtree.base.threads import ordered_map, progress
 from rtree.growing.forest.collect import Collector, Forest
-from rtree.growing.forest.out_of_bag import ScoredBatch, score_batch
+from rtree.growing.forest.out_of_bag import BatchResult, evaluate_batch
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.rcompat.random import independent_seed, resolve_seed
 
@@ -32,7 +32,8 @@ def grow_forest(
 ) -> Forest:
     """Grow `plan.ntree` trees. `seed` is the user's argument, so None may mean R's stream.
 
-    Where R has nothing to match (an executor, gaps, too many levels), its stream gives the seed.
+    Where R has nothing to match (an executor, missing values, too many levels), the seed is
+    drawn from its stream.
     `first_tree` numbers the streams, so that more trees for a seeded forest are new ones.
     """
     seed = resolve_seed(seed)
@@ -45,8 +46,8 @@ def grow_forest(
         else _on_own_streams(data, plan, seed, first_tree, n_jobs, executor)
     )
     with progress(plan.ntree, "tree") as advance, closing(batches):
-        for scored in batches:
-            errors, test_errors = collector.add(scored)
+        for result in batches:
+            errors, test_errors = collector.add(result)
             if trace is not None:
                 trace(done, errors, test_errors)
             done += len(errors)
@@ -58,16 +59,16 @@ def _r_can_grow(data: ForestData) -> bool:
     return data.n_levels.max() <= MOST_LEVELS_IN_R and not np.isnan(data.x.min())
 
 
-def _on_r_stream(data: ForestData, plan: ForestPlan, n_jobs: int | None) -> Iterator[ScoredBatch]:
-    """Grow on this thread, in turn, while others score the finished trees."""
+def _on_r_stream(data: ForestData, plan: ForestPlan, n_jobs: int | None) -> Iterator[BatchResult]:
+    """Grow on this thread, in turn, while others evaluate the finished trees."""
     from rtree.growing.forest.r_stream.batches import grow_batches
-    from rtree.growing.forest.r_stream.sapling import mend_cuts
+    from rtree.growing.forest.r_stream.tree_buffer import correct_cuts
 
-    score = partial(score_batch, data=data, plan=plan, targets=data.targets(), as_r=True)
+    evaluate = partial(evaluate_batch, data=data, plan=plan, targets=data.targets(), as_r=True)
     with closing(grow_batches(data, plan)) as batches:
-        for scored in ordered_map(score, batches, n_jobs):
-            mend_cuts(scored.batch.trees.packed.nodes)
-            yield scored
+        for result in ordered_map(evaluate, batches, n_jobs):
+            correct_cuts(result.batch.trees.packed.nodes)
+            yield result
 
 
 def _on_own_streams(
@@ -77,7 +78,7 @@ def _on_own_streams(
     first_tree: int,
     n_jobs: int | None,
     executor: Any,
-) -> Iterator[ScoredBatch]:
+) -> Iterator[BatchResult]:
     from rtree.growing.forest.parallel.executors import map_on_executor
     from rtree.growing.forest.parallel.job import Job, batch_streams
 

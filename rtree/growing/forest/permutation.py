@@ -6,28 +6,28 @@ import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.jit import kernel, subroutine
-from rtree.growing.forest.batch import Batch, Visits
+from rtree.growing.forest.batch import Batch, RoutedRows
 from rtree.trees.ensemble import member
-from rtree.trees.routing import Walker, descend, walker_for
-from rtree.trees.structure import LEAF, Tree
+from rtree.trees.routing import AnyRouter, descend, router_for
+from rtree.trees.structure import LEAF, LEAF_VALUE, Tree
 
 
-class Harm(NamedTuple):
-    """One line per tree and variable that it splits on, in that order."""
+class PermutationImportance(NamedTuple):
+    """A batch's importances: one line per tree and variable that it splits on, in that order."""
 
     variables: Ints
     # The drop in accuracy in each class and then overall, or the rise in mean squared error.
-    amounts: Floats
+    increases: Floats
     by_row: Floats  # [variable, row], summed over the batch; no columns unless it was asked for
 
 
-class Scoring(NamedTuple):
+class PermutationSettings(NamedTuple):
     y: Floats
     n_classes: int
     rounds: int
     by_row: bool
-    # R parity: local importance counts a move from one wrong class to another as harm.
-    blames_any_change: bool
+    # R parity: local importance counts a move from one wrong class to another as a new error.
+    counts_any_change: bool
 
 
 class _Scratch(NamedTuple):
@@ -43,7 +43,7 @@ class _Scratch(NamedTuple):
     slots: Ints  # by variable: its line of `first_use`
     parents: Ints
     class_sizes: Ints
-    walker: Walker
+    router: AnyRouter
 
 
 def split_variables(batch: Batch) -> Flags:
@@ -53,14 +53,16 @@ def split_variables(batch: Batch) -> Flags:
     return used
 
 
-def score_shuffles(batch: Batch, used: Flags, words: Ints, scoring: Scoring) -> Harm:
+def permutation_importance(
+    batch: Batch, used: Flags, words: Ints, settings: PermutationSettings
+) -> PermutationImportance:
     """Shuffle, route again and score every variable that each tree of the batch splits on."""
     trees, (n_variables, n_rows) = batch.trees.compacted(), batch.x.shape
     variables = np.nonzero(used)[1].copy()
-    harm = Harm(
+    importance = PermutationImportance(
         variables,
-        np.zeros((len(variables), scoring.n_classes + 1)),
-        np.zeros((n_variables, n_rows if scoring.by_row else 0)),
+        np.zeros((len(variables), settings.n_classes + 1)),
+        np.zeros((n_variables, n_rows if settings.by_row else 0)),
     )
     per_tree = used.sum(axis=1)
     room = int(np.diff(batch.oob.bounds).max())
@@ -74,11 +76,21 @@ def score_shuffles(batch: Batch, used: Flags, words: Ints, scoring: Scoring) -> 
         nodes=np.empty(room, np.int32),
         slots=np.empty(n_variables, np.int32),
         parents=np.empty(np.diff(batch.trees.bounds[:, 0]).max() + 1, np.int32),
-        class_sizes=np.empty(scoring.n_classes, np.int64),
-        walker=walker_for(trees.packed),
+        class_sizes=np.empty(settings.n_classes, np.int64),
+        router=router_for(trees.packed),
     )
-    _score(trees.packed, trees.bounds, batch.x, batch.oob, per_tree, words, scoring, scratch, harm)
-    return harm
+    _score(
+        trees.packed,
+        trees.bounds,
+        batch.x,
+        batch.oob,
+        per_tree,
+        words,
+        settings,
+        scratch,
+        importance,
+    )
+    return importance
 
 
 @kernel
@@ -94,44 +106,44 @@ def _score(
     packed: Tree,
     bounds: Ints,
     x: Floats,
-    oob: Visits,
+    oob: RoutedRows,
     variables_per_tree: Ints,
     words: Ints,
-    scoring: Scoring,
+    settings: PermutationSettings,
     scratch: _Scratch,
-    harm: Harm,
+    importance: PermutationImportance,
 ) -> None:
     line = drawn = 0
     for k in range(len(variables_per_tree)):
         tree = member(packed, bounds, k)
         rows = oob.rows[oob.bounds[k] : oob.bounds[k + 1]]
         leaves = oob.leaves[oob.bounds[k] : oob.bounds[k + 1]]
-        variables = harm.variables[line : line + variables_per_tree[k]]
+        variables = importance.variables[line : line + variables_per_tree[k]]
         m = len(rows)
         _gather(x, rows, variables, scratch)
-        squares_before = _score_unshuffled(tree, rows, leaves, scoring, scratch)
+        squares_before = _score_unshuffled(tree, rows, leaves, settings, scratch)
         _find_first_uses(tree, leaves, len(variables), scratch)
         for slot in range(len(variables)):
-            column, by_row = scratch.x[variables[slot]], harm.by_row[variables[slot]]
-            amounts, squares = harm.amounts[line], 0.0
+            column, by_row = scratch.x[variables[slot]], importance.by_row[variables[slot]]
+            increases, squares = importance.increases[line], 0.0
             for i in range(m):
                 scratch.unshuffled[i] = column[i]
-            for _ in range(scoring.rounds):
+            for _ in range(settings.rounds):
                 _shuffle(column, words[drawn : drawn + m])
                 drawn += m
                 for i in range(m):
                     scratch.nodes[i] = scratch.first_use[slot, i]
-                descend(scratch.walker, tree, scratch.x, scratch.positions[:m], scratch.nodes)
-                if scoring.n_classes > 0:
-                    _add_mistakes(tree, rows, scoring, scratch, amounts, by_row)
+                descend(scratch.router, tree, scratch.x, scratch.positions[:m], scratch.nodes)
+                if settings.n_classes > 0:
+                    _add_errors(tree, rows, settings, scratch, increases, by_row)
                 else:
-                    squares = _add_squares(tree, rows, scoring, scratch, squares, by_row)
-                    amounts[0] = squares / scoring.rounds - squares_before
+                    squares = _add_squares(tree, rows, settings, scratch, squares, by_row)
+                    increases[0] = squares / settings.rounds - squares_before
             for i in range(m):
                 column[i] = scratch.unshuffled[i]
-            for actual in range(scoring.n_classes):
-                amounts[actual] /= max(scratch.class_sizes[actual], 1)
-            amounts[scoring.n_classes] /= max(m, 1)
+            for actual in range(settings.n_classes):
+                increases[actual] /= max(scratch.class_sizes[actual], 1)
+            increases[settings.n_classes] /= max(m, 1)
             line += 1
 
 
@@ -147,17 +159,17 @@ def _gather(x: Floats, rows: Ints, variables: Ints, scratch: _Scratch) -> None:
 
 @subroutine
 def _score_unshuffled(
-    tree: Tree, rows: Ints, leaves: Ints, scoring: Scoring, scratch: _Scratch
+    tree: Tree, rows: Ints, leaves: Ints, settings: PermutationSettings, scratch: _Scratch
 ) -> float:
     """Note each row's label and prediction, and the class sizes. Return the squared errors' sum."""
-    for actual in range(scoring.n_classes):
+    for actual in range(settings.n_classes):
         scratch.class_sizes[actual] = 0
     squares = 0.0
     for i in range(len(rows)):
-        y, predicted = scoring.y[rows[i]], tree.nodes[leaves[i]]["cut"]
+        y, predicted = settings.y[rows[i]], tree.nodes[leaves[i]][LEAF_VALUE]
         scratch.y[i], scratch.predicted[i] = y, predicted
         squares += (predicted - y) * (predicted - y)
-        if scoring.n_classes > 0:
+        if settings.n_classes > 0:
             scratch.class_sizes[int(y)] += 1
     return squares
 
@@ -190,30 +202,40 @@ def _shuffle(column: Floats, words: Ints) -> None:
 
 
 @subroutine
-def _add_mistakes(
-    tree: Tree, rows: Ints, scoring: Scoring, scratch: _Scratch, amounts: Floats, by_row: Floats
+def _add_errors(
+    tree: Tree,
+    rows: Ints,
+    settings: PermutationSettings,
+    scratch: _Scratch,
+    increases: Floats,
+    by_row: Floats,
 ) -> None:
-    """Add the mistakes that a shuffle causes, less those that it mends."""
+    """Add the errors that a shuffle causes, less those that it corrects."""
     for i in range(len(rows)):
-        before, after = scratch.predicted[i], tree.nodes[np.uint32(scratch.nodes[i])]["cut"]
+        before, after = scratch.predicted[i], tree.nodes[np.uint32(scratch.nodes[i])][LEAF_VALUE]
         if after != before:
             actual = scratch.y[i]
             loss = np.float64(after != actual) - np.float64(before != actual)
-            amounts[int(actual)] += loss
-            amounts[scoring.n_classes] += loss
-            if scoring.by_row:
-                by_row[rows[i]] += 1.0 if scoring.blames_any_change and loss == 0 else loss
+            increases[int(actual)] += loss
+            increases[settings.n_classes] += loss
+            if settings.by_row:
+                by_row[rows[i]] += 1.0 if settings.counts_any_change and loss == 0 else loss
 
 
 @subroutine
 def _add_squares(
-    tree: Tree, rows: Ints, scoring: Scoring, scratch: _Scratch, squares: float, by_row: Floats
+    tree: Tree,
+    rows: Ints,
+    settings: PermutationSettings,
+    scratch: _Scratch,
+    squares: float,
+    by_row: Floats,
 ) -> float:
     """Return `squares` plus the squared errors after a shuffle."""
     for i in range(len(rows)):
-        after = tree.nodes[np.uint32(scratch.nodes[i])]["cut"] - scratch.y[i]
+        after = tree.nodes[np.uint32(scratch.nodes[i])][LEAF_VALUE] - scratch.y[i]
         squares += after * after
-        if scoring.by_row:
+        if settings.by_row:
             before = scratch.predicted[i] - scratch.y[i]
-            by_row[rows[i]] += (after * after - before * before) / scoring.rounds
+            by_row[rows[i]] += (after * after - before * before) / settings.rounds
     return squares

@@ -1,17 +1,19 @@
 """Predictions and errors on out-of-bag or test rows, tree after tree."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import kernel, subroutine
-from rtree.growing.forest.batch import Decisions, Visits
+from rtree.growing.forest.batch import Decisions, RoutedRows
 from rtree.trees.ensemble import Ensemble
+from rtree.trees.structure import LEAF_VALUE
 
 
-class Track(NamedTuple):
-    """How a forest did on one set of rows."""
+class HeldOutResults(NamedTuple):
+    """An ensemble's predictions and errors on its out-of-bag rows, or on test rows."""
 
     times: Ints  # the trees that scored each row
     votes: Ints  # [row, class]; no columns for regression
@@ -24,24 +26,35 @@ class Track(NamedTuple):
 class VoteTally:
     """Counts votes. A row goes to the class with most votes per cutoff, the first on a tie."""
 
-    def __init__(self, n_rows: int, y: Floats | None, cutoff: Floats) -> None:
+    def __init__(
+        self, n_rows: int, y: Floats | None, cutoff: Floats, weighted: bool = False
+    ) -> None:
         n_classes = len(cutoff)
         self._labelled = y is not None
         self._classes = np.zeros(n_rows, np.int32) if y is None else y.astype(np.int32)
         self._cutoff = np.array(cutoff, np.float64)
-        self._votes = np.zeros((n_rows, n_classes), np.int32)
+        self._votes: NDArray[Any] = np.zeros(
+            (n_rows, n_classes), np.float64 if weighted else np.int32
+        )
         self._leaders = np.full(n_rows, -1, np.int32)
         self._scored_and_wrong = np.zeros((2, n_classes), np.int64)
         self._errors: list[Floats] = []
         self._decided: Ints | None = None
 
-    def add(self, trees: Ensemble, visits: Visits, decisions: Decisions | None = None) -> Floats:
-        """Count a batch's votes, and return the errors after each of its trees."""
+    def add(
+        self,
+        trees: Ensemble,
+        routed: RoutedRows,
+        decisions: Decisions | None = None,
+        weight: float = 1,
+    ) -> Floats:
+        """Count a batch's votes, each as `weight`. Return the errors after each of its trees."""
         errors = np.empty((len(trees), len(self._cutoff) + 1))
         _count_votes(
             trees.packed.nodes,
             trees.bounds,
-            visits,
+            routed,
+            self._votes.dtype.type(weight),
             self._classes,
             self._cutoff,
             self._votes,
@@ -54,11 +67,13 @@ class VoteTally:
         self._errors.append(errors if self._labelled else np.full_like(errors, np.nan))
         return self._errors[-1]
 
-    def track(self) -> Track:
+    def predicted(self) -> Floats:
         codes = self._leaders if self._decided is None else self._decided
-        predicted = np.where(codes < 0, np.nan, codes)
+        return np.where(codes < 0, np.nan, codes)
+
+    def results(self) -> HeldOutResults:
         times = self._votes.sum(axis=1, dtype=np.int32)
-        return Track(times, self._votes, predicted, np.concatenate(self._errors))
+        return HeldOutResults(times, self._votes, self.predicted(), np.concatenate(self._errors))
 
 
 class MeanTally:
@@ -73,7 +88,11 @@ class MeanTally:
         self.lines = np.zeros((0, 2))  # intercept and slope after each tree of the last batch
 
     def add(
-        self, trees: Ensemble, visits: Visits, lines: Floats | None = None, fit_lines: bool = False
+        self,
+        trees: Ensemble,
+        routed: RoutedRows,
+        lines: Floats | None = None,
+        fit_lines: bool = False,
     ) -> Floats:
         """Average in a batch, and return the mean squared error after each of its trees."""
         self.lines = np.tile([0.0, 1.0], (len(trees), 1)) if lines is None else lines
@@ -81,7 +100,7 @@ class MeanTally:
         _average(
             trees.packed.nodes,
             trees.bounds,
-            visits,
+            routed,
             self._y,
             self._means,
             self._times,
@@ -92,19 +111,22 @@ class MeanTally:
         self._errors.append(errors)
         return errors
 
-    def track(self) -> Track:
+    def predicted(self) -> Floats:
         intercept, slope = self.lines[-1]
         corrected = intercept + slope * self._means + self._centre
-        predicted = np.where(self._times > 0, corrected, np.nan)
-        no_votes = np.zeros((len(predicted), 0), np.int32)
-        return Track(self._times, no_votes, predicted, np.concatenate(self._errors))
+        return np.where(self._times > 0, corrected, np.nan)
+
+    def results(self) -> HeldOutResults:
+        no_votes = np.zeros((len(self._y), 0), np.int32)
+        return HeldOutResults(self._times, no_votes, self.predicted(), np.concatenate(self._errors))
 
 
 @kernel
 def _count_votes(
     nodes: Records,
     bounds: Ints,
-    visits: Visits,
+    routed: RoutedRows,
+    weight: float,
     classes: Ints,
     cutoff: Floats,
     votes: Ints,
@@ -115,10 +137,10 @@ def _count_votes(
     scored, wrong = scored_and_wrong[0], scored_and_wrong[1]
     for k in range(len(errors)):
         root = bounds[k, 0]
-        for at in range(visits.bounds[k], visits.bounds[k + 1]):
-            row = np.uint32(visits.rows[at])
-            voted = np.uint32(nodes[np.uint64(root + visits.leaves[at])]["cut"])
-            votes[row, voted] += 1
+        for at in range(routed.bounds[k], routed.bounds[k + 1]):
+            row = np.uint32(routed.rows[at])
+            voted = np.uint32(nodes[np.uint64(root + routed.leaves[at])][LEAF_VALUE])
+            votes[row, voted] += weight
             leader = leaders[row]
             if voted == leader:
                 continue
@@ -150,7 +172,7 @@ def write_error_rates(scored: Ints, wrong: Ints, rates: Floats) -> None:
 def _average(
     nodes: Records,
     bounds: Ints,
-    visits: Visits,
+    routed: RoutedRows,
     y: Floats,
     means: Floats,
     times: Ints,
@@ -160,9 +182,9 @@ def _average(
 ) -> None:
     for k in range(len(errors)):
         root = bounds[k, 0]
-        for at in range(visits.bounds[k], visits.bounds[k + 1]):
-            row = np.uint32(visits.rows[at])
-            value = nodes[np.uint64(root + visits.leaves[at])]["cut"]
+        for at in range(routed.bounds[k], routed.bounds[k + 1]):
+            row = np.uint32(routed.rows[at])
+            value = nodes[np.uint64(root + routed.leaves[at])][LEAF_VALUE]
             times[row] += 1
             means[row] = ((times[row] - 1) * means[row] + value) / times[row]
         if fit_lines:
@@ -185,6 +207,8 @@ def _fit_line(means: Floats, y: Floats, times: Ints, line: Floats) -> None:
             scored += 1
             x_bar += means[row]
             y_bar += y[row]
+    if scored == 0:
+        return
     x_bar, y_bar = x_bar / scored, y_bar / scored
     spread = product = 0.0
     for row in range(len(y)):

@@ -8,10 +8,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.processor import trailing_zeros
 from rtree.base.threads import spans
 from rtree.growing.multiway.walk import Rows
 from rtree.growing.sorting import argsort_rows
@@ -31,7 +31,7 @@ class Cells(NamedTuple):
     counts: Ints
 
 
-class Tally(NamedTuple):
+class CellScratch(NamedTuple):
     """Space for `tabulate`. All but `entries`, its result, are zero between calls."""
 
     entries: Records
@@ -57,9 +57,9 @@ def number_cells(rows: Rows) -> Cells:
     return cells
 
 
-def empty_tally(n_rows: int) -> Tally:
+def empty_scratch(n_rows: int) -> CellScratch:
     bits = (np.zeros((n_rows >> shift) + 1, np.uint64) for shift in (6, 12, 18))
-    return Tally(np.empty(n_rows, ENTRY), np.zeros(n_rows + 1), *bits)
+    return CellScratch(np.empty(n_rows, ENTRY), np.zeros(n_rows + 1), *bits)
 
 
 @kernel
@@ -88,49 +88,49 @@ def _number_cells(rows: Rows, first: int, orders: Ints, cells: Cells, latest: In
 
 
 @subroutine
-def tabulate(cells: Cells, variable: int, cases: Records, tally: Tally) -> tuple[int, int]:
-    """Fill ``tally.entries``. Return how many there are, and how many cases have a value."""
+def tabulate(cells: Cells, variable: int, cases: Records, scratch: CellScratch) -> tuple[int, int]:
+    """Fill ``scratch.entries``. Return how many there are, and how many cases have a value."""
     of_row, n_cells = cells.of_row[variable], cells.counts[variable]
     n_entries = n_known = 0
     if n_cells <= SPARSE_CELLS_PER_CASE * len(cases) + 16:
         for case in cases:
             cell = of_row[case["row"]]
-            tally.weights[cell] += case["weight"]
+            scratch.weights[cell] += case["weight"]
             n_known += cell != n_cells
-        tally.weights[n_cells] = 0.0
+        scratch.weights[n_cells] = 0.0
         for cell in range(n_cells):
             # Written whether occupied or not, and kept only if so: the test is unpredictable.
-            n_entries += _move_to_entry(cells, variable, cell, tally, n_entries) > 0
+            n_entries += _move_to_entry(cells, variable, cell, scratch, n_entries) > 0
         return n_entries, n_known
 
     for case in cases:
         cell = of_row[case["row"]]
         if cell != n_cells:
-            tally.weights[cell] += case["weight"]
-            _set_bit(tally.cell_bits, cell)
-            _set_bit(tally.word_bits, cell >> 6)
-            _set_bit(tally.block_bits, cell >> 12)
+            scratch.weights[cell] += case["weight"]
+            _set_bit(scratch.cell_bits, cell)
+            _set_bit(scratch.word_bits, cell >> 6)
+            _set_bit(scratch.block_bits, cell >> 12)
             n_known += 1
-    for top in range(len(tally.block_bits)):
-        while tally.block_bits[top]:
-            block = _pop_lowest_bit(tally.block_bits, top)
-            while tally.word_bits[block]:
-                word = _pop_lowest_bit(tally.word_bits, block)
-                while tally.cell_bits[word]:
-                    cell = _pop_lowest_bit(tally.cell_bits, word)
-                    _move_to_entry(cells, variable, cell, tally, n_entries)
+    for top in range(len(scratch.block_bits)):
+        while scratch.block_bits[top]:
+            block = _pop_lowest_bit(scratch.block_bits, top)
+            while scratch.word_bits[block]:
+                word = _pop_lowest_bit(scratch.word_bits, block)
+                while scratch.cell_bits[word]:
+                    cell = _pop_lowest_bit(scratch.cell_bits, word)
+                    _move_to_entry(cells, variable, cell, scratch, n_entries)
                     n_entries += 1
     return n_entries, n_known
 
 
 @inlined
-def _move_to_entry(cells: Cells, variable: int, cell: int, tally: Tally, at: int) -> float:
+def _move_to_entry(cells: Cells, variable: int, cell: int, scratch: CellScratch, at: int) -> float:
     """Empty a cell into an entry, and return its weight."""
-    entry, index = tally.entries[np.uint64(at)], np.uint64(cell)
+    entry, index = scratch.entries[np.uint64(at)], np.uint64(cell)
     entry["value"] = cells.values[np.uint64(variable), index]
     entry["label"] = cells.labels[np.uint64(variable), index]
-    entry["weight"] = tally.weights[index]
-    tally.weights[index] = 0.0
+    entry["weight"] = scratch.weights[index]
+    scratch.weights[index] = 0.0
     return entry["weight"]
 
 
@@ -144,4 +144,4 @@ def _pop_lowest_bit(words: Ints, at: int) -> int:
     """Clear the lowest bit of ``words[at]``, and return its position among all the words' bits."""
     word = words[np.uint64(at)]
     words[np.uint64(at)] = word & (word - np.uint64(1))
-    return at * 64 + np.int64(trailing_zeros(word))  # type: ignore[call-arg, return-value]
+    return at * 64 + trailing_zeros(word)

@@ -8,7 +8,7 @@ import numpy as np
 from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.jit import kernel, subroutine
 from rtree.growing.cuts import cut_between
-from rtree.growing.multiway.cells import Cells, Tally, empty_tally, number_cells, tabulate
+from rtree.growing.multiway.cells import Cells, CellScratch, empty_scratch, number_cells, tabulate
 from rtree.growing.multiway.scores import (
     GAIN,
     NO_CUT,
@@ -58,7 +58,7 @@ class Search(NamedTuple):
 
     rules: Rules
     cells: Cells
-    tally: Tally
+    scratch: CellScratch
     scorer: Scorer
     # One per predictor:
     candidates: Records
@@ -76,7 +76,7 @@ def prepare_search(rows: Rows, rules: Rules) -> Search:
     return Search(
         rules,
         cells,
-        empty_tally(n_rows),
+        empty_scratch(n_rows),
         make_scorer(rows),
         np.zeros(n_predictors, CANDIDATE),
         rows.n_levels,
@@ -87,7 +87,7 @@ def prepare_search(rows: Rows, rules: Rules) -> Search:
 
 @kernel
 def _set_least_gaps(cells: Cells, least_gaps: Floats) -> None:
-    """Apply LEAST_GAP, but not to columns so small in scale, or so dense, that it blinds C4.5."""
+    """Apply LEAST_GAP, except to columns so small in scale or so dense that it hides most cuts."""
     for variable in range(len(least_gaps)):
         values, n_cuts, n_hidden = cells.values[variable], 0, 0
         for cell in range(cells.counts[variable] - 1):
@@ -102,8 +102,8 @@ def score_candidate(search: Search, variable: int, cases: Records, weight: float
     """Find and score one predictor's split of `cases`, whose weight is `weight`."""
     rules, scorer, candidate = search.rules, search.scorer, search.candidates[variable]
     candidate["is_possible"] = False
-    n_entries, n_known = tabulate(search.cells, variable, cases, search.tally)
-    entries = search.tally.entries[:n_entries]
+    n_entries, n_known = tabulate(search.cells, variable, cases, search.scratch)
+    entries = search.scratch.entries[:n_entries]
     if n_entries == 0 or entries[0]["value"] == entries[n_entries - 1]["value"]:
         return
     known = weigh_known(entries, scorer)

@@ -30,10 +30,10 @@ class Pruning(NamedTuple):
     may_raise: bool
 
 
-def without_idle_splits(tree: Tree, errors: Floats) -> Tree:
+def without_useless_splits(tree: Tree, errors: Floats) -> Tree:
     """Remove the subtrees that get no more training rows right than a leaf would."""
     nodes = tree.nodes.copy()
-    _end_idle_splits(nodes, errors.copy())
+    _end_useless_splits(nodes, errors.copy())
     return _reachable_part(tree._replace(nodes=nodes))
 
 
@@ -50,8 +50,8 @@ def prune_by_estimated_errors(tree: Tree, rows: Rows, confidence: float, may_rai
 
 
 @kernel
-def _end_idle_splits(nodes: Records, errors: Floats) -> None:
-    """Mark idle splits as leaves. `errors` turns from each node's into its whole subtree's."""
+def _end_useless_splits(nodes: Records, errors: Floats) -> None:
+    """Mark useless splits as leaves. `errors` turns from each node's into its whole subtree's."""
     for node in range(len(nodes) - 1, -1, -1):
         split = nodes[node]
         if split["kind"] != LEAF:
@@ -67,7 +67,7 @@ def _end_idle_splits(nodes: Records, errors: Floats) -> None:
 def _prune_some(
     walk: Walk, trial: Walk, estimates: Floats, pruning: Pruning, cursor: int
 ) -> tuple[int, bool]:
-    """Prune for a while. `estimates` gets the errors of each finished node's subtree."""
+    """Prune until READS_PER_CALL. `estimates` gets the errors of each finished node's subtree."""
     reads = 0
     while reads < READS_PER_CALL:
         if cursor >= 0:
@@ -167,7 +167,7 @@ def _normal_margin(weight: float, errors: float, z: float) -> float:
 
 
 def _reachable_part(tree: Tree) -> Tree:
-    """Drop the nodes that were cut off. Raising orphans nodes, which `collapse` cannot follow."""
+    """Drop unreachable nodes. `collapse` cannot, since raising leaves some with no parent."""
     nodes, origins = blank_nodes(tree.n_nodes), np.zeros(tree.n_nodes, np.int64)
     return tree._replace(nodes=nodes[: _copy_reachable(tree.nodes, nodes, origins)].copy())
 

@@ -61,7 +61,7 @@ def _with_capacity(walk: Walk, capacity: int) -> Walk:
 
 @kernel
 def _grow_some(walk: Walk, search: Search, cursor: int, n_nodes: int) -> tuple[int, int]:
-    """Grow until the tree is done, the next split may not fit, or it is time to hear Ctrl-C."""
+    """Grow until the tree is done, the next split may not fit, or READS_PER_CALL is reached."""
     most_nodes, reads = len(walk.tree.nodes) - len(walk.tree.level_table), 0
     while cursor != FINISHED and n_nodes <= most_nodes and reads < READS_PER_CALL:
         if cursor >= 0:
@@ -94,4 +94,4 @@ def _split_node(walk: Walk, search: Search, node: int, first_child: int) -> int:
         split["kind"], split["n_children"] = LEVELS, search.n_levels[variable]
     else:
         split["kind"], split["n_children"], split["cut"] = AT_MOST, 2, threshold(search, variable)
-    return split["n_children"]
+    return int(split["n_children"])

@@ -12,7 +12,7 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cuts import cut_between
 from rtree.growing.multiway.choice import Rules, Search, prepare_search, score_candidate
 from rtree.growing.multiway.describe import describe_nodes
-from rtree.growing.multiway.error_pruning import prune_by_estimated_errors, without_idle_splits
+from rtree.growing.multiway.error_pruning import prune_by_estimated_errors, without_useless_splits
 from rtree.growing.multiway.grow import grow
 from rtree.growing.multiway.scores import CRITERIA, GAIN_RATIO
 from rtree.growing.multiway.walk import TINY, Rows, start_walk
@@ -41,7 +41,7 @@ class C45Control(NamedTuple):
 def grow_id3(
     frame: ModelFrame, criterion: str, maxdepth: int | None, min_gain: float
 ) -> tuple[Tree, NodeStatistics]:
-    rows = _weighty_rows(frame)
+    rows = _rows_with_weight(frame)
     scaled = _at_unit_scale(rows)
     least = _least_weight(scaled)
     _check_branches(scaled, frame.schema.names, least)
@@ -51,9 +51,12 @@ def grow_id3(
 
 
 def grow_c45(frame: ModelFrame, control: C45Control) -> tuple[Tree, NodeStatistics]:
-    rows, rules = _weighty_rows(frame), Rules(True, GAIN_RATIO, control.min_cases, 0.0, ANY_DEPTH)
+    rows, rules = (
+        _rows_with_weight(frame),
+        Rules(True, GAIN_RATIO, control.min_cases, 0.0, ANY_DEPTH),
+    )
     _check_branches(rows, frame.schema.names, control.min_cases)
-    tree = without_idle_splits(*grow(rows, rules))
+    tree = without_useless_splits(*grow(rows, rules))
     if not control.unpruned:
         tree = prune_by_estimated_errors(tree, rows, control.confidence, control.subtree_raising)
     return tree, describe_nodes(tree, rows, "entropy")
@@ -61,7 +64,7 @@ def grow_c45(frame: ModelFrame, control: C45Control) -> tuple[Tree, NodeStatisti
 
 def score_root(frame: ModelFrame, criterion: str) -> tuple[Floats, Floats]:
     """Return each predictor's cut, or NaN, and its split's score by each of the CRITERIA."""
-    rows = _at_unit_scale(_weighty_rows(frame))
+    rows = _at_unit_scale(_rows_with_weight(frame))
     search = prepare_search(rows, Rules(False, CRITERIA.index(criterion), 0.0, 0.0, ANY_DEPTH))
     _score_all(search, start_walk(Tree(blank_nodes(1)), rows).cases, rows.weights.sum())
     found = search.candidates
@@ -87,7 +90,7 @@ def _least_weight(scaled: Rows) -> float:
     return max(lightest, LEAST_OF_A_TYPICAL_ROW) if np.isnan(scaled.x).any() else lightest
 
 
-def _weighty_rows(frame: ModelFrame) -> Rows:
+def _rows_with_weight(frame: ModelFrame) -> Rows:
     """Return the rows that have any weight."""
     if frame.weights is not None and not frame.weights.all():
         frame = frame.take(np.flatnonzero(frame.weights))

@@ -99,7 +99,7 @@ def find_cut(
     """Return the last entry below the best cut, or NO_CUT, and the number of cuts tried.
 
     `known` is the entries' weight and `weight` the node's. Gain ratio cuts where gain is highest,
-    as Quinlan does. Gain also settles ties in Gini or error: error alone is level over long runs.
+    as Quinlan does. Gain also settles ties in Gini or error: error alone is flat over long runs.
     """
     table, left, right, terms = scorer.table, scorer.left, scorer.right, scorer.terms
     all_terms = 0.0
@@ -137,7 +137,7 @@ def find_cut(
 
 @inlined
 def beats(score: float, gain: float, best_score: float, best_gain: float, margin: float) -> bool:
-    """Say whether a score is higher than the best, or level with it and has more gain."""
+    """Say whether a score is higher than the best, or equal to it and has more gain."""
     return score > best_score + margin or (
         score > best_score - margin and gain > best_gain + margin
     )

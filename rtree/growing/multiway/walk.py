@@ -21,7 +21,7 @@ from rtree.trees.structure import LEAF, UNKNOWN, Tree
 TINY = 1e-6
 
 FINISHED = ~0  # the cursor once the root has been left
-# How many values a kernel reads before it returns to Python, where Ctrl-C is heard.
+# How many values a kernel reads before it returns to Python, which checks for Ctrl-C.
 READS_PER_CALL = 20_000_000
 
 CASE = np.dtype([("weight", np.float64), ("row", np.uint32), ("label", np.uint32)], align=True)
@@ -96,12 +96,12 @@ def step(walk: Walk, cursor: int) -> int:
         _group_by_branch(walk, cursor)
         following = walk.tree.nodes[cursor]["first_child"]
     else:
-        _take_back_unknown_cases(walk, ~cursor)
+        _remove_unknown_cases(walk, ~cursor)
         parent, following = walk.visits[~cursor]["parent"], ~cursor + 1
         split = walk.tree.nodes[parent]
         if following == split["first_child"] + split["n_children"]:
             return ~parent
-    _lend_unknown_cases(walk, following)
+    _add_unknown_cases(walk, following)
     return following
 
 
@@ -146,7 +146,7 @@ def _group_by_branch(walk: Walk, node: int) -> None:
 
 
 @subroutine
-def _lend_unknown_cases(walk: Walk, node: int) -> None:
+def _add_unknown_cases(walk: Walk, node: int) -> None:
     """Give a node its share of the cases that its parent cannot place, which lie just before it."""
     visit = walk.visits[node]
     visit["start"] = first_placed = visit["stop"] - visit["n_placed"]
@@ -157,8 +157,8 @@ def _lend_unknown_cases(walk: Walk, node: int) -> None:
 
 
 @subroutine
-def _take_back_unknown_cases(walk: Walk, node: int) -> None:
-    """Undo `_lend_unknown_cases`, and leave those cases just before the next sibling's."""
+def _remove_unknown_cases(walk: Walk, node: int) -> None:
+    """Undo `_add_unknown_cases`, and leave those cases just before the next sibling's."""
     visit = walk.visits[node]
     n_unknown = walk.visits[visit["parent"]]["n_unknown"]
     if n_unknown == 0 or visit["start"] == visit["stop"]:

@@ -1,7 +1,7 @@
 """A node's best split on a weighted sum of predictors.
 
 For each of a few contrasts in the response, forward stepwise least squares picks the terms and a
-first direction. A logistic regression on the side that each row would rather be on then turns it
+first direction. A logistic regression of the side on which each row has less error then turns it
 to follow the boundary. All this is done on standardised columns, so their units do not matter.
 """
 
@@ -22,7 +22,7 @@ from rtree.growing.oblique.splits import Split, branches_of
 from rtree.growing.sorting import argsort_rows
 from rtree.trees.structure import LINEAR, TERM, UNKNOWN, Tree
 
-CHARGE_PER_TERM = 2.0  # in squared errors of a row, for each term after the first
+PENALTY_PER_TERM = 2.0  # in squared errors of a row, for each term after the first
 MOST_CLASSES_CONTRASTED = 3
 # A column with no more of its variance left, once the chosen terms are taken out, repeats them.
 COLLINEAR = 1e-6
@@ -58,8 +58,8 @@ class LinearSearch:
         """
         for contrast in self._contrasts(single):
             chosen, factor, projections = _stepwise(self.standard, contrast, self.shares, max_terms)
-            has_gaps = np.isnan(self.x[self.variables[chosen]]).any(axis=1)
-            for size in [*np.flatnonzero(has_gaps), len(chosen)]:
+            has_missing = np.isnan(self.x[self.variables[chosen]]).any(axis=1)
+            for size in [*np.flatnonzero(has_missing), len(chosen)]:
                 slopes = np.linalg.solve(factor[:size, :size], projections[:size])
                 yield chosen[:size], slopes.astype(np.float64)
 
@@ -80,8 +80,8 @@ class LinearSearch:
 
     def _turned(self, split: Split, chosen: Ints) -> Floats:
         preferences = self._preferences(split)
-        stakes = self.shares * np.abs(preferences)
-        return _logistic(self.standard[chosen], preferences > 0, stakes / stakes.mean())
+        weights = self.shares * np.abs(preferences)
+        return _logistic(self.standard[chosen], preferences > 0, weights / weights.mean())
 
     def _split_along(self, chosen: Ints, direction: Floats) -> Split | None:
         """Return the best cut of a sum, written in the columns' own units and led by a 1."""
@@ -98,7 +98,7 @@ class LinearSearch:
         # Sums that differ by rounding alone are one value, and are not cut apart.
         min_gap = float(TIED * scales[0] * np.abs(direction / direction[0]).sum())
         cut = best_cuts(total, argsort_rows(total), self.target, self.min_rows, min_gap)[0]
-        score = cut["gain"] - CHARGE_PER_TERM * self.row_error * (len(terms) - 1)
+        score = cut["gain"] - PENALTY_PER_TERM * self.row_error * (len(terms) - 1)
         return Split(LINEAR, cut=place_cut(cut), terms=terms, score=score) if score > 0 else None
 
 
@@ -137,7 +137,7 @@ def _stepwise(
     covariances, variances = columns @ (shares * y), np.ones(len(columns))
     unexplained = whole = shares @ y**2
     # The second part is the extended BIC's: the more columns there are, the more fit by chance.
-    price = math.log(n_rows) + math.log(max(len(columns), 1))
+    penalty = math.log(n_rows) + math.log(max(len(columns), 1))
     chosen: list[int] = []
     factor, projections = np.zeros((min(max_terms, len(columns)), len(columns))), []
     while len(chosen) < len(factor) and unexplained > TIED * whole:
@@ -145,7 +145,7 @@ def _stepwise(
             variances, COLLINEAR
         )
         best = first_best(explained)
-        if explained[best] <= -unexplained * math.expm1(-price / n_rows):
+        if explained[best] <= -unexplained * math.expm1(-penalty / n_rows):
             break
         deviation = math.sqrt(variances[best])
         loadings = (columns @ (shares * columns[best]) - factor[:, best] @ factor) / deviation

@@ -19,8 +19,8 @@ from rtree.growing.sorting import argsort_rows
 from rtree.trees.structure import AT_MOST, LEVELS, NOT_BELOW, UNKNOWN
 
 # Grouping levels fits noise: each level past two adds about one row's squared error to the gain.
-# Charging for that keeps an identifier from ever being chosen.
-CHARGE_PER_LEVEL = 1.1
+# A penalty for that keeps an identifier from ever being chosen.
+PENALTY_PER_LEVEL = 1.1
 MAX_SURROGATES = 5
 
 
@@ -43,7 +43,7 @@ class SingleSearch:
         for variable in np.flatnonzero(~self.is_ordered).tolist():
             levels, ranks, column = _rank_levels(self.x[variable], target)
             cuts[variable] = best_cuts(column, argsort_rows(column), target, min_rows)[0]
-            scores[variable] -= CHARGE_PER_LEVEL * row_error * max(len(levels) - 2, 0)
+            scores[variable] -= PENALTY_PER_LEVEL * row_error * max(len(levels) - 2, 0)
             rankings[variable] = levels, ranks
 
         while scores.max(initial=0) > 0:

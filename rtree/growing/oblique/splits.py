@@ -16,7 +16,7 @@ class Split(NamedTuple):
     cut: float = 0.0
     levels: Ints = np.zeros(0, np.int32)  # the branch of each level
     terms: Records = np.zeros(0, TERM)
-    score: float = 0.0  # the fall in squared error, less a charge for each free choice
+    score: float = 0.0  # the fall in squared error, less a penalty for each free choice
 
 
 class Node(NamedTuple):

@@ -12,11 +12,13 @@ from rtree.growing.cart.class_levels import MOST_LEVELS_IN_FULL
 from rtree.growing.cart.columns import prepare
 from rtree.growing.cart.entries import ROW_BITS
 from rtree.growing.cart.methods import anova_method, class_method, poisson_method
-from rtree.growing.cart.records import Limits
 from rtree.growing.cart.trees import grow_tree
+from rtree.models.cart.control import RpartControl
 from rtree.trees.routing import find_nodes
 
-STUMP = Limits(minsplit=2, minbucket=1, cp=-1.0, maxcompete=0, maxsurrogate=0, maxdepth=1)
+STUMP = RpartControl(
+    minsplit=2, minbucket=1, cp=-1.0, maxcompete=0, maxsurrogate=0, maxdepth=1
+).limits
 
 
 def numeric_columns(x):
@@ -122,7 +124,7 @@ def test_copies_equal_repeated_rows():
     rng = np.random.default_rng(1)
     x, copies = rng.normal(size=(3, 2000)), rng.poisson(1, 2000)
     y = (x[0] * x[1] + rng.normal(size=2000) > 0) * 1
-    limits, rows = Limits(2, 1, 0.0), np.repeat(np.arange(2000), copies)
+    limits, rows = RpartControl(2, 1, 0.0).limits, np.repeat(np.arange(2000), copies)
     counted = grow_tree(numeric_columns(x), class_method(y, 2), limits, copies)
     repeated = grow_tree(numeric_columns(x.take(rows, 1)), class_method(y[rows], 2), limits)
     assert counted.tree.n_nodes > 500
@@ -135,7 +137,7 @@ def regression():
     rng = np.random.default_rng(2)
     x = rng.normal(size=(2, 400))
     method = anova_method(x[0] + rng.normal(size=400))
-    return numeric_columns(x), method, Limits(4, 1, 0.0), np.arange(400) % 5, 1
+    return numeric_columns(x), method, RpartControl(4, 1, 0.0).limits, np.arange(400) % 5, 1
 
 
 def test_a_huge_table_is_summed_by_differences(regression, monkeypatch):
@@ -157,7 +159,7 @@ def test_a_fold_ignores_gains_that_are_tiny_beside_earlier_ones():
     weights[[0, 41]], labels[[0, 41]] = 1e13, 1
     method = class_method(y, 2, weights)
     plan = folds.Folds.of(labels, method.weights)
-    *_, last = folds.grow_with_folds(numeric_columns(x), method, Limits(), plan, 1)
+    *_, last = folds.grow_with_folds(numeric_columns(x), method, RpartControl().limits, plan, 1)
     assert (last.folds, len(last.batch.nodes)) == (range(1, 2), 1)
 
 
@@ -179,7 +181,7 @@ def test_dividing_by_bits_grows_the_same_tree(monkeypatch, share_missing):
     x = rng.normal(size=(4, 900))
     method = class_method((x[0] * x[1] + rng.normal(size=900) > x[2]).astype(int), 2)
     x[rng.random(x.shape) < share_missing] = np.nan
-    columns, limits = numeric_columns(x), Limits(cp=0.0, usesurrogate=0)
+    columns, limits = numeric_columns(x), RpartControl(cp=0.0, usesurrogate=0).limits
     copies = rng.poisson(1, 900)
     by_bytes = grow_tree(columns, method, limits, copies)
     monkeypatch.setattr(batches, "FEWEST_ROWS_FOR_BITS", 0)

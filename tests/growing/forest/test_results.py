@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 import rtree as rt
-from rtree.growing.forest.permutation import Scoring, score_shuffles, split_variables
+from rtree.growing.forest.permutation import (
+    PermutationSettings,
+    permutation_importance,
+    split_variables,
+)
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.growing.forest.proximity import proximity
 from rtree.growing.forest.r_stream.batches import grow_batches
@@ -56,7 +60,7 @@ def test_votes_go_to_the_first_class_with_most_votes_per_cutoff():
         wrong, scored = (votes / cutoff).argmax(axis=1) != y, votes.any(axis=1)
         groups = [scored, *(scored & (y == k) for k in range(3))]
         assert line.tolist() == [wrong[group].mean() for group in groups]
-    assert np.array_equal(tally.track().votes, votes)
+    assert np.array_equal(tally.results().votes, votes)
 
 
 def test_means_and_their_squared_errors():
@@ -74,8 +78,10 @@ def test_means_and_their_squared_errors():
 @pytest.mark.parametrize(("n_classes", "rounds"), [(0, 1), (0, 3), (3, 1)])
 def test_resuming_from_a_variables_first_use_equals_routing_afresh(n_classes, rounds):
     (batch, *_), y = grown(n_classes, rounds)
-    scoring = Scoring(y, n_classes, rounds, True, False)
-    harm = score_shuffles(batch, split_variables(batch), batch.shuffle_words, scoring)
+    settings = PermutationSettings(y, n_classes, rounds, True, False)
+    importance = permutation_importance(
+        batch, split_variables(batch), batch.shuffle_words, settings
+    )
 
     def losses(tree, x, rows):
         misses = predictions(tree, x) - y[rows]
@@ -93,8 +99,8 @@ def test_resuming_from_a_variables_first_use_equals_routing_afresh(n_classes, ro
             amounts.append([*(rise[y[rows] == k].mean() for k in range(n_classes)), rise.mean()])
             by_row[variable, rows] += rise
     assert next(words, None) is None
-    assert harm.amounts == pytest.approx(np.array(amounts))
-    assert harm.by_row == pytest.approx(by_row)
+    assert importance.increases == pytest.approx(np.array(amounts))
+    assert importance.by_row == pytest.approx(by_row)
 
 
 def test_proximity_counts_only_trees_that_count_for_both_rows():

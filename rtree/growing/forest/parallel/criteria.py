@@ -1,4 +1,4 @@
-"""Sum up a node, and find the best cut along one variable's groups.
+"""Summarise a node, and find the best cut along one variable's groups.
 
 There are two criteria. Squared error serves regression, and also a node of two unweighted classes,
 whose Gini decrease is twice that of a 0/1 response. A row's count and response then share one
@@ -13,15 +13,15 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import inlined
-from rtree.growing.forest.parallel.draws import below
-from rtree.growing.forest.parallel.gaps import Scan
+from rtree.growing.forest.parallel.draws import draw_below
 from rtree.growing.forest.parallel.grouping import Groups
+from rtree.growing.forest.parallel.missing import Scan
 
 # Candidates are screened without dividing, which may round the other way.
 ROUNDING_MARGIN = 1 - 1e-12
 
 
-class Summary(NamedTuple):
+class NodeSummary(NamedTuple):
     prediction: float
     is_pure: bool
     weight: float
@@ -43,29 +43,31 @@ class ClassTotals(NamedTuple):
 @inlined
 def sum_up_two_classes(
     items: Records, amounts: Ints, first: int, second: int, stream: Ints
-) -> Summary:
+) -> NodeSummary:
     packed = 0
     for i in range(len(items)):
         count = np.int64(items[i]["count"])
         amounts[i] = count + (count << 32 if items[i]["y"] == second else 0)
         packed += amounts[i]
     weight, n_second = packed & (2**32 - 1), packed >> 32
-    is_second = below(stream, 2) == 1 if 2 * n_second == weight else 2 * n_second > weight
+    is_second = draw_below(stream, 2) == 1 if 2 * n_second == weight else 2 * n_second > weight
     prediction, is_pure = second if is_second else first, n_second == 0 or n_second == weight
-    return Summary(float(prediction), is_pure, float(weight), float(n_second), 32, 2 / weight, 0)
+    return NodeSummary(
+        float(prediction), is_pure, float(weight), float(n_second), 32, 2 / weight, 0
+    )
 
 
 @inlined
-def sum_up_numbers(items: Records, amounts: Ints) -> Summary:
+def sum_up_numbers(items: Records, amounts: Ints) -> NodeSummary:
     """Code the response in fixed point, centred and scaled for this node to fill the free bits."""
     weight, total, lowest, highest = 0, 0.0, np.inf, -np.inf
     for i in range(len(items)):
         y = items[i]["y"]
-        weight += items[i]["count"]
+        weight += int(items[i]["count"])
         total += items[i]["count"] * y
         lowest, highest = y if y < lowest else lowest, y if y > highest else highest
     if lowest == highest:
-        return Summary(lowest, True, float(weight), 0.0, 0, 0.0, 0)
+        return NodeSummary(lowest, True, float(weight), 0.0, 0, 0.0, 0)
     count_bits = 1
     while weight >> count_bits:
         count_bits += 1
@@ -76,13 +78,13 @@ def sum_up_numbers(items: Records, amounts: Ints) -> Summary:
         amounts[i] = items[i]["count"] * ((coded << count_bits) + 1)
         packed += amounts[i]
     coded_total = float(packed >> count_bits)
-    return Summary(mean, False, float(weight), coded_total, count_bits, unit * unit / weight, 0)
+    return NodeSummary(mean, False, float(weight), coded_total, count_bits, unit * unit / weight, 0)
 
 
 @inlined
 def sum_up_classes(
     items: Records, amounts: Ints, classes: Ints, class_bits: int, totals: ClassTotals, stream: Ints
-) -> Summary:
+) -> NodeSummary:
     n_present = 0
     for i in range(len(items)):
         actual = np.uint32(np.int64(items[i]["y"]))
@@ -102,9 +104,9 @@ def sum_up_classes(
         squares += total * total
         if total >= largest:
             n_tied = n_tied + 1 if total == largest else 1
-            if n_tied == 1 or below(stream, n_tied) == 0:
+            if n_tied == 1 or draw_below(stream, n_tied) == 0:
                 largest, prediction = total, float(actual)
-    return Summary(prediction, n_present == 1, weight, squares, 32, 1.0, class_bits)
+    return NodeSummary(prediction, n_present == 1, weight, squares, 32, 1.0, class_bits)
 
 
 class Cut(NamedTuple):
@@ -117,23 +119,23 @@ class Cut(NamedTuple):
 
 
 @inlined
-def _challenge(
+def _keep_better(
     best: Cut, score: float, group: int, left_weight: float, scan: Scan, stream: Ints
 ) -> Cut:
     """Tied cuts of one variable are equally likely. Between variables, the order is random."""
     if not scan.usual_from <= group < scan.usual_to:
-        score *= scan.trust
+        score *= scan.gain_share
     if score > best.score:
         return Cut(score, group, left_weight, 1)
     if score < best.score or best.last_left < 0:
         return best
-    if below(stream, best.n_tied + 1) == 0:
+    if draw_below(stream, best.n_tied + 1) == 0:
         return Cut(score, group, left_weight, best.n_tied + 1)
     return Cut(score, best.last_left, best.left_weight, best.n_tied + 1)
 
 
 @inlined
-def imbalance(left: int, node: Summary) -> tuple[float, float]:
+def imbalance(left: int, node: NodeSummary) -> tuple[float, float]:
     """Return the numerator and denominator of the squared-error score of a left side."""
     left_weight = float(left & ((1 << node.count_bits) - 1))
     excess = float(left >> node.count_bits) * node.weight - node.total * left_weight
@@ -142,20 +144,20 @@ def imbalance(left: int, node: Summary) -> tuple[float, float]:
 
 @inlined
 def scan_squared_error(
-    groups: Groups, scan: Scan, node: Summary, to_beat: float, stream: Ints
+    groups: Groups, scan: Scan, node: NodeSummary, to_beat: float, stream: Ints
 ) -> Cut:
     left, count_mask = 0, (1 << node.count_bits) - 1
     for group in range(scan.n_scanned, scan.n_groups):
         left += groups.sums[group]
-    best, bar = Cut(to_beat, -1, 0.0, 0), to_beat * ROUNDING_MARGIN
+    best, bound = Cut(to_beat, -1, 0.0, 0), to_beat * ROUNDING_MARGIN
     for group in range(scan.n_scanned - 1):
         left += groups.sums[group]
         squared, balance = imbalance(left, node)
-        if squared >= bar * balance:
-            best = _challenge(
+        if squared >= bound * balance:
+            best = _keep_better(
                 best, squared / balance, group, float(left & count_mask), scan, stream
             )
-            bar = best.score * ROUNDING_MARGIN
+            bound = best.score * ROUNDING_MARGIN
     return best
 
 
@@ -163,7 +165,7 @@ def scan_squared_error(
 def scan_gini(
     groups: Groups,
     scan: Scan,
-    node: Summary,
+    node: NodeSummary,
     to_beat: float,
     stream: Ints,
     totals: ClassTotals,
@@ -177,7 +179,7 @@ def scan_gini(
     left_weight = left_squares = left_times_node = 0.0
     class_mask, unsplit = (1 << class_bits) - 1, node.total / node.weight
     best = Cut(to_beat, -1, 0.0, 0)
-    bar = (unsplit + to_beat) * ROUNDING_MARGIN
+    bound = (unsplit + to_beat) * ROUNDING_MARGIN
     for step in range(scan.n_scanned - scan.n_groups, scan.n_scanned - 1):
         group = np.uint64(step if step >= 0 else step + scan.n_groups)
         key = groups.keys[group]
@@ -190,11 +192,11 @@ def scan_gini(
         left_times_node += moved * totals.in_node[actual]
         right_weight = node.weight - left_weight
         right_squares = node.total - 2 * left_times_node + left_squares
-        merit = left_squares * right_weight + right_squares * left_weight
+        numerator = left_squares * right_weight + right_squares * left_weight
         between_values = (groups.keys[group + np.uint64(1)] ^ key) > class_mask
-        is_contender = (merit >= bar * left_weight * right_weight) & between_values
-        if is_contender & (step >= 0) & (right_weight > 0):
-            score = merit / (left_weight * right_weight) - unsplit
-            best = _challenge(best, score, step, left_weight, scan, stream)
-            bar = (unsplit + best.score) * ROUNDING_MARGIN
+        is_candidate = (numerator >= bound * left_weight * right_weight) & between_values
+        if is_candidate & (step >= 0) & (right_weight > 0):
+            score = numerator / (left_weight * right_weight) - unsplit
+            best = _keep_better(best, score, step, left_weight, scan, stream)
+            bound = (unsplit + best.score) * ROUNDING_MARGIN
     return best

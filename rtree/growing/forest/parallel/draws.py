@@ -34,7 +34,7 @@ def uniform(stream: Ints) -> float:
 
 
 @inlined
-def below(stream: Ints, limit: int) -> int:
+def draw_below(stream: Ints, limit: int) -> int:
     """Draw from 0, 1, ..., limit - 1."""
     return int(uniform(stream) * limit)
 

@@ -11,14 +11,14 @@ from typing import Any
 from rtree.base.arrays import Ints
 from rtree.base.errors import UnknownArgumentError
 from rtree.base.threads import TASKS_AHEAD_PER_THREAD, thread_count
-from rtree.growing.forest.out_of_bag import ScoredBatch
+from rtree.growing.forest.out_of_bag import BatchResult
 from rtree.growing.forest.parallel.job import Job
 
 # In a worker: the latest job that it was sent. It stays until the next one replaces it.
 _held: dict[str, Job] = {}
 
 
-def map_on_executor(executor: Any, job: Job, tasks: list[Ints]) -> Iterator[ScoredBatch]:
+def map_on_executor(executor: Any, job: Job, tasks: list[Ints]) -> Iterator[BatchResult]:
     """Yield each task's batch, in order."""
     distributed = sys.modules.get("distributed")
     if distributed is not None and isinstance(executor, distributed.Client):
@@ -31,10 +31,10 @@ def map_on_executor(executor: Any, job: Job, tasks: list[Ints]) -> Iterator[Scor
     )
 
 
-def _map_on_dask(client: Any, job: Job, tasks: list[Ints]) -> Iterator[ScoredBatch]:
+def _map_on_dask(client: Any, job: Job, tasks: list[Ints]) -> Iterator[BatchResult]:
     # As a task's result, the job reaches each worker once, and the scheduler can rebuild it
     # even when every worker that held it is lost. Scattered data would be gone for good.
-    shared = client.submit(_Parcel(job), key=f"rtree-job-{uuid.uuid4().hex}")
+    shared = client.submit(_OpaqueJob(job), key=f"rtree-job-{uuid.uuid4().hex}")
     # Falling priority makes batches finish in about the order in which they are collected.
     futures = deque(
         client.submit(Job.run, shared, task, pure=False, priority=-number)
@@ -48,8 +48,8 @@ def _map_on_dask(client: Any, job: Job, tasks: list[Ints]) -> Iterator[ScoredBat
         client.cancel([*futures, shared])
 
 
-class _Parcel:
-    """Keeps Dask from looking inside a job for futures."""
+class _OpaqueJob:
+    """A task that returns a job. Dask does not search it for futures, as it would an argument."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -58,7 +58,7 @@ class _Parcel:
         return self._job
 
 
-def _map_on_pool(pool: Executor, job: Job, tasks: list[Ints]) -> Iterator[ScoredBatch]:
+def _map_on_pool(pool: Executor, job: Job, tasks: list[Ints]) -> Iterator[BatchResult]:
     """A pool cannot address its workers. The first tasks carry the job, one per worker; later ones
     only name it, and are sent again with the job if they meet a worker that lacks it.
     """
@@ -72,17 +72,17 @@ def _map_on_pool(pool: Executor, job: Job, tasks: list[Ints]) -> Iterator[Scored
     try:
         while pending:
             task, future = pending.popleft()
-            scored = future.result() or pool.submit(_run_held, name, job, task).result()
+            result = future.result() or pool.submit(_run_held, name, job, task).result()
             pending.extend(islice(submissions, 1))
-            assert scored is not None
-            yield scored
+            assert result is not None
+            yield result
     finally:
         _held.pop(name, None)
         for _, future in pending:
             future.cancel()
 
 
-def _run_held(name: str, job: Job | None, task: Ints) -> ScoredBatch | None:
+def _run_held(name: str, job: Job | None, task: Ints) -> BatchResult | None:
     if job is not None:
         _held.clear()
         _held[name] = job

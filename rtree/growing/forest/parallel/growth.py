@@ -17,7 +17,7 @@ from rtree.growing.forest.parallel.screening import make_screen
 from rtree.growing.forest.parallel.search import (
     ITEM,
     NOT_RANKED_YET,
-    OPEN_CUT,
+    PENDING_CUT,
     Columns,
     Rules,
     Workspace,
@@ -44,8 +44,8 @@ WAITING = np.dtype(
 )
 
 
-class Nursery:
-    """One thread's memory for growing batches. Most of it is never written, and costs nothing."""
+class BatchGrower:
+    """One thread's memory for growing batches. Pages that are never written take no room."""
 
     def __init__(
         self, columns: Columns, class_weights: Floats, rules: Rules, most_trees: int, most_rows: int
@@ -66,8 +66,8 @@ class Nursery:
             level_scratch=make_level_scratch(int(columns.n_levels.max()), n_classes),
             level_starts=np.empty(n_variables, np.int64),
             level_table_size=np.empty(1, np.int64),
-            open_cuts=np.empty(room, OPEN_CUT),
-            n_open=np.zeros(1, np.int64),
+            pending_cuts=np.empty(room, PENDING_CUT),
+            n_pending=np.zeros(1, np.int64),
         )
         self._scratch = work, np.empty(2 * room, ITEM), np.empty(room, WAITING)
         most_leaves, factors = most_trees * most_rows, columns.n_levels[columns.n_levels > 2]

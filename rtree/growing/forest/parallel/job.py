@@ -7,11 +7,11 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import LimitError
-from rtree.growing.forest.batch import Batch, trees_per_batch, visit
-from rtree.growing.forest.out_of_bag import ScoredBatch, score_batch
+from rtree.growing.forest.batch import Batch, route_rows, trees_per_batch
+from rtree.growing.forest.out_of_bag import BatchResult, evaluate_batch
 from rtree.growing.forest.parallel.draws import draw_words, tree_streams
-from rtree.growing.forest.parallel.gaps import typical_codes
-from rtree.growing.forest.parallel.growth import Nursery
+from rtree.growing.forest.parallel.growth import BatchGrower
+from rtree.growing.forest.parallel.missing import typical_codes
 from rtree.growing.forest.parallel.sampling import Sampler
 from rtree.growing.forest.parallel.search import Columns, Rules
 from rtree.growing.forest.permutation import split_variables
@@ -38,7 +38,7 @@ class Job:
     rules: Rules
     sampler: Sampler
     # Fresh memory for each batch would cost time, and leave the process larger.
-    idle: list[Nursery] = field(default_factory=list)
+    idle: list[BatchGrower] = field(default_factory=list)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"idle": []}
@@ -65,28 +65,28 @@ class Job:
         columns = Columns(data.x, ranks, n_levels, typical_codes(ranks, n_levels))
         return cls(data, plan, columns, targets, class_weights, rules, Sampler(plan, data.n_rows))
 
-    def run(self, first_states: Ints) -> ScoredBatch:
+    def run(self, first_states: Ints) -> BatchResult:
         """Grow and score the trees that have these streams."""
         streams = first_states.copy()  # a lost task is run again
         columns = self._with_synthetic_rows(streams[0]) if self.data.y is None else self.columns
         inbag = self.sampler.draw(streams)
-        nursery = self._nursery()
-        trees, gains = nursery.grow(columns, self.targets, inbag, streams)
-        self.idle.append(nursery)
-        batch = Batch(trees, gains, inbag, columns.x, visit(trees, columns.x, inbag))
+        grower = self._idle_grower()
+        trees, gains = grower.grow(columns, self.targets, inbag, streams)
+        self.idle.append(grower)
+        batch = Batch(trees, gains, inbag, columns.x, route_rows(trees, columns.x, inbag))
         if self.plan.importance:
             shuffles = split_variables(batch).sum(axis=1) * self.plan.n_permutations
             words = draw_words(streams, shuffles * np.diff(batch.oob.bounds))
             batch = batch._replace(shuffle_words=words)
-        return score_batch(batch, self.data, self.plan, self.targets, as_r=False)
+        return evaluate_batch(batch, self.data, self.plan, self.targets, as_r=False)
 
-    def _nursery(self) -> Nursery:
+    def _idle_grower(self) -> BatchGrower:
         try:
             return self.idle.pop()
         except IndexError:
             most_rows = min(self.data.n_rows, int(self.plan.sample_sizes.sum()))
             most_trees = trees_per_batch(self.data, self.plan)
-            return Nursery(self.columns, self.class_weights, self.rules, most_trees, most_rows)
+            return BatchGrower(self.columns, self.class_weights, self.rules, most_trees, most_rows)
 
     def _with_synthetic_rows(self, stream: Ints) -> Columns:
         """Append as many rows again, each cell copied from a random row of its own column."""

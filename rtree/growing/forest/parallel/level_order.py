@@ -56,7 +56,7 @@ def levels_on_left(groups: Groups, n_groups: int, last_left: int, absent_left: b
     """Return a bit for each level, and one more for "missing", that is set if it goes left."""
     left = present = 0
     for group in range(n_groups):
-        present |= 1 << groups.keys[group]
+        present |= 1 << int(groups.keys[group])
         left = present if group == last_left else left
     return left | ~present if absent_left else left
 
@@ -87,7 +87,7 @@ def _sum_by_level(
 ) -> float:
     """Count and sum the response by level, and return its sum of squares.
 
-    A row counts once however often it was drawn: copies would pass for evidence. Several classes
+    A row counts once however often it was drawn: copies are no new evidence. Several classes
     become one number through random scores, so each tree contrasts them in its own way.
     """
     for actual in range(len(scratch.class_scores)):
@@ -110,7 +110,7 @@ def _draw_effects(
     present: Ints, squares: float, stream: Ints, sizes: Floats, effects: Floats
 ) -> None:
     """Replace each level's sum by a posterior draw, with variances from a one-way ANOVA."""
-    n = total = explained = squared_sizes = 0.0
+    n = total = explained = squared_sizes = np.float64(0)  # a Python float raises on 0 / 0
     for at in range(len(present)):
         size, level_sum = sizes[present[at]], effects[present[at]]
         n += size
@@ -124,9 +124,9 @@ def _draw_effects(
         level = present[at]
         effect = normal(stream)
         if n > n_levels and between > 0:
-            trust = between / (between + within / sizes[level])
-            effect *= math.sqrt(between * (1 - trust))
-            effect += trust * (effects[level] / sizes[level] - total / n)
+            reliability = between / (between + within / sizes[level])
+            effect *= math.sqrt(between * (1 - reliability))
+            effect += reliability * (effects[level] / sizes[level] - total / n)
         effects[level] = effect
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import kernel
-from rtree.growing.forest.parallel.draws import below
+from rtree.growing.forest.parallel.draws import draw_below
 from rtree.growing.forest.plan import ForestPlan
 
 
@@ -40,13 +40,13 @@ def _draw_evenly(streams: Ints, rows: Ints, size: int, replace: bool, inbag: Int
         if replace:
             every_row = len(rows) == len(counts)
             for _ in range(size):
-                at = np.uint32(below(stream, len(rows)))
+                at = np.uint32(draw_below(stream, len(rows)))
                 counts[at if every_row else np.uint32(rows[at])] += 1
         else:
             # Selection sampling: each row is taken with probability (wanted) / (left).
             wanted = size
             for passed in range(len(rows)):
-                taken = below(stream, len(rows) - passed) < wanted
+                taken = draw_below(stream, len(rows) - passed) < wanted
                 counts[rows[passed]] = taken
                 wanted -= taken
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from rtree.base.arrays import Ints
 from rtree.base.jit import inlined, subroutine
-from rtree.growing.forest.parallel.criteria import ROUNDING_MARGIN, Summary, imbalance
+from rtree.growing.forest.parallel.criteria import ROUNDING_MARGIN, NodeSummary, imbalance
 
 FEWEST_ROWS_TO_SCREEN = 96
 ROWS_PER_BIN = 8
@@ -32,7 +32,13 @@ def make_screen(room: int) -> Screen:
 
 @subroutine
 def screen_rows(
-    keys: Ints, amounts: Ints, n_rows: int, n_keys: int, node: Summary, to_beat: float, out: Screen
+    keys: Ints,
+    amounts: Ints,
+    n_rows: int,
+    n_keys: int,
+    node: NodeSummary,
+    to_beat: float,
+    out: Screen,
 ) -> int:
     """Fill `out.keys` and `out.amounts`, and return their length: 0 if no cut can do."""
     shift = 0
@@ -44,19 +50,19 @@ def screen_rows(
     for i in range(n_rows):
         bins[keys[i] >> shift] += amounts[i]
 
-    bar, left = max(to_beat, 0.0), 0
+    bound, left = max(to_beat, 0.0), 0
     for at in range(len(bins)):
         left += bins[at]
         squared, balance = imbalance(left, node)
-        if squared > bar * balance:
-            bar = squared / balance
-    bar *= ROUNDING_MARGIN
+        if squared > bound * balance:
+            bound = squared / balance
+    bound *= ROUNDING_MARGIN
 
     left = n_open = n_kept = closed = 0
     for at in range(len(bins)):
         seconds = (bins[at] >> 32) * (2**32 + 1)
-        is_open = _reaches(left + seconds, node, bar) | _reaches(left + bins[at], node, bar)
-        is_open |= _reaches(left + bins[at] - seconds, node, bar) | _reaches(left, node, bar)
+        is_open = _reaches(left + seconds, node, bound) | _reaches(left + bins[at], node, bound)
+        is_open |= _reaches(left + bins[at] - seconds, node, bound) | _reaches(left, node, bound)
         is_open &= bins[at] != 0
         left += bins[at]
         out.is_open[at] = is_open
@@ -80,6 +86,6 @@ def screen_rows(
 
 
 @inlined
-def _reaches(left: int, node: Summary, bar: float) -> bool:
+def _reaches(left: int, node: NodeSummary, bound: float) -> bool:
     squared, balance = imbalance(left, node)
-    return (squared >= bar * balance) & (balance > 0)
+    return (squared >= bound * balance) & (balance > 0)

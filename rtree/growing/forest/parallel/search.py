@@ -9,12 +9,11 @@ from rtree.base.jit import inlined
 from rtree.growing.cuts import cut_between
 from rtree.growing.forest.parallel.criteria import (
     ClassTotals,
-    Summary,
+    NodeSummary,
     scan_gini,
     scan_squared_error,
 )
-from rtree.growing.forest.parallel.draws import below
-from rtree.growing.forest.parallel.gaps import NO_GAPS, Scan, scan_with_gaps
+from rtree.growing.forest.parallel.draws import draw_below
 from rtree.growing.forest.parallel.grouping import Groups, add_up_by_key, code_of
 from rtree.growing.forest.parallel.level_order import (
     LevelScratch,
@@ -23,14 +22,17 @@ from rtree.growing.forest.parallel.level_order import (
     rank_levels,
     sort_by_mean,
 )
+from rtree.growing.forest.parallel.missing import NONE_MISSING, Scan, scan_with_missing
 from rtree.growing.forest.parallel.screening import FEWEST_ROWS_TO_SCREEN, Screen, screen_rows
 from rtree.growing.forest.ranks import Ranks
 from rtree.trees.structure import AT_MOST, LEVELS, RANKED_LEVELS
 
 # One distinct row of a tree's sample.
 ITEM = np.dtype([("row", np.uint32), ("count", np.uint32), ("y", np.float64)], align=True)
-# A split on a number, with a row on either side of where its cut will be.
-OPEN_CUT = np.dtype([("node", np.uint32), ("below", np.uint32), ("above", np.uint32)], align=True)
+# A split on a number, with a row on either side of its cut, which is computed later.
+PENDING_CUT = np.dtype(
+    [("node", np.uint32), ("below", np.uint32), ("above", np.uint32)], align=True
+)
 NOT_RANKED_YET = -1
 
 
@@ -62,11 +64,11 @@ class Workspace(NamedTuple):
     level_scratch: LevelScratch
     level_starts: Ints  # by variable: where its ranking is in the tree's level table
     level_table_size: Ints  # one entry
-    open_cuts: Records
-    n_open: Ints  # one entry
+    pending_cuts: Records
+    n_pending: Ints  # one entry
 
 
-class Choice(NamedTuple):
+class BestSplit(NamedTuple):
     score: float
     variable: int  # -1: no drawn variable divides the node
     lower: int  # the codes on either side of the cut
@@ -81,19 +83,19 @@ def choose_split(
     columns: Columns,
     rules: Rules,
     items: Records,
-    node: Summary,
+    node: NodeSummary,
     must_split: bool,
     level_table: Ints,
     work: Workspace,
     stream: Ints,
-) -> Choice:
+) -> BestSplit:
     """Try `mtry` variables, or with `must_split` as many more as it takes to find a split."""
-    best = Choice(-1.0, -1, 0, 0, False, 0, 0)
+    best = BestSplit(-1.0, -1, 0, 0, False, 0, 0)
     groups, pool, bits = work.groups, work.pool, node.class_bits
     for n_tried in range(len(pool)):
         if n_tried >= rules.mtry and (best.variable >= 0 or not must_split):
             break
-        pick = np.uint64(n_tried + below(stream, len(pool) - n_tried))
+        pick = np.uint64(n_tried + draw_below(stream, len(pool) - n_tried))
         variable = pool[pick]
         pool[pick], pool[n_tried] = pool[n_tried], variable
 
@@ -116,14 +118,14 @@ def choose_split(
                 n_known -= 1
 
         # Missing values sort last, so the first scan sends them right and a second sends them left.
-        has_gaps = 0 < n_known < n_groups
-        for side in range(1 + has_gaps):
+        has_missing = 0 < n_known < n_groups
+        for side in range(1 + has_missing):
             scan = Scan(n_groups, n_groups, 0, n_groups, 1.0)
-            if has_gaps:
+            if has_missing:
                 typical, mask = columns.typical_codes[variable], (1 << node.count_bits) - 1
                 if columns.n_levels[variable] > 2:
                     typical = level_table[work.level_starts[variable] + typical]
-                scan = scan_with_gaps(groups, n_known, n_groups, side == 1, typical, bits, mask)
+                scan = scan_with_missing(groups, n_known, n_groups, side == 1, typical, bits, mask)
             if bits == 0:
                 cut = scan_squared_error(groups, scan, node, best.score, stream)
             else:
@@ -132,24 +134,24 @@ def choose_split(
                 lower = code_of(groups.keys[cut.last_left], bits)
                 upper = code_of(groups.keys[cut.last_left + 1], bits)
                 left_is_heavier = 2 * cut.left_weight >= node.weight
-                missing_left = side == 1 if has_gaps else left_is_heavier
+                missing_left = side == 1 if has_missing else left_is_heavier
                 left_levels = 0
                 if sorted_here:
                     left_levels = levels_on_left(groups, n_groups, cut.last_left, left_is_heavier)
-                best = Choice(cut.score, variable, lower, upper, missing_left, left_levels, line)
+                best = BestSplit(cut.score, variable, lower, upper, missing_left, left_levels, line)
     return best
 
 
 @inlined
 def _is_worth_screening(
-    columns: Columns, rules: Rules, node: Summary, variable: int, n_rows: int
+    columns: Columns, rules: Rules, node: NodeSummary, variable: int, n_rows: int
 ) -> bool:
-    """Screening needs two plain classes and no gaps, and pays where few rows share a value."""
+    """Screening needs two plain classes and no missing values, and helps if ties are few."""
     return (
         n_rows >= FEWEST_ROWS_TO_SCREEN
         and rules.n_classes > 0
         and node.class_bits == 0
-        and columns.typical_codes[variable] == NO_GAPS
+        and columns.typical_codes[variable] == NONE_MISSING
         and columns.ranks.n_codes[variable] >= max(n_rows // 4, FEWEST_ROWS_TO_SCREEN)
     )
 
@@ -190,7 +192,7 @@ def _key(code: int, class_bits: int, classes: Ints, item: int) -> int:
 @inlined
 def record_split(
     columns: Columns,
-    choice: Choice,
+    choice: BestSplit,
     items: Records,
     class_bits: int,
     level_table: Ints,
@@ -217,21 +219,24 @@ def record_split(
     elif n_levels > 0:
         split["cut"] = (choice.lower + choice.upper) / 2
     else:
-        keys, open_cut = work.keys[choice.keys_line][: len(items)], work.open_cuts[work.n_open[0]]
-        open_cut["node"] = node
-        open_cut["below"] = items[_position_of(choice.lower, keys, class_bits)]["row"]
-        open_cut["above"] = items[_position_of(choice.upper, keys, class_bits)]["row"]
-        work.n_open[0] += 1
+        keys, pending = (
+            work.keys[choice.keys_line][: len(items)],
+            work.pending_cuts[work.n_pending[0]],
+        )
+        pending["node"] = node
+        pending["below"] = items[_position_of(choice.lower, keys, class_bits)]["row"]
+        pending["above"] = items[_position_of(choice.upper, keys, class_bits)]["row"]
+        work.n_pending[0] += 1
 
 
 @inlined
 def place_cuts(x: Floats, work: Workspace, nodes: Records) -> None:
-    """Give a finished tree's splits their cuts. Done together, the waits for `x` overlap."""
-    for open_cut in work.open_cuts[: work.n_open[0]]:
-        split = nodes[open_cut["node"]]
+    """Give a finished tree's splits their cuts. In one pass, the reads of `x` overlap."""
+    for pending in work.pending_cuts[: work.n_pending[0]]:
+        split = nodes[pending["node"]]
         values = x[np.uint32(split["variable"])]
-        split["cut"] = cut_between(values[open_cut["below"]], values[open_cut["above"]])
-    work.n_open[0] = 0
+        split["cut"] = cut_between(values[pending["below"]], values[pending["above"]])
+    work.n_pending[0] = 0
 
 
 @inlined
@@ -245,7 +250,7 @@ def _position_of(code: int, keys: Ints, class_bits: int) -> np.uint32:
 
 @inlined
 def divide(
-    items: Records, keys: Ints, choice: Choice, missing: int, class_bits: int, target: Records
+    items: Records, keys: Ints, choice: BestSplit, missing: int, class_bits: int, target: Records
 ) -> int:
     """Copy the left items to the front of `target`, the others to its back; count the left ones."""
     also_left = missing if choice.missing_left else -1

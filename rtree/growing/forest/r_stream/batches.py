@@ -12,18 +12,18 @@ from rtree.growing.forest.batch import (
     ROWS_AT_ONCE,
     Batch,
     Decisions,
-    room_for_visits,
+    empty_routed_rows,
     trees_per_batch,
 )
 from rtree.growing.forest.plan import ForestData, ForestPlan
-from rtree.growing.forest.r_stream.contest import Variables
 from rtree.growing.forest.r_stream.factors import MOST_LEVELS_ENUMERATED
-from rtree.growing.forest.r_stream.polls import Poll
 from rtree.growing.forest.r_stream.regression import Regression
 from rtree.growing.forest.r_stream.sample import Sampler, SampleWeights
-from rtree.growing.forest.r_stream.shuffles import Reserved
-from rtree.growing.forest.r_stream.trees import Harvest, Setting, Voting, grow_trees
+from rtree.growing.forest.r_stream.shuffles import ReservedDraws
+from rtree.growing.forest.r_stream.trees import BatchBuffer, ForestInputs, Voting, grow_trees
 from rtree.growing.forest.r_stream.two_classes import TwoClasses
+from rtree.growing.forest.r_stream.variables import Variables
+from rtree.growing.forest.r_stream.votes import RowVotes
 from rtree.growing.forest.r_stream.weighted_classes import WeightedClasses
 from rtree.growing.forest.ranks import rank_columns
 from rtree.rcompat.random import borrow_stream
@@ -36,14 +36,14 @@ from rtree.trees.structure import NODE, Tree
 # even if only one variable varies.
 FAILURES_PER_TREE = 1000
 FAILURES_PER_SET_OF_VARIABLES = 50
-# Rows × variables tried, past which a batch may take long enough to want Ctrl-C.
+# Rows × variables tried, past which a batch may take so long that Ctrl-C must not wait for it.
 LONG_TREE = 2**16
 
 
 def grow_batches(data: ForestData, plan: ForestPlan) -> Generator[Batch, None, None]:
     """Yield the forest's trees in order. R's stream is held until the generator is closed."""
     grower = _Grower(data, plan)
-    grow = grower.grow_aside if data.n_rows * plan.mtry > LONG_TREE else grower.grow
+    grow = grower.grow_on_thread if data.n_rows * plan.mtry > LONG_TREE else grower.grow
     with borrow_stream() as shared:
         # A kernel that Ctrl-C leaves running must not spend the draws of later calls.
         stream = shared.copy()
@@ -63,8 +63,8 @@ def class_weights(labels: Ints, n_classes: int, priors: Floats | None) -> Floats
 
 def _with_synthetic_rows(stream: Stream, x: Floats) -> Floats:
     n_variables, n_rows = x.shape
-    donors = (n_rows * stream.uniforms(x.size)).astype(np.intp).reshape(n_rows, n_variables)
-    return np.ascontiguousarray(np.hstack([x, x[np.arange(n_variables)[:, None], donors.T]]))
+    sources = (n_rows * stream.uniforms(x.size)).astype(np.intp).reshape(n_rows, n_variables)
+    return np.ascontiguousarray(np.hstack([x, x[np.arange(n_variables)[:, None], sources.T]]))
 
 
 class _Grower:
@@ -78,7 +78,7 @@ class _Grower:
         self._max_nodes = 2 * min(most_leaves, plan.maxnodes or most_leaves) - 1
         pool, picked_at = np.arange(len(data.x), dtype=np.int64), np.empty(plan.mtry, np.int64)
         most_rows = max(data.n_rows, 0 if data.x_test is None else data.x_test.shape[1])
-        self._setting = Setting(
+        self._inputs = ForestInputs(
             variables=Variables(data.x, n_levels, pool, picked_at),
             sampler=sampler,
             labels=targets.astype(np.uint32) if data.n_classes else np.empty(0, np.uint32),
@@ -96,62 +96,62 @@ class _Grower:
         if not data.n_classes:
             self._regression = Regression.prepare(targets, n_levels, len(sampler.sample))
             return
-        self._class_weights = class_weights(self._setting.labels, data.n_classes, plan.class_priors)
+        self._class_weights = class_weights(self._inputs.labels, data.n_classes, plan.class_priors)
         self._test_x = np.empty((len(data.x), 0)) if data.x_test is None else data.x_test
-        self._oob_poll = Poll.prepare(data.n_rows, targets, plan.cutoff)
-        self._test_poll = Poll.prepare(self._test_x.shape[1], data.y_test, plan.cutoff)
+        self._oob_votes = RowVotes.prepare(data.n_rows, targets, plan.cutoff)
+        self._test_votes = RowVotes.prepare(self._test_x.shape[1], data.y_test, plan.cutoff)
         if data.y is not None:
             self.use_rows(data.x)
 
     def use_rows(self, x: Floats) -> None:
         """Prepare the fastest classification grower that equals R on these rows."""
-        variables = self._setting.variables._replace(x=x)
-        self._setting = self._setting._replace(variables=variables)
+        variables = self._inputs.variables._replace(x=x)
+        self._inputs = self._inputs._replace(variables=variables)
         n_levels, weights = variables.n_levels, self._class_weights
         if weights.tolist() == [1, 1] and n_levels.max() <= MOST_LEVELS_ENUMERATED:
             self._two_classes = TwoClasses.prepare(rank_columns(x, n_levels, 1), self._max_nodes)
         else:
-            labels = self._setting.labels
+            labels = self._inputs.labels
             self._weighted_classes = WeightedClasses.prepare(x, n_levels, labels, weights)
 
     def grow(self, stream: Stream, n_trees: int) -> Batch:
-        harvest = self._room_for(n_trees)
+        out = self._empty_batch(n_trees)
         voting = self._voting(n_trees) if self._data.n_classes else None
-        self._fill(stream, harvest, voting)
-        n_nodes, n_entries = harvest.bounds[-1, :2]
-        packed = Tree(harvest.packed.nodes[:n_nodes], harvest.packed.level_table[:n_entries])
+        self._fill(stream, out, voting)
+        n_nodes, n_entries = out.bounds[-1, :2]
+        packed = Tree(out.packed.nodes[:n_nodes], out.packed.level_table[:n_entries])
         batch = Batch(
-            trees=Ensemble(packed, harvest.bounds),
-            gains=harvest.gains[:n_nodes],
-            inbag=harvest.inbag,
-            x=self._setting.variables.x,
-            oob=harvest.oob.filled(),
-            shuffle_words=harvest.shuffles.read() if self._plan.importance else None,
+            trees=Ensemble(packed, out.bounds),
+            gains=out.gains[:n_nodes],
+            inbag=out.inbag,
+            x=self._inputs.variables.x,
+            oob=out.oob.filled(),
+            shuffle_words=out.shuffles.read() if self._plan.importance else None,
         )
         if voting is None:
-            return batch._replace(node_values=harvest.means[:n_nodes])
+            return batch._replace(node_values=out.means[:n_nodes])
         return batch._replace(
             oob_decisions=Decisions(voting.oob_errors, voting.oob.decided.copy()),
-            test=None if self._data.x_test is None else voting.test_visits.filled(),
+            test=None if self._data.x_test is None else voting.test_routed.filled(),
             test_decisions=Decisions(voting.test_errors, voting.test.decided.copy()),
         )
 
-    def grow_aside(self, stream: Stream, n_trees: int) -> Batch:
+    def grow_on_thread(self, stream: Stream, n_trees: int) -> Batch:
         """Grow on another thread. A kernel cannot be interrupted, but the wait for it can."""
         pool = ThreadPoolExecutor(1, thread_name_prefix="rtree")
         batch = pool.submit(self.grow, stream, n_trees)
         pool.shutdown(wait=False)
         return batch.result()
 
-    def _fill(self, stream: Stream, harvest: Harvest, voting: Voting | None) -> None:
+    def _fill(self, stream: Stream, out: BatchBuffer, voting: Voting | None) -> None:
         growers = self._two_classes, self._weighted_classes, self._regression
         n_sets = len(self._data.x) // self._plan.mtry
         done = failures = 0
         while failures < FAILURES_PER_TREE + FAILURES_PER_SET_OF_VARIABLES * n_sets:
             reached = grow_trees(
-                stream, self._setting, self._sample_weights, *growers, voting, harvest, done
+                stream, self._inputs, self._sample_weights, *growers, voting, out, done
             )
-            if reached == len(harvest.inbag):
+            if reached == len(out.inbag):
                 return
             done, failures = reached, failures + 1 if reached == done else 1
         raise DataError(
@@ -159,29 +159,29 @@ class _Grower:
             "split. Raise sampsize, or even out weights and classwt."
         )
 
-    def _room_for(self, n_trees: int) -> Harvest:
+    def _empty_batch(self, n_trees: int) -> BatchBuffer:
         """Allow for the largest trees. Memory that is never written costs nothing."""
         data, n_nodes = self._data, n_trees * self._max_nodes
         level_table = np.empty(n_nodes // 2 * int(data.n_levels.max()), np.int32)
-        return Harvest(
+        return BatchBuffer(
             packed=Tree(np.empty(n_nodes, NODE), level_table),
             bounds=np.zeros((n_trees + 1, len(Tree._fields)), np.int64),
             gains=np.empty(n_nodes),
             means=np.empty(0 if data.n_classes else n_nodes),
             inbag=np.empty((n_trees, data.n_rows), np.int32),
-            oob=room_for_visits(n_trees, n_trees * data.n_rows),
-            shuffles=Reserved.of_size(n_trees, len(data.x)),
+            oob=empty_routed_rows(n_trees, n_trees * data.n_rows),
+            shuffles=ReservedDraws.of_size(n_trees, len(data.x)),
         )
 
     def _voting(self, n_trees: int) -> Voting:
         n_test = self._test_x.shape[1]
         oob_errors, test_errors = np.empty((2, n_trees, self._data.n_classes + 1))
         return Voting(
-            oob=self._oob_poll,
+            oob=self._oob_votes,
             oob_errors=oob_errors,
-            test=self._test_poll,
+            test=self._test_votes,
             test_errors=test_errors,
             test_x=self._test_x,
             test_inbag=np.zeros(n_test, np.int32),
-            test_visits=room_for_visits(n_trees, n_trees * n_test),
+            test_routed=empty_routed_rows(n_trees, n_trees * n_test),
         )

@@ -1,15 +1,12 @@
 """A set of small whole numbers that is read back in order, at a cost that follows its size."""
 
-from collections.abc import Callable
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rtree.base.arrays import Ints
 from rtree.base.jit import inlined, subroutine
-
-_lowest_bit = cast(Callable[[int], int], trailing_zeros)
+from rtree.base.processor import trailing_zeros
 
 
 class Bitmap(NamedTuple):
@@ -37,12 +34,12 @@ def drain(bitmap: Bitmap, limit: int, out: Ints) -> int:
         filled = bitmap.summary[block]
         bitmap.summary[block] = 0
         while filled:
-            at = 64 * block + _lowest_bit(filled)
+            at = 64 * block + trailing_zeros(filled)
             filled &= filled - 1
             word = bitmap.words[np.uint64(at)]
             bitmap.words[np.uint64(at)] = 0
             while word:
-                out[np.uint64(count)] = 64 * at + _lowest_bit(word)
+                out[np.uint64(count)] = 64 * at + trailing_zeros(word)
                 word &= word - 1
                 count += 1
     return count

@@ -20,7 +20,7 @@ LIGHTEST_SIDE = 1e-5
 _LIGHTEST_LEFT_OF_MASK = 1e-8
 
 
-class Weighing(NamedTuple):
+class LevelWeights(NamedTuple):
     """A node's weight in each class, in all and by the levels of one factor."""
 
     totals: Floats
@@ -29,7 +29,7 @@ class Weighing(NamedTuple):
     lefts: Floats  # scratch [mask, class]
 
     @classmethod
-    def of_size(cls, n_levels: int, n_classes: int) -> "Weighing":
+    def of_size(cls, n_levels: int, n_classes: int) -> "LevelWeights":
         n_masks = 1 << min(n_levels, MOST_LEVELS_ENUMERATED - 1)
         return cls(
             np.empty(n_classes),
@@ -40,12 +40,12 @@ class Weighing(NamedTuple):
 
 
 @inlined
-def list_present_levels(weighing: Weighing, n_levels: int) -> int:
-    """Fill `weighing.present`, and return how many levels occur."""
+def list_present_levels(level_weights: LevelWeights, n_levels: int) -> int:
+    """Fill `level_weights.present`, and return how many levels occur."""
     n_present = 0
     for level in range(n_levels):
-        weighing.present[n_present] = level
-        n_present += total_weight(weighing.by_level[level]) > 0
+        level_weights.present[n_present] = level
+        n_present += total_weight(level_weights.by_level[level]) > 0
     return n_present
 
 
@@ -66,12 +66,12 @@ def sum_of_squares(weights: Floats) -> float:
 
 
 @subroutine
-def try_all_masks(weighing: Weighing, n_levels: int, n_present: int) -> tuple[float, int]:
+def try_all_masks(level_weights: LevelWeights, n_levels: int, n_present: int) -> tuple[float, int]:
     """Try every mask that keeps the last level on the right, in ascending order.
 
     Absent levels stay on the right too: a mask with one only repeats an earlier mask's score.
     """
-    totals, by_level, present, lefts = weighing
+    totals, by_level, present, lefts = level_weights
     n_movable = n_present - (present[n_present - 1] == n_levels - 1)
     total = total_weight(totals)
     for k in range(len(totals)):
@@ -93,10 +93,10 @@ def try_all_masks(weighing: Weighing, n_levels: int, n_present: int) -> tuple[fl
 
 @subroutine
 def try_random_masks(
-    stream: Stream, weighing: Weighing, n_levels: int, n_present: int
+    stream: Stream, level_weights: LevelWeights, n_levels: int, n_present: int
 ) -> tuple[float, int]:
     """R parity: absent levels take a random side as well."""
-    totals, left = weighing.totals, weighing.lefts[0]
+    totals, left = level_weights.totals, level_weights.lefts[0]
     total = total_weight(totals)
     best, best_mask = -np.inf, 0
     for _ in range(N_RANDOM_MASKS):
@@ -106,8 +106,8 @@ def try_random_masks(
         for k in range(len(left)):
             left[k] = 0.0
         for at in range(n_present):
-            level = weighing.present[at]
-            goes_left, weights = float((mask >> level) & 1), weighing.by_level[level]
+            level = level_weights.present[at]
+            goes_left, weights = float((mask >> level) & 1), level_weights.by_level[level]
             for k in range(len(left)):
                 left[k] += goes_left * weights[k]
         score = _score_mask(left, totals, total)
@@ -117,17 +117,19 @@ def try_random_masks(
 
 
 @subroutine
-def try_ordered_levels(weighing: Weighing, n_levels: int, sorter: Sorter) -> tuple[float, int]:
+def try_ordered_levels(
+    level_weights: LevelWeights, n_levels: int, sorter: Sorter
+) -> tuple[float, int]:
     """With two classes, cut the levels in the order of their share of the first.
 
     R parity: an absent level has a share of 0, and so sides with the second class.
     """
-    by_level, shares = weighing.by_level, sorter.keys
+    by_level, shares = level_weights.by_level, sorter.keys
     for level in range(n_levels):
         weight = by_level[level, 0] + by_level[level, 1]
         shares[level] = by_level[level, 0] / weight if weight > 0 else 0.0
     quicksort(sorter, n_levels)
-    left0, left1, right0, right1 = 0.0, 0.0, weighing.totals[0], weighing.totals[1]
+    left0, left1, right0, right1 = 0.0, 0.0, level_weights.totals[0], level_weights.totals[1]
     left, right = 0.0, right0 + right1
     best, cut = -np.inf, 0.0
     for at in range(n_levels - 1):

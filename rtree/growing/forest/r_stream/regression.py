@@ -11,18 +11,19 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import inlined, subroutine
 from rtree.growing.cuts import midpoint
-from rtree.growing.forest.r_stream.contest import NOBODY, Variables, challenge, pick_variable
-from rtree.growing.forest.r_stream.sapling import (
-    Sapling,
+from rtree.growing.forest.r_stream.sort import Sorter, quicksort
+from rtree.growing.forest.r_stream.tie_breaking import NOT_CHOSEN, break_tie
+from rtree.growing.forest.r_stream.tree_buffer import (
+    TreeBuffer,
     add_children,
-    can_treat,
-    plant,
+    can_split,
     split_at_cut,
     split_by_levels,
+    start_tree,
 )
-from rtree.growing.forest.r_stream.sort import Sorter, quicksort
+from rtree.growing.forest.r_stream.variables import Variables, pick_variable
 from rtree.rcompat.stream import Stream
-from rtree.trees.structure import LEAF
+from rtree.trees.structure import LEAF, LEAF_VALUE
 
 
 class Regression(NamedTuple):
@@ -47,7 +48,7 @@ def grow_regression(
     variables: Variables,
     sample: Ints,
     nodesize: int,
-    sapling: Sapling,
+    buffer: TreeBuffer,
     means: Floats,
 ) -> None:
     """Grow a tree, and write each node's mean in `means`.
@@ -56,19 +57,19 @@ def grow_regression(
     """
     for i in range(len(sample)):
         work.listed[i] = sample[i]
-    plant(sapling, len(sample))
+    start_tree(buffer, len(sample))
     node = 0
-    while node < sapling.used[0]:
-        rows = work.listed[sapling.spans[node, 0] : sapling.spans[node, 1]]
+    while node < buffer.used[0]:
+        rows = work.listed[buffer.spans[node, 0] : buffer.spans[node, 1]]
         mean = 0.0
         for i in range(len(rows)):
             work.node_y[i] = work.y[rows[i]]
             mean = (i * mean + work.node_y[i]) / (i + 1)
         means[node] = mean
-        if can_treat(sapling, node) and (node == 0 or len(rows) > nodesize):
-            _split_node(stream, work, variables, sample, rows, len(rows) * mean, sapling, node)
-        if sapling.nodes[node]["kind"] == LEAF:
-            sapling.nodes[node]["cut"] = mean
+        if can_split(buffer, node) and (node == 0 or len(rows) > nodesize):
+            _split_node(stream, work, variables, sample, rows, len(rows) * mean, buffer, node)
+        if buffer.nodes[node]["kind"] == LEAF:
+            buffer.nodes[node][LEAF_VALUE] = mean
         node += 1
 
 
@@ -80,12 +81,12 @@ def _split_node(
     sample: Ints,
     rows: Ints,
     total: float,
-    sapling: Sapling,
+    buffer: TreeBuffer,
     node: int,
 ) -> None:
     sorter, keys = work.sorter, work.sorter.keys[: len(rows)]
-    standing, holder, count, cut = 0.0, NOBODY, 1, 0.0
-    # R parity: this outlives its variable, so one that finds no gap can win with another's cut.
+    best_score, best_variable, count, cut = 0.0, NOT_CHOSEN, 1, 0.0
+    # R parity: this is kept between variables, so one that finds no cut can win with another's.
     last_cut = 0.0
     sorted_first = 0
     for nth in range(len(variables.picked_at)):
@@ -95,28 +96,28 @@ def _split_node(
             continue
         quicksort(sorter, len(rows))
         sorted_first = sorter.order[0]
-        score, gap = _search_gaps(stream, keys, sorter.order, work.node_y, total)
-        if gap != NOBODY:
+        score, position = _search_cuts(stream, keys, sorter.order, work.node_y, total)
+        if position != NOT_CHOSEN:
             # R parity: between adjacent doubles this can be the upper one, which then goes left.
-            last_cut = midpoint(keys[gap], keys[gap + 1])
-        if score >= standing:
-            takes_over, count = challenge(stream, score > standing, count, False)
-            standing = score
-            if takes_over:
-                holder, cut = variable, last_cut
-    if holder == NOBODY:
+            last_cut = midpoint(keys[position], keys[position + 1])
+        if score >= best_score:
+            is_chosen, count = break_tie(stream, score > best_score, count, False)
+            best_score = score
+            if is_chosen:
+                best_variable, cut = variable, last_cut
+    if best_variable == NOT_CHOSEN:
         return
-    n_levels = variables.n_levels[holder]
-    _fill_keys(work, variables.x[holder], n_levels, rows)
+    n_levels = variables.n_levels[best_variable]
+    _fill_keys(work, variables.x[best_variable], n_levels, rows)
     if n_levels > 0:
         mask = 0
         for level in range(n_levels):
             mask |= (work.by_level[0, level] < cut) << level
-        split_by_levels(sapling, node, holder, n_levels, mask)
+        split_by_levels(buffer, node, best_variable, n_levels, mask)
     else:
-        split_at_cut(sapling, node, holder, cut)
-    stray = sample[sapling.spans[node, 0] + sorted_first]
-    add_children(sapling, node, _divide(rows, keys, cut, stray, work.spare), standing)
+        split_at_cut(buffer, node, best_variable, cut)
+    stray = sample[buffer.spans[node, 0] + sorted_first]
+    add_children(buffer, node, _divide(rows, keys, cut, stray, work.spare), best_score)
 
 
 @subroutine
@@ -143,24 +144,24 @@ def _fill_keys(work: Regression, values: Floats, n_levels: int, rows: Ints) -> b
 
 
 @inlined
-def _search_gaps(
+def _search_cuts(
     stream: Stream, keys: Floats, order: Ints, y: Floats, total: float
 ) -> tuple[float, int]:
-    """Hold a contest among the gaps between sorted keys. Return its score and its holder."""
+    """Try a cut after each sorted key. Return the best score and the position of its cut."""
     size = len(keys)
     left, right, unsplit = 0.0, total, total * total / size
-    standing, holder, count = 0.0, NOBODY, 1
-    for gap in range(size - 1):
-        left += y[order[gap]]
-        right -= y[order[gap]]
-        score = left * left / (gap + 1) + right * right / (size - gap - 1) - unsplit
+    best_score, best_position, count = 0.0, NOT_CHOSEN, 1
+    for position in range(size - 1):
+        left += y[order[position]]
+        right -= y[order[position]]
+        score = left * left / (position + 1) + right * right / (size - position - 1) - unsplit
         # One rarely taken branch: whether a row ends a run of equal keys is hard to predict.
-        if (keys[gap] < keys[gap + 1]) & (score >= standing):
-            takes_over, count = challenge(stream, score > standing, count, False)
-            standing = score
-            if takes_over:
-                holder = gap
-    return standing, holder
+        if (keys[position] < keys[position + 1]) & (score >= best_score):
+            is_chosen, count = break_tie(stream, score > best_score, count, False)
+            best_score = score
+            if is_chosen:
+                best_position = position
+    return best_score, best_position
 
 
 @inlined

@@ -10,7 +10,7 @@ from rtree.rcompat.stream import N_WORDS, Stream, draw_words, skip
 from rtree.trees.structure import LEAF
 
 
-class Reserved(NamedTuple):
+class ReservedDraws(NamedTuple):
     """Tree k's shuffles are the next ``counts[k]`` draws of the stream saved in line k."""
 
     words: Ints
@@ -19,7 +19,7 @@ class Reserved(NamedTuple):
     is_used: Flags  # scratch [tree, variable]
 
     @classmethod
-    def of_size(cls, n_trees: int, n_variables: int) -> "Reserved":
+    def of_size(cls, n_trees: int, n_variables: int) -> "ReservedDraws":
         return cls(
             np.empty((n_trees, N_WORDS), np.uint32),
             np.empty((n_trees, 1), np.int64),
@@ -35,7 +35,9 @@ class Reserved(NamedTuple):
 
 
 @subroutine
-def reserve(stream: Stream, reserved: Reserved, k: int, nodes: Records, per_variable: int) -> None:
+def reserve(
+    stream: Stream, reserved: ReservedDraws, k: int, nodes: Records, per_variable: int
+) -> None:
     """Set aside `per_variable` draws for each variable that tree k splits on."""
     is_used, count = reserved.is_used[k], 0
     for node in range(len(nodes)):
@@ -49,7 +51,7 @@ def reserve(stream: Stream, reserved: Reserved, k: int, nodes: Records, per_vari
 
 
 @kernel
-def _read(reserved: Reserved, words: Ints) -> None:
+def _read(reserved: ReservedDraws, words: Ints) -> None:
     start = 0
     for k in range(len(reserved.counts)):
         stop = start + reserved.counts[k]

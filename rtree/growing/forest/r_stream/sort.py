@@ -1,7 +1,7 @@
 """Singleton's quicksort (CACM Algorithm 347, 1969) with Peto's moving pivot (1970).
 
 R parity: the sort is not stable. Its order of equal keys sets the order of sums, their last bit
-decides ties between splits, and ties spend draws. Any other sort parts from R within a few trees.
+decides ties between splits, and ties spend draws. Any other sort departs from R within a few trees.
 """
 
 from typing import NamedTuple

@@ -11,30 +11,25 @@ import numpy as np
 from rtree.base.arrays import Ints
 from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
-from rtree.growing.forest.r_stream.contest import (
-    NOBODY,
-    Variables,
-    challenge,
-    choose_class,
-    pick_variable,
-)
 from rtree.growing.forest.r_stream.factors import (
     MOST_LEVELS_ENUMERATED,
-    Weighing,
+    LevelWeights,
     list_present_levels,
     try_all_masks,
 )
-from rtree.growing.forest.r_stream.sapling import (
-    Sapling,
+from rtree.growing.forest.r_stream.tie_breaking import NOT_CHOSEN, break_tie, choose_class
+from rtree.growing.forest.r_stream.tree_buffer import (
+    TreeBuffer,
     add_children,
-    can_treat,
-    plant,
+    can_split,
     split_between,
     split_by_levels,
+    start_tree,
 )
+from rtree.growing.forest.r_stream.variables import Variables, pick_variable
 from rtree.growing.forest.ranks import Ranks
 from rtree.rcompat.stream import Stream
-from rtree.trees.structure import LEAF
+from rtree.trees.structure import LEAF, LEAF_VALUE
 
 # Up to here, reading a whole table back is cheaper than keeping a bitmap of its filled cells.
 _DENSE_CODES_PER_ROW = 3
@@ -56,7 +51,7 @@ class TwoClasses(NamedTuple):
     counts: Ints  # int64 [half, place]
     by_node: Ints  # int64 [node, its half and its packed total]
     table: _Table
-    weighing: Weighing
+    level_weights: LevelWeights
 
     @classmethod
     def prepare(cls, ranks: Ranks, max_nodes: int) -> "TwoClasses":
@@ -71,7 +66,7 @@ class TwoClasses(NamedTuple):
                 np.empty(most_codes, np.uint32),
                 Bitmap.of_size(most_codes),
             ),
-            Weighing.of_size(MOST_LEVELS_ENUMERATED, 2),
+            LevelWeights.of_size(MOST_LEVELS_ENUMERATED, 2),
         )
 
 
@@ -83,21 +78,21 @@ def grow_two_classes(
     labels: Ints,
     inbag: Ints,
     nodesize: int,
-    sapling: Sapling,
+    buffer: TreeBuffer,
 ) -> None:
-    plant(sapling, _list_root(work, labels, inbag))
+    start_tree(buffer, _list_root(work, labels, inbag))
     node = 0
-    while can_treat(sapling, node):
+    while can_split(buffer, node):
         n0, n1 = _unpack(work.by_node[node, 1])
-        size = sapling.spans[node, 1] - sapling.spans[node, 0]
+        size = buffer.spans[node, 1] - buffer.spans[node, 0]
         if node == 0 or (size > nodesize and n0 > 0 and n1 > 0):
-            _split_node(stream, work, variables, sapling, node)
+            _split_node(stream, work, variables, buffer, node)
         node += 1
-    totals = work.weighing.totals
-    for node in range(sapling.used[0]):
-        if sapling.nodes[node]["kind"] == LEAF:
+    totals = work.level_weights.totals
+    for node in range(buffer.used[0]):
+        if buffer.nodes[node]["kind"] == LEAF:
             totals[0], totals[1] = _unpack(work.by_node[node, 1])
-            sapling.nodes[node]["cut"] = choose_class(stream, totals, True)
+            buffer.nodes[node][LEAF_VALUE] = choose_class(stream, totals, True)
 
 
 @inlined
@@ -119,43 +114,47 @@ def _list_root(work: TwoClasses, labels: Ints, inbag: Ints) -> int:
 
 @inlined
 def _split_node(
-    stream: Stream, work: TwoClasses, variables: Variables, sapling: Sapling, node: int
+    stream: Stream, work: TwoClasses, variables: Variables, buffer: TreeBuffer, node: int
 ) -> None:
-    start, stop = sapling.spans[node, 0], sapling.spans[node, 1]
+    start, stop = buffer.spans[node, 0], buffer.spans[node, 1]
     half, total = work.by_node[node, 0], work.by_node[node, 1]
     rows, counts = work.rows[half][start:stop], work.counts[half][start:stop]
     ranks, table = work.ranks, work.table
-    standing, holder, mask, lower, upper = -np.inf, NOBODY, 0, 0, 0
+    best_score, best_variable, mask, lower, upper = -np.inf, NOT_CHOSEN, 0, 0, 0
     for nth in range(len(variables.picked_at)):
         variable = pick_variable(stream, variables, nth)
         n_codes = ranks.n_codes[variable]
         n_filled = _fill_table(table, ranks.codes[variable], n_codes, rows, counts)
         if variables.n_levels[variable] > 0:
-            score, levels = _search_levels(table.counts, n_codes, total, work.weighing)
-            if score > standing:
-                standing, holder, mask = score, variable, levels
+            score, levels = _search_levels(table.counts, n_codes, total, work.level_weights)
+            if score > best_score:
+                best_score, best_variable, mask = score, variable, levels
         else:
-            standing, gap = _search_gaps(stream, table, n_filled, total, standing)
-            if gap != NOBODY:
-                holder, lower, upper = variable, table.filled[gap], table.filled[gap + 1]
-    if holder == NOBODY:
+            best_score, position = _search_cuts(stream, table, n_filled, total, best_score)
+            if position != NOT_CHOSEN:
+                best_variable, lower, upper = (
+                    variable,
+                    table.filled[position],
+                    table.filled[position + 1],
+                )
+    if best_variable == NOT_CHOSEN:
         return
-    n_levels = variables.n_levels[holder]
+    n_levels = variables.n_levels[best_variable]
     if n_levels > 0:
-        split_by_levels(sapling, node, holder, n_levels, mask)
-        lower = NOBODY
+        split_by_levels(buffer, node, best_variable, n_levels, mask)
+        lower = NOT_CHOSEN
     else:
         values, (below, above) = (
-            variables.x[holder],
-            _rows_at(ranks.codes[holder], rows, lower, upper),
+            variables.x[best_variable],
+            _rows_at(ranks.codes[best_variable], rows, lower, upper),
         )
-        split_between(sapling, node, holder, values[below], values[above])
+        split_between(buffer, node, best_variable, values[below], values[above])
         mask = 0
     new_rows, new_counts = work.rows[1 - half][start:stop], work.counts[1 - half][start:stop]
     n_left, left_total = _divide(
-        ranks.codes[holder], lower, mask, rows, counts, new_rows, new_counts
+        ranks.codes[best_variable], lower, mask, rows, counts, new_rows, new_counts
     )
-    left = add_children(sapling, node, n_left, standing - _purity(total))
+    left = add_children(buffer, node, n_left, best_score - _purity(total))
     work.by_node[left, 0] = work.by_node[left + 1, 0] = 1 - half
     work.by_node[left, 1], work.by_node[left + 1, 1] = left_total, total - left_total
 
@@ -196,44 +195,46 @@ def _fill_table(table: _Table, codes: Ints, n_codes: int, rows: Ints, counts: In
 
 
 @subroutine
-def _search_gaps(
-    stream: Stream, table: _Table, n_filled: int, total: int, standing: float
+def _search_cuts(
+    stream: Stream, table: _Table, n_filled: int, total: int, best_score: float
 ) -> tuple[float, int]:
-    """Enter the gaps between filled ranks in the contest, emptying the table on the way.
+    """Try a cut after each filled rank, emptying the table on the way.
 
-    Return the standing score, and which gap holds it if any does. A gap gains
+    Return the best score so far, and the position of its cut if it is one of these. A cut gains
     2·imbalance² / (n·n_left·n_right), so most can be ruled out without dividing.
     """
     total0, total1 = _unpack(total)
     n, unsplit = total0 + total1, _purity(total)
-    bar = (standing * (1 - _SAFETY_MARGIN) - unsplit) * n / 2
-    holder, count, left = NOBODY, 1, 0
-    for gap in range(n_filled - 1):
-        code = table.filled[gap]
+    bound = (best_score * (1 - _SAFETY_MARGIN) - unsplit) * n / 2
+    best_position, count, left = NOT_CHOSEN, 1, 0
+    for position in range(n_filled - 1):
+        code = table.filled[position]
         left += table.counts[code]
         table.counts[code] = 0
         left0, left1 = _unpack(left)
         n_left, imbalance = left0 + left1, float(left1 * total0 - left0 * total1)
-        if imbalance * imbalance < bar * (n_left * (n - n_left)):
+        if imbalance * imbalance < bound * (n_left * (n - n_left)):
             continue
         score = _purity(left) + _purity(total - left)
-        if score >= standing:
-            takes_over, count = challenge(stream, score > standing, count, True)
-            standing = score
-            bar = (standing * (1 - _SAFETY_MARGIN) - unsplit) * n / 2
-            if takes_over:
-                holder = gap
+        if score >= best_score:
+            is_chosen, count = break_tie(stream, score > best_score, count, True)
+            best_score = score
+            bound = (best_score * (1 - _SAFETY_MARGIN) - unsplit) * n / 2
+            if is_chosen:
+                best_position = position
     table.counts[table.filled[n_filled - 1]] = 0
-    return standing, holder
+    return best_score, best_position
 
 
 @inlined
-def _search_levels(table: Ints, n_levels: int, total: int, weighing: Weighing) -> tuple[float, int]:
-    weighing.totals[0], weighing.totals[1] = _unpack(total)
+def _search_levels(
+    table: Ints, n_levels: int, total: int, level_weights: LevelWeights
+) -> tuple[float, int]:
+    level_weights.totals[0], level_weights.totals[1] = _unpack(total)
     for level in range(n_levels):
-        weighing.by_level[level, 0], weighing.by_level[level, 1] = _unpack(table[level])
+        level_weights.by_level[level, 0], level_weights.by_level[level, 1] = _unpack(table[level])
         table[level] = 0
-    return try_all_masks(weighing, n_levels, list_present_levels(weighing, n_levels))
+    return try_all_masks(level_weights, n_levels, list_present_levels(level_weights, n_levels))
 
 
 @subroutine
@@ -247,7 +248,7 @@ def _divide(
     n_left = left_total = 0
     for i in range(len(rows)):
         row, row_counts = rows[i], counts[i]
-        code = codes[row]
+        code = int(codes[row])
         goes_left = (code <= lower) | ((mask >> (code & 63)) & 1)
         front, back = np.uint64(n_left), np.uint64(len(rows) - 1 - i + n_left)
         new_rows[front] = new_rows[back] = row

@@ -12,17 +12,10 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.threads import spans
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
-from rtree.growing.forest.r_stream.contest import (
-    NOBODY,
-    Variables,
-    challenge,
-    choose_class,
-    pick_variable,
-)
 from rtree.growing.forest.r_stream.factors import (
     LIGHTEST_SIDE,
     MOST_LEVELS_ENUMERATED,
-    Weighing,
+    LevelWeights,
     list_present_levels,
     sum_of_squares,
     total_weight,
@@ -30,17 +23,19 @@ from rtree.growing.forest.r_stream.factors import (
     try_ordered_levels,
     try_random_masks,
 )
-from rtree.growing.forest.r_stream.sapling import (
-    Sapling,
+from rtree.growing.forest.r_stream.sort import Sorter, quicksort
+from rtree.growing.forest.r_stream.tie_breaking import NOT_CHOSEN, break_tie, choose_class
+from rtree.growing.forest.r_stream.tree_buffer import (
+    TreeBuffer,
     add_children,
-    can_treat,
-    plant,
+    can_split,
     split_between,
     split_by_levels,
+    start_tree,
 )
-from rtree.growing.forest.r_stream.sort import Sorter, quicksort
+from rtree.growing.forest.r_stream.variables import Variables, pick_variable
 from rtree.rcompat.stream import Stream
-from rtree.trees.structure import LEAF
+from rtree.trees.structure import LEAF, LEAF_VALUE
 
 _CELLS_PER_CALL = 2**21
 
@@ -64,9 +59,9 @@ class WeightedClasses(NamedTuple):
     by_row: _Rows
     listed: Ints  # uint32: the distinct in-bag rows, node by node
     trial: Ints  # uint32: a node's rows in the order of the variable being tried
-    best: Ints  # uint32: the same for the variable that holds the contest
+    best: Ints  # uint32: the same for the best variable so far
     sides: Floats  # [left and right, class]
-    weighing: Weighing
+    level_weights: LevelWeights
     sorter: Sorter
 
     @classmethod
@@ -88,7 +83,7 @@ class WeightedClasses(NamedTuple):
             trial,
             best,
             np.empty((2, len(class_weights))),
-            Weighing.of_size(most_levels, len(class_weights)),
+            LevelWeights.of_size(most_levels, len(class_weights)),
             sorter,
         )
 
@@ -113,28 +108,28 @@ def grow_weighted_classes(
     sample: Ints,
     inbag: Ints,
     nodesize: int,
-    sapling: Sapling,
+    buffer: TreeBuffer,
 ) -> None:
-    totals = work.weighing.totals
-    plant(sapling, _list_root(work, sample, inbag))
+    totals = work.level_weights.totals
+    start_tree(buffer, _list_root(work, sample, inbag))
     node = 0
-    while can_treat(sapling, node):
-        rows = work.listed[sapling.spans[node, 0] : sapling.spans[node, 1]]
+    while can_split(buffer, node):
+        rows = work.listed[buffer.spans[node, 0] : buffer.spans[node, 1]]
         if node == 0 or (len(rows) > nodesize and _weigh(work.by_row, rows, totals)):
-            _split_node(stream, work, variables, rows, sapling, node)
+            _split_node(stream, work, variables, rows, buffer, node)
         node += 1
-    for node in range(sapling.used[0]):
-        if sapling.nodes[node]["kind"] == LEAF:
+    for node in range(buffer.used[0]):
+        if buffer.nodes[node]["kind"] == LEAF:
             if node > 0:
-                rows = work.listed[sapling.spans[node, 0] : sapling.spans[node, 1]]
+                rows = work.listed[buffer.spans[node, 0] : buffer.spans[node, 1]]
                 _weigh(work.by_row, rows, totals)
-            sapling.nodes[node]["cut"] = choose_class(stream, totals, True)
+            buffer.nodes[node][LEAF_VALUE] = choose_class(stream, totals, True)
 
 
 @inlined
 def _list_root(work: WeightedClasses, sample: Ints, inbag: Ints) -> int:
     """Weigh the rows and the root, one occurrence at a time. Return the number of rows."""
-    (labels, weights), totals = work.by_row, work.weighing.totals
+    (labels, weights), totals = work.by_row, work.level_weights.totals
     for k in range(len(totals)):
         totals[k] = 0.0
     size = 0
@@ -168,37 +163,37 @@ def _split_node(
     work: WeightedClasses,
     variables: Variables,
     rows: Ints,
-    sapling: Sapling,
+    buffer: TreeBuffer,
     node: int,
 ) -> None:
-    totals, trial, best = work.weighing.totals, work.trial[: len(rows)], work.best
-    standing, holder, mask, n_left = -np.inf, NOBODY, 0, 0
+    totals, trial, best = work.level_weights.totals, work.trial[: len(rows)], work.best
+    best_score, best_variable, mask, n_left = -np.inf, NOT_CHOSEN, 0, 0
     for nth in range(len(variables.picked_at)):
         variable = pick_variable(stream, variables, nth)
         values, n_levels = variables.x[variable], variables.n_levels[variable]
         if n_levels > 0:
-            _weigh_levels(work.by_row, rows, values, work.weighing.by_level[:n_levels])
-            score, levels = _search_levels(stream, work.weighing, n_levels, work.sorter)
-            if score > standing:
-                standing, holder, mask = score, variable, levels
+            _weigh_levels(work.by_row, rows, values, work.level_weights.by_level[:n_levels])
+            score, levels = _search_levels(stream, work.level_weights, n_levels, work.sorter)
+            if score > best_score:
+                best_score, best_variable, mask = score, variable, levels
         else:
             _order_rows(work.columns, variable, rows, trial)
-            standing, gap = _search_gaps(
-                stream, work.by_row, trial, values, totals, work.sides, standing
+            best_score, position = _search_cuts(
+                stream, work.by_row, trial, values, totals, work.sides, best_score
             )
-            if gap != NOBODY:
-                holder, n_left = variable, gap + 1
+            if position != NOT_CHOSEN:
+                best_variable, n_left = variable, position + 1
                 _copy(trial, best)
-    if holder == NOBODY:
+    if best_variable == NOT_CHOSEN:
         return
-    values, n_levels = variables.x[holder], variables.n_levels[holder]
+    values, n_levels = variables.x[best_variable], variables.n_levels[best_variable]
     if n_levels > 0:
-        split_by_levels(sapling, node, holder, n_levels, mask)
+        split_by_levels(buffer, node, best_variable, n_levels, mask)
         n_left = _divide_by_levels(rows, values, mask, trial)
     else:
         _copy(best[: len(rows)], rows)
-        split_between(sapling, node, holder, values[rows[n_left - 1]], values[rows[n_left]])
-    add_children(sapling, node, n_left, standing - sum_of_squares(totals) / total_weight(totals))
+        split_between(buffer, node, best_variable, values[rows[n_left - 1]], values[rows[n_left]])
+    add_children(buffer, node, n_left, best_score - sum_of_squares(totals) / total_weight(totals))
 
 
 @inlined
@@ -212,41 +207,41 @@ def _order_rows(columns: _Columns, variable: int, rows: Ints, ordered: Ints) -> 
 
 
 @subroutine
-def _search_gaps(
+def _search_cuts(
     stream: Stream,
     by_row: _Rows,
     rows: Ints,
     values: Floats,
     totals: Floats,
     sides: Floats,
-    standing: float,
+    best_score: float,
 ) -> tuple[float, int]:
-    """Move the ordered rows left one by one, entering each gap between values in the contest.
+    """Move the ordered rows left one by one, trying a cut between each two distinct values.
 
-    Return the standing score, and which gap holds it if any does.
+    Return the best score so far, and the position of its cut if it is one of these.
     """
     lefts, rights = sides[0], sides[1]
     for k in range(len(totals)):
         lefts[k], rights[k] = 0.0, totals[k]
     left, left_squares = 0.0, 0.0
     right, right_squares = total_weight(totals), sum_of_squares(totals)
-    holder, count = NOBODY, 1
-    for gap in range(len(rows) - 1):
-        label, weight = by_row.labels[rows[gap]], by_row.weights[rows[gap]]
+    best_position, count = NOT_CHOSEN, 1
+    for position in range(len(rows) - 1):
+        label, weight = by_row.labels[rows[position]], by_row.weights[rows[position]]
         left_squares += weight * (2 * lefts[label] + weight)
         right_squares += weight * (weight - 2 * rights[label])
         left, right = left + weight, right - weight
         lefts[label] += weight
         rights[label] -= weight
         score = left_squares / left + right_squares / right
-        is_gap = values[rows[gap]] < values[rows[gap + 1]]
+        is_cut = values[rows[position]] < values[rows[position + 1]]
         # One rarely taken branch: whether a row ends a run of equal values is hard to predict.
-        if is_gap & (score >= standing) & (left > LIGHTEST_SIDE) & (right > LIGHTEST_SIDE):
-            takes_over, count = challenge(stream, score > standing, count, True)
-            standing = score
-            if takes_over:
-                holder = gap
-    return standing, holder
+        if is_cut & (score >= best_score) & (left > LIGHTEST_SIDE) & (right > LIGHTEST_SIDE):
+            is_chosen, count = break_tie(stream, score > best_score, count, True)
+            best_score = score
+            if is_chosen:
+                best_position = position
+    return best_score, best_position
 
 
 @inlined
@@ -260,16 +255,16 @@ def _weigh_levels(by_row: _Rows, rows: Ints, levels: Floats, by_level: Floats) -
 
 @inlined
 def _search_levels(
-    stream: Stream, weighing: Weighing, n_levels: int, sorter: Sorter
+    stream: Stream, level_weights: LevelWeights, n_levels: int, sorter: Sorter
 ) -> tuple[float, int]:
-    n_present = list_present_levels(weighing, n_levels)
+    n_present = list_present_levels(level_weights, n_levels)
     if n_present < 2:
         return -np.inf, 0
     if n_levels <= MOST_LEVELS_ENUMERATED:
-        return try_all_masks(weighing, n_levels, n_present)
-    if len(weighing.totals) == 2:
-        return try_ordered_levels(weighing, n_levels, sorter)
-    return try_random_masks(stream, weighing, n_levels, n_present)
+        return try_all_masks(level_weights, n_levels, n_present)
+    if len(level_weights.totals) == 2:
+        return try_ordered_levels(level_weights, n_levels, sorter)
+    return try_random_masks(stream, level_weights, n_levels, n_present)
 
 
 @inlined

@@ -77,7 +77,7 @@ def test_out_of_bag_labels_do_not_shape_a_tree():
     pd.testing.assert_frame_equal(rt.getTree(first, 1), rt.getTree(second, 1))
 
 
-def test_gaps_cost_no_more_than_rough_imputation():
+def test_missing_values_cost_no_more_than_rough_imputation():
     rng = np.random.default_rng(2)
 
     def with_holes(name, response):

@@ -88,7 +88,7 @@ def test_every_split_is_the_best_one(n_classes, classwt):
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
-def test_rows_with_gaps_are_routed_as_they_were_divided(n_classes):
+def test_rows_with_missing_values_are_routed_as_they_were_divided(n_classes):
     rng = np.random.default_rng(7)
     frame = random_frame(rng, 300, n_classes)
     frame["few"] = pd.Categorical(rng.integers(4, size=300))

@@ -71,7 +71,7 @@ def load(name):
 
 
 def draw(seed):
-    """Make up data with ties, gaps, weights, unused levels and identifiers, and settings for it."""
+    """Draw data with ties, missing values, weights, unused levels and identifiers, and settings."""
     random = np.random.RandomState(seed)  # its stream never changes
     n_rows, n_classes = random.choice([12, 30, 80, 200, 500]), random.choice([2, 2, 3, 6])
     missing = random.choice([0, 0, 0.05, 0.3])

@@ -1,9 +1,9 @@
 """Where a split sends missing values.
 
-Every cut is tried with the missing rows on either side, and so is "present against missing". Left
-at that, a few gaps would buy a variable a free second chance to fit noise. So the side that holds
-the variable's typical value, where imputation would put them, scores in full, and the other side's
-gain is discounted the more, the fewer rows are missing.
+Every cut is tried with the missing rows on either side, and so is "present against missing". That
+alone would give a variable with a few missing values a second chance to fit noise. So the side that
+holds the variable's typical value, where imputation would put them, scores in full. The other
+side's gain is discounted, and the fewer rows are missing, the larger the discount.
 """
 
 from typing import NamedTuple
@@ -15,8 +15,8 @@ from rtree.base.jit import inlined
 from rtree.growing.forest.parallel.grouping import Groups, code_of
 from rtree.growing.forest.ranks import Ranks
 
-ROWS_FOR_HALF_TRUST = 12
-NO_GAPS = -1
+ROWS_FOR_HALF_GAIN = 12
+NONE_MISSING = -1
 
 
 class Scan(NamedTuple):
@@ -26,12 +26,12 @@ class Scan(NamedTuple):
     n_groups: int
     usual_from: int  # cuts after these groups keep missing rows with the typical value
     usual_to: int
-    trust: float  # the share of its gain that any other cut keeps
+    gain_share: float  # the share of its gain that any other cut keeps
 
 
 def typical_codes(ranks: Ranks, n_levels: Ints) -> Ints:
-    """Return each variable's median code, or a factor's commonest; NO_GAPS where none is needed."""
-    typical = np.full(len(n_levels), NO_GAPS, np.int64)
+    """Return each variable's median code, or a factor's commonest, or else NONE_MISSING."""
+    typical = np.full(len(n_levels), NONE_MISSING, np.int64)
     for variable in np.flatnonzero(ranks.codes.max(axis=1) == ranks.n_codes):
         counts = np.bincount(ranks.codes[variable])[:-1]
         if counts.any():
@@ -41,7 +41,7 @@ def typical_codes(ranks: Ranks, n_levels: Ints) -> Ints:
 
 
 @inlined
-def scan_with_gaps(
+def scan_with_missing(
     groups: Groups,
     n_known: int,
     n_groups: int,
@@ -57,7 +57,7 @@ def scan_with_gaps(
         n_up_to += code_of(groups.keys[group], class_bits) <= typical
     for group in range(n_known, n_groups):
         n_missing += groups.sums[group] & count_mask
-    trust = n_missing / (n_missing + ROWS_FOR_HALF_TRUST)
+    gain_share = n_missing / (n_missing + ROWS_FOR_HALF_GAIN)
     if missing_left:
-        return Scan(n_known, n_groups, n_up_to - 1, n_groups, trust)
-    return Scan(n_groups, n_groups, 0, n_below, trust)
+        return Scan(n_known, n_groups, n_up_to - 1, n_groups, gain_share)
+    return Scan(n_groups, n_groups, 0, n_below, gain_share)

@@ -1,0 +1,132 @@
+"""Small fits of every learner in every mode. As a script, it pickles their results to a file."""
+
+import pickle
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import rtree as rt
+
+N_ROWS = 160  # enough for a forest to screen its root, and to overflow a byte
+
+
+def frames():
+    """Return a complete frame, and the same with missing predictors."""
+    random = np.random.default_rng(0)
+    x = pd.DataFrame(
+        {
+            "real": random.normal(size=N_ROWS),
+            "count": random.poisson(2, N_ROWS).astype(float),
+            "few": pd.Categorical(random.choice(list("abcd"), N_ROWS)),
+            "many": pd.Categorical(random.choice(list("abcdefghijkl"), N_ROWS)),
+            "size": pd.Categorical.from_codes(random.integers(3, size=N_ROWS), list("SML"), True),
+        }
+    )
+    amount = x["real"] + x["count"] / 2 + x["few"].cat.codes % 2 + x["many"].cat.codes % 3
+    amount += random.normal(size=N_ROWS) / 2
+    responses = {
+        "amount": amount,
+        "two": pd.qcut(amount, 2, ["low", "high"]).cat.as_unordered(),
+        "three": pd.qcut(amount, 3, ["low", "mid", "high"]).cat.as_unordered(),
+        "events": random.poisson(np.exp(amount / 3)),
+    }
+    return x.assign(**responses), x.mask(random.random(x.shape) < 0.1).assign(**responses)
+
+
+def formula(response, predictors="real + count + few + many + size"):
+    return f"{response} ~ {predictors}"
+
+
+def predictions(fit, rows):
+    return fit.predict(rows, type="prob") if fit.schema.response.levels else fit.predict(rows)
+
+
+def rpart_results(complete, incomplete):
+    weights = np.linspace(0.5, 2, N_ROWS)
+    for response, rows, options in [
+        ("two", complete, {}),
+        ("two", incomplete, {"weights": weights, "parms": {"split": "information"}}),
+        ("three", incomplete, {"maxdepth": 2}),
+        ("amount", incomplete, {}),
+        ("events", incomplete, {"method": "poisson", "weights": weights}),
+    ]:
+        predictors = "real + count + few + size" + " + many" * (response != "three")
+        fit = rt.rpart(formula(response, predictors), rows, xval=2, seed=1, **options)
+        yield from (fit.cptable, fit.splits, predictions(rt.prune(fit, cp=0.05), incomplete))
+    yield rt.xpred_rpart(fit, xval=2, seed=1)
+
+
+def other_tree_results(complete, incomplete):
+    for learner, response in [
+        (partial(rt.id3, maxdepth=3), "three"),
+        (rt.c45, "two"),
+        (rt.oblique_tree, "two"),
+        (rt.oblique_tree, "amount"),
+    ]:
+        fit = learner(formula(response), incomplete[:100])
+        yield predictions(fit, incomplete)
+        yield predictions(rt.prune(fit, alpha=0.02), complete)
+        yield predictions(rt.prune(fit, validation=incomplete[100:]), complete)
+    yield rt.split_scores(formula("three"), incomplete).to_numpy(float)
+
+
+def bagging_and_boosting_results(complete, incomplete):
+    for learner, response in [
+        (partial(rt.bagging, nbagg=2, seed=1), "two"),
+        (partial(rt.bagging, nbagg=2, seed=1), "amount"),
+        (partial(rt.boosting, mfinal=3, coeflearn="Zhu"), "three"),
+    ]:
+        fit = learner(formula(response, "real + count + few"), incomplete)
+        yield from (predictions(fit, complete), rt.importance(fit))
+
+
+def forest_results(complete, incomplete, seed):
+    """With no `seed`, the forests of complete data are grown on R's stream."""
+    numbers = "real + count"
+    for model, rows, options in [
+        (formula("two", numbers), complete, {}),
+        (formula("two", "real + few + size"), complete, {"replace": False, "maxnodes": 6}),
+        (formula("two"), complete, {"classwt": [1, 2], "sampsize": [30, 30]}),
+        (formula("three"), complete, {"mtry": 5, "maxnodes": 3}),
+        (formula("amount"), complete, {"corr_bias": True, "weights": np.arange(1, N_ROWS + 1)}),
+        (formula("two", numbers), incomplete, {}),
+        (formula("three"), incomplete, {}),
+        (formula("amount"), incomplete, {}),
+    ]:
+        fit = rt.randomForest(
+            model, rows, ntree=2, nodesize=8, localImp=True, proximity=True, seed=seed, **options
+        )
+        yield from (predictions(fit, rows), fit.predict(rows), rt.importance(fit), fit.proximity)
+        yield rt.partialPlot(fit, rows[:10], "real", n_pt=4, plot=False)
+    yield rt.randomForest(complete[["real", "few"]][:40], ntree=2, seed=seed).proximity
+
+
+def sampling_results():
+    yield rt.sample(70_000, 5)
+    yield rt.sample(9, 5, prob=np.arange(1, 10))
+    yield rt.sample(300, 700, replace=True, prob=np.arange(1, 301))
+    yield rt.runif(3)
+
+
+def all_results():
+    data = frames()
+    rt.set_seed(1)
+    try:
+        groups = {
+            "rpart": rpart_results(*data),
+            "other trees": other_tree_results(*data),
+            "bagging and boosting": bagging_and_boosting_results(*data),
+            "forests": forest_results(*data, seed=1),
+            "forests on R's stream": forest_results(*data, seed=None),
+            "sampling": sampling_results(),
+        }
+        return {name: list(map(np.asarray, results)) for name, results in groups.items()}
+    finally:
+        rt.set_seed(None)
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_bytes(pickle.dumps(all_results()))
