@@ -30,7 +30,7 @@ JIT_IS_DISABLED = bool(_CONFIG.DISABLE_JIT)
 
 # Division follows IEEE, as in R. No fastmath: the order of operations decides R's ties.
 KERNEL_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-SUBROUTINE_OPTIONS: dict[str, Any] = {"_nrt": False, **KERNEL_OPTIONS}  # no reference counts
+SUBROUTINE_OPTIONS: Any = {"_nrt": False, **KERNEL_OPTIONS}  # no reference counts
 
 _OWN_IMPORT = re.compile(rb"^from (rtree[\w.]*) import", re.MULTILINE)
 _subroutines: list[CPUDispatcher] = []

@@ -6,7 +6,7 @@ says what it does and runs when the JIT is disabled.
 
 import math
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -21,7 +21,7 @@ VECTOR_LENGTH = 32
 
 
 def _compiled_as(compiled: Any) -> Callable[[Function], Function]:
-    return lambda function: function if JIT_IS_DISABLED else cast(Function, compiled)
+    return lambda function: function if JIT_IS_DISABLED else compiled
 
 
 @intrinsic

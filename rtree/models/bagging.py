@@ -16,7 +16,7 @@ from rtree.base.threads import thread_count
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.ensembles.bagging import draw_sample, grow_bag
 from rtree.growing.ensembles.members import Member, MemberGrower
-from rtree.growing.forest.tally import Track
+from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.cart.control import RpartControl, choose_control
 from rtree.models.committee import CommitteeFit, committee_rows
 from rtree.models.limits import check_tree_count
@@ -40,7 +40,7 @@ class BaggingFit(CommitteeFit):
     sample_size: int
     is_bootstrap: bool
     pruned: bool
-    oob: Track | None
+    oob: HeldOutResults | None
 
     @cached_property
     def combination(self) -> Vote | Mean:

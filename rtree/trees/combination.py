@@ -77,8 +77,8 @@ def vote_shares(votes: Floats | Ints) -> Floats:
 
 def winners(votes: Floats | Ints, cutoff: Floats | None = None) -> Ints:
     """Return each row's class: the first with the most votes per cutoff, or -1 without votes."""
-    standing = votes if cutoff is None else vote_shares(votes) / cutoff
-    best = standing.argmax(axis=1)
+    scores = votes if cutoff is None else vote_shares(votes) / cutoff
+    best = scores.argmax(axis=1)
     # The winner has votes if any class has, and this is quicker than `any` along short rows.
     best[~(votes.ravel()[best + votes.shape[1] * np.arange(len(best))] > 0)] = -1
     return best

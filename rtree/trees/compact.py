@@ -1,7 +1,7 @@
-"""A shorter record for trees that only ever ask ``x <= cut``, as most forests do.
+"""A shorter record for trees that only test ``x <= cut``, as most forests do.
 
-It takes two thirds of the memory, and has a quicker walk in `lanes`. Only ensembles hold it; a
-tree that is taken out of one has full records again.
+It takes two thirds of the memory, and has a quicker walk in `compact_routing`. Only ensembles hold
+it; a tree that is taken out of one has full records again.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from rtree.base.arrays import Records
 from rtree.base.jit import kernel
 from rtree.trees.structure import AT_MOST, LEAF, NODE, Tree
 
-# The fields mean what they do in NODE. In a leaf, all but `cut` are 0.
+# The fields mean what they do in NODE. In a leaf, all but LEAF_VALUE are 0.
 THRESHOLD_NODE = np.dtype(
     [
         ("cut", np.float64),

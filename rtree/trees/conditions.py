@@ -8,15 +8,7 @@ import numpy as np
 
 from rtree.base.arrays import Record
 from rtree.frame.schema import Predictor
-from rtree.trees.structure import (
-    AT_MOST,
-    LEVELS,
-    LINEAR,
-    NOT_BELOW,
-    RANKED_LEVELS,
-    UNKNOWN,
-    Tree,
-)
+from rtree.trees.structure import AT_MOST, LEVELS, LINEAR, NOT_BELOW, RANKED_LEVELS, UNKNOWN, Tree
 
 Terms = tuple[tuple[float, int], ...]  # (coefficient, variable), in the order they are added
 
@@ -96,10 +88,10 @@ def branch_conditions(tree: Tree, predictors: Sequence[Predictor]) -> list[Condi
     A level that a split higher up sends elsewhere cannot reach the node, and is left out.
     """
     conditions: list[Condition | None] = [None] * tree.n_nodes
-    shut_out: dict[int, dict[int, frozenset[int]]] = {0: {}}  # node -> variable -> levels
+    excluded: dict[int, dict[int, frozenset[int]]] = {0: {}}  # node -> variable -> levels
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         branches = split_conditions(tree, tree.nodes[node], predictors)
-        above = shut_out.pop(node)
+        above = excluded.pop(node)
         placed = frozenset(c for b in branches if isinstance(b, LevelSet) for c in b.codes)
         for child, condition in zip(tree.children(node), branches, strict=True):
             below = above
@@ -111,7 +103,7 @@ def branch_conditions(tree: Tree, predictors: Sequence[Predictor]) -> list[Condi
                     below = {**above, condition.subject: gone | placed.difference(codes)}
             conditions[child] = condition
             if tree.children(child):
-                shut_out[child] = below
+                excluded[child] = below
     return conditions
 
 

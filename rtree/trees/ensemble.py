@@ -12,9 +12,9 @@ from rtree.base.jit import kernel, subroutine
 from rtree.base.threads import ordered_map, spans, thread_count
 from rtree.trees.combination import Combination, Vote
 from rtree.trees.compact import THRESHOLD_NODE, compacted, expanded, is_compact
-from rtree.trees.lanes import Lanes
-from rtree.trees.routing import Walker, route, walker_for
-from rtree.trees.structure import Tree
+from rtree.trees.compact_routing import CompactRouter
+from rtree.trees.routing import AnyRouter, route, router_for
+from rtree.trees.structure import LEAF_VALUE, Tree
 
 # Routing is quickest on many rows at once, but a task must stay short for Ctrl-C.
 MOST_VISITS_PER_TASK = 2**23
@@ -25,7 +25,7 @@ SPARE_ROOM = 1.25
 # Copying the rows pays only where the trees read a fair share of their values.
 MOST_VARIABLES_COPIED = 64
 VARIABLES_COPIED_PER_TREE = 8
-# Where the rows would crowd the trees out of the shared cache, a copy stays within a core's own.
+# If the rows would evict the trees from the shared cache, a copy is sized to fit a core's own.
 CELLS_IN_SHARED_CACHE = 2**21
 CELLS_IN_OWN_CACHE = 80_000
 
@@ -40,6 +40,11 @@ class Ensemble:
 
     packed: Tree
     bounds: Ints  # bounds[k, field] is where tree k begins in that field of `packed`
+
+    @classmethod
+    def of_tree(cls, tree: Tree) -> "Ensemble":
+        """Return an ensemble of one tree, which shares its memory."""
+        return cls(tree, np.array([[0] * len(tree), [len(array) for array in tree]], np.int64))
 
     @classmethod
     def pack(cls, parts: Iterable["Tree | Ensemble"]) -> "Ensemble":
@@ -74,8 +79,8 @@ class Ensemble:
         """Return ``leaf[tree, row]``, counted within each tree."""
         leaves = np.zeros((len(self), x.shape[1]), np.int32)
 
-        def find(walker: Walker, block: Floats, rows: Ints, first: int) -> None:
-            _find_leaves(walker, self.packed, self.bounds, block, rows, leaves, first)
+        def find(router: AnyRouter, block: Floats, rows: Ints, first: int) -> None:
+            _find_leaves(router, self.packed, self.bounds, block, rows, leaves, first)
 
         self._over_rows(find, x, n_jobs)
         return leaves
@@ -99,15 +104,15 @@ class Ensemble:
         is_vote = isinstance(combination, Vote)
         adding = _Adding(combination.weights, is_vote, until_decided and is_vote)
 
-        def add(walker: Walker, block: Floats, rows: Ints, first: int) -> None:
+        def add(router: AnyRouter, block: Floats, rows: Ints, first: int) -> None:
             own, leaves = totals[first - rows[0] :], np.empty_like(rows)
-            _add_up(walker, self.packed, self.bounds, adding, block, rows, leaves, own)
+            _add_up(router, self.packed, self.bounds, adding, block, rows, leaves, own)
 
         self._over_rows(add, x, n_jobs)
         return totals
 
     def _over_rows(
-        self, task: Callable[[Walker, Floats, Ints, int], None], x: Floats, n_jobs: int | None
+        self, task: Callable[[AnyRouter, Floats, Ints, int], None], x: Floats, n_jobs: int | None
     ) -> None:
         """Give `task` spans of rows: their predictors, their places in those, and the first row."""
         n_variables, n_rows = x.shape
@@ -124,9 +129,14 @@ class Ensemble:
             if copies_rows:
                 # With a row's values side by side, its whole walk needs only a few cache lines.
                 block = np.asfortranarray(x[:, span.start : span.stop])
-                task(Lanes.empty(math.isnan(block.min())), block, rows - span.start, span.start)
+                task(
+                    CompactRouter.empty(math.isnan(block.min())),
+                    block,
+                    rows - span.start,
+                    span.start,
+                )
             else:
-                task(walker_for(self.packed, len(rows), n_rows), x, rows, span.start)
+                task(router_for(self.packed, len(rows), n_rows), x, rows, span.start)
 
         for _ in ordered_map(run, spans(n_rows, math.ceil(n_rows / max(n_tasks, 1)) or 1), threads):
             pass
@@ -152,7 +162,7 @@ class Packer:
 
     def add(self, part: Tree | Ensemble) -> None:
         if isinstance(part, Tree):
-            part = Ensemble(part, np.array([[0] * len(part), [len(array) for array in part]]))
+            part = Ensemble.of_tree(part)
         packed = compacted(part.packed) if is_compact(self._room) else expanded(part.packed)
         if is_compact(self._room) and not is_compact(packed):
             self._room = expanded(self._so_far())
@@ -194,15 +204,15 @@ def member(packed: Tree, bounds: Ints, k: int) -> Tree:
 
 @kernel
 def _find_leaves(
-    walker: Walker, packed: Tree, bounds: Ints, x: Floats, rows: Ints, out: Ints, first: int
+    router: AnyRouter, packed: Tree, bounds: Ints, x: Floats, rows: Ints, out: Ints, first: int
 ) -> None:
     for k in range(len(out)):
-        route(walker, member(packed, bounds, k), x, rows, out[k][first:])
+        route(router, member(packed, bounds, k), x, rows, out[k][first:])
 
 
 @kernel
 def _add_up(
-    walker: Walker,
+    router: AnyRouter,
     packed: Tree,
     bounds: Ints,
     adding: _Adding,
@@ -211,28 +221,28 @@ def _add_up(
     leaves: Ints,
     totals: Floats,
 ) -> None:
-    cast = to_come = 0.0
+    cast = remaining = 0.0
     for k in range(len(adding.weights)):
-        to_come += adding.weights[k]
-    slack, n_open = 1e-9 * to_come, len(rows)
+        remaining += adding.weights[k]
+    slack, n_open = 1e-9 * remaining, len(rows)
     for k in range(len(adding.weights)):
         tree, weight = member(packed, bounds, k), adding.weights[k]
         column = np.uint32(k % totals.shape[1])
-        route(walker, tree, x, rows[:n_open], leaves)
+        route(router, tree, x, rows[:n_open], leaves)
         for i in range(n_open):
-            row, value = np.uint32(rows[i]), tree.nodes[np.uint32(leaves[i])]["cut"]
+            row, value = np.uint32(rows[i]), tree.nodes[np.uint32(leaves[i])][LEAF_VALUE]
             if adding.is_vote:
                 totals[row, np.uint32(value)] += weight
             else:
                 totals[row, column] += weight * value
-        cast, to_come = cast + weight, to_come - weight
+        cast, remaining = cast + weight, remaining - weight
         is_due = k % TREES_BETWEEN_COUNTS == 0 or len(adding.weights) < TREES_BETWEEN_COUNTS**2
-        if adding.until_decided and cast > to_come and is_due:
-            n_open = _keep_undecided(rows[:n_open], totals, to_come + slack)
+        if adding.until_decided and cast > remaining and is_due:
+            n_open = _keep_undecided(rows[:n_open], totals, remaining + slack)
 
 
 @subroutine
-def _keep_undecided(rows: Ints, votes: Floats, to_come: float) -> int:
+def _keep_undecided(rows: Ints, votes: Floats, remaining: float) -> int:
     n_kept = 0
     for i in range(len(rows)):
         row, first, second = np.uint32(rows[i]), 0.0, 0.0
@@ -240,5 +250,5 @@ def _keep_undecided(rows: Ints, votes: Floats, to_come: float) -> int:
             second = max(second, min(first, votes[row, candidate]))
             first = max(first, votes[row, candidate])
         rows[np.uint64(n_kept)] = row
-        n_kept += first - second <= to_come
+        n_kept += first - second <= remaining
     return n_kept

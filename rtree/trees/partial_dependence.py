@@ -11,7 +11,7 @@ from rtree.base.jit import kernel, subroutine
 from rtree.trees.combination import Combination, Vote
 from rtree.trees.ensemble import Ensemble, member
 from rtree.trees.routing import branch_for_value, next_node
-from rtree.trees.structure import LEAF, LEVELS, RANKED_LEVELS, UNKNOWN, Tree
+from rtree.trees.structure import LEAF, LEAF_VALUE, LEVELS, RANKED_LEVELS, UNKNOWN, Tree
 
 
 def totals_over_grid(
@@ -73,8 +73,8 @@ def _add_steps(
                     else:
                         node = next_node(tree, node, x, row)
                     split = tree.nodes[np.uint64(node)]
-                column = int(split["cut"]) if is_vote else k % steps.shape[2]
-                amount = weights[k] if is_vote else weights[k] * split["cut"]
+                column = int(split[LEAF_VALUE]) if is_vote else k % steps.shape[2]
+                amount = weights[k] if is_vote else weights[k] * split[LEAF_VALUE]
                 steps[row, first, column] += amount
                 steps[row, stop, column] -= amount
 

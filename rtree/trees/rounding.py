@@ -1,4 +1,4 @@
-"""How few digits a split can be shown with, so that a reader still places the rows rightly."""
+"""How few digits a split can be shown with, so that a reader still places the rows correctly."""
 
 from collections.abc import Sequence
 

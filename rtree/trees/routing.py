@@ -9,7 +9,7 @@ from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import by_class, inlined, kernel, subroutine
 from rtree.base.processor import prefetch
 from rtree.trees.compact import is_compact
-from rtree.trees.lanes import Lanes, descend_in_lanes, route_in_lanes
+from rtree.trees.compact_routing import CompactRouter, descend_compact, route_compact
 from rtree.trees.structure import (
     AT_MOST,
     BELOW,
@@ -35,8 +35,8 @@ class Router(NamedTuple):
     moving: Ints
     lists: Ints  # the rows, node by node; a node's children are listed in the other half
     waiting: Ints  # [entry, node and start and count]
-    stray_rows: Ints  # those that go on a row at a time, and where from
-    stray_nodes: Ints
+    deferred_rows: Ints  # those left for `_descend`, and the nodes they are at
+    deferred_nodes: Ints
     ends: Ints  # by row
 
     @classmethod
@@ -47,7 +47,7 @@ class Router(NamedTuple):
 
 @inlined
 def _branch(kind: int, cut: float, levels: Ints, start: int, value: float, otherwise: int) -> int:
-    """The one test. Missing values cause no jump, since those would be mispredicted."""
+    """Apply a split to a value. Missing values cause no jump, since those would be mispredicted."""
     is_missing = math.isnan(value)
     if kind == AT_MOST or kind == LINEAR:
         branch = int(value > cut)
@@ -127,7 +127,7 @@ def _route(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> No
     for i in range(len(rows)):
         lists[i] = rows[i]
     waiting[0, 0], waiting[0, 1], waiting[0, 2] = 0, 0, len(rows)
-    n_waiting, n_strays = 1, 0
+    n_waiting, n_deferred = 1, 0
     while n_waiting > 0:
         n_waiting -= 1
         entry = waiting[np.uint64(n_waiting)]
@@ -138,9 +138,9 @@ def _route(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> No
                 router.ends[np.uint32(own[i])] = node
         elif count < FEWEST_ROWS_TO_DIVIDE or not _decides_alone(tree, split):
             for i in range(count):
-                at = np.uint64(n_strays + i)
-                router.stray_rows[at], router.stray_nodes[at] = own[i], node
-            n_strays += count
+                at = np.uint64(n_deferred + i)
+                router.deferred_rows[at], router.deferred_nodes[at] = own[i], node
+            n_deferred += count
         else:
             prefetch(tree.nodes, split["first_child"])
             prefetch(tree.nodes, split["first_child"] + 1)
@@ -151,9 +151,9 @@ def _route(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> No
             entry = waiting[np.uint64(n_waiting)]
             entry[0], entry[1], entry[2] = split["first_child"], start, n_left
             n_waiting += n_left > 0
-    _descend(router, tree, x, router.stray_rows[:n_strays], router.stray_nodes)
-    for i in range(n_strays):
-        router.ends[np.uint32(router.stray_rows[i])] = router.stray_nodes[i]
+    _descend(router, tree, x, router.deferred_rows[:n_deferred], router.deferred_nodes)
+    for i in range(n_deferred):
+        router.ends[np.uint32(router.deferred_rows[i])] = router.deferred_nodes[i]
     for i in range(len(rows)):
         nodes[i] = router.ends[np.uint32(rows[i])]
 
@@ -193,19 +193,19 @@ def _divide_as(
     return back + 1
 
 
-Walker = Router | Lanes
+AnyRouter = Router | CompactRouter
 
 # (walker, tree, x, rows, nodes): move ``rows[i]`` down from ``nodes[i]`` as far as it goes, and
 # leave the result there. Both are int32.
-descend = by_class({Router: _descend, Lanes: descend_in_lanes})
+descend = by_class({Router: _descend, CompactRouter: descend_compact})
 
 # The same from the root, whatever `nodes` holds. The rows must ascend.
-route = by_class({Router: _route, Lanes: route_in_lanes})
+route = by_class({Router: _route, CompactRouter: route_compact})
 
 
-def walker_for(tree: Tree, most_at_once: int = 0, n_rows: int = 0) -> Walker:
+def router_for(tree: Tree, most_at_once: int = 0, n_rows: int = 0) -> AnyRouter:
     """Return the scratch space for this tree's records. Only `route` needs the two sizes."""
-    return Lanes.empty() if is_compact(tree) else Router.of_size(most_at_once, n_rows)
+    return CompactRouter.empty() if is_compact(tree) else Router.of_size(most_at_once, n_rows)
 
 
 @kernel

@@ -44,6 +44,9 @@ NODE = np.dtype(
     ],
     align=True,
 )
+# What a leaf of an ensemble predicts, as ``node[LEAF_VALUE]``. A leaf has no cut, so the two share
+# a field, which keeps the record short.
+LEAF_VALUE = "cut"
 TERM = np.dtype([("coefficient", np.float64), ("variable", np.int64)], align=True)
 
 
@@ -73,7 +76,7 @@ class Tree(NamedTuple):
     @property
     def leaf_values(self) -> Floats:
         """What each leaf of an ensemble's tree predicts. Entries at splits mean nothing."""
-        return self.nodes["cut"]  # A leaf tests nothing, so the field is free.
+        return self.nodes[LEAF_VALUE]
 
     @property
     def spreads(self) -> Flags:

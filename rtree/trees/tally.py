@@ -30,17 +30,17 @@ def tally(
     weights = counts if weights is None else weights * counts
     rows = _Rows(tree, ends)
     n, weight = rows.totals(counts), rows.totals(weights)
-    speaks_for = rows.nearest_with(weight)
+    source = rows.nearest_with(weight)
     if n_classes == 0:
-        mean = rows.totals(weights * y)[speaks_for] / weight[speaks_for]
+        mean = rows.totals(weights * y)[source] / weight[source]
         squares = rows.squares(y, weights, mean, weight)
         no_classes = np.zeros((tree.n_nodes, 0))
         return NodeStatistics(n, weight, mean, squares, squares, no_classes, no_classes)
     cells = ends.astype(np.int64) * n_classes + y.astype(np.int64)
     ending = np.bincount(cells, weights, tree.n_nodes * n_classes).reshape(-1, n_classes)
     class_weights = rows.add_upwards(ending.astype(np.float64))
-    probabilities = _shares(class_weights[speaks_for])
-    value = class_weights[speaks_for].argmax(axis=1).astype(np.float64)
+    probabilities = _shares(class_weights[source])
+    value = class_weights[source].argmax(axis=1).astype(np.float64)
     risk = class_impurity(class_weights, "error")
     return NodeStatistics(
         n,

@@ -31,12 +31,12 @@ def leaf_of(nodes, row):
 
 
 @pytest.mark.parametrize("n_variables", [1, 5, 70])
-@pytest.mark.parametrize(("n_rows", "n_gaps"), [(1, 0), (700, 0), (700, 500), (1700, 1)])
-def test_every_row_reaches_its_leaf(n_variables, n_rows, n_gaps):
+@pytest.mark.parametrize(("n_rows", "n_missing"), [(1, 0), (700, 0), (700, 500), (1700, 1)])
+def test_every_row_reaches_its_leaf(n_variables, n_rows, n_missing):
     rng = np.random.default_rng(n_variables)
     trees = [threshold_tree(rng, n_variables, most) for most in (1, 3, 200, 200)]
     x = rng.choice(VALUES, (n_variables, n_rows))
-    x[rng.integers(n_variables, size=n_gaps), n_rows - 1 - np.arange(n_gaps)] = np.nan
+    x[rng.integers(n_variables, size=n_missing), n_rows - 1 - np.arange(n_missing)] = np.nan
     expected = np.array(
         [[leaf_of(n, row) for row in x.T] for n in (t.nodes.tolist() for t in trees)]
     )

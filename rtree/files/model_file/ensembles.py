@@ -6,7 +6,7 @@ from rtree.base.arrays import Floats
 from rtree.files.model_file.damage import require, require_shapes
 from rtree.files.model_file.trees import check_codes, validate_ensemble
 from rtree.growing.forest.plan import ForestPlan
-from rtree.growing.forest.tally import Track
+from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.bagging import BaggingFit
 from rtree.models.boosting import BoostingFit
 from rtree.models.committee import CommitteeFit
@@ -72,7 +72,9 @@ def validate_forest(fit: ForestFit) -> None:
         _check_plan(fit.plan, n_variables, n_classes, n_tracked, not fit.sampling_withheld)
 
 
-def _check_track(track: Track | None, observed: Floats | None, ntree: int, n_classes: int) -> int:
+def _check_track(
+    track: HeldOutResults | None, observed: Floats | None, ntree: int, n_classes: int
+) -> int:
     """Return the number of rows that were tracked."""
     if track is None:
         require(observed is None, "there are responses without predictions")

@@ -34,7 +34,7 @@ RECORDS = {
     "rpart_hazard": "rtree.growing.cart.survival:Hazard",
     "random_forest": "rtree.models.forest.fit:ForestFit",
     "forest_plan": "rtree.growing.forest.plan:ForestPlan",
-    "forest_track": "rtree.growing.forest.tally:Track",
+    "forest_track": "rtree.growing.forest.tally:HeldOutResults",
     "bagging": "rtree.models.bagging:BaggingFit",
     "boosting": "rtree.models.boosting:BoostingFit",
     "glm": "rtree.models.glm.fit:GlmFit",

@@ -12,7 +12,7 @@ from rtree.files.rds.language import Levels, Terms, echo, largest_by_name
 from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Predictor, Response, Schema
 from rtree.growing.forest.plan import ForestPlan
-from rtree.growing.forest.tally import Track
+from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.forest.fit import ForestFit
 from rtree.rcompat.labels import quote_name
 from rtree.trees.ensemble import Ensemble
@@ -157,5 +157,7 @@ def _optional_results(parts: Parts, measures: Floats, classes: tuple[str, ...]) 
     predicted, observed = (
         parts[name].numbers().ravel() - bool(classes) for name in ("predicted", "y")
     )
-    track = Track(times, votes.astype(np.int64), predicted, errors.reshape(len(errors), -1))
+    track = HeldOutResults(
+        times, votes.astype(np.int64), predicted, errors.reshape(len(errors), -1)
+    )
     return results | {"observed": observed, "oob": track}

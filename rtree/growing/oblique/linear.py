@@ -11,13 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.growing.oblique.scan import (
-    TIED,
-    Target,
-    best_cuts,
-    first_best,
-    place_cut,
-)
+from rtree.growing.oblique.scan import TIED, Target, best_cuts, first_best, place_cut
 from rtree.growing.oblique.splits import Split, branches_of
 from rtree.growing.sorting import argsort_rows
 from rtree.trees.structure import LINEAR, TERM, UNKNOWN, Tree

@@ -7,13 +7,7 @@ from itertools import islice
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.growing.oblique.scan import (
-    TIED,
-    Target,
-    best_cuts,
-    first_best,
-    place_cut,
-)
+from rtree.growing.oblique.scan import TIED, Target, best_cuts, first_best, place_cut
 from rtree.growing.oblique.splits import Split, branches_of
 from rtree.growing.sorting import argsort_rows
 from rtree.trees.structure import AT_MOST, LEVELS, NOT_BELOW, UNKNOWN

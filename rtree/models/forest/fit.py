@@ -14,7 +14,7 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.proximity import proximity as shared_leaves
-from rtree.growing.forest.tally import Track
+from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
 from rtree.models.fit import Importance, ranked
 from rtree.models.forest.options import PerClass, read_cutoff
@@ -50,9 +50,9 @@ class ForestFit(EnsembleFit):
 
     # The responses of the training and test rows, and how the forest did on those rows.
     observed: Floats | None = None
-    oob: Track | None = None
+    oob: HeldOutResults | None = None
     test_observed: Floats | None = None
-    test_track: Track | None = None
+    test_track: HeldOutResults | None = None
     test_rows: ModelFrame | None = None  # dropped with the training rows
     out_of_bag: Ints | None = None  # bits [tree, row]; joining forests needs them
     inbag_counts: Ints | None = None  # [tree, row]
@@ -369,7 +369,7 @@ class ForestFit(EnsembleFit):
         return self._results(self.test_track, self.test_observed, self.test_rows, is_test=True)
 
     def _results(
-        self, track: Track | None, y: Floats | None, rows: ModelFrame | None, is_test: bool
+        self, track: HeldOutResults | None, y: Floats | None, rows: ModelFrame | None, is_test: bool
     ) -> Results:
         return Results(self.schema.response, track, y, rows, self.centre, self.norm_votes, is_test)
 

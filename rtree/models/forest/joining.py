@@ -14,7 +14,7 @@ from rtree.base.messages import counted
 from rtree.base.threads import spans
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.forest.collect import recount
-from rtree.growing.forest.tally import Track
+from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.fitting import follow_plan, forest_data
 from rtree.models.forest.ties import largest_in_rows
@@ -226,8 +226,8 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
     if can_recount and training is not None and out_of_bag is not None:
         data, plan = forest_data(training, test_rows), first.plan
         tallies = recount(data, joined.trees, out_of_bag, plan.cutoff, plan.correct_bias)
-        oob, line = tallies.oob.track(), tallies.bias_line()
-        test = None if tallies.test is None else tallies.test.track()
+        oob, line = tallies.oob.results(), tallies.bias_line()
+        test = None if tallies.test is None else tallies.test.results()
 
     by_row, local = _all(forests, "permutation_by_row"), None
     if by_row is not None:
@@ -253,7 +253,9 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
     )
 
 
-def _added(tracks: list[Track], observed: Floats | None, cutoff: Floats | None) -> Track:
+def _added(
+    tracks: list[HeldOutResults], observed: Floats | None, cutoff: Floats | None
+) -> HeldOutResults:
     """Join final results. Without the trees, the errors between the first and last are unknown."""
     times = reduce(np.add, (track.times for track in tracks))
     votes = reduce(np.add, (track.votes for track in tracks))
@@ -272,7 +274,7 @@ def _added(tracks: list[Track], observed: Floats | None, cutoff: Floats | None) 
             cells = (2 * actual + (actual != guessed)).astype(np.intp)
             right_and_wrong = np.bincount(cells, minlength=2 * n_classes).reshape(-1, 2)
             errors[-1, 1:] = vote_shares(right_and_wrong)[:, 1]
-    return Track(times, votes, predicted, errors)
+    return HeldOutResults(times, votes, predicted, errors)
 
 
 def _joined_proximity(forests: Sequence[ForestFit]) -> Floats | None:

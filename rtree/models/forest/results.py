@@ -9,7 +9,7 @@ import pandas as pd
 from rtree.base.arrays import Floats
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
-from rtree.growing.forest.tally import Track
+from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.predictions import as_classes, as_numbers
 from rtree.printing.forest import format_class_errors, format_squared_errors
 from rtree.rcompat.sums import r_var
@@ -21,7 +21,7 @@ class Results:
     """Each table is made afresh, and is None if the forest lacks what it is made from."""
 
     response: Response | None
-    track: Track | None
+    track: HeldOutResults | None
     observed: Floats | None
     rows: ModelFrame | None
     centre: float
@@ -61,7 +61,7 @@ class Results:
 
     @property
     def curves(self) -> Floats | None:
-        """The errors after each tree: see `Track.errors`."""
+        """The errors after each tree: see `HeldOutResults.errors`."""
         return None if self.track is None or self.observed is None else self.track.errors
 
     @property
