@@ -68,8 +68,7 @@ def read_column(array: Any, name: str, as_levels: bool = False) -> Column:
             try:
                 return _from_objects(array, name)
             except DataError:
-                labels = np.where(pd.isna(array), None, list(map(label_of, array)))
-                return _from_text(labels)
+                return _from_text(pd.Series(array).map(label_of, na_action="ignore").array)
         return _from_numpy(array, name)
     if isinstance(array, pd.Categorical):
         dtype = array.dtype
@@ -177,7 +176,7 @@ def _from_objects(array: np.ndarray, name: str) -> Column:
     if inferred in ("date", "datetime", "datetime64"):
         return _from_times(array, known, name)
     if inferred in ("interval", "period"):
-        return read_column(pd.array(np.where(present, array, None).tolist()), name)
+        return read_column(pd.Series(array).where(present, None).infer_objects().array, name)
     if inferred in ("timedelta", "timedelta64"):
         return read_column(pd.to_timedelta(array).array, name)
     examples = {type(value): value for value in known[::-1]}

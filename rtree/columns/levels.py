@@ -1,6 +1,7 @@
 """Matching the labels of new data to the levels of a fit."""
 
 import datetime as dt
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,11 +14,27 @@ import pandas as pd
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError, warn
 from rtree.base.messages import counted, listing
-from rtree.columns.coercion import TRUTH, as_labels, conform, match_labels, parse_number, used_codes
+from rtree.columns.coercion import (
+    NUMBER,
+    TRUTH,
+    as_labels,
+    conform,
+    match_labels,
+    parse_number,
+    used_codes,
+)
 from rtree.columns.column import Column, HeldAs, read_values
 from rtree.rcompat.labels import label_of
 
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
+# The types in the fit and in new data between which a number changes its label.
+_RECAST = {
+    ("double", "float32"),
+    ("logical", "integer"),
+    ("logical", "double"),
+    ("integer", "logical"),
+}
+_INTERVAL = re.compile(r"([(\[])([^,]+),([^,]+)([)\]])")
 _TIMES = (dt.date, dt.timedelta, pd.Period)
 
 
@@ -57,13 +74,14 @@ def _unambiguous(levels: tuple[str, ...], key: Callable[[str], str]) -> dict[str
     return {own: code for code, own in enumerate(keys) if counts[own] == 1}
 
 
-def respell_levels(column: Column, levels: tuple[str, ...]) -> Column:
+def respell_levels(column: Column, levels: tuple[str, ...], held_as: HeldAs) -> Column:
     """Spell each label as the level that it stands for. Other labels stay as they are."""
     known = set(levels)
+    is_value = bool(column.originals) or held_as in ("double", "integer", "logical")
     labels = list(column.levels)
     for code in used_codes(column.values):
         if labels[code] not in known:
-            found = find_level(labels[code], levels, bool(column.originals))
+            found = find_level(labels[code], levels, is_value)
             labels[code] = labels[code] if found is None else levels[found]
     return column if tuple(labels) == column.levels else relabel(column, labels)
 
@@ -90,14 +108,14 @@ def code_levels(
     if column.levels == levels:
         return column.values
     example = next((value for value in originals if value is not None), None)
-    is_rounded = "float32" in (held_as, column.held_as) and held_as in ("float32", "double")
-    if originals and held_as != "object" and (is_rounded or isinstance(example, _TIMES)):
+    is_recast = (held_as, column.held_as) in _RECAST or held_as == "float32"
+    if originals and held_as != "object" and (is_recast or isinstance(example, _TIMES)):
         column = _label_by_value(column, levels, name, originals, held_as)
     column = as_labels(column)
     codes = match_labels(column.levels, levels)
     if not np.isnan(codes).any():
         return column.per_level(codes)
-    column = respell_levels(column, levels)
+    column = respell_levels(column, levels, held_as)
     coded = column.per_level(match_labels(column.levels, levels))
     note_unseen(column, coded, name, novelties)
     return coded
@@ -106,7 +124,7 @@ def code_levels(
 def _label_by_value(
     column: Column, levels: tuple[str, ...], name: str, originals: tuple[Any, ...], held_as: HeldAs
 ) -> Column:
-    """Label times and 4-byte floats, of which one value has several spellings."""
+    """Convert a column to the type behind `levels`, and label it as they are."""
     if column.has_levels and set(column.levels) <= set(levels):
         return column
     fitted = read_values(originals, name)
@@ -137,12 +155,17 @@ def report_unseen(novelties: list[str], unseen: str) -> None:
 
 
 def _meaning(label: str, is_value: bool = False) -> str:
-    """Return one spelling for a number or boolean that a file may hold as text or as a value.
+    """Return one spelling for a number, boolean or interval, whether held as text or as a value.
 
     Text is respelled only from Python's spelling to R's, so "007" and "7" stay apart. A real
     number has lost its spelling, so it matches any text of the same value.
     """
     label = tidy(label)
+    # pandas spells whole ends as 1.0 once an interval is missing.
+    if (interval := _INTERVAL.fullmatch(label)) and all(
+        map(NUMBER.fullmatch, interval.group(2, 3))
+    ):
+        return f"{interval[1]}{float(interval[2])}, {float(interval[3])}{interval[4]}"
     if label in TRUTH and (is_value or len(label) > 1):
         return label_of(bool(TRUTH[label]))
     number = parse_number(label)

@@ -45,12 +45,11 @@ class PandasColumns:
 
     def _take_block(self, start: int) -> None:
         self._blocks_taken.add(start)
-        dtypes, block = self.dtypes[start : start + COLUMNS_PER_BLOCK], {}
+        dtypes, self._block = self.dtypes[start : start + COLUMNS_PER_BLOCK], {}
         for dtype in PLAIN_NUMBERS.intersection(dtypes):
             if dtypes.count(dtype) >= FEWEST_COLUMNS:
                 positions = [start + at for at, own in enumerate(dtypes) if own is dtype]
-                block.update(zip(positions, self.take(positions).to_numpy().T, strict=True))
-        self._block = block
+                self._block.update(zip(positions, self.take(positions).to_numpy().T, strict=True))
 
     def take(self, positions: Any) -> pd.DataFrame:
         """Return the columns at ascending positions, without a copy if they are adjacent."""

@@ -100,9 +100,10 @@ class Source:
     def spell_as(self, spellings: Iterable[str]) -> None:
         """Rename the columns that `spellings` name in another Unicode form."""
         for name in spellings:
-            if (position := self.positions.find(name)) is not None:
-                self.names[position] = name
-        self.__dict__.pop("positions", None)
+            position = None if name.isascii() else self.positions.find(name)
+            if position is not None and self.names[position] != name:
+                self.positions.pop(self.names[position])
+                self.names[position], self.positions[name] = name, position
 
     def pair(self, vector: Any, name: str) -> None:
         """Refuse a vector with a value for each row whose labels are not those of the rows."""

@@ -197,8 +197,12 @@ class Scope:
         if not column.has_levels:
             column = column._replace(held_as=fitted.held_as)
         if fitted.ordered:
-            return fitted._replace(values=code_levels(column, fitted.levels, name, self.novelties))
-        return respell_levels(column, fitted.levels) if fitted.levels else column
+            return fitted._replace(
+                values=code_levels(
+                    column, fitted.levels, name, self.novelties, held_as=fitted.held_as
+                )
+            )
+        return respell_levels(column, fitted.levels, fitted.held_as) if fitted.levels else column
 
     def _note_input(self, name: str, column: Column) -> Column:
         levels = column.levels if column.ordered else ()

@@ -118,6 +118,9 @@ def test_a_type_with_one_reading_is_converted(term, fitted, new):
     [
         (ZONED, ZONED.dt.tz_convert("UTC")),
         (DURATIONS, DURATIONS),
+        (pd.Series(pd.cut([1, 2], [0, 1, 2])), pd.cut([1, 2], [0.0, 1.0, 2.0]).astype(object)),
+        (DECIMALS * 3, [repr(value) for value in DECIMALS * 3]),
+        (pd.Series([True, False]), [1, 0]),
         (NAIVE.dt.to_period("D"), NAIVE.dt.date),
         (DECIMALS.astype("float32"), DECIMALS),
         (DECIMALS, DECIMALS.astype("float32")),
