@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import rtree as rt
+from docs import list_learners
 
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
@@ -112,3 +113,9 @@ def test_the_tables_of_arguments_match_the_signatures():
             controls = inspect.signature(rt.rpart_control).parameters
             real = [each for each in real if each not in controls]
         assert listed.replace("*", "").split(", ") == real, name
+
+
+@pytest.mark.parametrize("name", list_learners.WRITTEN)
+def test_the_learners_are_listed_as_the_registry_has_them(name):
+    text = (ROOT / name).read_text("utf-8")
+    assert list_learners.WRITTEN[name](text) == text, "Run python -m docs.list_learners"

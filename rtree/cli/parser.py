@@ -5,8 +5,8 @@ import sys
 from typing import Any, NoReturn
 
 from rtree.cli.messages import say
+from rtree.models.registry import LEARNERS
 
-LEARNERS = ("rpart", "randomForest", "glm", "c45", "id3", "oblique_tree", "bagging", "boosting")
 MISUSED = 2
 
 _FORMULA_HELP = 'outcome ~ predictors, in quotes: "churn ~ ." uses every other column'

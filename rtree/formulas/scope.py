@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rtree.base.calls import caller_variables
+from rtree.base.caller import caller_variables
 from rtree.base.errors import DataError, FormulaError, RtreeError
 from rtree.base.messages import counted, suggest
 from rtree.columns.coercion import as_labels, conform, numbers_if_meant, used_codes, without_blanks

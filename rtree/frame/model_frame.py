@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.base.calls import caller_variables
+from rtree.base.caller import caller_variables
 from rtree.base.errors import DataError, FormulaError
 from rtree.base.messages import counted
 from rtree.columns.coercion import conform, numbers_if_meant, without_blanks

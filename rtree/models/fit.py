@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,13 @@ import pandas as pd
 from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, UnknownArgumentError
+from rtree.base.messages import listing
+from rtree.formulas.terms import FormulaLike
+from rtree.formulas.update import update_formula
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Response, Schema, Unseen
+from rtree.models.given_arguments import Arguments
+from rtree.models.registry import learner_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,12 +57,15 @@ class Fit(ABC):
     """
 
     schema: Schema
-    call: str = ""
+    call: str = ""  # as it is printed
+    # None if only `call` is known, as for a model from R.
+    given: Arguments | None = None
     # The only field that holds training predictors. A loaded or imported fit has none.
     training: ModelFrame | None
 
     # The `type` for which `predict` gives numbers on the scale of the response.
     number_type: ClassVar[str] = "response"
+    needs_response: ClassVar[bool] = True
 
     # What each learner supplies.
 
@@ -156,6 +164,52 @@ class Fit(ABC):
     def importance_measures(self) -> Importance:
         return Importance(self.variable_importance.to_frame("importance"))
 
+    # Fitting again.
+
+    @property
+    def learner(self) -> Callable[..., "Fit"]:
+        """The function that makes such a fit."""
+        if (learner := learner_of(self)) is None:
+            raise ArgumentError(
+                "One tree of an ensemble cannot be fitted again. Update the ensemble."
+            )
+        return learner.function
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The arguments that the learner was given, less those that had their defaults.
+
+        A loaded fit lacks `data`, and any other that holds a value for each row.
+        """
+        return dict(self.given_arguments.values)
+
+    def update(self, formula: FormulaLike | None = None, data: Any = None, **changes: Any) -> Self:
+        """Fit the model again, with some arguments changed: see `rtree.update`."""
+        learner, given = self.learner, self.given_arguments
+        if formula is not None:
+            if not self.schema.formula:
+                raise ArgumentError(
+                    "This model has no formula to change. Pass other columns as x=."
+                )
+            columns = [own.name for own in self.schema.predictors if not own.expression]
+            changes["formula"] = update_formula(self.schema.formula, formula, columns)
+        if data is not None:
+            changes["data"] = data
+        if absent := [name for name in given.unsaved if name not in changes]:
+            raise ArgumentError(
+                f"This model was loaded without the values of {listing(absent)}. Pass them again, "
+                f"as in update(fit, {', '.join(f'{name}=...' for name in absent)})."
+            )
+        return cast(Self, learner(**given.values | changes))
+
+    def named_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Name a call's arguments for what they held, where one may stand for another."""
+        return arguments
+
+    @property
+    def given_arguments(self) -> Arguments:
+        return self.given or Arguments.from_call(self.call, self.schema.formula)
+
     # The training rows.
 
     @property
@@ -165,7 +219,7 @@ class Fit(ABC):
 
     def without_training(self) -> Self:
         """Return the fit as it is saved: whole, but for the training rows."""
-        return replace(self, training=None)
+        return replace(self, training=None, given=self.given and self.given.without_rows())
 
     def training_rows(self, data: Any, purpose: str, argument: str = "data") -> ModelFrame:
         """Return the rows that the model was fitted on, from `data` if it is given."""

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-Prunable = TypeVar("Prunable")
+Model = TypeVar("Model")
 
 
 def predict(fit: Any, *args: Any, **kwargs: Any) -> Any:
@@ -43,7 +43,7 @@ def plot(fit: Any, *args: Any, **kwargs: Any) -> "Axes":
     return _method(fit, "plot")(*args, **kwargs)
 
 
-def prune(fit: Prunable, *args: Any, **kwargs: Any) -> Prunable:
+def prune(fit: Model, *args: Any, **kwargs: Any) -> Model:
     """Return a smaller tree, chosen by ``cp=`` (rpart), ``alpha=`` or ``validation=``.
 
     >>> import rtree as rt
@@ -52,6 +52,21 @@ def prune(fit: Prunable, *args: Any, **kwargs: Any) -> Prunable:
     (3, 2, 2)
     """
     return _method(fit, "prune")(*args, **kwargs)
+
+
+def update(fit: Model, *args: Any, **kwargs: Any) -> Model:
+    """Fit any model again with a changed formula, other data or other arguments, as in R.
+
+    ``update(fit, formula=None, data=None, **changes)``. In `formula`, a ``.`` stands for that side
+    of the old one. Every other argument is the one that `fit` was made with. A loaded model needs
+    its `data` again, and whatever else had a value for each row.
+
+    >>> import rtree as rt
+    >>> fit = rt.rpart("Species ~ .", data=rt.data("iris"), maxdepth=1)
+    >>> rt.update(fit, ". ~ . - Petal.Length", maxsurrogate=0).variables
+    ('Petal.Width',)
+    """
+    return _method(fit, "update")(*args, **kwargs)
 
 
 def residuals(fit: Any, *args: Any, **kwargs: Any) -> "pd.Series":

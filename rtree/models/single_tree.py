@@ -365,7 +365,7 @@ class TreeFit(Fit):
         return self.response.code(positive)
 
     def without_training(self) -> Self:
-        return replace(self, training=None, shown_digits=self._digits)
+        return replace(super().without_training(), shown_digits=self._digits)
 
     @cached_property
     def _digits(self) -> Ints | None:

@@ -14,7 +14,7 @@ from rtree.frame.model_frame import model_frame
 from rtree.frame.rows import check_weights, read_numbers
 from rtree.growing.multiway.learners import score_root
 from rtree.growing.multiway.scores import CRITERIA
-from rtree.models.id3 import Criterion
+from rtree.models.id3.entry import Criterion
 from rtree.trees.tally import Impurity, class_impurity
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from rtree.base.arrays import Floats
 from rtree.frame.schema import Schema
 from rtree.metrics.folds import grouped_folds
-from rtree.models.cart import rpart
-from rtree.models.forest import randomForest
+from rtree.models.cart.entry import rpart
+from rtree.models.forest.entry import randomForest
 from rtree.models.single_tree import TreeFit
 from rtree.models.tree_tools import cost_complexity_path
 from rtree.reporting.logistic import Logistic, fit_logistic

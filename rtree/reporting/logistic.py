@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtree.base.arrays import Floats, Ints
 from rtree.frame.schema import Predictor
-from rtree.models.glm import glm
+from rtree.models.glm.entry import glm
 from rtree.reporting.checks import MANY_LEVELS
 from rtree.reporting.study import TRAINING, Study
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rtree.base.errors import ArgumentError, LimitError
-from rtree.base.messages import suggest
+from rtree.base.messages import listing, suggest
+from rtree.models.fit import Fit
 
 Learner = Callable[..., Any]
 
@@ -54,15 +55,30 @@ def _named(learners: Any) -> dict[str, Learner]:
         listed, names = list(learners.values()), list(map(str, learners))
     else:
         listed = list(learners) if isinstance(learners, Sequence) else [learners]
-        names = [getattr(getattr(each, "func", each), "__name__", "learner") for each in listed]
+        names = []
+    listed = [_as_learner(each) if isinstance(each, Fit) else each for each in listed]
     if not listed or not all(map(callable, listed)):
         raise ArgumentError(
-            "learners must be a function such as rt.rpart, a list of them, or a dict of them by "
-            "name. Pass the functions, not their fits."
+            "learners must be a function such as rt.rpart or a fit, a list of them, or a dict of "
+            "them by name."
         )
+    names = names or [
+        getattr(getattr(each, "func", each), "__name__", "learner") for each in listed
+    ]
     if len(set(names)) < len(names):
         raise ArgumentError("Some learners have the same name. Pass a dict that names each one.")
     return dict(zip(names, listed, strict=True))
+
+
+def _as_learner(fit: Fit) -> Learner:
+    """Return the function that made a fit, with its arguments but for the formula and the rows."""
+    function, given = fit.learner, fit.given_arguments.without_rows()
+    if by_row := [name for name in given.unsaved if name not in ("data", "x", "y")]:
+        raise ArgumentError(
+            f"The folds cannot share this fit's {listing(by_row)}, given for its own rows. "
+            "Make the values a column of the data, and give the learner that column's name."
+        )
+    return partial(function, **{name: v for name, v in given.values.items() if name != "formula"})
 
 
 def _listed(grid: object) -> dict[str, list[Any]]:

@@ -21,6 +21,7 @@ from rtree.metrics.confusion import count_pairs, kappa
 from rtree.metrics.folds import stratified_folds
 from rtree.metrics.probabilities import brier_score, quantile_bins
 from rtree.metrics.ranking import rank_scores
+from rtree.models.fit import Fit
 from rtree.rcompat.labels import label_of
 from rtree.rcompat.random import independent_seed
 from rtree.resampling.candidates import Candidate, Learner, list_candidates
@@ -86,7 +87,7 @@ class CrossValidation:
 def cross_validate(
     formula: str,
     data: Any,
-    learners: Learner | Sequence[Learner] | Mapping[str, Learner],
+    learners: Learner | Fit | Sequence[Learner | Fit] | Mapping[str, Learner | Fit],
     *,
     grid: Mapping[str, Iterable[Any]] | None = None,
     folds: int = 10,
@@ -105,7 +106,8 @@ def cross_validate(
         data: The table of rows.
         learners: A function such as `rpart`, a list of them, or a dict of them by name. Fix other
             arguments with `functools.partial`. Each is called as ``learner(formula, data=rows)``.
-            One with a ``family`` is given "binomial" for two classes.
+            One with a ``family`` is given "binomial" for two classes. A fit stands for its learner,
+            with the arguments that it was made with.
         grid: Values to try, by argument. Each learner tries every combination of those it takes.
         folds: How many parts to cut the rows into. Each gets its share of every class, or of every
             range of a numeric response.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.inspection.variable_importance import importance
-from rtree.models.forest import randomForest
+from rtree.models.forest.entry import randomForest
 from rtree.models.forest.fit import ForestFit
 from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 

@@ -5,8 +5,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from rtree.base.arrays import Floats
-from rtree.models.c45 import C45Fit, c45
-from rtree.models.cart import rpart
+from rtree.models.c45.entry import c45
+from rtree.models.c45.fit import C45Fit
+from rtree.models.cart.entry import rpart
 from rtree.models.cart.fit import RpartFit
 from rtree.sklearn.adapter import Classifier, Regressor
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
+from rtree.models import registry
 
 
 class Learner(NamedTuple):
@@ -34,23 +35,33 @@ def glm(formula, data, **arguments):
     return rt.glm(formula, family, data, **arguments)
 
 
-SINGLE_TREES = [
-    Learner("rpart", partial(rt.rpart, seed=1)),
-    Learner("id3", rt.id3, regresses=False),
-    Learner("c45", rt.c45, regresses=False),
-    Learner("oblique_tree", rt.oblique_tree),
-]
-FORESTS = [
-    Learner("forest", partial(rt.randomForest, ntree=15, seed=1)),
-    Learner("forest_on_rs_stream", forest_on_rs_stream),
-]
-TREE_LEARNERS = [
-    *SINGLE_TREES,
-    *FORESTS,
-    Learner("bagging", partial(rt.bagging, nbagg=7, seed=1)),
-    Learner("boosting", partial(rt.boosting, mfinal=5, coeflearn="Zhu"), regresses=False),
-]
-LEARNERS = [*TREE_LEARNERS, Learner("glm", glm)]
+# A learner is tried as it is, unless it is listed here: to be quick, repeatable, or in two modes.
+VARIANTS = {
+    "rpart": {"rpart": partial(rt.rpart, seed=1)},
+    "randomForest": {
+        "forest": partial(rt.randomForest, ntree=15, seed=1),
+        "forest_on_rs_stream": forest_on_rs_stream,
+    },
+    "bagging": {"bagging": partial(rt.bagging, nbagg=7, seed=1)},
+    "boosting": {"boosting": partial(rt.boosting, mfinal=5, coeflearn="Zhu")},
+    "glm": {"glm": glm},
+}
+
+
+def learners_of(*kinds):
+    return [
+        Learner(name, entry, own.regresses)
+        for kind in kinds
+        for own in registry.LEARNERS.values()
+        if issubclass(own.fit_class, kind)
+        for name, entry in VARIANTS.get(own.name, {own.name: own.function}).items()
+    ]
+
+
+SINGLE_TREES = learners_of(rt.TreeFit)
+FORESTS = learners_of(rt.ForestFit)
+TREE_LEARNERS = learners_of(rt.TreeFit, rt.EnsembleFit)
+LEARNERS = learners_of(rt.Fit)
 
 
 def each(learners):

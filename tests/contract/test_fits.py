@@ -95,7 +95,7 @@ def test_sql_agrees_with_predict(learner, response):
 
 def test_a_glm_is_refused_as_sql():
     with pytest.raises(rt.NotExpressibleError):
-        rt.to_sql(fitted(LEARNERS[-1], "y"))
+        rt.to_sql(rt.glm("y ~ age", "binomial", customers()))
 
 
 @each_task(LEARNERS)

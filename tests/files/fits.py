@@ -10,8 +10,9 @@ import pandas as pd
 import rtree as rt
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.files.model_file.blocks import ELEMENT_TYPES
-from rtree.files.model_file.records import RECORDS, field_types, record_class, record_name
+from rtree.files.model_file.records import SHARED_RECORDS, field_types
 from rtree.frame.model_frame import ModelFrame
+from rtree.models.registry import LEARNERS
 
 
 @cache
@@ -73,6 +74,11 @@ def predictions(fit):
     return np.asarray(fit.predict(customers(), **type))
 
 
+RECORDS = SHARED_RECORDS | {
+    name: kind for learner in LEARNERS.values() for name, kind in learner.records.items()
+}
+
+
 def record_fields():
     """Return what a format consists of: each record's fields and their types."""
     arrays = {
@@ -81,8 +87,8 @@ def record_fields():
         if dtype.names
     }
     return arrays | {
-        name: {field: _spelled(hint) for field, hint in field_types(record_class(name)).items()}
-        for name in RECORDS
+        name: {field: _spelled(hint) for field, hint in field_types(kind).items()}
+        for name, kind in RECORDS.items()
     }
 
 
@@ -98,4 +104,8 @@ def _spelled(hint):
         return "..."
     if hint.__module__ in ("builtins", "typing"):
         return hint.__name__
-    return "(not saved)" if hint is ModelFrame else record_name(hint)
+    return (
+        "(not saved)"
+        if hint is ModelFrame
+        else next(name for name in RECORDS if RECORDS[name] is hint)
+    )

@@ -190,8 +190,24 @@ def test_sizes_are_refused_before_they_are_allocated(path):
     [
         ({"record": "os.system", "fields": {}}, "unknown record"),
         ({"record": "tree", "fields": {}}, "usual fields"),
-        ({"record": "glm_family", "fields": {"name": "exec", "link": "log"}}, "cannot have"),
-        ({"record": "glm_family", "fields": {"name": 1, "link": "log"}}, "wrong type"),
+        (
+            {
+                "record": "glm",
+                "fields": {
+                    "family": {"record": "glm_family", "fields": {"name": "exec", "link": "log"}}
+                },
+            },
+            "cannot have",
+        ),
+        (
+            {
+                "record": "glm",
+                "fields": {
+                    "family": {"record": "glm_family", "fields": {"name": 1, "link": "log"}}
+                },
+            },
+            "wrong type",
+        ),
         ({"array": "object", "shape": [0], "stored": ["uint8"]}, "unknown type"),
         (json.loads("[" * 50 + "]" * 50), "nested too deeply"),
         ("text", "holds no fit"),

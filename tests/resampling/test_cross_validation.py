@@ -82,3 +82,14 @@ def test_plot_has_a_line_per_setting():
     ax = rt.plot(result)
     assert [tick.get_text() for tick in ax.get_yticklabels()] == ["maxdepth=1", "maxdepth=2"]
     assert repr(result).endswith("Best by accuracy: rpart maxdepth=2")
+
+
+def test_a_fit_stands_for_its_learner_and_arguments(frame):
+    fit = rt.rpart("y ~ .", frame, maxdepth=1, parms={"split": "information"})
+    learner = partial(rt.rpart, maxdepth=1, parms={"split": "information"})
+    tables = [
+        rt.cross_validate("y ~ .", frame, own, folds=3, seed=1).table for own in (fit, learner)
+    ]
+    assert tables[0].equals(tables[1])
+    with pytest.raises(rt.ArgumentError, match="'weights'"):
+        rt.cross_validate("y ~ .", frame, rt.update(fit, weights=np.ones(len(frame))))

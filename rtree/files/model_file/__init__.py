@@ -2,12 +2,12 @@
 
 from rtree.base.arguments import check_count, checked
 from rtree.base.errors import FileError, LimitError, UnknownArgumentError
+from rtree.base.integrity import Damaged
 from rtree.files.atomic import PathLike
 from rtree.files.model_file.container import MAX_BYTES, read_container, write_container
-from rtree.files.model_file.damage import Damaged
 from rtree.files.model_file.documents import from_document, to_document
-from rtree.files.model_file.validation import validate_fit
 from rtree.models.fit import Fit
+from rtree.models.validation import validate_fit
 
 
 @checked

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from rtree.base.integrity import require
 from rtree.files.model_file.container import check_size
-from rtree.files.model_file.damage import require
 from rtree.growing.cart.records import SPLIT
 from rtree.trees.compact import THRESHOLD_NODE
 from rtree.trees.structure import NODE, TERM

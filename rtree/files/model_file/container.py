@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from rtree.base.errors import FileError, LimitError
+from rtree.base.integrity import Damaged, require
 from rtree.files.atomic import PathLike, as_path, atomic_write
-from rtree.files.model_file.damage import Damaged, require
 
 # Raise it whenever a record's fields, or their meaning, change; and keep reading the older ones.
 FORMAT = 2

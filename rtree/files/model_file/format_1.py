@@ -17,7 +17,9 @@ RENAMED: dict[str, dict[str, str | None]] = {
 }
 
 
-def migrate(name: str, fields: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def migrate(name: str, fields: dict[str, Any]) -> dict[str, Any]:
     renamed = RENAMED.get(name, {})
     kept = {new: value for old, value in fields.items() if (new := renamed.get(old, old))}
-    return name, ADDED.get(name, {}) | kept
+    if "call" in fields:  # A fit. It reads its arguments from that text.
+        kept["given"] = None
+    return ADDED.get(name, {}) | kept

@@ -2,7 +2,6 @@
 
 import dataclasses
 from functools import cache
-from importlib import import_module
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -10,54 +9,54 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.files.model_file.damage import Damaged, require
+from rtree.base.integrity import Damaged, require
+from rtree.columns.column import Column
+from rtree.formulas.scope import Memory
+from rtree.frame.schema import Predictor, Response, Schema
+from rtree.models.given_arguments import Arguments
+from rtree.models.registry import LEARNERS, learner_of
+from rtree.models.single_tree import TreeFit
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.statistics import NodeStatistics
+from rtree.trees.structure import Tree
 
-# A name is in files for good. Its class may move or be renamed.
-RECORDS = {
-    "schema": "rtree.frame.schema:Schema",
-    "predictor": "rtree.frame.schema:Predictor",
-    "response": "rtree.frame.schema:Response",
-    "formula_memory": "rtree.formulas.scope:Memory",
-    "column": "rtree.columns.column:Column",
-    "tree": "rtree.trees.structure:Tree",
-    "node_statistics": "rtree.trees.statistics:NodeStatistics",
-    "ensemble": "rtree.trees.ensemble:Ensemble",
-    "id3": "rtree.models.id3:Id3Fit",
-    "c45": "rtree.models.c45:C45Fit",
-    "c45_control": "rtree.growing.multiway.learners:C45Control",
-    "oblique_tree": "rtree.models.oblique:ObliqueFit",
-    "oblique_control": "rtree.growing.oblique.grow:ObliqueControl",
-    "single_tree": "rtree.models.single_tree:TreeFit",
-    "rpart": "rtree.models.cart.fit:RpartFit",
-    "rpart_control": "rtree.models.cart.control:RpartControl",
-    "rpart_parameters": "rtree.models.cart.parameters:Parameters",
-    "rpart_hazard": "rtree.growing.cart.survival:Hazard",
-    "random_forest": "rtree.models.forest.fit:ForestFit",
-    "forest_plan": "rtree.growing.forest.plan:ForestPlan",
-    "forest_track": "rtree.growing.forest.tally:HeldOutResults",
-    "bagging": "rtree.models.bagging:BaggingFit",
-    "boosting": "rtree.models.boosting:BoostingFit",
-    "glm": "rtree.models.glm.fit:GlmFit",
-    "glm_family": "rtree.models.glm.families:Family",
-    "glm_design": "rtree.models.glm.design:Design",
-    "glm_coding": "rtree.models.glm.design:Coding",
+# The classes that any learner's file may hold; each learner adds its own in its `saved.py`.
+# A name is in files for good, whatever its class comes to be called.
+SHARED_RECORDS: dict[str, type] = {
+    "schema": Schema,
+    "predictor": Predictor,
+    "response": Response,
+    "formula_memory": Memory,
+    "column": Column,
+    "arguments": Arguments,
+    "tree": Tree,
+    "node_statistics": NodeStatistics,
+    "ensemble": Ensemble,
+    "single_tree": TreeFit,
 }
-_NAMES = {place: name for name, place in RECORDS.items()}
+_LEARNERS_BY_RECORD = {learner.record: learner for learner in LEARNERS.values()}
 _ARRAY_KINDS: dict[Any, str] = {Floats: "f", Ints: "iu", Flags: "b"}
 
 
-def record_name(kind: type) -> str:
-    name = _NAMES.get(f"{kind.__module__}:{kind.__qualname__}")
-    if name is None:
-        raise Damaged(f"it holds a {kind.__name__}, which model files have no record for")
-    return name
+class Records:
+    """The classes that one file may name: the shared ones, and those of the learners in it."""
 
+    def __init__(self) -> None:
+        self._classes = dict(SHARED_RECORDS)
 
-@cache
-def record_class(name: str) -> Any:
-    require(name in RECORDS, f"it names the unknown record {name[:40]!r}")
-    module, _, kind = RECORDS[name].partition(":")
-    return getattr(import_module(module), kind)
+    def name_of(self, value: object) -> str:
+        if learner := learner_of(value):
+            self._classes |= learner.records
+        for name, kind in self._classes.items():
+            if kind is type(value):
+                return name
+        raise Damaged(f"it holds a {type(value).__name__}, which model files have no record for")
+
+    def class_of(self, name: str) -> Any:
+        if learner := _LEARNERS_BY_RECORD.get(name):
+            self._classes |= learner.records
+        require(name in self._classes, f"it names the unknown record {name[:40]!r}")
+        return self._classes[name]
 
 
 @cache
@@ -68,8 +67,8 @@ def field_types(kind: Any) -> dict[str, Any]:
     return {name: hints[name] for name in names}
 
 
-def check_fields(name: str, fields: dict[str, Any]) -> None:
-    types = field_types(record_class(name))
+def check_fields(name: str, kind: type, fields: dict[str, Any]) -> None:
+    types = field_types(kind)
     require(fields.keys() == types.keys(), f"the {name} does not have its usual fields")
     for field, value in fields.items():
         require(_conforms(value, types[field]), f"the {name}'s {field} is of the wrong type")
@@ -100,5 +99,8 @@ def _conforms(value: Any, hint: Any) -> bool:
         hints = arguments[:1] * len(value) if arguments[-1] is ... else arguments
         return len(hints) == len(value) and all(map(_conforms, value, hints))
     if origin is dict:
-        return isinstance(value, dict) and all(_conforms(v, arguments[1]) for v in value.values())
+        return isinstance(value, dict) and all(
+            _conforms(key, arguments[0]) and _conforms(item, arguments[1])
+            for key, item in value.items()
+        )
     return hint is Any or isinstance(value, hint)

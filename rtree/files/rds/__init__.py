@@ -9,10 +9,9 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, checked
 from rtree.base.errors import ArgumentError, FileError, RtreeError, warn
+from rtree.base.integrity import Damaged
 from rtree.columns.column import read_column
 from rtree.files.atomic import PathLike
-from rtree.files.model_file.damage import Damaged
-from rtree.files.model_file.validation import validate_fit
 from rtree.files.rds.forest import forest_from_r
 from rtree.files.rds.frames import frame_from_r
 from rtree.files.rds.language import Levels
@@ -21,6 +20,7 @@ from rtree.files.rds.parser import parse_file
 from rtree.files.rds.rpart import rpart_from_r
 from rtree.formulas.scope import is_vector
 from rtree.models.fit import Fit
+from rtree.models.validation import validate_fit
 from rtree.rcompat.collation import collate
 from rtree.rcompat.labels import label_of
 

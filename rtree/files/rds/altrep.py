@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rtree.files.model_file.damage import require
+from rtree.base.integrity import require
 from rtree.files.rds.objects import NA_PAYLOAD, RValue
 from rtree.files.rds.streams import Allowance
 from rtree.rcompat.labels import LABEL_DIGITS

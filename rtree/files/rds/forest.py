@@ -6,8 +6,8 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import FileError
+from rtree.base.integrity import require
 from rtree.columns.source import matrix_names
-from rtree.files.model_file.damage import require
 from rtree.files.rds.language import Levels, Terms, echo, largest_by_name
 from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Predictor, Response, Schema

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.errors import FileError, LimitError
+from rtree.base.integrity import require
 from rtree.base.limits import MAX_NESTING
 from rtree.columns.column import SECONDS_PER_DAY
-from rtree.files.model_file.damage import require
 from rtree.files.rds.objects import NA_INTEGER, NUMBERS, RValue
 
 SECONDS_PER_UNIT = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 604_800}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.files.model_file.damage import Damaged
+from rtree.base.integrity import Damaged
 
 NUMBERS = ("logical", "integer", "numeric")
 NA_INTEGER = -(2**31)

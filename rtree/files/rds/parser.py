@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rtree.base.errors import FileError, LimitError, RtreeError
+from rtree.base.integrity import Damaged, require
 from rtree.files.atomic import PathLike, as_path
-from rtree.files.model_file.damage import Damaged, require
 from rtree.files.rds.altrep import altrep_vector
 from rtree.files.rds.objects import RValue
 from rtree.files.rds.streams import Allowance, AsciiStream, BinaryStream, unpacked

@@ -7,7 +7,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.errors import FileError
-from rtree.files.model_file.damage import require
+from rtree.base.integrity import require
 from rtree.files.rds.language import Terms, echo, largest_by_name, with_na_level
 from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Schema

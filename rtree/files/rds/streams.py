@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from rtree.base.errors import FileError, LimitError
-from rtree.files.model_file.damage import Damaged, require
+from rtree.base.integrity import Damaged, require
 from rtree.files.rds.objects import NA_INTEGER, NA_PAYLOAD
 from rtree.files.rds.strings import MISSING, STRING, mark_of, scan_strings
 

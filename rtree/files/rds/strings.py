@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from rtree.base.errors import FileError
+from rtree.base.integrity import require
 from rtree.base.jit import inlined, kernel
-from rtree.files.model_file.damage import require
 
 STRING = 9  # the type of a single string
 UNMARKED, MISSING, LATIN1, UTF8, ASCII = 0, 1, 4, 8, 64

@@ -59,7 +59,6 @@ class RpartFit(TreeFit):
         parameters: Parameters,
         control: RpartControl,
         costs: Floats | None = None,
-        call: str = "",
         seed: int | None = None,
         n_jobs: int | None = None,
     ) -> Self:
@@ -73,7 +72,6 @@ class RpartFit(TreeFit):
         assert rows.schema.response is not None
         return cls(
             schema=rows.schema,
-            call=call,
             training=rows,
             tree=grown.tree,
             statistics=tables.with_all_classes(grown.statistics, len(rows.schema.response.levels)),

@@ -1,18 +1,16 @@
-"""`randomForest` itself."""
+"""The `randomForest` function."""
 
-import inspect
 from typing import Any, Literal
 
-from rtree.base.arguments import checked
-from rtree.base.calls import describe_call
 from rtree.base.errors import ArgumentError
+from rtree.models.entry_point import entry_point
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.options import Options, PerClass
 from rtree.models.forest.rows import read_test, read_training
 
 
-@checked
+@entry_point
 def randomForest(
     formula: Any = None,
     data: Any = None,
@@ -109,25 +107,7 @@ def randomForest(
     test = read_test(rows.schema, xtest, ytest)
     options = {name: given[name] for name in Options.__dataclass_fields__}
     options["strata"] = strata_column
-    return fit_forest(rows, Options(**options), forest_call(first, second, given), test)
-
-
-_DEFAULTS = {
-    name: parameter.default
-    for name, parameter in inspect.signature(randomForest).parameters.items()
-    if name not in ("formula", "data", "x", "y")
-}
-
-
-def forest_call(first: Any, second: Any, arguments: dict[str, Any]) -> str:
-    """Spell a call of `randomForest`, leaving out the arguments that have their defaults."""
-    names = ("formula", "data") if isinstance(first, str) else ("x", "y")
-    changed = {
-        name: arguments[name]
-        for name, default in _DEFAULTS.items()
-        if name in arguments and (default is None or repr(arguments[name]) != repr(default))
-    }
-    return describe_call("randomForest", **{names[0]: first, names[1]: second}, **changed)
+    return fit_forest(rows, Options(**options), test)
 
 
 def _model_and_data(formula: Any, data: Any, x: Any, y: Any) -> tuple[Any, Any]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -69,6 +69,8 @@ class ForestFit(EnsembleFit):
     centre: float = 0.0
     bias_line: tuple[float, float] = (0.0, 1.0)
     node_values: Floats | None = None
+
+    needs_response: ClassVar[bool] = False
 
     @property
     def type(self) -> Literal["classification", "regression", "unsupervised"]:
@@ -314,8 +316,13 @@ class ForestFit(EnsembleFit):
             lines += text.format_bias_line(*self.bias_line)
         return "\n".join(lines)
 
+    def named_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """As in R, the first two arguments are a formula and its data, or `x` and `y`."""
+        names = {"x": "formula"} if self.schema.formula else {"formula": "x", "data": "y"}
+        return {names.get(name, name): value for name, value in arguments.items()}
+
     def without_training(self) -> Self:
-        bare = replace(self, training=None, test_rows=None)
+        bare = replace(super().without_training(), test_rows=None)
         if self.training is None or not _samples_by_a_predictor(self.plan, self.training):
             return bare
         plan = replace(self.plan, strata=None, sample_weights=None)

@@ -20,9 +20,7 @@ from rtree.rcompat.random import uses_r_stream
 from rtree.rcompat.sums import r_mean
 
 
-def fit_forest(
-    rows: ModelFrame, options: Options, call: str = "", test: ModelFrame | None = None
-) -> ForestFit:
+def fit_forest(rows: ModelFrame, options: Options, test: ModelFrame | None = None) -> ForestFit:
     check_learnable(rows)
     plan = make_plan(options, rows, 0 if test is None else len(test.y))
     norm_votes = check_flag("norm_votes", options.norm_votes)
@@ -35,7 +33,7 @@ def fit_forest(
         executor=options.executor,
         do_trace=options.do_trace,
     )
-    return replace(fit, call=call, norm_votes=norm_votes)
+    return replace(fit, norm_votes=norm_votes)
 
 
 def follow_plan(
@@ -67,7 +65,6 @@ def follow_plan(
         packed.nodes["cut"] -= from_one[packed.nodes["variable"]] & ~packed.is_leaf
     return ForestFit(
         schema=rows.schema,
-        call="",
         training=rows,
         test_rows=test,
         ensemble=forest.ensemble,

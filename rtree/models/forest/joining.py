@@ -56,6 +56,7 @@ def combine(*forests: ForestFit) -> ForestFit:
     joined = ForestFit(
         schema=first.schema,
         call=first.call,
+        given=first.given,
         training=None,
         ensemble=None if ensembles is None else Ensemble.pack(ensembles),
         cutoff=first.cutoff,

@@ -12,7 +12,8 @@ from rtree.base.arguments import check_choice, check_count, check_flag, check_nu
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
-from rtree.models.forest.entry import forest_call
+from rtree.models.entry_point import with_arguments
+from rtree.models.forest.entry import randomForest
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
@@ -115,7 +116,8 @@ def tuneRF(
     if not doBest:
         return table
     best = min(tried, key=errors.__getitem__)
-    return fit_forest(rows, replace(shared, mtry=best), forest_call(x, y, options | {"mtry": best}))
+    forest = fit_forest(rows, replace(shared, mtry=best))
+    return with_arguments(forest, randomForest, {"x": x, "y": y, **options, "mtry": best})
 
 
 def rfcv(

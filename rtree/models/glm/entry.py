@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rtree.base.arguments import check_choice, check_count, check_number, checked
+from rtree.base.arguments import check_choice, check_count, check_number
 from rtree.base.arrays import Floats
-from rtree.base.calls import describe_call
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted, listing
 from rtree.columns.column import as_array, read_column
 from rtree.frame.model_frame import linear_model_frame
 from rtree.frame.na_actions import na_omit, refuse_missing
+from rtree.models.entry_point import entry_point
 from rtree.models.glm.design import INTERCEPT, Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.fit import GlmFit
@@ -35,7 +35,7 @@ from rtree.models.glm.outcome import (
 )
 
 
-@checked
+@entry_point
 def glm(
     formula: str,
     family: str = "gaussian",
@@ -100,19 +100,6 @@ def glm(
         means, spreads = _column_summaries(design, frame.x)
         return GlmFit(
             schema=frame.schema,
-            call=describe_call(
-                "glm",
-                formula=formula,
-                family=family,
-                data=data,
-                weights=weights,
-                subset=subset,
-                na_action=None if na_action is na_omit else na_action,
-                start=start,
-                offset=offset,
-                control=control,
-                positive=positive,
-            ),
             training=frame,
             family=chosen,
             design=design,

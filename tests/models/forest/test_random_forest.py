@@ -13,7 +13,7 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 
 import rtree as rt
 from rtree.models import limits
-from rtree.models.forest import ForestFit
+from rtree.models.forest.fit import ForestFit
 
 IRIS = rt.data("iris")
 X, Y = IRIS.drop(columns="Species"), IRIS["Species"]

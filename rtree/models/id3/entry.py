@@ -1,32 +1,18 @@
-"""Quinlan's ID3, extended to numbers, missing values and other criteria."""
+"""The `id3` function."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from rtree.base.arguments import check_choice, check_count, check_number, checked
-from rtree.base.calls import describe_call
-from rtree.frame.model_frame import ModelFrame, model_frame
+from rtree.base.arguments import check_choice, check_count, check_number
+from rtree.frame.model_frame import model_frame
 from rtree.growing.multiway.learners import grow_id3
 from rtree.growing.multiway.scores import CRITERIA
-from rtree.models.single_tree import TreeFit
+from rtree.models.entry_point import entry_point
+from rtree.models.id3.fit import Id3Fit
 
 Criterion = Literal["gain", "gain_ratio", "gini", "error"]
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Id3Fit(TreeFit):
-    """A tree grown by `id3`."""
-
-    criterion: str
-    maxdepth: int | None
-    min_gain: float
-
-    def _regrown(self, rows: ModelFrame) -> Self:
-        tree, statistics = grow_id3(rows, self.criterion, self.maxdepth, self.min_gain)
-        return replace(self, training=rows, tree=tree, statistics=statistics, shown_digits=None)
-
-
-@checked
+@entry_point
 def id3(
     formula: str,
     data: Any = None,
@@ -70,21 +56,8 @@ def id3(
         formula, data, weights=weights, subset=subset, na_action=na_action, response="class"
     )
     tree, statistics = grow_id3(frame, criterion, maxdepth, min_gain)
-    call = describe_call(
-        "id3",
-        formula=formula,
-        data=data,
-        weights=weights,
-        subset=subset,
-        na_action=na_action,
-        criterion=criterion,
-        maxdepth=maxdepth,
-        min_gain=min_gain or None,
-        validation=validation,
-    )
     return Id3Fit(
         schema=frame.schema,
-        call=call,
         training=frame,
         n_dropped=frame.n_dropped,
         tree=tree,

@@ -1,28 +1,16 @@
-"""Quinlan's C4.5, release 8, with the trees and predictions of Weka's J48."""
+"""The `c45` function."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
-from rtree.base.arguments import check_flag, check_number, checked
-from rtree.base.calls import describe_call
+from rtree.base.arguments import check_flag, check_number
 from rtree.base.errors import ArgumentError, DataError
-from rtree.frame.model_frame import ModelFrame, model_frame
+from rtree.frame.model_frame import model_frame
 from rtree.growing.multiway.learners import C45Control, grow_c45
-from rtree.models.single_tree import TreeFit
+from rtree.models.c45.fit import C45Fit
+from rtree.models.entry_point import entry_point
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class C45Fit(TreeFit):
-    """A tree grown by `c45`."""
-
-    control: C45Control
-
-    def _regrown(self, rows: ModelFrame) -> Self:
-        tree, statistics = grow_c45(rows, self.control)
-        return replace(self, training=rows, tree=tree, statistics=statistics, shown_digits=None)
-
-
-@checked
+@entry_point
 def c45(
     formula: str,
     data: Any = None,
@@ -78,22 +66,8 @@ def c45(
             "too few for any split. Divide them by their mean."
         )
     tree, statistics = grow_c45(frame, control)
-    call = describe_call(
-        "c45",
-        formula=formula,
-        data=data,
-        weights=weights,
-        subset=subset,
-        na_action=na_action,
-        confidence=None if unpruned else confidence,
-        min_cases=min_cases,
-        unpruned=unpruned or None,
-        subtree_raising=None if subtree_raising else False,
-        validation=validation,
-    )
     return C45Fit(
         schema=frame.schema,
-        call=call,
         training=frame,
         n_dropped=frame.n_dropped,
         tree=tree,

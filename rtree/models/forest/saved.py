@@ -1,48 +1,22 @@
-"""Checks on what forests, bagging and boosting keep beside their trees."""
+"""A fit of `randomForest` in a model file: its records, and the checks on loading it."""
 
 import numpy as np
 
-from rtree.base.arrays import Floats
-from rtree.files.model_file.damage import require, require_shapes
-from rtree.files.model_file.trees import check_codes, validate_ensemble
+from rtree.base.integrity import check_codes, require, require_shapes
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.tally import HeldOutResults
-from rtree.models.bagging import BaggingFit
-from rtree.models.boosting import BoostingFit
-from rtree.models.committee import CommitteeFit
-from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.forest.fit import ForestFit
-from rtree.models.forest.options import count_classes
 from rtree.models.limits import MAX_TREES
+from rtree.models.validation import (
+    check_out_of_bag,
+    validate_ensemble_fit,
+)
+
+RECORDS: dict[str, type] = {"forest_plan": ForestPlan, "forest_track": HeldOutResults}
 
 
-def validate_ensemble_fit(fit: EnsembleFit) -> None:
-    n_classes = count_classes(fit.schema.response)
-    if fit.ensemble is not None:
-        validate_ensemble(fit.ensemble, fit.schema.n_levels, n_classes)
-
-
-def validate_bagging(fit: BaggingFit) -> None:
-    _check_committee(fit)
-    n_rows = _check_track(fit.oob, None, fit.ntree, len(fit.response.levels))
-    require(0 < fit.sample_size <= (n_rows or 2**31), "the sample size is out of range")
-
-
-def validate_boosting(fit: BoostingFit) -> None:
-    _check_committee(fit)
-    require(fit.response.levels, "the response has no classes")
-    require_shapes(
-        fit, tree_weights=(fit.ntree,), training_errors=(fit.ntree, len(fit.response.levels) + 1)
-    )
-
-
-def _check_committee(fit: CommitteeFit) -> None:
-    require(fit.ensemble is not None, "it has no trees")
-    require(fit.seed is None or fit.seed >= 0, "a seed is negative")
-    require_shapes(fit, impurity_decrease=(len(fit.schema.names),))
-
-
-def validate_forest(fit: ForestFit) -> None:
+def validate(fit: ForestFit) -> None:
+    validate_ensemble_fit(fit)
     n_variables, n_classes, ntree = len(fit.schema.names), len(fit.classes), fit.plan.ntree
     require(0 < ntree <= MAX_TREES, "the number of trees is impossible")
     if fit.ensemble is not None:
@@ -54,8 +28,8 @@ def validate_forest(fit: ForestFit) -> None:
     require_shapes(fit, permutation_mean=by_variable, permutation_sd=by_variable)
     require_shapes(fit, impurity_decrease=(n_variables,))
 
-    n_tracked = _check_track(fit.oob, fit.observed, ntree, n_classes)
-    n_test = _check_track(fit.test_track, fit.test_observed, ntree, n_classes)
+    n_tracked = check_out_of_bag(fit.oob, fit.observed, ntree, n_classes)
+    n_test = check_out_of_bag(fit.test_track, fit.test_observed, ntree, n_classes)
     n_real = n_tracked // 2 if fit.schema.response is None else n_tracked
     require_shapes(
         fit,
@@ -70,25 +44,6 @@ def validate_forest(fit: ForestFit) -> None:
     # `grow` hands the plan to the kernels, given rows like those that were tracked.
     if fit.oob is not None and not fit.imported:
         _check_plan(fit.plan, n_variables, n_classes, n_tracked, not fit.sampling_withheld)
-
-
-def _check_track(
-    track: HeldOutResults | None, observed: Floats | None, ntree: int, n_classes: int
-) -> int:
-    """Return the number of rows that were tracked."""
-    if track is None:
-        require(observed is None, "there are responses without predictions")
-        return 0
-    n_rows = len(track.times)
-    require(n_rows > 0, "no rows are tracked")
-    require_shapes(track, times=(n_rows,), votes=(n_rows, n_classes), predicted=(n_rows,))
-    require_shapes(track, errors=(ntree, n_classes + 1))
-    require(observed is None or observed.shape == (n_rows,), "the responses have the wrong shape")
-    if n_classes:
-        check_codes(track.predicted[~np.isnan(track.predicted)], n_classes, "a predicted class")
-        if observed is not None:
-            check_codes(observed, n_classes, "a row's class")
-    return n_rows
 
 
 def _check_plan(

@@ -18,7 +18,7 @@ from rtree.printing.tables import Printout, format_matrix
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CommitteeFit(EnsembleFit):
+class CartEnsembleFit(EnsembleFit):
     """An ensemble of CART trees."""
 
     impurity_decrease: Floats  # by variable
@@ -52,7 +52,7 @@ class CommitteeFit(EnsembleFit):
         return pd.DataFrame(errors, trees, [overall, *self.response.dtype.categories], copy=True)
 
 
-def committee_rows(
+def ensemble_rows(
     formula: str, data: Any, weights: Any, subset: Any, na_action: Any, response: ResponseMode
 ) -> ModelFrame:
     """Read the rows, without those of weight 0, so that every sample has some weight."""

@@ -1,47 +1,20 @@
-"""Trees whose splits may test a weighted sum of numeric predictors."""
+"""The `oblique_tree` function."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
-
-from rtree.base.arguments import check_count, check_number, checked
-from rtree.base.arrays import Floats, Records
-from rtree.base.calls import describe_call
+from rtree.base.arguments import check_count, check_number
 from rtree.base.errors import DataError
-from rtree.frame.model_frame import ModelFrame, model_frame
-from rtree.growing.oblique.grow import ObliqueControl, grow_oblique
+from rtree.frame.model_frame import model_frame
+from rtree.growing.oblique.grow import ObliqueControl
 from rtree.growing.oblique.linear import term_deviations
-from rtree.models.single_tree import TreeFit
-from rtree.pruning.cost_complexity import nodes_to_cut
-from rtree.trees.collapse import collapse
-from rtree.trees.routing import find_nodes
-from rtree.trees.statistics import NodeStatistics
-from rtree.trees.structure import Tree
-from rtree.trees.tally import tally
+from rtree.models.entry_point import entry_point
+from rtree.models.oblique.fit import ObliqueFit, grow_and_prune
 
 MAXDEPTH = 30
 MAXTERMS = 20
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ObliqueFit(TreeFit):
-    """A tree grown by `oblique_tree`."""
-
-    control: ObliqueControl
-    deviations: Floats  # the standard deviation of each predictor that is in a sum, else 0
-
-    def _term_shares(self, terms: Records) -> Floats:
-        """Credit the variables of a sum by how far each moves it."""
-        sways = np.abs(terms["coefficient"]) * self.deviations[terms["variable"]]
-        return sways / sways.sum()
-
-    def _regrown(self, rows: ModelFrame) -> Self:
-        tree, statistics = _grow_and_prune(rows, self.control)
-        return replace(self, training=rows, tree=tree, statistics=statistics, shown_digits=None)
-
-
-@checked
+@entry_point
 def oblique_tree(
     formula: str,
     data: Any = None,
@@ -94,24 +67,9 @@ def oblique_tree(
     frame = model_frame(formula, data, weights=weights, subset=subset, na_action=na_action)
     if frame.y.ndim > 1:
         raise DataError("oblique_tree needs one column as the response. For two, use rpart.")
-    tree, statistics = _grow_and_prune(frame, control)
-    call = describe_call(
-        "oblique_tree",
-        formula=formula,
-        data=data,
-        weights=weights,
-        subset=subset,
-        na_action=na_action,
-        minsplit=minsplit,
-        minbucket=minbucket,
-        cp=cp,
-        maxdepth=None if maxdepth == MAXDEPTH else maxdepth,
-        maxterms=None if maxterms == MAXTERMS else maxterms,
-        validation=validation,
-    )
+    tree, statistics = grow_and_prune(frame, control)
     return ObliqueFit(
         schema=frame.schema,
-        call=call,
         training=frame,
         n_dropped=frame.n_dropped,
         tree=tree,
@@ -119,11 +77,3 @@ def oblique_tree(
         control=control,
         deviations=term_deviations(tree, frame.x),
     ).pre_pruned(validation)
-
-
-def _grow_and_prune(frame: ModelFrame, control: ObliqueControl) -> tuple[Tree, NodeStatistics]:
-    assert frame.schema.response is not None
-    tree, n_classes = grow_oblique(frame, control), len(frame.schema.response.levels)
-    statistics = tally(tree, find_nodes(tree, frame.x), frame.y, frame.weights, n_classes)
-    pruned = collapse(tree, nodes_to_cut(tree, statistics.risk, control.cp * statistics.risk[0]))
-    return pruned.tree, statistics.take(pruned.kept)

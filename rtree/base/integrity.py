@@ -1,4 +1,8 @@
-"""How the parts of the loader refuse a file."""
+"""How the checks on a loaded file refuse it."""
+
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints
 
 
 class Damaged(Exception):
@@ -15,3 +19,9 @@ def require_shapes(record: object, **shapes: tuple[int, ...]) -> None:
     for field, shape in shapes.items():
         array = getattr(record, field)
         require(array is None or array.shape == shape, f"{field} has the wrong shape")
+
+
+def check_codes(codes: Floats | Ints, count: int, what: str, lowest: int = 0) -> None:
+    in_range = codes.size == 0 or lowest <= codes.min() <= codes.max() < count
+    is_whole = codes.dtype.kind != "f" or (codes == np.floor(codes)).all()
+    require(in_range and is_whole, f"{what} is out of range")

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from rtree.base.arrays import Flags, Floats, Ints, Records
-from rtree.files.model_file.damage import require
+from rtree.base.arrays import Flags, Ints, Records
+from rtree.base.integrity import check_codes, require
 from rtree.trees.compact import THRESHOLD_NODE, expanded, is_compact
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.structure import (
@@ -61,12 +61,6 @@ def validate_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> Non
         _check_trees(expanded(batch), part.bounds, n_levels, lowest_fallback=0)
         if n_classes:
             check_codes(batch.leaf_values[batch.is_leaf], n_classes, "a leaf's class")
-
-
-def check_codes(codes: Floats | Ints, count: int, what: str, lowest: int = 0) -> None:
-    in_range = codes.size == 0 or lowest <= codes.min() <= codes.max() < count
-    is_whole = codes.dtype.kind != "f" or (codes == np.floor(codes)).all()
-    require(in_range and is_whole, f"{what} is out of range")
 
 
 def _check_compact(nodes: Records) -> None:

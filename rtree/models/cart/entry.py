@@ -1,23 +1,23 @@
-"""The entry function."""
+"""The `rpart` function."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from rtree.base.arguments import check_choice, check_flag, checked
-from rtree.base.calls import describe_call
+from rtree.base.arguments import check_choice, check_flag
 from rtree.frame.model_frame import model_frame
 from rtree.frame.na_actions import na_rpart
 from rtree.frame.response import ResponseMode
 from rtree.models.cart.control import RpartControl, choose_control, paired_folds, pointing_to_parms
 from rtree.models.cart.fit import RpartFit
 from rtree.models.cart.parameters import KEYS, MethodName, choose_method, read_cost, read_parms
+from rtree.models.entry_point import entry_point
 from rtree.rcompat.random import resolve_seed
 
 _RESPONSE_FOR: dict[str | None, ResponseMode] = {None: "auto", "class": "class"}
 
 
 @pointing_to_parms
-@checked
+@entry_point
 def rpart(
     formula: str,
     data: Any = None,
@@ -109,21 +109,6 @@ def rpart(
     controls = controls._replace(xval=paired_folds(controls.xval, rows))
     assert rows.schema.response is not None
     chosen = choose_method(method, rows.schema.response)
-    call = describe_call(
-        "rpart",
-        formula=formula,
-        data=data,
-        weights=weights,
-        subset=subset,
-        na_action=None if na_action is na_rpart else na_action,
-        method=method,
-        parms=parms,
-        control=control,
-        cost=cost,
-        **direct,
-        validation=validation,
-        seed=seed,
-    )
     parameters, costs = read_parms(parms, chosen, rows), read_cost(cost, rows.schema)
-    fit = RpartFit.grow(rows, chosen, parameters, controls, costs, call, resolve_seed(seed), n_jobs)
+    fit = RpartFit.grow(rows, chosen, parameters, controls, costs, resolve_seed(seed), n_jobs)
     return fit.pre_pruned(validation)

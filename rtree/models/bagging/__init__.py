@@ -1,0 +1,1 @@
+"""Bagged CART trees, with the arguments of R's ipred."""

@@ -1,0 +1,1 @@
+"""AdaBoost on CART trees, with the arguments of R's adabag."""

@@ -1,0 +1,50 @@
+"""What every learner's function does around its own work."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, wraps
+from typing import Any, TypeVar
+
+from rtree.base.arguments import Params, checked
+from rtree.models.fit import Fit
+from rtree.models.given_arguments import Arguments
+
+Fitted = TypeVar("Fitted", bound=Fit)
+
+
+def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
+    """Make a learner's function check its keywords, and store its arguments in the fit."""
+
+    @checked
+    @wraps(function)
+    def fit_and_record(*args: Params.args, **kwargs: Params.kwargs) -> Fitted:
+        fit = function(*args, **kwargs)
+        return with_arguments(
+            fit, function, dict(zip(_defaults(function), args, strict=False)) | kwargs
+        )
+
+    return fit_and_record
+
+
+def with_arguments(fit: Fitted, function: Callable[..., Any], arguments: dict[str, Any]) -> Fitted:
+    """Store the arguments that differ from their defaults, in the function's order."""
+    named = fit.named_arguments(arguments)
+    if fit.schema.formula:
+        named["formula"] = fit.schema.formula
+    changed = {
+        name: named[name]
+        for name, default in _defaults(function).items()
+        if name in named and not _is_default(named[name], default)
+    }
+    given = Arguments.of(changed)
+    return replace(fit, given=given, call=given.as_call(function.__name__))
+
+
+@cache
+def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
+    return {name: own.default for name, own in inspect.signature(function).parameters.items()}
+
+
+def _is_default(value: object, default: object) -> bool:
+    return value is default or (type(value) is type(default) and value == default)

@@ -1,0 +1,41 @@
+"""A fit of `glm` in a model file: its records, and the checks on loading it."""
+
+import numpy as np
+
+from rtree.base.integrity import require, require_shapes
+from rtree.models.glm.design import MAX_ORDERED_LEVELS, Coding, Design
+from rtree.models.glm.families import Family
+from rtree.models.glm.fit import GlmFit
+
+RECORDS: dict[str, type] = {"glm_family": Family, "glm_design": Design, "glm_coding": Coding}
+
+
+def validate(fit: GlmFit) -> None:
+    design, predictors = fit.design, fit.schema.predictors
+    for coding in (coding for term in design.terms for coding in term):
+        n_read = coding.width if coding.style == "numbers" else 1
+        is_there = coding.width > 0 and 0 <= coding.position <= len(predictors) - n_read
+        require(is_there, "a term's variable is out of range")
+        read = predictors[coding.position]
+        n_levels = 2 if read.kind == "logical" else len(read.levels)
+        n_columns = n_levels - (coding.style != "indicators")
+        require(coding.style == "numbers" or coding.width == n_columns, "a term's width is wrong")
+        require(
+            coding.style != "polynomial" or n_levels <= MAX_ORDERED_LEVELS, "a term is too wide"
+        )
+    width = len(design.column_names)
+    require(
+        all(design.terms)
+        and len(design.terms) == len(design.term_labels)
+        and width == (design.term_columns[-1].stop if design.terms else design.intercept),
+        "the terms do not match the coefficients",
+    )
+    require_shapes(fit, estimates=(width,), column_means=(width,), column_spreads=(width,))
+    rank = int(np.count_nonzero(~np.isnan(fit.estimates)))
+    require_shapes(fit, inverse_triangle=(rank, rank), aliases=(rank, width - rank))
+    n_classes = len(fit.response.levels)
+    require(
+        len(set(fit.class_codes)) == len(fit.class_codes) == 2 * bool(n_classes),
+        "no class is the event",
+    )
+    require(all(0 <= code < n_classes for code in fit.class_codes), "the event is out of range")

@@ -1,0 +1,1 @@
+"""Quinlan's ID3, extended to numbers, missing values and other criteria."""

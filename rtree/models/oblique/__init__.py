@@ -1,0 +1,1 @@
+"""Trees whose splits may test a weighted sum of numeric predictors."""
