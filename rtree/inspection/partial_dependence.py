@@ -52,7 +52,8 @@ def partialPlot(
         x: Any fit.
         pred_data: The rows to average over; by default the training rows.
         x_var: The predictor's name.
-        which_class: The class whose votes are shown; by default the first, as in R.
+        which_class: The class whose votes are shown; by default the first, as in R. With
+            `scale="prob"` it is the event: yes, true or 1, or else the rarest class.
         w: Weights for the average: a vector, a column's name or an R expression.
         plot: If False, return the numbers instead: a frame with the columns `x` and `y`.
         n_pt: How many evenly spaced values of a numeric predictor to try; by default up to 51.
@@ -80,11 +81,14 @@ def partialPlot(
             f"which_class and scale need a classifier, but {response.name} is numeric. "
             f"To classify, write factor({response.name}) on the left of the formula."
         )
-    code = 0 if which_class is None else response.code(which_class)
     is_logit = (
         check_choice("scale", "logit" if scale is None else scale, ("logit", "prob")) != "prob"
     )
     rows, weights = _rows_to_average(fit, pred_data, variable, w)
+    if which_class is not None:
+        code = response.code(which_class)
+    else:
+        code = 0 if is_logit else _event(fit, pred_data)
     known = rows[variable][np.isfinite(rows[variable])]
     grid = _grid(predictor, known, n_pt)
     means = partial_dependence(
@@ -149,6 +153,23 @@ def _position(x_var: object, names: tuple[str, ...]) -> int:
         hint = suggest(str(x_var), names) or f" They are: {listing(names)}."
         raise ArgumentError(f"x_var must name one of the predictors, not {x_var!r}.{hint}")
     return names.index(str(x_var))
+
+
+def _event(fit: Fit, data: Any) -> int:
+    response = fit.response
+    if len(fit.classes) == 2 and response.event(np.array([1, 2])) == response.event(
+        np.array([2, 1])
+    ):
+        return response.event(np.ones(2))  # Its name decides.
+    try:
+        rows = fit.training_rows(
+            data if fit.training is None else None, "Finding the event", "pred_data"
+        )
+    except DataError as error:
+        raise ArgumentError(
+            f"Give which_class. A loaded model finds the rarest class in pred_data, but: {error}"
+        ) from None
+    return response.event(np.bincount(rows.y.astype(np.intp), minlength=len(fit.classes)))
 
 
 def _rows_to_average(fit: Fit, data: Any, variable: int, w: Any) -> tuple[Floats, Floats | None]:

@@ -14,6 +14,7 @@ from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
 from rtree.base.errors import ArgumentError
+from rtree.plots.wrapping import fit_text
 
 INK = "#222222"
 MUTED = "#6b6b6b"
@@ -32,6 +33,7 @@ _CJK_FAMILIES = (
     "Yu Gothic",
     "Malgun Gothic",
     "WenQuanYi Zen Hei",
+    "WenQuanYi Micro Hei",
     "Arial Unicode MS",
 )
 
@@ -72,7 +74,7 @@ def plain(text: object) -> str:
 
 
 def finish(ax: Axes) -> Axes:
-    """Give text that needs it a font with Chinese, Japanese and Korean, and return `ax`."""
+    """Give text that needs it a Chinese, Japanese and Korean font, fit it, and return `ax`."""
     ticks = [*ax.get_xticklabels(), *ax.get_yticklabels()] if ax.axison else []
     # Looking through an axis builds its ticks, which takes long.
     parts = [part for part in ax.get_children() if ax.axison or not isinstance(part, Axis)]
@@ -81,6 +83,7 @@ def finish(ax: Axes) -> Axes:
     for text in (text for part in parts for text in part.findobj(Text)):
         if needs_wide_font(text.get_text()):
             text.set_fontfamily(wide_font_families())
+    fit_text(ax)
     return ax
 
 

@@ -6,6 +6,8 @@ from matplotlib.axes import Axes
 
 from rtree.plots.canvas import GRID, colours, finish, new_axes, plain
 
+LONGEST_NAME_IN_ROW = 14
+
 
 def plot_scores(
     learners: pd.Series,
@@ -34,5 +36,8 @@ def plot_scores(
     ax.set_ylim(len(means) - 0.5, -0.5)
     ax.set(xlabel=f"{plain(measure)}, mean ± standard error over folds", ylabel="Model")
     ax.grid(axis="x", color=GRID)
-    ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(names), 4))
+    per_row = 4 if max(map(len, names)) <= LONGEST_NAME_IN_ROW else 1
+    ax.legend(
+        frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(names), per_row)
+    )
     return finish(ax)

@@ -28,9 +28,9 @@ def plot_importance(
     rankings: Sequence[Ranking], ax: Axes | Sequence[Axes] | None, main: str | None
 ) -> Axes:
     """Draw a dot chart of each ranking, as far as there are Axes for them. Return the first."""
-    names = [[_shortened(name) for name in ranking.values.index] for ranking in rankings]
+    names = [[plain(name) for name in ranking.values.index] for ranking in rankings]
     if ax is None:
-        width = sum(3.6 + 0.075 * max(map(len, shown)) for shown in names)
+        width = sum(3.6 + 0.075 * min(max(map(len, shown)), LONGEST_NAME) for shown in names)
         height = min(1.3 + 0.25 * len(names[0]), TALLEST_FIGURE)
         panels = new_panels(len(rankings), (width, max(height, 2.4)))
     else:
@@ -72,7 +72,7 @@ def plot_partial(
     if is_factor:
         # Dots, because a bar would measure from zero, which means nothing on these scales.
         (line,) = ax.plot(np.arange(len(curve)), curve["y"], "o", color=colour)
-        _label_levels(ax, [_shortened(level) for level in curve["x"]])
+        _label_levels(ax, [plain(level) for level in curve["x"]])
     else:
         (line,) = ax.plot(curve["x"], curve["y"], color=colour, marker="o" * (len(curve) <= 12))
         ax.grid(axis="y", color=GRID)
@@ -82,7 +82,7 @@ def plot_partial(
     lines = [*earlier, line]
     if earlier:
         ax.legend(lines, [str(each.get_label()) for each in lines], frameon=False)
-    differs = bool(earlier) and ax.get_ylabel() != plain(name)
+    differs = any(each.get_label() != plain(name) for each in earlier)
     ax.set(xlabel=plain(xlab), ylabel="partial dependence" if differs else plain(name))
     ax.set_title(plain(main))
     return finish(ax)
@@ -98,8 +98,3 @@ def _label_levels(ax: Axes, labels: list[str]) -> None:
     ax.set_xticks(places, shown, rotation=90 * is_crowded)
     ax.set_xlim(-0.6, len(labels) - 0.4)
     ax.grid(color=GRID)
-
-
-def _shortened(name: object) -> str:
-    text = str(name)
-    return plain(text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…")

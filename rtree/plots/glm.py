@@ -11,6 +11,7 @@ from rtree.plots.canvas import BLUE, GRID, MUTED, ORANGE, finish, new_axes, plai
 
 PALE = "#a8a8a8"
 Z_95 = 1.959963984540054
+LONGEST_NAME = 40
 MOST_EFFECTS = 30
 MOST_POINTS = 20_000
 MOST_BINS = 20
@@ -35,7 +36,8 @@ def plot_effects(
     shown = clearest[np.lexsort((effects[clearest], is_clear[clearest]))]
     effects, margins, is_clear = effects[shown], margins[shown], is_clear[shown]
     heights = np.arange(len(shown))
-    ax = new_axes(ax, (8, 1.9 + 0.24 * len(shown)))
+    longest = min(max(len(names[at]) for at in shown), LONGEST_NAME)
+    ax = new_axes(ax, (max(8, 6.6 + 0.075 * longest), 1.9 + 0.24 * len(shown)))
     ax.axvline(0, color=MUTED, linewidth=0.8)
     for rows, colour, verb in ((is_clear, BLUE, "excludes"), (~is_clear, PALE, "includes")):
         if rows.any():

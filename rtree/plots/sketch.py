@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.font_manager import FontProperties
@@ -13,15 +14,13 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from rtree.plots import canvas
+from rtree.plots.wrapping import HINTING_ROOM, POINTS_PER_INCH, wrapped
 
 FONT_SIZE = 9.0
 LINE_HEIGHT = 1.3 * FONT_SIZE
 MARGIN = 8.0
-POINTS_PER_INCH = 72
 LONGEST_SIDE_IN_INCHES = 100
 LARGEST_ENLARGEMENT = 1.4
-# Text on a screen is fitted to the pixels, which makes it a little wider than its outlines.
-HINTING_ROOM = 1.06
 SMALLEST_FONT_SIZE = 1.0  # matplotlib's own limit
 
 
@@ -98,6 +97,9 @@ class Sketch:
         extent = self.extent.padded(MARGIN)
         inches = np.array(extent.size) / POINTS_PER_INCH
         inches *= min(1, LONGEST_SIDE_IN_INCHES / inches.max())
+        if title is not None and ax is None:
+            size = FontProperties(size=rcParams["axes.titlesize"]).get_size_in_points()
+            title = wrapped(title, size, inches[0] * POINTS_PER_INCH - 2 * MARGIN)
         title_inches = 0 if title is None else 0.25 * (title.count("\n") + 1) + 0.15
         if ax is None:
             (ax,) = canvas.new_panels(1, (inches[0], inches[1] + title_inches), layout="none")

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from rtree.metrics.cutoffs import Stakes, profits
 from rtree.plots.dependence import LONGEST_LEVEL, plot_dependence
 from rtree.plots.performance import plot_calibration, plot_gains, plot_profit, plot_roc
-from rtree.plots.sketch import POINTS_PER_INCH
+from rtree.plots.wrapping import POINTS_PER_INCH
 from rtree.rcompat.number_format import display_width
 from rtree.reporting.comparison import PROFIT_ROWS, Comparison
 from rtree.reporting.contenders import TITLES

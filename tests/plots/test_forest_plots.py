@@ -68,6 +68,32 @@ def test_partial_dependence_names_its_scale_and_class():
     assert legend(ax) == ["mean probability that y = yes", "mean probability that y = no"]
 
 
+@pytest.mark.parametrize(
+    ("common", "rare", "event"),
+    [("no", "yes", "yes"), ("Yes", "No", "Yes"), (True, False, "TRUE"), ("stay", "go", "go")],
+)
+def test_partial_probability_is_the_events_also_after_saving(common, rare, event, tmp_path):
+    data = B.assign(y=np.repeat([common, rare], [40, 20]))
+    forest = rt.randomForest("y ~ x", data, ntree=5, seed=1)
+    rt.save(forest, tmp_path / "model")
+    loaded = rt.load(tmp_path / "model")
+    for fit, rows in ((forest, data.tail(25)), (loaded, data)):
+        ax = rt.partialPlot(fit, rows, "x", scale="prob")
+        assert ax.get_ylabel() == f"mean probability that y = {event}"
+    if event == "go":
+        with pytest.raises(rt.ArgumentError, match="which_class"):
+            rt.partialPlot(loaded, data[["x"]], "x", scale="prob")
+    else:
+        assert (
+            rt.partialPlot(loaded, data[["x"]], "x", scale="prob").get_ylabel() == ax.get_ylabel()
+        )
+
+
+def test_short_names_are_left_as_they_are(forest):
+    ax = rt.MDSplot(forest, k=3).figure.axes[-1]
+    assert legend(ax) == ["setosa", "versicolor", "virginica"]
+
+
 def test_rows_are_coloured_by_class(forest):
     ax = rt.MDSplot(forest)
     assert legend(ax) == ["setosa", "versicolor", "virginica"]
@@ -84,6 +110,7 @@ def test_tuning_draws_its_table():
 
 
 @pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.usefixtures("chinese_font")
 def test_awkward_names_are_drawn_as_typed():
     name = r"$\no$ 年龄"
     data = pd.DataFrame({name: np.repeat([r"$\a$", "男"], 10), "y": np.repeat([r"$\b$", "_c"], 10)})

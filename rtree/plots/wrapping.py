@@ -1,0 +1,181 @@
+"""Long names wrapped or shortened, so that all of a plot's text stays inside its figure.
+
+Lengths are in points.
+"""
+
+from functools import cache
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.legend import Legend
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import FixedLocator
+
+POINTS_PER_INCH = 72
+MOST_LINES = 3
+LINE_SPACING = 1.3
+# Text on a screen is fitted to the pixels, which makes it a little wider than its outlines.
+HINTING_ROOM = 1.06
+# What the ticks and label of an axis take beside the longest name.
+SIDE_MARGIN, BOTTOM_MARGIN = 65.0, 45.0
+# Names may take this share of a panel, or all that the data's least width leaves.
+SHARE_FOR_NAMES, LEAST_DATA_WIDTH, LEAST_WIDTH_BESIDE_LEGEND = 0.38, 250.0, 400.0
+WIDEST_TICK, NARROWEST_LEGEND_ENTRY = 260.0, 80.0
+# Tick labels of so few characters are never in the way.
+LONGEST_UNTOUCHED = 10
+
+
+def fit_text(ax: Axes) -> None:
+    """Fit the tick labels, legend, axis labels and titles of `ax`."""
+    width, height = _panel_size(ax)
+    across, up, lines = width, height - BOTTOM_MARGIN, MOST_LINES
+    if ax.axison:
+        most = min(max(SHARE_FOR_NAMES * width, width - LEAST_DATA_WIDTH), WIDEST_TICK)
+        across -= SIDE_MARGIN + _fit_ticks(ax.yaxis, most, up - 2 * BOTTOM_MARGIN)
+        if any(tick.get_rotation() for tick in ax.get_xticklabels()):
+            up -= _fit_ticks(ax.xaxis, SHARE_FOR_NAMES * height, across)
+        elif isinstance(ax.xaxis.get_major_locator(), FixedLocator):
+            _fit_ticks(ax.xaxis, across / max(len(ax.get_xticks()), 1), SHARE_FOR_NAMES * height)
+        if legend := ax.get_legend():
+            across -= _fit_legend(ax, legend, across, up)
+        if ax.figure.figure.get_layout_engine() is None:  # Nothing will make room for more lines.
+            (across, up), lines = _room_around_centre(ax), 1
+        _fit(ax.xaxis.label, across, lines)
+        _fit(ax.yaxis.label, up, lines)
+    for title in ax.get_children():
+        if isinstance(title, Text) and title not in ax.texts:
+            _fit(title, across, lines)
+
+
+def wrapped(text: str, size: float, room: float, most_lines: int = MOST_LINES) -> str:
+    r"""Break each line of `text` to fit `room`. If that takes too many, leave out its middle.
+
+    The end is kept because long names often differ only there.
+
+    >>> wrapped("total_day_minutes_2024", 10, 70), wrapped("total_day_minutes_2024", 10, 70, 1)
+    ('total_day_\nminutes_\n2024', 'total_…2024')
+    """
+    ems = room / size / HINTING_ROOM
+    lines = []
+    for line in text.split("\n"):
+        parts = _broken(line, ems, most_lines)
+        if len(parts) > most_lines:
+            share = (ems - _em_width("…")) / (2 if most_lines == 1 else 1)
+            start = "" if most_lines > 1 else line[: _count_fitting(line, share)]
+            end = line[-_count_fitting(line[::-1], share) :]
+            parts = [*parts[: most_lines - 1], f"{start}…{end}"]
+        lines += parts
+    return "\n".join(lines)
+
+
+def _broken(line: str, ems: float, most_lines: int) -> list[str]:
+    """Break after a space or a joining sign, or anywhere in a long word. Stop past `most_lines`."""
+    parts: list[str] = []
+    while len(parts) < most_lines and (count := _count_fitting(line, ems)) < len(line):
+        at = max(line.rfind(sign, count // 2, count) for sign in " _.-") + 1 or count
+        parts.append(line[:at].rstrip())
+        line = line[at:]
+    return [*parts, line]
+
+
+def _count_fitting(line: str, ems: float) -> int:
+    for count, character in enumerate(line):
+        ems -= _em_width(character)
+        if ems < 0:
+            return max(count, 1)
+    return len(line)
+
+
+@cache
+def _em_width(character: str) -> float:
+    """Measure in matplotlib's own font, which is among the widest."""
+    font = FontProperties(family="DejaVu Sans", size=1)
+    if not get_font(findfont(font)).get_char_index(ord(character)):
+        return 1.15  # that of the box drawn in its place, and more than a Chinese character's
+    between, bars = (
+        text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+        for text in (f"|{character}|", "||")
+    )
+    return between - bars
+
+
+def _size(text: Text) -> float:
+    return text.get_fontproperties().get_size_in_points()
+
+
+def _width(text: Text) -> float:
+    ems = max(sum(map(_em_width, line)) for line in text.get_text().split("\n"))
+    return ems * _size(text) * HINTING_ROOM
+
+
+def _fitted(escaped: str, size: float, room: float, most_lines: int) -> str:
+    typed = escaped.replace(r"\$", "$")
+    shown = wrapped(typed, size, room, most_lines)
+    return escaped if shown == typed else shown.replace("$", r"\$")
+
+
+def _fit(text: Text, room: float, most_lines: int) -> None:
+    text.set_text(_fitted(text.get_text(), _size(text), room, most_lines))
+
+
+def _lines_each(texts: list[Text], room: float) -> int:
+    return min(max(int(room / len(texts) / (LINE_SPACING * _size(texts[0]))), 1), MOST_LINES)
+
+
+def _fit_ticks(axis: Axis, length: float, room_for_all: float) -> float:
+    """Keep tick labels within `length`, and return the length of the longest."""
+    ticks = axis.get_ticklabels()
+    if any(len(tick.get_text()) > LONGEST_UNTOUCHED and _width(tick) > length for tick in ticks):
+        lines = _lines_each(ticks, room_for_all)
+        labels = [_fitted(tick.get_text(), _size(tick), length, lines) for tick in ticks]
+        axis.set_ticks(axis.get_ticklocs(), labels)
+        ticks = axis.get_ticklabels()
+    return max(map(_width, ticks), default=0.0)
+
+
+def _fit_legend(ax: Axes, legend: Legend, across: float, up: float) -> float:
+    """Narrow a legend until it fits, and return the width that it takes beside the Axes."""
+    texts = legend.get_texts()
+    if not texts:
+        return 0.0
+    is_anchored = legend.get_bbox_to_anchor().x0 >= ax.bbox.x1 - 1
+    is_beside = is_anchored and legend.get_window_extent().x0 >= ax.bbox.x1
+    most = across
+    if is_beside:
+        most = max(SHARE_FOR_NAMES * across, across + SIDE_MARGIN - LEAST_WIDTH_BESIDE_LEGEND)
+    labels, room = [text.get_text() for text in texts], max(map(_width, texts))
+    # Measuring a legend is slow, and a few short entries fit anywhere.
+    if not is_beside and room * len(texts) < most:
+        return 0.0
+    lines, room = _lines_each(texts, up / 2), min(room, max(most, NARROWEST_LEGEND_ENTRY + 1))
+    while (width := _points(ax, legend.get_window_extent().width)) > most:
+        if room <= NARROWEST_LEGEND_ENTRY:
+            break
+        room = max(0.85 * room, NARROWEST_LEGEND_ENTRY)
+        for text, label in zip(texts, labels, strict=True):
+            text.set_text(_fitted(label, _size(text), room, lines))
+    return width if is_beside else 0.0
+
+
+def _points(ax: Axes, pixels: float) -> float:
+    return pixels * POINTS_PER_INCH / ax.figure.dpi
+
+
+def _panel_size(ax: Axes) -> tuple[float, float]:
+    """Return the size of the part of the figure that `ax` and its text have to themselves."""
+    width, height = (_points(ax, side) for side in ax.figure.bbox.size)
+    if (cell := ax.get_subplotspec()) is None:
+        return width, height
+    cell = cell.get_topmost_subplotspec()
+    n_rows, n_columns = cell.get_gridspec().get_geometry()
+    return width * len(cell.colspan) / n_columns, height * len(cell.rowspan) / n_rows
+
+
+def _room_around_centre(ax: Axes) -> tuple[float, float]:
+    centre, figure = (ax.bbox.min + ax.bbox.max) / 2, ax.figure.bbox
+    across, up = (
+        2 * min(pair) for pair in zip(centre - figure.min, figure.max - centre, strict=True)
+    )
+    return _points(ax, across), _points(ax, up)
