@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
@@ -13,14 +14,32 @@ from benchmarks.timing import THREADS, compare, heading, row, timed, timed_warm
 from benchmarks.workloads import workload
 
 
+def mixed_table(n_rows):
+    """Keys, numbers, levels and dates. pandas leaves the dates as text."""
+    rng = np.random.default_rng(0)
+    days = pd.to_timedelta(rng.integers(0, 2000, n_rows), "D")
+    return pd.DataFrame(
+        {
+            "key": [f"C{n:07}" for n in range(n_rows)],
+            "usage": rng.normal(size=n_rows).round(4),
+            "fee": rng.uniform(0, 100, n_rows).round(2),
+            "calls": rng.integers(0, 100, n_rows),
+            "city": rng.choice(["Oslo", "New York", "Rome", "Lima"], n_rows),
+            "joined": pd.Timestamp("2020-01-01") + days,
+            "churn": rng.choice(["yes", "no"], n_rows),
+        }
+    )
+
+
 def files_and_report(_):
     heading("Files and the report: seconds", "Call", "rtree", "Peer", "Ratio")
     customers, train = rt.data("mlc_churn"), workload("churn").train
     with tempfile.TemporaryDirectory() as folder:
         csv, ours, theirs, page = (Path(folder, name) for name in ("a.csv", "b", "c", "d.html"))
-        pd.concat([customers] * 200).to_csv(csv, index=False)
-        read = timed(lambda: rt.read_csv(csv)), timed(lambda: pd.read_csv(csv))
-        compare("read_csv and pandas, 1,000,000 rows", *read)
+        for name, table in ("churn", pd.concat([customers] * 200)), ("mixed", mixed_table(10**6)):
+            table.to_csv(csv, index=False)
+            read = timed(lambda: rt.read_csv(csv)), timed(lambda: pd.read_csv(csv))
+            compare(f"read_csv and pandas, 1,000,000 rows, {name}", *read)
 
         forest = rt.randomForest("y ~ .", train, seed=1)
         peer = RandomForestClassifier(500, n_jobs=THREADS)

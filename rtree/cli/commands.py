@@ -6,6 +6,7 @@ import os
 import sys
 from argparse import Namespace
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,11 +14,17 @@ import pandas as pd
 import rtree as rt
 from rtree.base.errors import ArgumentError, FileError
 from rtree.base.messages import counted
+from rtree.cli.ranking import ranking_tree
 from rtree.files.atomic import as_path, atomic_write, check_writable
 from rtree.files.csv.options import CsvOptions
-from rtree.formulas.syntax import Chain, names_in, parse
+from rtree.files.scoring import check_tells_rows_apart, score_file
+from rtree.formulas.syntax import parse
+from rtree.models.fit import Fit
+from rtree.models.registry import LEARNERS
 
 R_SUFFIXES = (".rds", ".rda", ".rdata")
+# With one of these, the user has chosen how rpart's splits are judged.
+SIZE_SETTINGS = {"cp", "parms", "control", "xval"}
 R_WORDS = {"TRUE": True, "FALSE": False, "true": True, "false": False, "NULL": None}
 
 
@@ -35,31 +42,34 @@ def report(arguments: Namespace) -> None:
 
 def fit(arguments: Namespace) -> None:
     _check_output(arguments.output, arguments.data)
-    learner = getattr(rt, arguments.learner)
+    learner = LEARNERS[arguments.learner]
+    parameters = inspect.signature(learner.function).parameters
     settings = dict(map(_setting, arguments.set))
-    if "seed" in inspect.signature(learner).parameters:
+    if "seed" in parameters:
         settings.setdefault("seed", arguments.seed)
-    if arguments.prune and arguments.learner in ("randomForest", "glm", "bagging", "boosting"):
-        raise ArgumentError(f"--prune applies to a single tree, not to {arguments.learner}.")
-    data = _training_data(arguments)
-    model = learner(arguments.formula, data=data, **settings)
-    if arguments.prune and arguments.learner == "rpart":
-        model = model.prune(cp=_value(arguments.prune))
-    elif arguments.prune:
-        model = model.prune(alpha=_value(arguments.prune), seed=arguments.seed)
+    rule = None if arguments.prune is None else _value(arguments.prune)
+    if rule is not None and not hasattr(learner.fit_class, "prune"):
+        raise ArgumentError(f"--prune applies to a single tree, not to {learner.name}.")
+    grow = partial(learner.function, arguments.formula, data=_training_data(arguments), **settings)
+    model: Any = grow()
+    has_cp_table = hasattr(learner.fit_class, "cptable")
+    if rule is not None:
+        how = {"cp": rule} if has_cp_table else {"alpha": rule, "seed": arguments.seed}
+        model = model.prune(**how)
+    if has_cp_table and rule in (None, "min", "1se") and not settings.keys() & SIZE_SETTINGS:
+        seed = 1 if settings["seed"] is None else settings["seed"]
+        model = ranking_tree(model, partial(grow, seed=seed), rule or "min")
+    check_tells_rows_apart(model)
     rt.save(model, arguments.output)
     _show(f"{model!r}\nWrote {arguments.output}")
 
 
 def score(arguments: Namespace) -> None:
-    from rtree.files.scoring import score_file
-    from rtree.models.fit import Fit
-
     if arguments.output is not None:
         _check_output(arguments.output, arguments.model, arguments.data)
     is_from_r = _is_from_r(arguments.model)
     model = _read_from_r(arguments.model, Fit, "model") if is_from_r else rt.load(arguments.model)
-    content, n_rows = score_file(
+    content, n_rows, n_unscored = score_file(
         model,
         arguments.data,
         _csv_options(arguments),
@@ -74,7 +84,8 @@ def score(arguments: Namespace) -> None:
     with atomic_write(arguments.output) as file:
         # Excel takes UTF-8 for a legacy encoding unless it begins with a byte-order mark.
         file.write(content.encode("utf-8" if content.isascii() else "utf-8-sig"))
-    _show(f"Wrote {counted(n_rows, 'row')} to {arguments.output}")
+    unscored = f", {n_unscored:,} of them without a score" if n_unscored else ""
+    _show(f"Wrote {counted(n_rows, 'row')} to {arguments.output}{unscored}")
 
 
 def _check_output(output: str, *inputs: str) -> None:
@@ -86,25 +97,19 @@ def _check_output(output: str, *inputs: str) -> None:
 
 
 def _training_data(arguments: Namespace) -> pd.DataFrame:
-    formula = parse(arguments.formula)  # before a large file is read, in case it is mistyped
+    parse(arguments.formula)  # before a large file is read, in case it is mistyped
     if _is_from_r(arguments.data):
         data: pd.DataFrame = _read_from_r(arguments.data, pd.DataFrame, "data frame")
         return data
     classes = dict.fromkeys(arguments.text, "character")
-    data = rt.read_csv(arguments.data, colClasses=classes, **asdict(_csv_options(arguments)))
-    if isinstance(formula, Chain) and formula.operators[0] == "~":
-        # A blank outcome is unknown, not a class of its own.
-        for name in set(names_in(formula.operands[0])) & set(data.columns):
-            if pd.api.types.is_string_dtype(data[name].dtype):
-                data[name] = data[name].mask(data[name] == "")
-    return data
+    return rt.read_csv(arguments.data, colClasses=classes, **asdict(_csv_options(arguments)))
 
 
 def _csv_options(arguments: Namespace) -> CsvOptions:
-    names = ("header", "quote", "dec", "nrows", "skip", "dayfirst", "encoding")
+    names = ("header", "quote", "dec", "nrows", "skip", "dayfirst", "earliest_year", "encoding")
     return CsvOptions(
         sep="\t" if arguments.sep in ("tab", "\\t") else arguments.sep,
-        na_strings=tuple(arguments.na or ["NA"]),
+        na_strings=arguments.na and tuple(arguments.na),
         **{name: getattr(arguments, name) for name in names},
     )
 

@@ -150,8 +150,11 @@ def _add_file_options(command: argparse.ArgumentParser) -> None:
     ).add_argument
     add("--sep", metavar="SIGN", help="the separator; 'tab' for a tab")
     add("--dec", metavar="SIGN", help="the decimal mark: . or ,")
-    add("--quote", metavar="SIGN", default='"', help="the quotation mark; '' for none")
-    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or gbk")
+    add("--quote", metavar="SIGN", help="the quotation mark; '' for none")
+    add("--encoding", metavar="NAME", help="such as cp1252 or gbk (default: utf-8)")
+    add(
+        "--earliest-year", type=int, metavar="YEAR", help="the first that a two-digit year can mean"
+    )
     add("--skip", type=int, metavar="N", help="lines above the header")
     add("--nrows", type=int, metavar="N", help="rows to read")
     add("--na", action="append", metavar="TEXT", help="a cell that means missing (default: NA)")

@@ -3,38 +3,39 @@
 import csv
 import io
 import re
-from collections import Counter
+import warnings
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, FileError, warn
-from rtree.files.csv.cells import TextColumn
-from rtree.files.csv.columns import ColumnTyper, usual_mark
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.errors import ArgumentError, RtreeWarning, warn
+from rtree.base.messages import counted
 from rtree.files.csv.decoding import CsvFile
-from rtree.files.csv.labels import fold, is_word, tidy
 from rtree.files.csv.layout import SEPARATORS
 from rtree.files.csv.numbers import is_number
 from rtree.files.csv.options import CsvOptions
-from rtree.files.csv.reader import read_as_typed, unique_names
+from rtree.files.csv.reader import open_file, unique_names
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.schema import Unseen, node_of
-from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit
-from rtree.models.single_tree import TreeFit
 
-CLASS_OF_KIND = {
-    "numeric": "numeric",
-    "logical": "logical",
-    "date": "Date",
-    "datetime": "POSIXct",
-    "factor": "character",
-    "text": "character",
-}
 FORMULA_SIGNS = "=+@＝＋＠－-"
+
+
+class ScoredFile(NamedTuple):
+    text: str  # with the input's separator and decimal mark
+    n_rows: int
+    n_unscored: int
+
+
+class Cells(NamedTuple):
+    """Row i holds ``distinct[codes[i]]``, or a blank where the code is -1."""
+
+    codes: Ints
+    distinct: Sequence[str]
 
 
 def score_file(
@@ -45,136 +46,103 @@ def score_file(
     as_text: Collection[str] = (),
     sort: str | None = None,
     unseen: Unseen = "warn",
-) -> tuple[str, int]:
-    """Return the scored file's text, with the input's separator and decimal mark, and its rows."""
-    response = fit.schema.response
-    if response is None:
-        raise ArgumentError("This model was fitted without an outcome, so it predicts nothing.")
+) -> ScoredFile:
+    """Give a row for each row of the file, and warn of those that get no score."""
+    response = fit.response
     sort_class = None if sort is None else response.code(sort)
-    table = read_as_typed(file, options)
-    own = {name: cells for name, cells in table.columns.items() if isinstance(cells, TextColumn)}
-    n_rows = len(next(iter(own.values())).cells)
-    newdata = _model_columns(fit, table.typer, as_text, n_rows)
+    check_tells_rows_apart(fit, is_sorting=sort is not None)
+    opened = open_file(file, options, dict.fromkeys(as_text, "character"), fit.schema)
+    table, needed = opened.table, _columns_needed(fit)
+    newdata = opened.frame(name for name in table.columns if name in needed)
+    if not needed <= table.columns.keys():
+        # The others are there only to be suggested in place of the column that is absent.
+        newdata = newdata.reindex(columns=list(table.columns))
 
-    sep = table.typer.sep if table.typer.sep in SEPARATORS else ","
-    mark = options.dec or usual_mark(sep, table.typer.marks_shown)
-    added, probabilities = _predictions(fit, newdata, unseen, mark)
-    order = np.arange(n_rows)
+    sep = table.sep if table.sep in SEPARATORS else ","
+    mark = table.file_format.get("dec", "," if sep == ";" else ".")
+    added, scores = _predictions(fit, newdata, unseen, mark)
+    is_unscored = np.isnan(scores).any(axis=1)
+    n_unscored = _report_unscored(fit, newdata, is_unscored, int(opened.is_empty.sum()))
+
+    rows = np.where(opened.is_empty, -1, np.cumsum(~opened.is_empty) - 1)
     if sort_class is not None:
-        order = np.argsort(-probabilities[:, sort_class], kind="stable")
-
+        rows = rows[np.argsort(np.append(-scores[:, sort_class], np.nan)[rows], kind="stable")]
+    own = [_factorized(column.typed.to_pandas()) for column in table.columns.values()]
+    columns = (
+        np.array([*_as_inert(distinct, sep), ""], dtype=object)[np.append(codes, -1)[rows]]
+        for codes, distinct in (*own, *added.values())
+    )
     text = io.StringIO()
     writer = csv.writer(text, delimiter=sep, lineterminator="\n")
-    writer.writerow(_as_inert(unique_names([*own, *added]), sep))
-    columns = (
-        np.array(_as_inert(column.distinct, sep), dtype=object)[column.codes[order]]
-        for column in (*own.values(), *added.values())
-    )
+    writer.writerow(_as_inert(unique_names([*opened.headers, *added]), sep))
     writer.writerows(zip(*columns, strict=True))
-    return text.getvalue(), n_rows
+    return ScoredFile(text.getvalue(), len(rows), n_unscored)
 
 
-def _model_columns(
-    fit: Fit, typer: ColumnTyper, as_text: Collection[str], n_rows: int
-) -> pd.DataFrame:
-    """Return the columns that the model reads, typed as they were in its training data."""
-    schema = fit.schema
-    used = (
-        fit.variables_used if isinstance(fit, TreeFit | EnsembleFit) else range(len(schema.names))
-    )
-    kinds: dict[str, str] = {}
-    levels: dict[str, tuple[str, ...]] = {}
-    for predictor in (schema.predictors[at] for at in used):
-        for name in names_in(node_of(predictor)):
-            kinds[name] = kinds.get(name, "") if predictor.expression else predictor.kind
-            levels[name] = levels.get(name) or predictor.levels
-    if not isinstance(fit, TreeFit):
-        kinds |= {name: "numeric" for text in schema.offsets for name in names_in(parse(text))}
-    kinds |= {name: read.kind for name, read in schema.memory.inputs.items() if name in kinds}
-
-    columns = {}
-    for name, kind in kinds.items():
-        if header := _find_column(name, typer.columns, taken=schema.names):
-            stated = "character" if header in as_text else CLASS_OF_KIND.get(kind)
-            values = pd.Series(typer.typed(header, stated))
-            is_text = stated == "character"
-            columns[name] = _as_levels(values, levels.get(name, ()), header) if is_text else values
-    # The others are there only to be suggested if a column is missing.
-    others = {name: np.nan for name in typer.columns if name not in columns}
-    return pd.DataFrame(columns | others, index=pd.RangeIndex(n_rows))
+def check_tells_rows_apart(fit: Fit, is_sorting: bool = False) -> None:
+    """Warn of a model that scores everyone alike, and refuse a call list from it."""
+    if not len(fit.variables_used) and not fit.schema.offsets:
+        problem = "The model uses no predictor, so every row gets the same score"
+        remedy = "Fit a larger tree, or another learner."
+        if is_sorting:
+            raise ArgumentError(f"{problem} and there is nothing to sort by. {remedy}")
+        warn(f"{problem}. {remedy}")
 
 
-def _find_column(name: str, headers: Collection[str], taken: Collection[str]) -> str | None:
-    """Return the header that spells `name`, perhaps in capitals or with spaces for R's dots."""
-    if name in headers:
-        return name
-
-    def letters(text: str) -> str:
-        return re.sub(r"[ ._-]+", ".", fold(text))
-
-    alike = [text for text in headers if letters(text) == letters(name) and text not in taken]
-    if len(alike) > 1:
-        raise FileError(f"Both {alike[0]!r} and {alike[1]!r} could be {name!r}. Rename one.")
-    return alike[0] if alike else None
-
-
-def _as_levels(cells: pd.Series, levels: tuple[str, ...], name: str) -> pd.Series:
-    """Spell each cell as the model's level that it stands for. A blank is missing, or a level."""
-    if not levels:
-        return cells
-    as_read = tidy(levels)  # a model may have been fitted on labels with stray spaces
-    exact = _unambiguous(as_read, levels)
-    words = _unambiguous(list(map(fold, as_read)), levels)
-    unknown = sorted(set(cells.dropna().unique()).difference(levels))
-    respelled = {
-        cell: words[fold(cell)]
-        for cell in unknown
-        if cell not in exact and fold(cell) in words and is_word(cell)
-    }
-    if respelled:
-        changes = [f"{cell!r} as {level!r}" for cell, level in respelled.items()]
-        warn(f"Column {name!r} is spelled differently in the model: read {', '.join(changes[:5])}.")
-    if changed := respelled | {cell: exact[cell] for cell in unknown if cell in exact}:
-        cells = cells.map(changed).fillna(cells)
-    return cells if "" in levels else cells.mask(cells == "")
-
-
-def _unambiguous(keys: list[str], levels: tuple[str, ...]) -> dict[str, str]:
-    counts = Counter(keys)
-    return {key: level for key, level in zip(keys, levels, strict=True) if counts[key] == 1}
+def _columns_needed(fit: Fit) -> set[str]:
+    terms = [node_of(fit.schema.predictors[at]) for at in fit.variables_used]
+    terms += map(parse, fit.schema.offsets)
+    return {name for term in terms for name in names_in(term)} - fit.schema.memory.constants.keys()
 
 
 def _predictions(
-    fit: Any, newdata: pd.DataFrame, unseen: Unseen, mark: str
-) -> tuple[dict[str, TextColumn], Floats]:
-    """Return the columns to add, and the probabilities among them as numbers."""
-    levels = fit.schema.response.levels
-    if levels:
-        classes = fit.predict(newdata, type="class", unseen=unseen)
-        probabilities = fit.predict(newdata, type="prob", unseen=unseen).to_numpy()
-        added = {"prediction": _labelled(levels, classes.cat.codes.to_numpy())}
-        for level, column in zip(levels, probabilities.T, strict=True):
+    fit: Fit, newdata: pd.DataFrame, unseen: Unseen, mark: str
+) -> tuple[dict[str, Cells], Floats]:
+    """Return the columns to add, and ``scores[row, class]`` or the numbers in one column."""
+    if fit.classes:
+        classes = fit.predict_classes(newdata, unseen=unseen)
+        scores = fit.predict_probabilities(newdata, unseen=unseen).to_numpy()
+        added = {"prediction": Cells(classes.cat.codes.to_numpy(), fit.classes)}
+        for level, column in zip(fit.classes, scores.T, strict=True):
             added[f"prob_{level}"] = _spelled(column, mark)
     else:
-        scale = "vector" if isinstance(fit, TreeFit) else "response"
-        numbers = fit.predict(newdata, type=scale, unseen=unseen).to_numpy()
-        added, probabilities = {"prediction": _spelled(numbers, mark)}, np.empty((0, 0))
-    if isinstance(fit, TreeFit):
-        added["reason"] = TextColumn(fit.reasons(newdata, unseen=unseen))
-    return added, probabilities
+        scores = fit.predict_numbers(newdata, unseen=unseen).to_numpy()[:, None]
+        added = {"prediction": _spelled(scores[:, 0], mark)}
+    if (reasons := fit.reasons(newdata, unseen=unseen)) is not None:
+        added["reason"] = _factorized(reasons)
+    return added, scores
 
 
-def _spelled(numbers: Floats, mark: str) -> TextColumn:
+def _report_unscored(fit: Fit, newdata: pd.DataFrame, is_unscored: Flags, n_empty: int) -> int:
+    """Warn of the rows that have no score, with the causes, and return their number."""
+    causes = {"the row is empty": n_empty}
+    if is_unscored.any():
+        rows = newdata[is_unscored]
+        with warnings.catch_warnings(action="ignore", category=RtreeWarning):
+            x, _ = fit.schema.encode(rows, fit.variables_used)
+        for name, is_lost in zip(fit.schema.names, np.isnan(x), strict=True):
+            is_blank = (rows[name].isna() | (rows[name] == "")) if name in rows else False
+            causes[f"{name} is missing"] = np.sum(is_lost & is_blank)
+            other = "has a level that the model never saw" if name in rows else "has no value"
+            causes[f"{name} {other}"] = np.sum(is_lost > is_blank)
+        causes["the model gives no value"] = np.sum(~np.isnan(x).any(axis=0))
+    if n_unscored := n_empty + int(is_unscored.sum()):
+        why = "; ".join(f"{cause} in {count:,}" for cause, count in causes.items() if count)
+        warn(f"Could not score {counted(n_unscored, 'row')}: {why}.")
+    return n_unscored
+
+
+def _factorized(values: Any) -> Cells:
+    codes, distinct = pd.factorize(values)
+    return Cells(codes, distinct.tolist())
+
+
+def _spelled(numbers: Floats, mark: str) -> Cells:
     codes, distinct = pd.factorize(numbers)
-    return _labelled([f"{number:.15g}".replace(".", mark) for number in distinct.tolist()], codes)
+    return Cells(codes, [f"{number:.15g}".replace(".", mark) for number in distinct.tolist()])
 
 
-def _labelled(labels: Sequence[str], codes: Ints) -> TextColumn:
-    """A code of -1 is missing, and gives a blank."""
-    return TextColumn(np.array([*labels, ""], dtype=object)[codes])
-
-
-def _as_inert(cells: list[str], sep: str) -> list[str]:
+def _as_inert(cells: Sequence[str], sep: str) -> list[str]:
     """Put an apostrophe before whatever a spreadsheet would run as a formula.
 
     A spreadsheet that expects another separator starts cells inside ours, so those are covered too.

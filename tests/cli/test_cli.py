@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rtree as rt
@@ -60,7 +61,8 @@ def test_fit_then_score_gives_the_library_s_predictions(run, learner):
     formula = "churn ~ calls + minutes" if learner == "glm" else CLASSES
     assert run("fit", "train.csv", formula, "-l", learner, "-o", "model", *options)[0] == 0
     status, output, errors = run("score", "model", "train.csv")
-    assert (status, errors) == (0, "")
+    unscored = "rtree: warning: Could not score 9 rows: minutes is missing in 9.\n"
+    assert (status, errors) == (0, unscored if learner == "glm" else "")
     scores, fit = rt.read_csv(io.StringIO(output)), rt.load("model")
     data = rt.read_csv("train.csv")
     np.testing.assert_allclose(scores["prob_yes"], fit.predict(data, type="prob")["yes"], 1e-14)
@@ -75,6 +77,47 @@ def test_fit_passes_on_settings_and_prunes(run):
     fit = rt.rpart(CLASSES, data=customers(), maxdepth=2, parms={"split": "information"})
     assert status == 0
     assert repr(fit.prune(cp=0.3)) in output
+
+
+def rare_churn(seed, n_rows=5000):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame(rng.normal(size=(n_rows, 3)), columns=list("abc"))
+    chance = np.minimum(0.01 * np.exp(1.2 * data["a"]), 0.4)
+    return data.assign(churn=np.where(rng.random(n_rows) < chance, "yes", "no"))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("options", [(), ("--prune", "1se")])
+def test_a_rare_class_gives_a_tree_that_ranks(run, seed, options):
+    rare_churn(seed).to_csv("rare.csv", index=False)
+    status, _, errors = run("fit", "rare.csv", "churn ~ .", "-o", "model", *options)
+    assert status == 0
+    assert "classes counting equally" in errors
+    new = rare_churn(99, 20_000)
+    scores = rt.load("model").predict_probabilities(new)["yes"]
+    assert rt.roc(new["churn"], scores).auc > 0.68
+    assert scores.mean() == pytest.approx(0.02, abs=0.005)
+
+
+def test_a_bare_root_gives_no_call_list(run):
+    rare_churn(0).to_csv("rare.csv", index=False)
+    assert "same score" in run("fit", "rare.csv", "churn ~ .", "-o", "model", "--set", "cp=1")[2]
+    status, output, errors = run("score", "model", "rare.csv", "--sort", "yes")
+    assert (status, output) == (1, "")
+    assert "nothing to sort by" in errors
+    assert "same score" in run("score", "model", "rare.csv")[2]
+
+
+def test_every_row_is_written_and_those_without_a_score_are_counted(run):
+    rt.save(rt.glm("churn ~ minutes + plan", "binomial", customers()), "model")
+    Path("new.csv").write_text("minutes,plan\n200,basic\n,\n\n,basic\n100,gold\n300,None\n,\n\n\n")
+    status, output, errors = run("score", "model", "new.csv", "-o", "scores.csv")
+    assert (status, output) == (0, "Wrote 7 rows to scores.csv, 5 of them without a score\n")
+    assert "empty in 3; minutes is missing in 1; plan has a level that the model never" in errors
+    lines = Path("scores.csv").read_text().splitlines()[1:]
+    assert lines[1:5] + lines[6:] == [",,,,", ",,,,", ",basic,,,", "100,gold,,,", ",,,,"]
+    sorted_lines = run("score", "model", "new.csv", "--sort", "yes")[1].splitlines()[1:]
+    assert sorted_lines[:2] == [lines[5], lines[0]]
 
 
 def test_a_blank_outcome_is_not_a_class(run):

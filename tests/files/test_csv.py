@@ -1,5 +1,8 @@
+import bz2
 import csv
+import gzip
 import io
+import lzma
 import random
 import warnings
 
@@ -54,6 +57,10 @@ def test_a_clean_file():
 SAME = {
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "accounting zero": CLEAN.replace(",0,", ", $-   ,").replace("1200", "$1200"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
@@ -87,7 +94,7 @@ SAME = {
     **{
         pattern: with_dates(pattern)
         for pattern in (
-            *("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%y", '"%B %d, %Y"'),
+            *("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%Y", '"%B %d, %Y"'),
             *("%Y年%m月%d日", "%m/%d/%Y 12:00 AM", "%Y-%m-%dT01:00:00+01:00"),
         )
     },
@@ -102,7 +109,7 @@ def test_other_forms_give_the_same_frame(form, tmp_path):
     assert_frame_equal(rt.read_csv(tmp_path / "a.csv"), read(CLEAN))
 
 
-def test_a_file_large_enough_for_pandas_to_share_out(tmp_path):
+def test_a_file_large_enough_to_share_among_threads(tmp_path):
     n = np.arange(120_000)
     frame = pd.DataFrame({"key": n.astype(str), "x": n / 7, "count": n % 9, "note": "a, b" * 6})
     frame["key"] = frame["key"].str.zfill(7).mask(n == 90_000)
@@ -118,8 +125,6 @@ def test_a_file_large_enough_for_pandas_to_share_out(tmp_path):
         (CLEAN + "\nSource: sales\n", "line 7.*nrows="),
         (HEADER + ",,,EUR,per day,,\n" + "".join(ROWS), "line 2.*units.*header=True"),
         ("Who,,,Use,,,\n" + CLEAN, "skip=1"),
-        (CLEAN.replace("basic", "BASIC", 1), "'BASIC' as 'basic'"),
-        (CLEAN.replace("basic", "basic.", 1), "'basic.' as 'basic'"),
         (CLEAN.replace(",,", ",#DIV/0!,"), "'#DIV/0!' in row 3.*na_strings="),
     ],
 )
@@ -138,9 +143,9 @@ def test_what_is_mended_or_left_out_is_reported(text, message):
         ("shift_jis", "名前,年齢\n田中,30\nすずき,25\n"),
     ],
 )
-def test_a_legacy_encoding_is_named_because_it_is_a_guess(encoding, text):
-    with pytest.warns(rt.RtreeWarning, match="not Unicode, and was read as .*encoding="):
-        assert_frame_equal(read(text.encode(encoding)), read(text))
+def test_a_legacy_encoding_is_never_guessed(encoding, text):
+    with pytest.raises(rt.FileError, match=r"not utf-8 text.*encoding="):
+        read(text.encode(encoding))
     assert_frame_equal(read(text.encode(encoding), encoding=encoding), read(text))
 
 
@@ -171,10 +176,73 @@ def test_text_that_resembles_something_else_stays_text(cells):
     assert column(*cells).tolist() == list(cells)
 
 
-def test_case_that_may_matter_is_kept():
-    with pytest.warns(rt.RtreeWarning, match="'Aa' and 'AA', which stay apart"):
-        assert column("Aa", "AA", "Aa").tolist() == ["Aa", "AA", "Aa"]
+@pytest.mark.parametrize("cells", [("Aa", "AA"), ("Polish", "polish"), ("CAT", "cat", "cat")])
+def test_case_that_may_matter_is_kept(cells):
+    with pytest.warns(rt.RtreeWarning, match="which stay apart"):
+        assert column(*cells).tolist() == list(cells)
+
+
+def test_yes_and_no_get_one_spelling():
+    with pytest.warns(rt.RtreeWarning, match="'YES.' as 'yes'"):
+        assert column("YES.", "no", "yes", "yes").tolist() == ["yes", "no", "yes", "yes"]
     assert column("yes", "Yes", colClasses={"x": "character"}).tolist() == ["yes", "Yes"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (("1/31/55", "3/15/67"), "century.*earliest_year="),
+        (("31-Jan-55", "2024-01-01"), "century"),
+        (("10%", "15", "20%"), "'15' in row 2, among percentages"),
+        (("(415)", "(408)"), "could be a code.*numeric"),
+        (("(415)", "408"), "could be a code"),
+        (("1,2", "2,3", "1"), "could be a list.*dec="),
+        (("2024-01-01 10:00Z", "2024-01-01 10:00"), "no zone"),
+    ],
+)
+def test_a_form_with_two_meanings_stays_text(cells, message):
+    with pytest.warns(rt.RtreeWarning, match=message):
+        assert column(*cells).tolist() == list(cells)
+
+
+def test_their_neighbours_with_one_meaning_are_read():
+    assert column("1/31/55", "3/15/07", earliest_year=1930).dt.year.tolist() == [1955, 2007]
+    assert column("10%", "0", "2.5%").tolist() == [0.1, 0, 0.025]
+    assert column("(12)", "150", "7").tolist() == [-12, 150, 7]
+    assert column("(415)", colClasses="numeric").tolist() == [-415]
+    assert column("1,2", "2,3", dec=",").tolist() == [1.2, 2.3]
+    assert column("1,2", "2,05").tolist() == [1.2, 2.05]
+    assert column("1,2", "2,3", sep="\t").tolist() == [1.2, 2.3]
+    assert column("1.250", "950").tolist() == [1.25, 950]
+    assert column("1,250", "950").tolist() == [1250, 950]
+    assert column("1.250", "0.950", sep="\t").tolist() == [1.25, 0.95]
+
+
+@pytest.mark.parametrize("sep", ";\t|")
+@pytest.mark.parametrize("cell", ["1.250", "1,250", "-1.000", "$1,250"])
+def test_three_digits_after_the_only_mark_are_refused(sep, cell):
+    with pytest.raises(rt.FileError, match=r"in row 2.*dec="):
+        column("950", cell, sep=sep)
+
+
+def test_a_list_of_answers_does_not_settle_the_decimal_mark():
+    with pytest.raises(rt.FileError, match="dec="):
+        read("x\tanswers\n1.250\t1,2\n950\t2,3\n")
+
+
+def test_values_between_spaces_are_refused_until_that_is_stated():
+    text = "A11 6 A34  1169\nA12 48 A32 5951 \n"
+    with pytest.raises(rt.FileError, match='sep=" "'):
+        read(text, header=False)
+    assert read(text, header=False, sep=" ")["V4"].tolist() == [1169, 5951]
+
+
+def test_compressed_files_have_a_limit_and_must_be_whole(monkeypatch):
+    with pytest.raises(rt.FileError, match="ended before"):
+        read(SAME["gzip"][:-20])
+    monkeypatch.setattr("rtree.files.csv.decoding.MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(rt.LimitError, match="unpacks to over 100"):
+        read(SAME["xz"])
 
 
 def test_ambiguous_cells_name_the_argument_that_settles_them():
@@ -202,10 +270,13 @@ def test_late_rows_count_as_much_as_early_ones():
     assert read("a,b\n" + "1,2\n" * LONG + '"1,234.5",3\n')["a"].iloc[-1] == 1234.5
     assert read("a\tb\n" + "1.234\t5 €\n" * LONG + "2\t1,5 €\n")["a"][0] == 1234
     assert read("a,b\n" + "1,2\n" * LONG + "12345678901234567,3\n")["a"].iloc[-1][-1] == "7"
+    for code in ("007", "+14155550100"):
+        assert read("a,b\n" + "1,2\n" * LONG + f"{code},3\n")["a"].iloc[-1] == code
+    assert read("a,b\n" + ",2\n" * LONG + "2024-01-31,3\n")["a"].iloc[-1].day == 31
     assert read("a,b\n" + "1,2\n" * LONG + "3,4,,\n").shape == (LONG + 1, 2)
 
 
-@pytest.mark.parametrize("before", [0, 3, LONG, 2**18 - 1])  # pandas starts a new block at 2**18
+@pytest.mark.parametrize("before", [0, 3, LONG, 2**18])  # past Arrow's first block
 def test_a_long_row_is_refused_wherever_it_is(before):
     with pytest.raises(rt.FileError, match=f"Line {before + 2} has 3 cells"):
         read("a,b\n" + "1,2\n" * before + "1,2,3\n" + "1,2\n" * 3)
@@ -216,13 +287,14 @@ def test_damaged_files():
         read(CLEAN[: CLEAN.index(",50.9")])
     with pytest.raises(rt.FileError, match="never closed"):
         read(CLEAN.replace("Zürich", '"Zürich'))
-    with pytest.warns(rt.RtreeWarning, match="stray quote"):
+    with pytest.raises(rt.FileError, match=r"line 2.*stray quote"):
         read('a,b\n1,"x\n2,y\n3,z"\n4,w\n')
+    assert len(read('a,b\n1,"x\n2,y\n3,z"\n4,w\n', quote='"')) == 2
     with pytest.warns(rt.RtreeWarning, match="Row 2 has a value past the last named column"):
         read("a,b,\nx,p,\ny,z,q,\nx,p,\n")
     with pytest.raises(rt.FileError, match="empty"):
         read("")
-    with pytest.raises(rt.FileError, match="does not look like text"):
+    with pytest.raises(rt.FileError, match="workbook"):
         read(b"PK\x03\x04" + bytes(range(256)))
     with pytest.raises(rt.FileError, match="not utf-8"):
         read(CLEAN.encode("cp1252"), encoding="utf-8")
@@ -247,7 +319,9 @@ def test_headers():
         assert list(read("a,a,a.1\n1,2,3\n")) == ["a", "a.2", "a.1"]
     with pytest.warns(rt.RtreeWarning, match="row names"):
         assert list(read("a,b\nr1,1,2\nr2,3,4\n")) == ["X", "a", "b"]
-    with pytest.warns(rt.RtreeWarning, match="header=False"):
+    with pytest.raises(rt.FileError, match="skip=0 or skip=1"):
+        read("name,\nAnn,x\nBo,y\n")
+    with pytest.raises(rt.FileError, match="header=False"):
         read("5.1,setosa\n4.9,setosa\n")
     assert read("5.1,a\n4.9,b\n", header=False)["V1"].tolist() == [5.1, 4.9]
 
@@ -260,6 +334,15 @@ def test_one_column():
 def test_a_level_called_total_is_data():
     assert len(read("brand,litres\nTotal,5\nShell,6\nTotal,7\n")) == 3
     assert len(read("brand,litres\nShell,6\nTotal,7\n", nrows=2)) == 2
+    firms = "firm,value\n" + "".join(f"f{n},{n}\n" for n in range(1500))
+    assert len(read(f"{firms}Total,{sum(range(1500)) + 1}\n")) == 1501
+    with pytest.warns(rt.RtreeWarning, match="line 1502"):
+        assert len(read(f"{firms}Total,{sum(range(1500))}\n")) == 1500
+
+
+def test_a_last_line_that_could_be_a_note_or_a_row_is_refused():
+    with pytest.raises(rt.FileError, match=r"Line 5.*nrows=2.*nrows=3"):
+        read("city,n\nRome,1\nOslo,2\n\nNew York\n")
 
 
 @pytest.mark.parametrize(
@@ -269,6 +352,9 @@ def test_a_level_called_total_is_data():
         "dose\n<5\n10\n30\n50\n",
         "id,x\n1,2\n2,3\n3,4\nA17,\n",
         "id,x\n1,2\n2,3\n3,4\n?,\n",
+        "city,n\nRome,1\nOslo,2\nBern,3\n\nNew York,\n",
+        "a,b\nrefused,unsure\n1,2\n3,4\n5,6\n",
+        "a,b\na,b\nb,a\na,a\nb,b\n",
         "plan,x\nbasic,2\nplus,3\nfree,1\nTotal,9\n",
     ],
 )

@@ -1,260 +1,137 @@
-"""The table's cells, split by pandas and checked for rows of the wrong width."""
+"""The cells below the header, as they were typed."""
 
 import csv
-import io
-import re
-import warnings
-from collections.abc import Collection
-from functools import cached_property
-from itertools import islice, takewhile
-from typing import Any
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import FileError, LimitError, warn
-from rtree.files.csv.decoding import Content
-from rtree.files.csv.labels import tidy
+from rtree.base.errors import FileError, LimitError
 from rtree.files.csv.layout import Layout, line_number, split_rows
 from rtree.files.csv.options import CsvOptions
 
+TEXT = pa.large_string()  # which pandas takes without a copy
 # Short rows are filled up, so a small file with a long header could ask for any amount of memory.
 MOST_CELLS_PER_BYTE = 50
-FIRST_ROWS = 100
-BYTES_PER_COUNT = 2**18  # compared at a time, within the processor's cache
+CELLS_PER_BATCH = 2**18
 
 
-class TextColumn:
-    """Row i holds ``distinct[codes[i]]``, so that each spelling is examined once."""
+class Grid(NamedTuple):
+    """A row for each row of the file, be it empty."""
 
-    def __init__(self, cells: Any) -> None:
-        self.cells = pd.Series(cells, dtype=str, copy=False)
+    columns: list[pa.ChunkedArray]
+    first_line: int
+    short: dict[int, int]  # the number of cells in each row that has too few
 
-    @cached_property
-    def _factorized(self) -> tuple[Ints, list[str]]:
-        codes, distinct = self.cells.factorize()
-        return codes, distinct.tolist()
+    def line(self, row: int) -> int:
+        breaks = (pc.sum(pc.count_substring(c[:row], "\n")).as_py() or 0 for c in self.columns)
+        return self.first_line + row + sum(breaks)
 
-    @property
-    def codes(self) -> Ints:
-        return self._factorized[0]
-
-    @property
-    def distinct(self) -> list[str]:
-        return self._factorized[1]
-
-    @property
-    def counts(self) -> Ints:
-        return np.bincount(self.codes, minlength=len(self.distinct))
-
-    def first_row(self, value: int) -> int:
-        """Return the first row, counted from 1, that holds ``distinct[value]``."""
-        return int(np.argmax(self.codes == value)) + 1
+    def cells(self, row: int) -> list[str]:
+        return [column[row].as_py().strip() for column in self.columns]
 
 
-CellColumn = TextColumn | Floats
+def read_grid(text: bytes, layout: Layout, options: CsvOptions) -> Grid:
+    quote, width = options.quote_sign.encode(), len(layout.header)
+    has_quotes = bool(quote) and text.find(quote, layout.start) >= 0
+    is_regular = options.nrows is None and layout.sep != " "
+    if has_quotes and is_regular:
+        # Arrow overlooks a quote that follows a space, or that is never closed.
+        signs = np.frombuffer(text, np.uint8)
+        quotes = np.flatnonzero(signs[layout.start :] == ord(quote)) + layout.start
+        is_regular = len(quotes) % 2 == 0 and not np.any(signs[quotes[::2] - 1] == ord(" "))
+    columns = None
+    short: dict[int, int] = {}
+    if is_regular:
+        with suppress(pa.ArrowInvalid):  # the rows differ in width
+            columns = _split_regular(text, layout, options.quote_sign if has_quotes else "")
+    if columns is None:
+        columns, short = _split_by_row(text, layout, options)
+    grid = Grid(columns, line_number(text, layout.start), short)
+    if has_quotes and options.quote is None and width > 1:
+        _refuse_stray_quotes(grid, layout.sep)
+    return grid
 
 
-def read_cells(
-    content: Content,
-    layout: Layout,
-    options: CsvOptions,
-    plain: Collection[int] = (),
-    mark: str = ".",
-) -> dict[int, CellColumn]:
-    """Return the columns by position: as typed, but for the `plain` ones, which are numbers.
+def is_within(column: pa.ChunkedArray, lowest: str, highest: str) -> bool:
+    """Tell whether all bytes are surely in a range, ten times quicker than a search."""
+    chunks = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in column.chunks)
+    return all(ord(lowest) <= c.min() and c.max() <= ord(highest) for c in chunks if len(c))
 
-    If one of those turns out to hold anything else, every column comes back as typed.
-    """
-    text, width = content.text, len(layout.header)
-    if width > MOST_CELLS_PER_BYTE:
-        n_cells = _count("\n", text, layout) * width
-        if n_cells > MOST_CELLS_PER_BYTE * (layout.stop - layout.start) + 10**7:
+
+def _split_regular(text: bytes, layout: Layout, quote: str) -> list[pa.ChunkedArray]:
+    names = list(map(str, range(len(layout.header))))
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(text)[layout.start :],
+        pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**20, 2**12 * len(names))),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.sep,
+            quote_char=quote or False,
+            newlines_in_values=bool(quote),
+            ignore_empty_lines=False,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+    )
+    return table.columns
+
+
+def _split_by_row(
+    text: bytes, layout: Layout, options: CsvOptions
+) -> tuple[list[pa.ChunkedArray], dict[int, int]]:
+    """Fill up short rows and cut off spare separators, at a tenth of Arrow's speed."""
+    width, n_rows, n_filled, stop = len(layout.header), 0, 0, layout.start
+    rows = split_rows(text, layout.start, layout.sep, options.quote_sign)
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    short = {}
+    while True:
+        batch = []
+        try:
+            for row in islice(rows, CELLS_PER_BATCH // width + 1):
+                if n_filled == options.nrows:
+                    break
+                cells, stop = row.cells, row.stop
+                if any(map(str.strip, cells[width:])):
+                    raise FileError(
+                        f"Line {line_number(text, row.start)} has {len(cells)} cells, but the "
+                        f"header has {width}. Put quotes around a cell that holds {layout.sep!r}, "
+                        "or say what the file is like with sep= or skip=."
+                    )
+                if len(cells) < width:
+                    short[n_rows] = len(cells)
+                batch.append(cells[:width] + [""] * (width - len(cells)))
+                n_rows, n_filled = n_rows + 1, n_filled + any(map(str.strip, cells))
+        except csv.Error:
+            raise FileError(
+                f"A quote opens a cell in line {line_number(text, stop)} and is never closed, or "
+                f"the cell has over {csv.field_size_limit():,} signs. Mend it, or pass "
+                'quote="" if quotes are ordinary signs in this file.'
+            ) from None
+        if n_rows * width > MOST_CELLS_PER_BYTE * stop + 10**7:
             raise LimitError(f"The header has {width:,} columns, but most rows are nearly empty.")
-    # pandas would cut the first row if it were too long.
-    if _check_widths(text, layout, options, n_rows=1):
-        return _read_wider(content, layout, options, "")
-    try:
-        frame = _split(content, layout, options, set(plain), mark)
-    except pd.errors.ParserError as error:
-        return _read_wider(content, layout, options, str(error).strip())
-    except ValueError:
-        if not plain:
-            raise
-        return read_cells(content, layout, options)
-
-    columns: dict[int, CellColumn] = {
-        at: cells.to_numpy() if at in plain else TextColumn(cells.fillna(""))
-        for at, cells in frame.items()
-    }
-    # pandas fills short rows, and cuts some long ones, without a word. Counting finds both.
-    n_extra = _count(layout.sep, text, layout) - len(frame) * (width - 1)
-    if n_extra and n_extra != sum(_separators_in(column, layout) for column in columns.values()):
-        _check_widths(text, layout, options, options.nrows, warn_of_short=True)
-    if len(filler := _filler_rows(columns, len(frame), text, layout)):
-        kept = np.delete(np.arange(len(frame)), filler)
-        columns = {
-            at: TextColumn(held.cells.array[kept]) if isinstance(held, TextColumn) else held[kept]
-            for at, held in columns.items()
-        }
-    return _without_spare_columns(columns, layout)
+        for at, own in enumerate(chunks):
+            own.append(pa.array([cells[at] for cells in batch], TEXT))
+        if not batch or n_filled == options.nrows:
+            return [pa.chunked_array(own) for own in chunks], short
 
 
-def _read_wider(
-    content: Content, layout: Layout, options: CsvOptions, complaint: str
-) -> dict[int, CellColumn]:
-    """Read rows that end in spare separators, or else say what is wrong with them."""
-    n_rows = None if options.nrows is None else options.nrows + 1
-    n_spare = _check_widths(content.text, layout, options, n_rows)
-    wider = layout._replace(header=layout.header + [""] * n_spare)
-    columns = read_cells(content, wider, options) if n_spare else {}
-    if not columns or max(columns) >= len(layout.header):
+def _refuse_stray_quotes(grid: Grid, sep: str) -> None:
+    """Refuse a file in which every cell of several lines could as well be whole rows."""
+    width, suspects = len(grid.columns), []
+    for at, column in enumerate(grid.columns):
+        if is_within(column, " ", "\xff"):
+            continue
+        has_lines = pc.match_substring(column, "\n")
+        for cell in column.filter(has_lines).to_pylist():
+            lines = (sep * at + cell + sep * (width - 1 - at)).split("\n")
+            if any(line.strip() and line.count(sep) != width - 1 for line in lines):
+                return
+        suspects += np.flatnonzero(has_lines)[:1].tolist()
+    if suspects:
         raise FileError(
-            'A quote opens a cell and is never closed. Mend it, or pass quote="" if quotes are '
-            f"ordinary signs in this file. {complaint}"
-        ) from None
-    return columns
-
-
-def _split(
-    content: Content, layout: Layout, options: CsvOptions, plain: set[int], mark: str
-) -> pd.DataFrame:
-    text, positions = content.text, range(len(layout.header))
-    # Given the file itself, pandas reads it on several cores.
-    is_whole_file = text.count(b"\n", 0, layout.start) == 1 and not text[layout.stop :].strip()
-    from_disk = is_whole_file and content.path is not None and options.header is not False
-
-    def read(as_text: Collection[int], n_rows: int | None) -> pd.DataFrame:
-        return pd.read_csv(
-            content.path if from_disk else io.BytesIO(text[layout.start : layout.stop]),
-            skiprows=int(from_disk),
-            compression=None,
-            sep=layout.sep,
-            header=None,
-            names=positions,
-            index_col=False,
-            dtype=dict.fromkeys(as_text, str) or None,
-            na_values={at: ["", *options.na_strings] for at in plain},
-            keep_default_na=False,
-            decimal=mark,
-            quotechar=options.quote or '"',
-            quoting=csv.QUOTE_MINIMAL if options.quote else csv.QUOTE_NONE,
-            skipinitialspace=True,
-            nrows=n_rows,
+            f"A quoted cell in line {grid.line(min(suspects))} spans lines that look like rows. "
+            'If a stray quote is the cause, mend it or pass quote=""; if not, pass quote=\'"\'.'
         )
-
-    if not plain:
-        return read(positions, options.nrows)
-    # pandas is twice as quick when it is not told a column's type, so it is told only where it
-    # would not see text by itself. What it then decides is checked.
-    others = set(positions) - plain
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        wordy = others & _text_columns(read((), min(options.nrows or FIRST_ROWS, FIRST_ROWS)))
-        frame = read(others - wordy, options.nrows)
-    if wordy - _text_columns(frame) or any(frame[at].dtype.kind not in "if" for at in plain):
-        raise ValueError("A column is not of the type that its first rows showed.")
-    return frame
-
-
-def _text_columns(frame: pd.DataFrame) -> set[int]:
-    return {at for at, dtype in frame.dtypes.items() if isinstance(dtype, pd.StringDtype)}
-
-
-def _count(sign: str, text: bytes, layout: Layout) -> int:
-    """Count a sign in the rows of data, several times faster than `bytes.count` does."""
-    body = np.frombuffer(text, np.uint8)[layout.start : layout.stop]
-    starts = range(0, len(body), BYTES_PER_COUNT)
-    parts = (body[at : at + BYTES_PER_COUNT] for at in starts)
-    return sum(int(np.count_nonzero(part == ord(sign))) for part in parts)
-
-
-def _separators_in(column: CellColumn, layout: Layout) -> int:
-    if not isinstance(column, TextColumn):
-        return 0
-    holders = column.cells[column.cells.str.contains(layout.sep, regex=False)]
-    for row, cell in holders[holders.str.contains("\n", regex=False)].items():
-        if cell.count(layout.sep) >= cell.count("\n") * (len(layout.header) - 1):
-            warn(
-                f"A cell in row {row + 1} runs over lines that look like rows of their own. "
-                'If a stray quote is the cause, mend it or pass quote="".'
-            )
-            break
-    return int(holders.str.count(re.escape(layout.sep)).sum())
-
-
-def _check_widths(
-    text: bytes,
-    layout: Layout,
-    options: CsvOptions,
-    n_rows: int | None,
-    warn_of_short: bool = False,
-) -> int:
-    """Refuse a row with too many values. Return the most spare separators that end a row."""
-    width, short, n_spare = len(layout.header), [], 0
-    n_named = max((at + 1 for at, name in enumerate(layout.header) if name), default=0)
-    rows = split_rows(text, layout.start, layout.sep, options.quote)
-    rows = takewhile(lambda row: row.start < layout.stop, rows)
-    for row in islice((row for row in rows if len(row.cells) > 1 or any(tidy(row.cells))), n_rows):
-        if len(row.cells) > width:
-            if any(tidy(row.cells[width:])):
-                raise FileError(
-                    f"Line {line_number(text, row)} has {len(row.cells)} cells, but the header has "
-                    f"{width}. Put quotes around a cell that holds {layout.sep!r}, or say what "
-                    "the file is like with sep= or skip=."
-                )
-            n_spare = max(n_spare, len(row.cells) - width)
-        elif len(row.cells) < n_named and any(tidy(row.cells)):
-            short.append(row)
-    if short and warn_of_short:
-        warn(
-            f"Line {line_number(text, short[0])} has {len(short[0].cells)} of {n_named} cells; the "
-            f"last ones are taken to be blank. Rows as short: {len(short)}. Is the file whole?"
-        )
-    return n_spare
-
-
-def _filler_rows(columns: dict[int, CellColumn], n_rows: int, text: bytes, layout: Layout) -> Ints:
-    """Return the rows of bare separators, and the header where joining files has repeated it."""
-    empty = _rows_equal_to([""] * len(columns), columns, n_rows)
-    if len(empty) and not any(isinstance(column, TextColumn) for column in columns.values()):
-        # Among plain numbers a row of NA looks the same, and is an observation.
-        bare = re.compile(rf"(?m)^[ \t\"'{re.escape(layout.sep)}]+\r?$".encode())
-        empty = empty if bare.search(text, layout.start, layout.stop) else empty[:0]
-    if len(columns) == 1:
-        return empty
-    return np.concatenate([empty, _rows_equal_to(layout.header, columns, n_rows)])
-
-
-def _rows_equal_to(cells: list[str], columns: dict[int, CellColumn], n_rows: int) -> Ints:
-    rows = np.arange(n_rows)
-    # Numbers go first: they are quick to compare, and usually leave no row in question.
-    for at in sorted(columns, key=lambda at: isinstance(columns[at], TextColumn)):
-        column = columns[at]
-        if isinstance(column, TextColumn):
-            rows = rows[(column.cells.iloc[rows].str.strip() == cells[at]).to_numpy()]
-        else:
-            rows = rows[:0] if cells[at] else rows[np.isnan(column[rows])]
-        if not len(rows):
-            break
-    return rows
-
-
-def _without_spare_columns(columns: dict[int, CellColumn], layout: Layout) -> dict[int, CellColumn]:
-    """Drop the columns that have neither a name nor a value."""
-    kept = {}
-    for at, column in columns.items():
-        if not layout.header[at]:
-            if isinstance(column, TextColumn):
-                filled = (column.cells.str.strip() != "").to_numpy()
-            else:
-                filled = ~np.isnan(column)
-            if not filled.any():
-                continue
-            if not any(layout.header[at:]) and filled.mean() < 0.5:
-                warn(
-                    f"Row {np.argmax(filled) + 1} has a value past the last named column. If a "
-                    f"cell holds {layout.sep!r}, the later ones are shifted: put it in quotes."
-                )
-        kept[at] = column
-    return kept

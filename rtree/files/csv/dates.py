@@ -1,9 +1,7 @@
 """Dates as people and spreadsheets spell them."""
 
 import re
-from collections.abc import Sequence
-
-import pandas as pd
+from typing import NamedTuple
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -30,70 +28,43 @@ _SPELLINGS = [
         r"(?P<name>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
     )
 ]
-_ISO_WITHOUT_ZONE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?", re.ASCII)
 
 
-def is_date(cell: str) -> bool:
-    return _parts(cell) is not None
+class Date(NamedTuple):
+    year: str  # of two digits or four
+    month: int
+    day: int
+    is_unordered: bool  # whether the month and the day may be the other way round
+    time: str
+    zone: str
+
+    @property
+    def shows_dayfirst(self) -> bool | None:
+        """31/01/2024 shows that the day is first, and 02/01/2024 nothing."""
+        is_shown = self.is_unordered and min(self.month, self.day) <= 12 < max(self.month, self.day)
+        return self.month > 12 if is_shown else None
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.is_unordered and self.month != self.day and max(self.month, self.day) <= 12
+
+    def as_iso(self, dayfirst: bool | None, earliest_year: int) -> str:
+        year, month, day = int(self.year), self.month, self.day
+        if len(self.year) == 2:
+            year = earliest_year + (year - earliest_year) % 100
+        if self.is_unordered and dayfirst:
+            month, day = day, month
+        return f"{year:04}-{month:02}-{day:02}T{self.time}{self.zone}"
 
 
-def orders_shown(cells: Sequence[str]) -> set[bool]:
-    """Return the values of `dayfirst` that the cells prove: 31/01/2024 does, 02/01/2024 not."""
-    shown = set()
-    for first, second in filter(None, map(_unordered_pair, cells)):
-        if min(first, second) <= 12 < max(first, second):
-            shown.add(first > 12)
-    return shown
-
-
-def depends_on_order(cell: str) -> bool:
-    pair = _unordered_pair(cell)
-    return pair is not None and pair[0] != pair[1]
-
-
-def are_iso_dates(cells: Sequence[str]) -> bool:
-    """Tell whether the cells need no respelling, as in most large files."""
-    if len(set(map(len, cells))) == 1 and _ISO_WITHOUT_ZONE.fullmatch(cells[0]):
-        # Cells of one length that differ from the first only in their digits match as it does.
-        to_zeros = str.maketrans("123456789", "0" * 9)
-        return "".join(cells).translate(to_zeros) == cells[0].translate(to_zeros) * len(cells)
-    return all(map(_ISO_WITHOUT_ZONE.fullmatch, cells))
-
-
-def parse_iso_dates(cells: Sequence[str | None]) -> pd.DatetimeIndex:
-    """Return the dates, with NaT where there is none. Times with a zone are given in UTC."""
-    dates = pd.to_datetime(
-        pd.Index(cells, dtype=object), format="ISO8601", errors="coerce", utc=True, cache=False
-    )
-    return dates.tz_localize(None)
-
-
-def as_iso_date(cell: str, dayfirst: bool) -> str | None:
-    parts = _parts(cell)
-    if parts is None:
+def parse_date(cell: str) -> Date | None:
+    parts = next((found.groupdict() for s in _SPELLINGS if (found := s.fullmatch(cell))), None)
+    if parts is None or parts.get("name", "may").lower() not in _MONTHS:
         return None
-    if "first" in parts:
-        day, month = (parts["first"], parts["second"])[:: 1 if dayfirst else -1]
-    else:
-        day, month = parts["day"], parts.get("month") or str(_MONTHS[parts["name"].lower()])
-    year = parts["year"]
-    if len(year) == 2:
-        year = ("19" if year > "68" else "20") + year  # as R's %y
+    month = parts.get("first") or parts.get("month") or _MONTHS[parts["name"].lower()]
     hour = int(parts["hour"] or 0)
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
+    day, time = parts.get("second") or parts["day"], f"{hour:02}{parts['minutes'] or ':00'}"
     zone = (parts["zone"] or "").upper().replace("UTC", "Z")
-    return f"{year}-{month:0>2}-{day:0>2}T{hour:02}{parts['minutes'] or ':00'}{zone}"
-
-
-def _parts(cell: str) -> dict[str, str] | None:
-    for spelling in _SPELLINGS:
-        if found := spelling.fullmatch(cell):
-            parts = found.groupdict()
-            return parts if parts.get("name", "may").lower() in _MONTHS else None
-    return None
-
-
-def _unordered_pair(cell: str) -> tuple[int, int] | None:
-    parts = _parts(cell)
-    return (int(parts["first"]), int(parts["second"])) if parts and "first" in parts else None
+    return Date(parts["year"], int(month), int(day), "first" in parts, time, zone)

@@ -1,68 +1,63 @@
 """A file as UTF-8. It stays bytes, so that a large file is not copied."""
 
+import bz2
 import codecs
+import gzip
+import io
+import lzma
 import re
-from pathlib import Path
-from typing import IO, NamedTuple
+import zlib
+from typing import IO
 
-import chardet
-
-from rtree.base.errors import ArgumentError, FileError, warn
+from rtree.base.errors import ArgumentError, FileError, LimitError
 from rtree.files.atomic import PathLike, as_path
 
 CsvFile = PathLike | IO[bytes] | IO[str]
-_OLD_MAC_LINE_END = re.compile(rb"\r[^\n]")
-FIRST_LOOK = 2**18  # bytes, which show what ends the lines
+MAX_UNPACKED_BYTES = 2**31
+UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ\0": lzma}
 
 
-class Content(NamedTuple):
-    text: bytes  # whose lines end in LF or CRLF
-    path: Path | None  # of a file that holds these very bytes
-
-
-def read_content(file: CsvFile, encoding: str | None) -> Content:
+def read_content(file: CsvFile) -> bytes | str:
+    """Return what a file holds, unpacked."""
     try:
-        raw = file.read() if hasattr(file, "read") else as_path(file).read_bytes()
-        text = raw.encode() if isinstance(raw, str) else _as_utf8(raw, encoding)
-    except OSError as error:
-        raise FileError(f"Cannot read {file}: {error.strerror or error}.") from error
-    except UnicodeError as error:
-        raise FileError(f"The text is not in the encoding that it was read in: {error}.") from None
-    if _OLD_MAC_LINE_END.search(text, 0, FIRST_LOOK):
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if b"\0" in text:  # pandas would cut a cell short there
-        line = text.count(b"\n", 0, text.index(b"\0")) + 1
+        content = file.read() if hasattr(file, "read") else as_path(file).read_bytes()
+        for signature, module in _COMPRESSIONS.items():
+            if isinstance(content, bytes) and re.match(signature, content):
+                return _unpack(module.open(io.BytesIO(content)))
+    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FileError(f"Cannot read {file}: {cause}.") from error
+    return content
+
+
+def _unpack(packed: IO[bytes]) -> bytes:
+    unpacked = io.BytesIO()
+    while unpacked.write(packed.read(2**20)):
+        if unpacked.tell() > MAX_UNPACKED_BYTES:
+            raise LimitError(f"The file unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Unpack it.")
+    return unpacked.getvalue()
+
+
+def as_utf8(content: bytes | str, encoding: str | None) -> bytes:
+    if isinstance(content, str):
+        content = content.encode(errors="replace")
+    elif encoding or not content.isascii():
+        encoding = encoding or ("utf-16" if content.startswith(UTF_16_MARKS) else "utf-8")
+        try:
+            content = content.decode(encoding).encode()
+        except (LookupError, TypeError):
+            raise ArgumentError(f'Unknown encoding {encoding!r}. Try "cp1252".') from None
+        except UnicodeError as error:
+            raise FileError(
+                f"The file is not {encoding} text ({error}). Name its encoding, such as "
+                'encoding="cp1252" (Western Windows), "gbk" or "shift_jis". If it is a workbook '
+                "or a zip archive, save it as CSV."
+            ) from None
+    if b"\0" in content:
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
         raise FileError(
-            f'Line {line} holds a NUL. If the file is UTF-16, pass encoding="utf-16"; if not, '
-            "remove it."
+            f'Line {line} holds a NUL. If the file is UTF-16, pass encoding="utf-16"; if it is '
+            "other text, remove the NUL."
         )
-    is_on_disk = text is raw and not hasattr(file, "read") and as_path(file).is_file()
-    return Content(text, as_path(file).absolute() if is_on_disk else None)
-
-
-def _as_utf8(raw: bytes, stated: str | None) -> bytes:
-    encoding = stated or _detect(raw)
-    try:
-        text = raw.decode(encoding)
-    except (LookupError, TypeError):
-        raise ArgumentError(f'Unknown encoding {encoding!r}. Try "utf-8" or "cp1252".') from None
-    except UnicodeError as error:
-        raise FileError(
-            f'The file is not {encoding} text ({error}). Name its encoding: encoding="cp1252", say.'
-        ) from None
-    if not stated and not text.isascii() and not encoding.lower().startswith("utf"):
-        warn(
-            f"The file is not Unicode, and was read as {encoding}. If letters look wrong, name its "
-            f'encoding; encoding="{encoding}" confirms this one.'
-        )
-    return raw if codecs.lookup(encoding).name in ("ascii", "utf-8") else text.encode()
-
-
-def _detect(raw: bytes) -> str:
-    found = chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(raw) + 1)
-    if found["encoding"] is None:
-        raise FileError(
-            f"The file does not look like text ({found['mime_type']}). Unpack it, or save it as "
-            'CSV. If it is text, name its encoding: encoding="utf-8", say.'
-        )
-    return found["encoding"]
+    return content.removeprefix(codecs.BOM_UTF8)

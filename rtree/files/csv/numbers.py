@@ -2,27 +2,37 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 MARKS = (".", ",")
 CURRENCIES = "$€£¥₹₩₽"
-# Beyond this many digits a double cannot tell whole numbers apart.
-EXACT_DIGITS = 15
+# Among numbers or dates these can only mean "no value". Among words they are levels, as in R.
+MISSING_MARKERS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "null", "nil", "missing", "-", "--", "–", "—", ".", "?", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+# As numbers these would lose something: 007, a telephone's +44..., digits past a double's 15.
+CODE = r"^(?:0\d+|\+\d{8,}|-?\d{16,})$"
 
-_CODE = re.compile(rf"0[0-9]+|[0-9]{{{EXACT_DIGITS + 1},}}")
+_ACCOUNTING_ZERO = re.compile(rf"[{CURRENCIES}] *- *\?*|- *[{CURRENCIES}]")
 _NOT_FINITE = re.compile(r"[-+]?(?:inf|infinity|nan)", re.IGNORECASE | re.ASCII)
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "’": "'"})
 
 
 def parse_number(cell: str, mark: str) -> float | None:
     """Return the number in a cell whose decimal mark is `mark`, or None if there is none."""
-    if is_plain_number(cell, mark) or _NOT_FINITE.fullmatch(cell):
+    if _plain(mark).fullmatch(cell) or _NOT_FINITE.fullmatch(cell):
         return float(cell.replace(mark, "."))
     if not cell.isascii():
         if any(sign.isdigit() and not sign.isdecimal() for sign in cell):
             return None  # normalising would turn 10² into 102
         cell = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
+    if _ACCOUNTING_ZERO.fullmatch(cell):
+        return 0.0
     found = _dressed(mark).fullmatch(cell)
     if found is None:
         return None
@@ -40,25 +50,34 @@ def is_number(cell: str) -> bool:
     return any(parse_number(cell, mark) is not None for mark in MARKS)
 
 
-def is_plain_number(cell: str, mark: str) -> bool:
-    """Tell whether any CSV parser would read the cell as a number."""
-    return _plain(mark).fullmatch(cell) is not None
+def parse_plain(cells: pa.ChunkedArray, mark: str | None) -> np.ndarray | None:
+    """Convert at once cells of bare digits and `mark`, as in most large files.
+
+    Other cells give None or `pa.ArrowInvalid`.
+    """
+    if mark == ",":
+        if matches(cells, r"\."):
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    values = cells.cast(pa.float64() if mark else pa.int64()).to_numpy()
+    # Codes are rare, so quick comparisons pick the cells to look at.
+    if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) < 1e7:
+        cells = cells.filter(pc.and_(pc.less(cells, "1"), pc.greater_equal(cells, "00")))
+    return None if matches(cells, f"{CODE}|^0[xX]") else values
 
 
-def is_code(cell: str) -> bool:
-    """Tell whether a number would lose some of the cell's digits: 007, or a card number."""
-    return _CODE.fullmatch(cell) is not None
+def matches(cells: pa.ChunkedArray, pattern: str) -> bool:
+    """Tell whether any cell matches. If one does, it is usually among the first."""
+    parts = (cells[:100], cells)
+    return any(pc.any(pc.match_substring_regex(part, pattern)).as_py() for part in parts)
 
 
-def marks_shown(cells: Iterable[str]) -> set[str]:
-    """Return the decimal mark that a column of numbers proves: 1,5 proves one, 1,500 none."""
-    possible = set(MARKS)
-    for cell in cells:
-        fitting = {mark for mark in MARKS if parse_number(cell, mark) is not None}
-        if not fitting and any(sign.isdigit() for sign in cell):
-            return set()  # dates or codes, which say nothing about numbers
-        possible &= fitting or possible
-    return possible if len(possible) == 1 else set()
+def whole_if_possible(values: np.ndarray) -> np.ndarray:
+    """Return whole numbers as integers, so that 12 and 12.0 are read alike."""
+    with np.errstate(invalid="ignore"):
+        parts = (values[:100], values)
+        is_whole = values.dtype.kind == "i" or all((p.astype(np.int64) == p).all() for p in parts)
+    return np.require(values, np.int64 if is_whole else None, "W")
 
 
 @cache

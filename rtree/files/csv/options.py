@@ -10,30 +10,37 @@ from rtree.base.errors import ArgumentError
 class CsvOptions:
     header: bool | None = None
     sep: str | None = None
-    quote: str = '"'
+    quote: str | None = None
     dec: str | None = None
-    na_strings: tuple[str, ...] = ("NA",)
+    na_strings: tuple[str, ...] | None = None
     nrows: int | None = None
     skip: int | None = None
     dayfirst: bool | None = None
+    earliest_year: int | None = None
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        check_choice("quote", self.quote, ('"', "'", ""))
         if self.sep is not None and not is_separator(self.sep):
             raise ArgumentError(
                 f'sep must be one ASCII sign, such as ";" or "\\t", not {self.sep!r}.'
             )
-        if self.dec is not None:
-            check_choice("dec", self.dec, (".", ","))
-        if not all(isinstance(text, str) for text in self.na_strings):
+        for name, choices in (("quote", ('"', "'", "")), ("dec", (".", ","))):
+            if getattr(self, name) is not None:
+                check_choice(name, getattr(self, name), choices)
+        if not all(isinstance(text, str) for text in self.na_strings or ()):
             raise ArgumentError(f'na_strings must be text, as in ["NA", "-99"]: {self.na_strings}.')
-        for name in ("header", "dayfirst"):
+        for name in ("header", "dayfirst", "nrows", "skip", "earliest_year"):
+            check = check_flag if name in ("header", "dayfirst") else check_count
             if getattr(self, name) is not None:
-                object.__setattr__(self, name, check_flag(name, getattr(self, name)))
-        for name in ("nrows", "skip"):
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, check_count(name, getattr(self, name)))
+                object.__setattr__(self, name, check(name, getattr(self, name)))
+
+    @property
+    def quote_sign(self) -> str:
+        return '"' if self.quote is None else self.quote
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        return ("NA",) if self.na_strings is None else self.na_strings
 
 
 def is_separator(sep: object) -> bool:

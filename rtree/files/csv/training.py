@@ -1,0 +1,71 @@
+"""What a model knows about a file of new data: its columns, and how its training file was read."""
+
+import codecs
+import json
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from rtree.base.errors import FileError
+from rtree.columns.column import Column
+from rtree.columns.levels import fold
+from rtree.files.csv.decoding import UTF_16_MARKS
+from rtree.files.csv.options import CsvOptions
+from rtree.frame.schema import Schema
+
+CLASS_OF_KIND = {"numeric": "numeric", "logical": "logical", "date": "Date", "datetime": "POSIXct"}
+
+
+def recorded_options(options: CsvOptions) -> dict[str, Any]:
+    """Return the options that no file shows by itself, as plain values for a model to keep."""
+    recorded = {name: getattr(options, name) for name in ("encoding", "earliest_year", "quote")}
+    recorded["header"] = False if options.header is False else None
+    recorded["na_strings"] = None if options.na_strings is None else json.dumps(options.na_strings)
+    return {name: value for name, value in recorded.items() if value is not None}
+
+
+def inherit_options(options: CsvOptions, schema: Schema, content: bytes | str) -> CsvOptions:
+    """Fill the options that are not given with those of the training file."""
+    trained: dict[str, Any] = dict(schema.file_format)
+    if "na_strings" in trained:
+        trained["na_strings"] = tuple(json.loads(trained["na_strings"]))
+    if "encoding" in trained and _shows_unicode(content, trained["encoding"], schema):
+        del trained["encoding"]
+    names = {"encoding", "earliest_year", "quote", "header", "na_strings"} & trained.keys()
+    return replace(options, **{n: trained[n] for n in names if getattr(options, n) is None})
+
+
+def _shows_unicode(content: bytes | str, encoding: str, schema: Schema) -> bool:
+    """A few rows can be valid UTF-8 by chance, as 女 in GBK is. The model's words reveal that."""
+    if isinstance(content, str) or content.startswith((codecs.BOM_UTF8, *UTF_16_MARKS)):
+        return True
+    words = (word for name, read in schema.inputs.items() for word in (name, *read.levels))
+    spelled = ((word.encode(encoding, "replace"), word.encode(errors="replace")) for word in words)
+    head = content[: 2**16]
+    if any(own != utf8 and b"?" not in own and own in head for own, utf8 in spelled):
+        return False
+    return content.decode(errors="ignore").encode() == content
+
+
+def find_header(name: str, headers: Collection[str], taken: Collection[str]) -> str | None:
+    """Return the header that spells `name`, perhaps in capitals or with spaces for R's dots."""
+    if name in headers:
+        return name
+
+    def letters(text: str) -> str:
+        return re.sub(r"[ ._-]+", ".", fold(text))
+
+    alike = [text for text in headers if text not in taken and letters(text) == letters(name)]
+    if len(alike) > 1:
+        raise FileError(f"Both {alike[0]!r} and {alike[1]!r} could be {name!r}. Rename one.")
+    return alike[0] if alike else None
+
+
+def class_of(fitted: Column) -> str:
+    """Return the class in which to read a column that a model was fitted on."""
+    if fitted.originals and all(type(value) in (int, float) for value in fitted.originals):
+        return "numeric"  # numbers as levels, which the file may spell in its own way
+    if fitted.held_as == "duration":
+        return "character"
+    return CLASS_OF_KIND.get(fitted.kind, "character")
