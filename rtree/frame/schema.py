@@ -44,6 +44,8 @@ class Predictor(NamedTuple):
     # The user's own value for each level, where that is not the label itself.
     originals: tuple[Any, ...] = ()
     held_as: HeldAs = ""
+    # Whether some labels were left out on saving, so that an unknown one need not be new.
+    withholds_levels: bool = False
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -252,7 +254,8 @@ def _encode(predictor: Predictor, scope: Scope) -> Floats | float:
             refuse_durations(column, name)
     if kind == "factor":
         levels, originals = predictor.levels, predictor.originals
-        return code_levels(column, levels, name, scope.novelties, originals, held_as)
+        novelties = [] if predictor.withholds_levels else scope.novelties
+        return code_levels(column, levels, name, novelties, originals, held_as)
     if column.values.ndim == 1:
         return conform(column, kind, name, held_as).values
     if predictor.part >= len(column.values):

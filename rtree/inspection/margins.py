@@ -68,7 +68,8 @@ def _own_votes(fit: Fit) -> tuple[pd.DataFrame, Any]:
     y = fit.training_responses
     if y is None:
         raise ArgumentError(
-            "This model does not hold its rows' classes. "
+            "This model does not hold its rows' classes, which a file keeps only for a forest "
+            "saved with rows=True. "
             'Use margin(predict(fit, data, type="prob"), observed).'
         )
     return fit.predict_probabilities(), y.astype(np.intp)

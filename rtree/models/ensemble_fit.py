@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,13 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
+from rtree.frame.withheld_levels import withhold_levels
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.single_tree import TreeFit
 from rtree.trees.combination import Combination, Vote, vote_shares, winners
 from rtree.trees.ensemble import Ensemble
+from rtree.trees.levels_used import levels_used
 from rtree.trees.partial_dependence import totals_over_grid
 from rtree.trees.routing import find_nodes
 from rtree.trees.tally import tally
@@ -177,7 +179,14 @@ class EnsembleFit(Fit):
 
     @cached_property
     def variables_used(self) -> Ints:
-        return self.trees.packed.variables_used()
+        return (
+            np.zeros(0, np.int64) if self.ensemble is None else self.trees.packed.variables_used()
+        )
+
+    def without_rows(self) -> Self:
+        used = levels_used(self.ensemble or (), self.variables_used, self.schema.n_levels)
+        schema = withhold_levels(self.schema, self.variables_used, used)
+        return replace(self.without_training(), schema=schema)
 
 
 def check_ensemble(function: str, fit: object) -> EnsembleFit:

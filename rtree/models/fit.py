@@ -16,6 +16,7 @@ from rtree.formulas.terms import FormulaLike
 from rtree.formulas.update import update_formula
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Response, Schema, Unseen
+from rtree.frame.withheld_levels import restore_levels
 from rtree.models.given_arguments import Arguments
 from rtree.models.registry import learner_of
 
@@ -218,8 +219,12 @@ class Fit(ABC):
         return None if self.training is None else self.training.y
 
     def without_training(self) -> Self:
-        """Return the fit as it is saved: whole, but for the training rows."""
+        """Return the fit without its training predictors and row labels: ``save(rows=True)``."""
         return replace(self, training=None, given=self.given and self.given.without_rows())
+
+    def without_rows(self) -> Self:
+        """Return the fit as `save` writes it: nothing about single rows, and no unused level."""
+        return self.without_training()
 
     def training_rows(self, data: Any, purpose: str, argument: str = "data") -> ModelFrame:
         """Return the rows that the model was fitted on, from `data` if it is given."""
@@ -231,6 +236,12 @@ class Fit(ABC):
                 f"Pass them as {argument}=."
             )
         return self.training
+
+    def rows_to_regrow(self, data: Any, purpose: str) -> ModelFrame:
+        """Like `training_rows`, with every level that a new tree might split on."""
+        if data is None:
+            return self.training_rows(None, purpose)
+        return replay(restore_levels(self.schema, data), data)
 
 
 def ranked(values: Any, names: Any) -> pd.Series:

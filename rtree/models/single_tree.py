@@ -12,6 +12,7 @@ from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Unseen
+from rtree.frame.withheld_levels import withhold_levels
 from rtree.models.fit import Fit, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.printing.rules import leaf_rules, row_reasons
@@ -22,6 +23,7 @@ from rtree.pruning.cross_validation import PathErrors, cross_validate_path
 from rtree.pruning.holdout import HeldOut, post_pruning, pre_pruning
 from rtree.rcompat.random import permutation, resolve_seed
 from rtree.trees.collapse import Collapsed, collapse
+from rtree.trees.levels_used import levels_used
 from rtree.trees.outcomes import Placement
 from rtree.trees.rounding import digits_needed, rounded_tree
 from rtree.trees.routing import find_nodes
@@ -256,7 +258,7 @@ class TreeFit(Fit):
 
     def rows_to_regrow(self, data: Any, purpose: str) -> ModelFrame:
         """Return the training rows, refusing those that have lost their weights."""
-        rows = self.training_rows(data, purpose)
+        rows = super().rows_to_regrow(data, purpose)
         if rows.weights is None and not np.allclose(self.statistics.n, self.statistics.weight):
             raise ArgumentError(
                 f"{purpose} needs the weights that this tree was grown on, and data= does not "
@@ -366,6 +368,11 @@ class TreeFit(Fit):
 
     def without_training(self) -> Self:
         return replace(super().without_training(), shown_digits=self._digits)
+
+    def without_rows(self) -> Self:
+        used = levels_used([self.tree], self.variables_used, self.schema.n_levels)
+        schema = withhold_levels(self.schema, self.variables_used, used)
+        return replace(self.without_training(), schema=schema, training_nodes=None)
 
     @cached_property
     def _digits(self) -> Ints | None:

@@ -60,19 +60,19 @@ def validate_cart_ensemble(fit: CartEnsembleFit) -> None:
 
 
 def check_out_of_bag(
-    track: HeldOutResults | None, observed: Floats | None, ntree: int, n_classes: int
+    results: HeldOutResults | None, observed: Floats | None, ntree: int, n_classes: int
 ) -> int:
     """Return the number of rows that were tracked."""
-    if track is None:
+    if results is None:
         require(observed is None, "there are responses without predictions")
         return 0
-    n_rows = len(track.times)
+    n_rows = len(results.times)
     require(n_rows > 0, "no rows are tracked")
-    require_shapes(track, times=(n_rows,), votes=(n_rows, n_classes), predicted=(n_rows,))
-    require_shapes(track, errors=(ntree, n_classes + 1))
+    require_shapes(results, times=(n_rows,), votes=(n_rows, n_classes), predicted=(n_rows,))
+    require_shapes(results, errors=(ntree, n_classes + 1))
     require(observed is None or observed.shape == (n_rows,), "the responses have the wrong shape")
     if n_classes:
-        check_codes(track.predicted[~np.isnan(track.predicted)], n_classes, "a predicted class")
+        check_codes(results.predicted[~np.isnan(results.predicted)], n_classes, "a predicted class")
         if observed is not None:
             check_codes(observed, n_classes, "a row's class")
     return n_rows

@@ -13,21 +13,19 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
 from rtree.columns.source import as_pandas
+from rtree.models.fit import Fit
 
 
 class Estimator(BaseEstimator, ABC):
     """Reads the input. A subclass stores its parameters and supplies `_grow`."""
 
     @abstractmethod
-    def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> Any:
+    def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> Fit:
         """Call the entry function."""
 
     @abstractmethod
     def _read_response(self, y: np.ndarray) -> Any:
         """Return `y` as the column that makes the learner classify or regress."""
-
-    def _importance(self) -> pd.Series:
-        return self.model_.variable_importance
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit `y` to every column of `X`. A row whose `sample_weight` is 0 is left out."""
@@ -51,13 +49,13 @@ class Estimator(BaseEstimator, ABC):
     def feature_importances_(self) -> Floats:
         """Each column's share of the impurity that the splits remove."""
         check_is_fitted(self)
-        importance = self._importance().reindex(self.model_.schema.names, fill_value=0).to_numpy()
+        own_measure = self.model_.importance_measures.table.iloc[:, -1]
+        importance = own_measure.reindex(self.model_.schema.names, fill_value=0).to_numpy()
         return importance / (importance.sum() or 1)
 
-    def _predict(self, X: Any, type: str | None) -> Any:
+    def _new_rows(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
-        table = self._read_table(X, reset=False).set_axis(self._names, axis="columns")
-        return self.model_.predict(table) if type is None else self.model_.predict(table, type)
+        return self._read_table(X, reset=False).set_axis(self._names, axis="columns")
 
     def _read_table(self, X: Any, reset: bool) -> pd.DataFrame:
         if hasattr(X, "columns"):
@@ -70,6 +68,13 @@ class Estimator(BaseEstimator, ABC):
             return pd.DataFrame(cells).infer_objects()
         numbers = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
         return pd.DataFrame(numbers, copy=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is made to be shipped, so it holds the model as `rtree.save` would write it."""
+        state = dict(super().__getstate__())
+        if "model_" in state:
+            state["model_"] = state["model_"].without_rows()
+        return state
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -88,12 +93,14 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each row's class."""
-        predicted = self._predict(X, "class")
+        rows = self._new_rows(X)
+        predicted = self.model_.predict_classes(rows)
         return self.classes_[pd.Index(self.classes_).get_indexer(predicted)]
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's probabilities, with a column for each of ``classes_``."""
-        probabilities = self._predict(X, "prob")
+        rows = self._new_rows(X)
+        probabilities = self.model_.predict_probabilities(rows)
         return probabilities.reindex(columns=self.classes_, fill_value=0.0).to_numpy(copy=True)
 
 
@@ -103,7 +110,8 @@ class Regressor(RegressorMixin, Estimator):
 
     def predict(self, X: Any) -> Floats:
         """Return each row's predicted number."""
-        return self._predict(X, None).to_numpy(copy=True)
+        rows = self._new_rows(X)
+        return self.model_.predict_numbers(rows).to_numpy(copy=True)
 
 
 def _numbered(count: int) -> list[str]:

@@ -1,14 +1,16 @@
 """The estimators of random forests."""
 
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_random_state
 
 from rtree.base.arrays import Floats
-from rtree.inspection.variable_importance import importance
 from rtree.models.forest.entry import randomForest
 from rtree.models.forest.fit import ForestFit
+from rtree.rcompat.random import uses_r_stream
 from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 
 
@@ -39,18 +41,16 @@ class _Forest(Estimator):
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> ForestFit:
         arguments = self.get_params()
         seed = arguments.pop("random_state")
-        if isinstance(seed, np.random.RandomState):
-            seed = seed.randint(2**31 - 1)
+        if not isinstance(seed, Integral) and not uses_r_stream(seed):
+            seed = check_random_state(seed).randint(2**31 - 1)
         return randomForest(formula, data, weights=weights, seed=seed, **arguments)
-
-    def _importance(self) -> pd.Series:
-        return importance(self.model_, type=2).iloc[:, 0]
 
 
 class RandomForestClassifier(_Forest, Classifier):
     """A classification forest from `rtree.randomForest`, whose parameters it takes.
 
-    `random_state` is its `seed`. Sample weights are the rows' chances of being drawn, as in R.
+    `random_state` is its `seed`; None draws one from numpy's global generator, unless `set_seed`
+    has started R's stream. Sample weights are the rows' chances of being drawn, as in R.
 
     >>> import rtree as rt
     >>> from rtree.sklearn import RandomForestClassifier
@@ -69,7 +69,8 @@ class RandomForestClassifier(_Forest, Classifier):
 class RandomForestRegressor(_Forest, Regressor):
     """A regression forest from `rtree.randomForest`, whose parameters it takes.
 
-    `random_state` is its `seed`. Sample weights are the rows' chances of being drawn, as in R.
+    `random_state` is its `seed`; None draws one from numpy's global generator, unless `set_seed`
+    has started R's stream. Sample weights are the rows' chances of being drawn, as in R.
 
     >>> import rtree as rt
     >>> from rtree.sklearn import RandomForestRegressor

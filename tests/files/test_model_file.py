@@ -28,8 +28,8 @@ def path(tmp_path):
     return tmp_path / "model.rtree"
 
 
-def saved_and_loaded(fit, path):
-    rt.save(fit, path)
+def saved_and_loaded(fit, path, rows=False):
+    rt.save(fit, path, rows=rows)
     return rt.load(path)
 
 
@@ -56,7 +56,8 @@ def test_a_loaded_fit_is_the_fit_without_its_rows(name, path):
     fit = fit_of(name)
     loaded = saved_and_loaded(fit, path)
     assert loaded.training is None
-    assert_same(fit.without_training(), loaded)
+    assert_same(fit.without_rows(), loaded)
+    assert_same(fit.without_training(), saved_and_loaded(fit, path, rows=True))
     np.testing.assert_array_equal(predictions(loaded), predictions(fit))
     assert repr(loaded) == repr(fit)
     assert str(loaded.summary())
@@ -84,7 +85,8 @@ def test_a_forest_keeps_everything_that_was_asked_for(path):
         rt.combine(fit_of("forest"), rt.randomForest(CLASSES, data=customers()[:100], ntree=2)),
     ]
     for forest in forests:
-        assert_same(forest.without_training(), saved_and_loaded(forest, path))
+        assert_same(forest.without_training(), saved_and_loaded(forest, path, rows=True))
+        assert repr(saved_and_loaded(forest, path)) == repr(forest)
 
 
 def test_a_loaded_forest_grows_on(path):

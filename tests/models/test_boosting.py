@@ -75,3 +75,10 @@ def test_gaps_factors_and_results(boos):
     assert "Leaves per tree" in rt.summary(fit)
     labels = [text.get_text() for text in rt.plot(fit, test).get_legend().get_texts()]
     assert labels[:2] == ["training", "test"]
+
+
+def test_a_perfect_first_tree_is_saved(tmp_path):
+    iris = rt.data("iris")
+    fit = rt.boosting("I(Species == 'setosa') ~ .", iris)
+    rt.save(fit, tmp_path / "fit.rtree")
+    assert rt.load(tmp_path / "fit.rtree").predict(iris).equals(fit.predict(iris))

@@ -114,3 +114,12 @@ def test_without_scikit_learn_the_error_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "rtree.sklearn")
     with pytest.raises(ImportError, match="pip install scikit-learn"):
         importlib.import_module("rtree.sklearn")
+
+
+def test_numpys_global_seed_repeats_a_forest_without_a_random_state():
+    iris, runs = rt.data("iris"), []
+    for seed in (0, 0, 1):
+        np.random.seed(seed)
+        forest = RandomForestRegressor(ntree=3).fit(iris.iloc[:, 1:], iris.iloc[:, 0])
+        runs.append(forest.predict(iris.iloc[:, 1:]).tolist())
+    assert runs[0] == runs[1] != runs[2]

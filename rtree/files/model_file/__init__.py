@@ -1,6 +1,6 @@
 """The model file: JSON and arrays, with no pickle and no code run on loading."""
 
-from rtree.base.arguments import check_count, checked
+from rtree.base.arguments import check_count, check_flag, checked
 from rtree.base.errors import FileError, LimitError, UnknownArgumentError
 from rtree.base.integrity import Damaged
 from rtree.files.atomic import PathLike
@@ -11,11 +11,12 @@ from rtree.models.validation import validate_fit
 
 
 @checked
-def save(fit: Fit, path: PathLike) -> None:
+def save(fit: Fit, path: PathLike, *, rows: bool = False) -> None:
     """Write any fit to a file that this and every later release of rtree can load.
 
-    The file holds no training predictors, though it names their levels, and a forest's holds its
-    rows' outcomes and out-of-bag votes. If writing fails, an earlier file at `path` stays whole.
+    The file holds nothing about single rows, and no level that the model does not use. With
+    ``rows=True`` it also holds every level and the results by row, such as a forest's responses,
+    out-of-bag votes and proximities. If writing fails, an earlier file at `path` stays whole.
 
     >>> import pathlib, tempfile, rtree as rt
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -28,7 +29,7 @@ def save(fit: Fit, path: PathLike) -> None:
         raise UnknownArgumentError(
             f"save(fit, path) takes a fitted model first, not a {type(fit).__name__}."
         )
-    saved = fit.without_training()
+    saved = fit.without_training() if check_flag("rows", rows) else fit.without_rows()
     try:
         validate_fit(saved)
         document, blocks = to_document(saved)

@@ -5,12 +5,13 @@ from typing import Any
 # The fields that format 2 added, with the values that they have in an older fit.
 ADDED: dict[str, dict[str, Any]] = {
     "column": {"held_as": ""},
-    "predictor": {"originals": (), "held_as": ""},
+    "predictor": {"originals": (), "held_as": "", "withholds_levels": False},
+    "random_forest": {"oob_summary": None, "test_summary": None, "n_rows_withheld": 0},
     "schema": {"file_format": {}},
 }
 # Fields that were renamed or, with None, that are gone because they never held anything.
 RENAMED: dict[str, dict[str, str | None]] = {
-    "random_forest": {"tree_weights": None},
+    "random_forest": {"tree_weights": None, "test_track": "test_results"},
     "bagging": {"tree_weights": None, "cutoff": None},
     "boosting": {"cutoff": None},
     "glm": {"classes": "class_codes"},
@@ -22,4 +23,6 @@ def migrate(name: str, fields: dict[str, Any]) -> dict[str, Any]:
     kept = {new: value for old, value in fields.items() if (new := renamed.get(old, old))}
     if "call" in fields:  # A fit. It reads its arguments from that text.
         kept["given"] = None
+    if name == "bagging":
+        kept["oob_errors"] = getattr(fields.get("oob"), "errors", None)
     return ADDED.get(name, {}) | kept

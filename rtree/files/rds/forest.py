@@ -157,7 +157,5 @@ def _optional_results(parts: Parts, measures: Floats, classes: tuple[str, ...]) 
     predicted, observed = (
         parts[name].numbers().ravel() - bool(classes) for name in ("predicted", "y")
     )
-    track = HeldOutResults(
-        times, votes.astype(np.int64), predicted, errors.reshape(len(errors), -1)
-    )
-    return results | {"observed": observed, "oob": track}
+    oob = HeldOutResults(times, votes.astype(np.int64), predicted, errors.reshape(len(errors), -1))
+    return results | {"observed": observed, "oob": oob}

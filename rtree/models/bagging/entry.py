@@ -67,6 +67,7 @@ def bagging(
     settings = FULL_TREES if control is None and is_classifier else choose_control(control, {})
     grower, own_seed = MemberGrower(rows, settings.limits, n_threads), independent_seed(seed)
     bag = grow_bag(grower, nbagg, size, partial(_pruned, rows) if prune else None, own_seed, n_jobs)
+    oob = bag.oob if coob and not prune else None
     return BaggingFit(
         schema=rows.schema,
         training=rows,
@@ -76,7 +77,8 @@ def bagging(
         sample_size=size,
         is_bootstrap=size == len(rows.y),
         pruned=prune,
-        oob=bag.oob if coob and not prune else None,
+        oob=oob,
+        oob_errors=None if oob is None else oob.errors,
     )
 
 

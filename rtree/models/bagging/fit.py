@@ -1,9 +1,9 @@
 """Trees from `bagging`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,8 @@ class BaggingFit(CartEnsembleFit):
     sample_size: int
     is_bootstrap: bool
     pruned: bool
+    # The errors after each tree, if there are honest ones, and the results by row.
+    oob_errors: Floats | None
     oob: HeldOutResults | None
 
     @cached_property
@@ -41,17 +43,17 @@ class BaggingFit(CartEnsembleFit):
     @property
     def err(self) -> float | None:
         """The out-of-bag error rate or root mean squared error, if there is an honest one."""
-        if self.oob is None:
+        if self.oob_errors is None:
             return None
-        error = float(self.oob.errors[-1, 0])
+        error = float(self.oob_errors[-1, 0])
         return error if self.response.levels else math.sqrt(error)
 
     @property
     def err_rate(self) -> pd.DataFrame | None:
         """A classifier's out-of-bag error rate after each tree, overall and in each class."""
-        if self.oob is None or not self.response.levels:
+        if self.oob_errors is None or not self.response.levels:
             return None
-        return self._error_table(self.oob.errors, "OOB")
+        return self._error_table(self.oob_errors, "OOB")
 
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
@@ -59,10 +61,10 @@ class BaggingFit(CartEnsembleFit):
         from rtree.plots.forest_errors import plot_error_curves
         from rtree.plots.forest_variables import Ranking, plot_importance
 
-        if self.oob is None:
+        if self.oob_errors is None:
             largest = self.variable_importance.head(30)
             return plot_importance([Ranking("importance", largest, None)], ax, None)
-        return plot_error_curves(self.oob.errors, None, self.response.levels, ax)
+        return plot_error_curves(self.oob_errors, None, self.response.levels, ax)
 
     def __repr__(self) -> str:
         kind, measure = "regression", "root mean squared error"
@@ -79,9 +81,13 @@ class BaggingFit(CartEnsembleFit):
             ]
         return "\n".join([*lines, *(["", PRUNED_NOTE] if self.pruned else []), ""])
 
+    def without_rows(self) -> Self:
+        return replace(super().without_rows(), oob=None)
+
     def _own_scores(self) -> tuple[Floats, pd.Index]:
         if self.oob is None:
             reason = PRUNED_NOTE if self.pruned else "This fit has coob=False."
+            reason = reason if self.oob_errors is None else "save() keeps them only with rows=True."
             raise ArgumentError(
                 f"Without newdata, predictions are out of bag. {reason} Pass rows as newdata."
             )

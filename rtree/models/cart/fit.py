@@ -289,6 +289,11 @@ class RpartFit(TreeFit):
             text += f"\n{explain_bare_root(view, self.control)}"
         return Printout(text)
 
+    def without_rows(self) -> Self:
+        folds = self.control.xval
+        n_folds = folds if isinstance(folds, int) else len(np.unique(folds))
+        return replace(super().without_rows(), control=self.control._replace(xval=n_folds))
+
     # The hooks of a single tree.
 
     def _regrown(self, rows: ModelFrame) -> Self:

@@ -18,7 +18,7 @@ from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
 from rtree.models.fit import Importance, ranked
 from rtree.models.forest.options import PerClass, read_cutoff
-from rtree.models.forest.results import Results, square_table, tree_numbers
+from rtree.models.forest.results import ErrorSummary, Results, square_table, tree_numbers
 from rtree.models.limits import check_proximity_size, check_table_size
 from rtree.models.predictions import check_type
 from rtree.printing import forest as text
@@ -27,6 +27,12 @@ from rtree.trees.combination import Mean, Vote
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+# The fields that hold something for each training or test row.
+BY_ROW = (
+    *("observed", "oob", "out_of_bag", "inbag_counts", "permutation_by_row", "proximities"),
+    *("test_observed", "test_results", "test_proximities"),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -45,17 +51,21 @@ class ForestFit(EnsembleFit):
     seed: int | None = None
     other_seeds: tuple[int | None, ...] = ()
     norm_votes: bool = True
-    # Whether the plan has lost its strata and weights, because they were also predictors.
+    # Whether the plan has lost its strata and weights, which only `save` with rows=True keeps.
     sampling_withheld: bool = False
 
     # The responses of the training and test rows, and how the forest did on those rows.
     observed: Floats | None = None
     oob: HeldOutResults | None = None
     test_observed: Floats | None = None
-    test_track: HeldOutResults | None = None
+    test_results: HeldOutResults | None = None
     test_rows: ModelFrame | None = None  # dropped with the training rows
     out_of_bag: Ints | None = None  # bits [tree, row]; joining forests needs them
     inbag_counts: Ints | None = None  # [tree, row]
+    # What is left of those after `without_rows`.
+    oob_summary: ErrorSummary | None = None
+    test_summary: ErrorSummary | None = None
+    n_rows_withheld: int = 0
 
     # Permutation importance [variable, each class and then overall], and [variable, row].
     permutation_mean: Floats | None = None
@@ -90,6 +100,11 @@ class ForestFit(EnsembleFit):
     @property
     def mtry(self) -> int:
         return self.plan.mtry
+
+    @property
+    def n_rows(self) -> int:
+        """The number of training rows, or 0 if it is not known."""
+        return len(self._on_training.index) or self.n_rows_withheld
 
     @property
     def y(self) -> pd.Series | None:
@@ -134,7 +149,7 @@ class ForestFit(EnsembleFit):
     @property
     def test(self) -> dict[str, Any] | None:
         """The same results for `xtest`. Its proximity has the test rows, then the training rows."""
-        if self.test_track is None:
+        if self.test_results is None and self.test_summary is None:
             return None
         results = self._on_test
         names = ("err_rate", "confusion", "votes") if self.classes else ("mse", "rsq")
@@ -275,8 +290,8 @@ class ForestFit(EnsembleFit):
         seeds = dict.fromkeys((self.seed, *self.other_seeds))
         sources = ("R's stream" if seed is None else f"seed {seed}" for seed in seeds)
         facts: dict[str, object] = {"Drawn from": ", ".join(sources)}
-        if self.oob is not None:
-            facts["Training rows"] = len(self._on_training.index)
+        if self.n_rows:
+            facts["Training rows"] = self.n_rows
         if self.training is not None and self.training.n_dropped:
             facts["Rows dropped for missing values"] = self.training.n_dropped
         if not self.imported:
@@ -322,15 +337,29 @@ class ForestFit(EnsembleFit):
         return {names.get(name, name): value for name, value in arguments.items()}
 
     def without_training(self) -> Self:
-        bare = replace(super().without_training(), test_rows=None)
-        if self.training is None or not _samples_by_a_predictor(self.plan, self.training):
-            return bare
-        plan = replace(self.plan, strata=None, sample_weights=None)
-        return replace(bare, plan=plan, sampling_withheld=True)
+        return replace(super().without_training(), test_rows=None)
+
+    def without_rows(self) -> Self:
+        cleared: dict[str, Any] = dict.fromkeys(BY_ROW)
+        strata, weights = self.plan.strata, self.plan.sample_weights
+        # `grow` can tell strata from the rows again if they are the classes.
+        has_own_strata = strata is not None and not np.all(strata == self.observed)
+        return replace(
+            super().without_rows(),
+            plan=replace(self.plan, strata=None, sample_weights=None),
+            sampling_withheld=self.sampling_withheld or has_own_strata or weights is not None,
+            oob_summary=self._on_training.summary,
+            test_summary=self._on_test.summary,
+            n_rows_withheld=self.n_rows,
+            **cleared,
+        )
 
     def _own_scores(self) -> tuple[Floats, pd.Index]:
         if self.oob is None:
-            raise ArgumentError("This forest has no out-of-bag results. Pass rows as newdata.")
+            raise ArgumentError(
+                "This forest holds no out-of-bag predictions, which save() keeps only with "
+                "rows=True. Pass rows as newdata."
+            )
         scores = self.oob.votes if self.classes else self.oob.predicted[:, None]
         return scores.astype(np.float64), self._on_training.index
 
@@ -369,25 +398,13 @@ class ForestFit(EnsembleFit):
 
     @property
     def _on_training(self) -> Results:
-        return self._results(self.oob, self.observed, self.training, is_test=False)
+        parts = self.oob, self.observed, self.training, self.centre, self.norm_votes
+        return Results(self.schema.response, *parts, is_test=False, saved_summary=self.oob_summary)
 
     @property
     def _on_test(self) -> Results:
-        return self._results(self.test_track, self.test_observed, self.test_rows, is_test=True)
-
-    def _results(
-        self, track: HeldOutResults | None, y: Floats | None, rows: ModelFrame | None, is_test: bool
-    ) -> Results:
-        return Results(self.schema.response, track, y, rows, self.centre, self.norm_votes, is_test)
-
-
-def _samples_by_a_predictor(plan: ForestPlan, rows: ModelFrame) -> bool:
-    if plan.sample_weights is not None and (rows.x == plan.sample_weights).all(axis=1).any():
-        return True
-    if plan.strata is None or np.array_equal(plan.strata, rows.y):
-        return False
-    groups = pd.factorize(plan.strata)[0]
-    return any(np.array_equal(pd.factorize(values)[0], groups) for values in rows.x)
+        parts = self.test_results, self.test_observed, self.test_rows, self.centre, self.norm_votes
+        return Results(self.schema.response, *parts, is_test=True, saved_summary=self.test_summary)
 
 
 def check_forest(function: str, fit: object) -> ForestFit:

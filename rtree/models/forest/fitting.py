@@ -75,7 +75,7 @@ def follow_plan(
         test_observed=data.y_test,
         centre=data.centre,
         oob=forest.oob,
-        test_track=forest.test,
+        test_results=forest.test,
         out_of_bag=forest.out_of_bag,
         inbag_counts=forest.inbag,
         node_values=forest.node_values,

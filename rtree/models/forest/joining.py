@@ -13,6 +13,8 @@ from rtree.base.errors import ArgumentError
 from rtree.base.messages import counted
 from rtree.base.threads import spans
 from rtree.frame.model_frame import ModelFrame
+from rtree.frame.schema import Schema
+from rtree.frame.withheld_levels import merge_levels
 from rtree.growing.forest.collect import recount
 from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.forest.fit import ForestFit, check_forest
@@ -41,8 +43,9 @@ def combine(*forests: ForestFit) -> ForestFit:
     if not forests:
         raise ArgumentError("combine() needs the forests to join: combine(first, second, ...).")
     first = check_forest("combine", forests[0])
+    schema = first.schema
     for other in forests[1:]:
-        _check_compatible(first, check_forest("combine", other))
+        schema = _shared_schema(schema, first, check_forest("combine", other))
     sizes = np.array([forest.ntree for forest in forests])
     ensembles, node_values = _all(forests, "ensemble"), _all(forests, "node_values")
     means, errors = _all(forests, "permutation_mean"), _all(forests, "permutation_sd")
@@ -54,7 +57,7 @@ def combine(*forests: ForestFit) -> ForestFit:
         sd = np.sqrt(squares) / sizes.sum()
     seeds = dict.fromkeys(seed for part in forests for seed in (part.seed, *part.other_seeds))
     joined = ForestFit(
-        schema=first.schema,
+        schema=schema,
         call=first.call,
         given=first.given,
         training=None,
@@ -70,6 +73,7 @@ def combine(*forests: ForestFit) -> ForestFit:
         permutation_mean=mean,
         permutation_sd=sd,
         centre=first.centre,
+        n_rows_withheld=0 if all(own.oob is not None for own in forests) else first.n_rows,
         node_values=None if node_values is None else np.concatenate(node_values),
     )
     if all(_same_training_rows(first, other) for other in forests):
@@ -101,7 +105,8 @@ def grow(
     Args:
         x: A forest.
         how_many: The number of trees to add.
-        data: The training rows, which a loaded forest needs.
+        data: The training rows, which a loaded forest needs. The result has out-of-bag errors
+            only if that forest was saved with ``rows=True``.
         seed: Another seed for the new trees.
         n_jobs: The number of threads; by default all cores.
         executor: A Dask client or a `concurrent.futures.Executor` to grow the trees on.
@@ -115,18 +120,20 @@ def grow(
     if forest.imported or forest.sampling_withheld:
         raise ArgumentError(
             "This forest does not hold all the options that it was grown with: R does not record "
-            "them, and a model file omits strata and weights that are also predictors. "
+            "them, and save() keeps strata and weights only with rows=True. "
             "Fit more trees with randomForest(), and join them with combine()."
         )
-    plan = replace(forest.plan, ntree=check_tree_count("how_many", how_many))
-    rows = forest.training_rows(data, "grow")
+    rows = forest.rows_to_regrow(data, "grow")
     if data is not None:
-        if not _same_training_rows(forest, replace(forest, training=rows, observed=_y(rows))):
+        if not _could_be_training_rows(rows, forest):
             raise ArgumentError(
                 f"data has {counted(len(rows.y), 'usable row')}, which are not the rows that this "
                 "forest was fitted on. Pass those, in the same order."
             )
-        forest = replace(forest, training=rows)
+        forest = replace(forest, training=rows, schema=rows.schema)
+    plan = replace(forest.plan, ntree=check_tree_count("how_many", how_many))
+    if plan.strata is None and len(plan.sample_sizes) > 1:
+        plan = replace(plan, strata=rows.y.astype(np.int64))
     if plan.keep_inbag:
         check_table_size("keep_inbag", len(rows.y), forest.ntree + plan.ntree)
     more = follow_plan(
@@ -147,21 +154,33 @@ def _all(forests: Sequence[ForestFit], field: str) -> list[Any] | None:
     return None if any(value is None for value in values) else values
 
 
-def _y(rows: ModelFrame) -> Floats | None:
-    return None if rows.schema.response is None else rows.y
+def _could_be_training_rows(rows: ModelFrame, forest: ForestFit) -> bool:
+    sizes = forest.plan.sample_sizes
+    is_by_class = len(sizes) > 1 and forest.plan.strata is None
+    if is_by_class and np.any(np.bincount(rows.y.astype(np.intp), None, len(sizes)) < sizes):
+        return False
+    if forest.oob is not None:
+        observed = None if rows.schema.response is None else rows.y
+        return len(rows.y) == forest.n_rows and _same_training_rows(
+            forest, replace(forest, training=rows, observed=observed)
+        )
+    return len(rows.y) == forest.n_rows
 
 
-def _check_compatible(first: ForestFit, other: ForestFit) -> None:
+def _shared_schema(schema: Schema, first: ForestFit, other: ForestFit) -> Schema:
+    """Add the levels that `other` uses. Loaded forests may each have withheld different ones."""
+    theirs = other.schema.predictors
+    predictors = tuple(filter(None, map(merge_levels, schema.predictors, theirs)))
     if _target(first) != _target(other):
         problem = "responses"
-    elif first.schema.predictors != other.schema.predictors:
+    elif not len(schema.predictors) == len(predictors) == len(theirs):
         problem = "predictors, or their order or levels,"
     elif first.plan.correct_bias != other.plan.correct_bias:
         problem = "settings of corr_bias"
     elif not _same_state(first, other):
         problem = "centres and scales of computed terms"
     else:
-        return
+        return replace(schema, predictors=predictors)
     raise ArgumentError(
         f"These forests cannot be joined, because their {problem} differ. Fit them with one "
         "formula, on columns that have the same categories."
@@ -217,12 +236,12 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
     training = next((part.training for part in forests if part.training is not None), None)
     has_test = all(_same_test_rows(first, other) for other in forests)
     test_rows = first.test_rows if has_test else None
-    tracks = _all(forests, "oob") or []
+    held_out = _all(forests, "oob") or []
     bits, inbag = _all(forests, "out_of_bag"), _all(forests, "inbag_counts")
     out_of_bag = None if bits is None else np.concatenate(bits)
-    oob, test, line = _added(tracks, first.observed, first.cutoff), None, (0.0, 1.0)
+    oob, test, line = _added(held_out, first.observed, first.cutoff), None, (0.0, 1.0)
     if has_test:
-        test = _added(_all(forests, "test_track") or [], first.test_observed, first.cutoff)
+        test = _added(_all(forests, "test_results") or [], first.test_observed, first.cutoff)
     can_recount = joined.ensemble is not None and first.observed is not None
     if can_recount and training is not None and out_of_bag is not None:
         data, plan = forest_data(training, test_rows), first.plan
@@ -233,7 +252,7 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
     by_row, local = _all(forests, "permutation_by_row"), None
     if by_row is not None:
         totals = sum(
-            np.nan_to_num(own) * track.times for own, track in zip(by_row, tracks, strict=True)
+            np.nan_to_num(local) * own.times for local, own in zip(by_row, held_out, strict=True)
         )
         local = totals / np.where(oob.times > 0, oob.times, np.nan)
     to_test = _all(forests, "test_proximities") if has_test else None
@@ -246,7 +265,7 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
         inbag_counts=None if inbag is None else np.concatenate(inbag),
         test_rows=test_rows,
         test_observed=first.test_observed if has_test else None,
-        test_track=test,
+        test_results=test,
         permutation_by_row=local,
         proximities=_joined_proximity(forests),
         test_proximities=None if to_test is None else np.average(to_test, axis=0, weights=sizes),
@@ -255,19 +274,19 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
 
 
 def _added(
-    tracks: list[HeldOutResults], observed: Floats | None, cutoff: Floats | None
+    held_out: list[HeldOutResults], observed: Floats | None, cutoff: Floats | None
 ) -> HeldOutResults:
     """Join final results. Without the trees, the errors between the first and last are unknown."""
-    times = reduce(np.add, (track.times for track in tracks))
-    votes = reduce(np.add, (track.votes for track in tracks))
+    times = reduce(np.add, (own.times for own in held_out))
+    votes = reduce(np.add, (own.votes for own in held_out))
     n_classes, is_scored = votes.shape[1], times > 0
     if n_classes:
         predicted = np.where(is_scored, winners(votes, cutoff), np.nan)
     else:
-        totals = sum(np.nan_to_num(track.predicted) * track.times for track in tracks)
+        totals = sum(np.nan_to_num(own.predicted) * own.times for own in held_out)
         predicted = totals / np.where(is_scored, times, np.nan)
-    errors = np.concatenate([track.errors for track in tracks])
-    errors[len(tracks[0].errors) :] = np.nan
+    errors = np.concatenate([own.errors for own in held_out])
+    errors[len(held_out[0].errors) :] = np.nan
     if observed is not None and is_scored.any():
         actual, guessed = observed[is_scored], predicted[is_scored]
         errors[-1, 0] = np.mean(actual != guessed if n_classes else (actual - guessed) ** 2)

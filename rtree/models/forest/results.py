@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Floats
+from rtree.base.arrays import Floats, Ints
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
 from rtree.growing.forest.tally import HeldOutResults
@@ -16,25 +18,46 @@ from rtree.rcompat.sums import r_var
 from rtree.trees.combination import vote_shares
 
 
+class ErrorSummary(NamedTuple):
+    """How a forest did on some labelled rows, with nothing about any one of them."""
+
+    curves: Floats  # see `HeldOutResults.errors`
+    confusion: Ints  # [actual, predicted]; empty for a regression
+    variance: float  # of a numeric response
+
+
 @dataclass(frozen=True, eq=False)
 class Results:
     """Each table is made afresh, and is None if the forest lacks what it is made from."""
 
     response: Response | None
-    track: HeldOutResults | None
+    by_row: HeldOutResults | None
     observed: Floats | None
     rows: ModelFrame | None
     centre: float
     norm_votes: bool
     is_test: bool
+    saved_summary: ErrorSummary | None
+
+    @cached_property
+    def summary(self) -> ErrorSummary | None:
+        if self.by_row is None or self.observed is None:
+            return self.saved_summary
+        n_classes, predicted = len(self._classes), self.by_row.predicted
+        if not n_classes:
+            variance = population_variance(self.observed, self.centre)
+            return ErrorSummary(self.by_row.errors, np.zeros((0, 0), np.int64), variance)
+        cells = (self.observed * n_classes + predicted)[~np.isnan(predicted)].astype(np.intp)
+        counts = np.bincount(cells, minlength=n_classes**2).reshape(n_classes, -1)
+        return ErrorSummary(self.by_row.errors, counts, math.nan)
 
     @property
     def index(self) -> pd.Index:
         """The rows' labels. A loaded forest has only their positions."""
         if self.rows is not None:
             return self.rows.index
-        n_tracked = 0 if self.track is None else len(self.track.times)
-        return pd.RangeIndex(n_tracked // 2 if self.response is None else n_tracked)
+        n_rows = 0 if self.by_row is None else len(self.by_row.times)
+        return pd.RangeIndex(n_rows // 2 if self.response is None else n_rows)
 
     @property
     def y(self) -> pd.Series | None:
@@ -42,19 +65,19 @@ class Results:
 
     @property
     def predicted(self) -> pd.Series | None:
-        return None if self.track is None else self._labelled(self.track.predicted)
+        return None if self.by_row is None else self._labelled(self.by_row.predicted)
 
     @property
     def times(self) -> pd.Series | None:
-        if self.track is None:
+        if self.by_row is None:
             return None
-        return pd.Series(self.track.times[: len(self.index)], self.index, np.int64, copy=True)
+        return pd.Series(self.by_row.times[: len(self.index)], self.index, np.int64, copy=True)
 
     @property
     def votes(self) -> pd.DataFrame | None:
-        if self.track is None or self.track.votes.shape[1] == 0:
+        if self.by_row is None or self.by_row.votes.shape[1] == 0:
             return None
-        counts = self.track.votes[: len(self.index)]
+        counts = self.by_row.votes[: len(self.index)]
         columns = ["1", "2"] if self.response is None else self.response.dtype.categories
         values = vote_shares(counts) if self.norm_votes else counts.astype(np.int64)
         return pd.DataFrame(values, self.index, columns, copy=False)
@@ -62,7 +85,7 @@ class Results:
     @property
     def curves(self) -> Floats | None:
         """The errors after each tree: see `HeldOutResults.errors`."""
-        return None if self.track is None or self.observed is None else self.track.errors
+        return None if self.summary is None else self.summary.curves
 
     @property
     def err_rate(self) -> pd.DataFrame | None:
@@ -73,12 +96,10 @@ class Results:
 
     @property
     def confusion(self) -> pd.DataFrame | None:
-        if self.track is None or self.observed is None or not self._classes:
+        if self.summary is None or not self._classes:
             return None
-        classes, scored = list(self._classes), ~np.isnan(self.track.predicted)
-        cells = (self.observed * len(classes) + self.track.predicted)[scored].astype(np.intp)
-        counts = np.bincount(cells, minlength=len(classes) ** 2).reshape(len(classes), -1)
-        table = pd.DataFrame(counts, classes, classes)
+        classes, counts = list(self._classes), self.summary.confusion
+        table = pd.DataFrame(counts, classes, classes, copy=True)
         errors = 1 - vote_shares(counts).diagonal()
         table.insert(len(classes), "class.error", errors, allow_duplicates=True)
         return table
@@ -91,11 +112,9 @@ class Results:
 
     @property
     def rsq(self) -> pd.Series | None:
-        if self.observed is None or (mse := self.mse) is None:
+        if self.summary is None or (mse := self.mse) is None:
             return None
-        return (1 - mse / (population_variance(self.observed, self.centre) or math.nan)).rename(
-            "rsq"
-        )
+        return (1 - mse / (self.summary.variance or math.nan)).rename("rsq")
 
     def printed_lines(self) -> list[str]:
         if (rates := self.err_rate) is not None:

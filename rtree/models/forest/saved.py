@@ -6,13 +6,18 @@ from rtree.base.integrity import check_codes, require, require_shapes
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.forest.fit import ForestFit
+from rtree.models.forest.results import ErrorSummary
 from rtree.models.limits import MAX_TREES
 from rtree.models.validation import (
     check_out_of_bag,
     validate_ensemble_fit,
 )
 
-RECORDS: dict[str, type] = {"forest_plan": ForestPlan, "forest_track": HeldOutResults}
+RECORDS: dict[str, type] = {
+    "forest_errors": ErrorSummary,
+    "forest_plan": ForestPlan,
+    "forest_track": HeldOutResults,
+}
 
 
 def validate(fit: ForestFit) -> None:
@@ -28,22 +33,26 @@ def validate(fit: ForestFit) -> None:
     require_shapes(fit, permutation_mean=by_variable, permutation_sd=by_variable)
     require_shapes(fit, impurity_decrease=(n_variables,))
 
-    n_tracked = check_out_of_bag(fit.oob, fit.observed, ntree, n_classes)
-    n_test = check_out_of_bag(fit.test_track, fit.test_observed, ntree, n_classes)
-    n_real = n_tracked // 2 if fit.schema.response is None else n_tracked
+    n_rows = check_out_of_bag(fit.oob, fit.observed, ntree, n_classes)
+    n_test = check_out_of_bag(fit.test_results, fit.test_observed, ntree, n_classes)
+    n_real = n_rows // 2 if fit.schema.response is None else n_rows
     require_shapes(
         fit,
-        out_of_bag=(ntree, (n_tracked + 7) // 8),
-        inbag_counts=(ntree, n_tracked),
-        permutation_by_row=(n_variables, n_tracked),
+        out_of_bag=(ntree, (n_rows + 7) // 8),
+        inbag_counts=(ntree, n_rows),
+        permutation_by_row=(n_variables, n_rows),
         proximities=(n_real, n_real),
         test_proximities=(n_test, n_test + n_real),
     )
     require(fit.out_of_bag is None or fit.out_of_bag.dtype == np.uint8, "out_of_bag is not bits")
     require(fit.seed is None or fit.seed >= 0, "a seed is negative")
-    # `grow` hands the plan to the kernels, given rows like those that were tracked.
-    if fit.oob is not None and not fit.imported:
-        _check_plan(fit.plan, n_variables, n_classes, n_tracked, not fit.sampling_withheld)
+    for summary in filter(None, (fit.oob_summary, fit.test_summary)):
+        require_shapes(summary, curves=(ntree, n_classes + 1), confusion=(n_classes, n_classes))
+    require(0 <= fit.n_rows_withheld < 2**31, "the number of rows is impossible")
+    # `grow` hands the plan to the kernels, given as many rows as the forest had.
+    if fit.n_rows and not fit.imported:
+        n_sampled = fit.n_rows * (2 if fit.schema.response is None else 1)
+        _check_plan(fit.plan, n_variables, n_classes, n_sampled, not fit.sampling_withheld)
 
 
 def _check_plan(
@@ -63,9 +72,11 @@ def _check_plan(
     require(sizes.ndim == 1, "the sample sizes are not a vector")
     if not can_grow:
         return
-    require(len(sizes) == 1 or plan.strata is not None, "strata are missing")
-    strata = np.zeros(n_rows, np.int64) if plan.strata is None else plan.strata
-    check_codes(strata, len(sizes), "a row's stratum")
-    held = np.bincount(strata.astype(np.int64), minlength=len(sizes))
+    held = np.array([n_rows])
+    if plan.strata is not None:
+        check_codes(plan.strata, len(sizes), "a row's stratum")
+        held = np.bincount(plan.strata.astype(np.int64), minlength=len(sizes))
+    else:  # Several sizes are for the classes, which `grow` counts.
+        require(len(sizes) in (1, n_classes), "strata are missing")
     can_draw = ((sizes > 0) & (sizes <= held)).all() and sizes.sum() >= (2 if n_classes else 1)
     require(can_draw, "a sample cannot be drawn")

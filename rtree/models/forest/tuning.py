@@ -168,8 +168,8 @@ def rfcv(
             chosen, ranks_anew = ranked[:count], at == 0 or recursive
             settings = replace(shared, mtry=max(mtry(count), 1), importance=ranks_anew)
             forest = _forest_on(chosen, kept, held_out, settings)
-            assert forest.test_track is not None
-            predicted[at, folds == fold] = forest.test_track.predicted
+            assert forest.test_results is not None
+            predicted[at, folds == fold] = forest.test_results.predicted
             if ranks_anew:
                 scaled = forest.importance_measures.scaled().iloc[:, -2].to_numpy()
                 ranked = chosen[np.argsort(-scaled, kind="stable")]

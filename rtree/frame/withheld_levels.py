@@ -1,0 +1,160 @@
+"""A schema without the labels that its model never reads, which may be people's names.
+
+A withheld level keeps its position under a placeholder, so the trees stay as they are. Its rows go
+where they always did: the way of a missing value.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rtree.base.arrays import Flags, Ints
+from rtree.base.errors import DataError
+from rtree.columns.coercion import as_factor, as_labels
+from rtree.columns.column import Column
+from rtree.columns.levels import find_level, fold
+from rtree.formulas.scope import Memory
+from rtree.formulas.syntax import names_in, parse
+from rtree.frame.model_frame import replay
+from rtree.frame.schema import Predictor, Schema, node_of
+
+
+def withhold_levels(schema: Schema, variables: Ints, used: Mapping[int, Flags]) -> Schema:
+    """Keep the levels that `used` flags, and what the terms of the `variables` need."""
+    predictors = tuple(
+        _withheld(own, used.get(position, np.zeros(len(own.levels), bool)))
+        for position, own in enumerate(schema.predictors)
+    )
+    needed = [*schema.offsets, *(schema.predictors[at].expression for at in variables.tolist())]
+    needed += [schema.response.expression] if schema.response else []
+    return replace(
+        schema, predictors=predictors, memory=_for_terms(schema.memory, list(filter(None, needed)))
+    )
+
+
+def restore_levels(schema: Schema, data: Any) -> Schema:
+    """Take the withheld labels from the training rows again, so that they can be split on."""
+    memory = schema.memory
+    if any(_is_blanked(column) for column in (*memory.inputs.values(), *memory.learned.values())):
+        raise DataError(
+            "This model was saved without the levels of a term that it does not use, so it cannot "
+            "be grown again. Use update(fit, data=...), or save it with rows=True."
+        )
+    if not any(own.withholds_levels for own in schema.predictors):
+        return schema
+    scope, rows = schema.open(data, "data"), replay(schema, data).rows
+    predictors = list(schema.predictors)
+    for position, own in enumerate(predictors):
+        if own.withholds_levels:
+            column = as_labels(scope.variable(node_of(own)))
+            if column.kind == "text" or len(column.levels) != len(own.levels):
+                column = as_factor(column._replace(values=column.values[rows]), own.name)
+            predictors[position] = _restored(own, column.levels)
+    return replace(schema, predictors=tuple(predictors))
+
+
+def merge_levels(one: Predictor, other: Predictor) -> Predictor | None:
+    """Return the predictor that two models share, if they differ only in what they withhold."""
+    if one == other:
+        return one
+    if _but_for_labels(one) != _but_for_labels(other):
+        return None
+    sources = [other if _is_withheld(one, code) else one for code in range(len(one.levels))]
+    levels = tuple(source.levels[code] for code, source in enumerate(sources))
+    agree = all(
+        _is_withheld(other, code) or other.levels[code] == label
+        for code, label in enumerate(levels)
+    )
+    if not agree or len(set(levels)) < len(levels):
+        return None
+    originals = tuple(own.originals[code] for code, own in enumerate(sources) if own.originals)
+    withholds = any(_is_withheld(source, code) for code, source in enumerate(sources))
+    return one._replace(
+        levels=levels,
+        originals=originals if len(originals) == len(levels) else (),
+        withholds_levels=withholds,
+    )
+
+
+def _but_for_labels(own: Predictor) -> tuple[object, ...]:
+    return own.name, len(own.levels), own.ordered, own.kind, own.expression, own.part
+
+
+def _placeholder(code: int) -> str:
+    return f"<withheld level {code + 1}>"
+
+
+def _is_withheld(predictor: Predictor, code: int) -> bool:
+    return predictor.withholds_levels and predictor.levels[code] == _placeholder(code)
+
+
+def _withheld(predictor: Predictor, is_used: Flags) -> Predictor:
+    if is_used.all():
+        return predictor
+    used = tuple(np.array(predictor.levels, object)[is_used])
+    folded = set(map(fold, used))
+
+    def is_kept(label: str) -> bool:
+        # Without "polish", its rows would be matched to "Polish".
+        return fold(label) in folded or find_level(label, used, is_value=True) is not None
+
+    kept = [bool(used) and is_kept(label) for label in predictor.levels]
+    return predictor._replace(
+        levels=tuple(
+            label if kept[code] else _placeholder(code)
+            for code, label in enumerate(predictor.levels)
+        ),
+        originals=tuple(
+            value if kept[code] else None for code, value in enumerate(predictor.originals)
+        ),
+        withholds_levels=not all(kept),
+    )
+
+
+def _restored(predictor: Predictor, found: tuple[str, ...]) -> Predictor:
+    levels = list(predictor.levels)
+    free = [code for code in range(len(levels)) if _is_withheld(predictor, code)]
+    known = set(levels)
+    labels = [label for label in found if label not in known]
+    if len(labels) > len(free):
+        raise DataError(
+            f"{predictor.name} has more levels in data than it had in the fit. "
+            "Pass the rows that the model was fitted on."
+        )
+    for code, label in zip(free, labels, strict=False):
+        levels[code] = label
+    return predictor._replace(
+        levels=tuple(levels), originals=(), withholds_levels=len(labels) < len(free)
+    )
+
+
+def _for_terms(memory: Memory, expressions: list[str]) -> Memory:
+    """Blank the levels that only other terms than `expressions` took from the data."""
+    names = {name for text in expressions for name in names_in(parse(text))}
+    return replace(
+        memory,
+        inputs={
+            name: own if name in names else _unread(own) for name, own in memory.inputs.items()
+        },
+        learned={
+            call: own if any(call in text for text in expressions) else _blanked(own)
+            for call, own in memory.learned.items()
+        },
+    )
+
+
+def _unread(column: Column) -> Column:
+    """An unordered input's levels only serve to match other spellings, so they can go."""
+    return _blanked(column) if column.ordered else column._replace(levels=())
+
+
+def _blanked(column: Column) -> Column:
+    if not column.levels:
+        return column
+    return column._replace(levels=tuple(map(_placeholder, range(len(column.levels)))), originals=())
+
+
+def _is_blanked(column: Column) -> bool:
+    return column.levels[:1] == (_placeholder(0),)
