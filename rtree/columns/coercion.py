@@ -28,8 +28,8 @@ TRUTH = {
     **dict.fromkeys(["FALSE", "False", "false", "F"], 0.0),
 }
 DESCRIPTIONS = {"numeric": "numbers", "logical": "booleans", "date": "dates", "datetime": "times"}
-# About 1,900 years either side of 1970, which Python's dates can hold.
-FURTHEST_MICROSECONDS = 6e16
+# The years 1 to 9999, which Python's dates can hold, in seconds since 1970.
+FIRST_SECOND, END_SECOND = -62_135_596_800, 253_402_300_800
 
 
 def is_blank(label: str) -> bool:
@@ -205,9 +205,12 @@ def as_labels(column: Column) -> Column:
 
 def _as_times(numbers: Floats, column: Column) -> list[Any]:
     """Turn days or seconds back into the column's dates, times or durations."""
-    microseconds = np.rint(numbers * (1e6 if column.kind == "datetime" else 1e6 * SECONDS_PER_DAY))
-    if not np.all(np.abs(microseconds) < FURTHEST_MICROSECONDS):
+    seconds = numbers * (1 if column.kind == "datetime" else SECONDS_PER_DAY)
+    if not np.all((seconds >= FIRST_SECOND) & (seconds < END_SECOND)):
         raise DataError("A date is too far off to be a level. Leave its rows out.")
+    whole = np.floor(seconds)
+    microseconds = whole.astype(np.int64) * 10**6
+    microseconds += np.rint((seconds - whole) * 1e6).astype(np.int64)
     if column.held_as == "duration":
         return pd.TimedeltaIndex(microseconds.astype("timedelta64[us]")).tolist()
     zone = "UTC" if column.held_as == "zoned_time" else None

@@ -162,9 +162,8 @@ def _meaning(label: str, is_value: bool = False) -> str:
     """
     label = tidy(label)
     # pandas spells whole ends as 1.0 once an interval is missing.
-    if (interval := _INTERVAL.fullmatch(label)) and all(
-        map(NUMBER.fullmatch, interval.group(2, 3))
-    ):
+    interval = _INTERVAL.fullmatch(label)
+    if interval and all(map(NUMBER.fullmatch, interval.group(2, 3))):
         return f"{interval[1]}{float(interval[2])}, {float(interval[3])}{interval[4]}"
     if label in TRUTH and (is_value or len(label) > 1):
         return label_of(bool(TRUTH[label]))

@@ -114,6 +114,8 @@ class Source:
 
     def column_behind(self, vector: Any) -> str | None:
         """Return the column that a vector is named after or is a view of, if there is one."""
+        if isinstance(vector, pd.DataFrame):
+            vector = vector.squeeze(axis="columns")
         if (label := getattr(vector, "name", None)) is not None:
             position = self.positions.find(str(label))
             return None if position is None else self.names[position]

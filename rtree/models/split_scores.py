@@ -8,7 +8,8 @@ import pandas as pd
 from rtree.base.arguments import check_choice, checked
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
-from rtree.columns.column import as_array
+from rtree.columns.coercion import without_blanks
+from rtree.columns.column import as_array, read_column
 from rtree.columns.source import Source
 from rtree.frame.model_frame import model_frame
 from rtree.frame.rows import check_weights, read_numbers
@@ -99,8 +100,8 @@ def split_scores(
 
 
 def _class_weights(y: Any, weights: Any) -> Floats:
-    labels = pd.Series(as_array(y, "y"))
-    codes, _ = pd.factorize(labels)
+    labels = without_blanks(read_column(as_array(y, "y"), "y", as_levels=True))
+    codes, _ = pd.factorize(labels.values)
     is_known = codes >= 0
     if not is_known.any():
         raise DataError("y has no labels that are not missing. Give one class label per row.")

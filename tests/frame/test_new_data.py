@@ -84,6 +84,18 @@ def test_a_blank_outcome_is_missing(response, dtype):
     assert (rows.y.tolist(), rows.n_dropped, len(rows.schema.response.levels)) == ([0, 1], 2, 2)
 
 
+def test_measures_take_a_blank_class_as_missing():
+    classes = ["a", " ", "b"]
+    assert rt.entropy(classes) == 1
+    with pytest.warns(rt.RtreeWarning, match="Left out 1 row"):
+        assert rt.auc(classes, [1, 3, 2]) == 1
+
+
+def test_the_first_and_last_dates_can_be_levels():
+    days = np.array(["0001-01-01", "9999-12-31"], "M8[s]")
+    assert schema_of(days, "factor(x)").predictors[0].levels == ("0001-01-01", "9999-12-31")
+
+
 def test_a_blank_can_be_what_the_outcome_asks_about():
     rows = model_frame("I(y != '') ~ x", {"y": ["moved", "", "price"], "x": range(3)})
     assert rows.y.tolist() == [1, 0, 1]

@@ -86,7 +86,7 @@ def test_folds_follow_their_rows_through_a_subset():
 
 
 @pytest.mark.parametrize(
-    "weights", ["w", "sqrt(w) / 2", ROWS["w"], ROWS["w"] / 2, ROWS["w"].to_numpy()]
+    "weights", ["w", "sqrt(w) / 2", ROWS["w"], ROWS["w"] / 2, ROWS[["w"]], ROWS["w"].to_numpy()]
 )
 def test_the_weights_are_no_predictor_unless_named(weights):
     assert model_frame("y ~ .", ROWS, weights=weights).schema.names == ("x", "fold")
