@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from rtree.base.errors import ArgumentError
+from rtree.base.errors import ArgumentError, DataError
+from rtree.columns.originals import pack_original, unpack_original
 from rtree.base.integrity import Damaged, require
 from rtree.files.model_file import format_1
 from rtree.files.model_file.blocks import BlockReader, BlockWriter
@@ -41,6 +42,8 @@ def to_document(record: object) -> tuple[Any, list[np.ndarray]]:
         name, kind = records.name_of(value), value.__class__
         fields = {field: getattr(value, field) for field in field_types(kind)}
         check_fields(name, kind, fields)
+        if "originals" in fields:
+            fields["originals"] = tuple(map(pack_original, fields["originals"]))
         return {"record": name, "fields": {key: encode(item) for key, item in fields.items()}}
 
     return encode(record), writer.blocks
@@ -75,8 +78,10 @@ def from_document(version: int, document: Any, arrays: memoryview, max_bytes: in
             fields = format_1.migrate(name, fields)
         check_fields(name, kind, fields)
         try:
+            if "originals" in fields:
+                fields["originals"] = tuple(map(unpack_original, fields["originals"]))
             return kind(**fields)
-        except ArgumentError:
+        except (ArgumentError, DataError):
             raise Damaged(f"the {name} has a value that it cannot have") from None
 
     record = decode(document, 0)
