@@ -48,7 +48,7 @@ ax.figure.savefig(output / "forest_partial.png")
 # Any tree of the forest prints and plots like a tree from rpart.
 rt.plot(forest.tree(1), maxdepth=3).figure.savefig(output / "forest_tree.png")
 
-# 5. Numbers and gaps. A numeric response gives a regression. Missing values need no preparation,
+# 5. Regression. A numeric response gives a regression. Missing values need no preparation,
 # because each split learns which way to send them.
 iris = rt.data("iris")
 patchy = iris.copy()
@@ -64,7 +64,7 @@ print(iris.loc[rt.outlier(flowers).nlargest(3).index])
 print("\nThe most typical:")
 print(rt.classCenter(iris.drop(columns="Species"), iris["Species"], flowers.proximity))
 
-# It can also fill gaps, for the sake of methods that cannot take them.
+# It can also fill missing values, for the sake of methods that cannot take them.
 filled = rt.rfImpute("Species ~ .", patchy, seed=1, do_trace=False)
 misses = (filled["Petal.Length"] - iris["Petal.Length"])[::7].abs()
 print(f"\nThe imputed petal lengths are out by {misses.mean():.2f} cm on average.")

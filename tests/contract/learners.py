@@ -83,7 +83,7 @@ def scores(fit, rows, **arguments):
     return fit.predict(rows, **arguments).to_frame()
 
 
-def customers(n_rows=240, seed=0, gaps=0.05):
+def customers(n_rows=240, seed=0, missing=0.05):
     """Numbers, text, an ordered factor and a flag, all of which bear on `y` and `amount`."""
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(
@@ -99,5 +99,5 @@ def customers(n_rows=240, seed=0, gaps=0.05):
     signal = (frame["age"] - 40) / 10 + frame["calls"] / 2 + 2.5 * (frame["plan"] == "Gold")
     signal += frame["size"].cat.codes / 2 + frame["paper"].astype(float)
     amount = signal + random.normal(size=n_rows)
-    frame = frame.mask(random.random(frame.shape) < gaps)
+    frame = frame.mask(random.random(frame.shape) < missing)
     return frame.assign(amount=amount, y=np.where(amount > 3.5, "yes", "no"))

@@ -29,7 +29,7 @@ from tests.contract.learners import (
 )
 
 PREDICTORS = "age + calls + plan + size + paper"
-NEW = customers(40, seed=1, gaps=0.2)
+NEW = customers(40, seed=1, missing=0.2)
 
 
 @cache
@@ -55,7 +55,7 @@ def assert_sql_agrees(fit, rows):
 
 @each(LEARNERS)
 def test_classes_and_probabilities_are_labelled_and_agree(learner):
-    fit, rows = fitted(learner, "y"), customers(100, seed=2, gaps=0)
+    fit, rows = fitted(learner, "y"), customers(100, seed=2, missing=0)
     classes, shares = rt.predict(fit, rows, type="class"), rt.predict(fit, rows, type="prob")
     assert classes.index.equals(rows.index)
     assert shares.index.equals(rows.index)
@@ -99,7 +99,7 @@ def test_a_glm_is_refused_as_sql():
 
 
 @each_task(LEARNERS)
-def test_trees_score_rows_with_gaps_and_glm_leaves_them_missing(learner, response):
+def test_trees_score_rows_with_missing_values_and_glm_leaves_them_missing(learner, response):
     rows = pd.concat([NEW, NEW.head(0).reindex(["blank"])])
     is_missing = scores(fitted(learner, response), rows).isna().any(axis=1)
     assert is_missing.equals(rows.isna().any(axis=1) & (learner.name == "glm"))
@@ -214,7 +214,7 @@ def test_a_notebook_shows_the_printouts(learner, response):
 @each(LEARNERS)
 @pytest.mark.parametrize("labels", [(False, True), (3, 7), ("no", "Yes")])
 def test_predictions_are_the_users_own_labels(learner, labels):
-    rows = customers(gaps=0)
+    rows = customers(missing=0)
     rows["y"] = pd.Series(np.where(rows["y"] == "yes", labels[1], labels[0]), rows.index)
     fit = learner(f"{'factor(y)' if labels == (3, 7) else 'y'} ~ {PREDICTORS}", rows)
     assert tuple(fit.predict(rows, type="prob").columns) == labels

@@ -96,7 +96,7 @@ def test_no_rows_are_refused(learner, response):
 
 @each_task(LEARNERS)
 def test_one_row_is_its_own_prediction_or_too_few_classes(learner, response):
-    row = customers(gaps=0).head(1)
+    row = customers(missing=0).head(1)
     if response == "y":
         with pytest.raises(rt.DataError, match="one class"):
             learner("y ~ age", row)

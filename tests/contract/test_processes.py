@@ -49,7 +49,7 @@ def test_fits_from_several_threads_equal_fits_in_turn(learner):
 
 
 def test_threads_that_share_rs_stream_grow_sound_forests():
-    rows = customers(gaps=0)
+    rows = customers(missing=0)
     rt.set_seed(1)
     with ThreadPoolExecutor(4) as pool:
         forests = list(pool.map(lambda _: rt.randomForest(FORMULA, rows, ntree=40), range(4)))

@@ -50,7 +50,7 @@ def without_surrogates(learner):
 
 
 @each(TREE_LEARNERS)
-def test_one_gap_stops_nothing(learner):
+def test_one_missing_value_stops_nothing(learner):
     rows = B.assign(x=B["x"].mask(B.index == 5))
     assert accuracy(learner("y ~ x + plan", rows), rows) == 1
 
@@ -84,7 +84,7 @@ def test_three_classes_and_many_levels_are_fitted(learner, n_levels):
 
 @each(LEARNERS)
 def test_numbers_in_text_with_a_blank_are_numbers(learner):
-    rows = customers(gaps=0)
+    rows = customers(missing=0)
     text = rows.assign(age=[" ", *map(str, rows["age"].iloc[1:])])
     with pytest.warns(rt.RtreeWarning, match="age"):
         fit = learner("y ~ age", text)
@@ -148,7 +148,7 @@ def test_a_response_with_one_class_is_named(learner):
 
 @each(LEARNERS)
 def test_the_response_never_predicts_itself(learner):
-    rows = customers(gaps=0)[["age", "y"]]
+    rows = customers(missing=0)[["age", "y"]]
     with warnings.catch_warnings(action="ignore"):
         for formula in "factor(y) ~ .", "y ~ y + age":
             assert list(learner(formula, rows).schema.names) == ["age"]

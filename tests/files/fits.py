@@ -17,7 +17,7 @@ from rtree.models.registry import LEARNERS
 
 @cache
 def customers():
-    """Rows with every kind of column, and gaps. They are computed, so they never change."""
+    """Rows with every kind of column, some missing. They are computed, so they never change."""
     n = np.arange(120)
     frame = pd.DataFrame(
         {

@@ -46,7 +46,7 @@ def test_predictions_need_only_the_columns_in_use(three_way):
 
 @pytest.mark.parametrize("kind", ["class", "prob", "vector", "node"])
 def test_a_row_is_predicted_alike_in_any_batch(kind):
-    fit, frame = random_fit(2, 20), random_frame(9, 12, gaps=0.4)
+    fit, frame = random_fit(2, 20), random_frame(9, 12, missing=0.4)
     alone = pd.concat([fit.predict(frame.iloc[[row]], kind) for row in range(len(frame))])
     assert alone.equals(fit.predict(frame, kind))
     assert len(fit.predict(frame.head(0), kind)) == 0

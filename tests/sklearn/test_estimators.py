@@ -44,7 +44,7 @@ def weights_are_not_copies(estimator):
 
 
 def customers(estimator):
-    """Text, gaps and a predictor named like the response, which follows `plan` and `y`."""
+    """Text, missing values and a predictor named like the response."""
     random = np.random.default_rng(0)
     X = pd.DataFrame(
         {"plan": random.choice(["a", "b", "c"], 200), "y": random.random(200)},

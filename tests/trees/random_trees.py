@@ -15,7 +15,7 @@ ALL_FALLBACKS = (0, 1, s.STOP, s.SPREAD)
 NUMBERS, FACTORS, OTHERS = (0, 1), (2, 3), (4, 5, 6)
 
 
-def random_frame(seed, n=120, classes=3, gaps=0.15):
+def random_frame(seed, n=120, classes=3, missing=0.15):
     rng = np.random.default_rng(seed)
     start = pd.Timestamp("2020-01-01")
     frame = pd.DataFrame(
@@ -30,7 +30,7 @@ def random_frame(seed, n=120, classes=3, gaps=0.15):
         }
     )
     signal = frame["x"] + rng.normal(size=n)
-    frame = frame.mask(rng.random(frame.shape) < gaps)
+    frame = frame.mask(rng.random(frame.shape) < missing)
     if not classes:
         return frame.assign(y=signal)
     return frame.assign(y=pd.qcut(signal, classes, [f"c{k}" for k in range(classes)]))

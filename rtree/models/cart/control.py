@@ -146,9 +146,7 @@ def read_xval(xval: object) -> int | Ints | pd.Series:
         return _within("xval", xval, LARGEST_COUNT, otherwise=0)
     labels = np.asarray(xval)
     if labels.ndim != 1 or pd.isna(labels).any():
-        raise ArgumentError(
-            "xval must be a number of folds, or one label for each row with no gap."
-        )
+        raise ArgumentError("xval must be a number of folds, or a label for every row.")
     codes = pd.factorize(labels, sort=True)[0]
     return pd.Series(codes, xval.index, name=xval.name) if isinstance(xval, pd.Series) else codes
 

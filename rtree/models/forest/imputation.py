@@ -1,4 +1,4 @@
-"""`rfImpute`: filling gaps from the rows that a forest finds similar."""
+"""`rfImpute`: filling missing values from the rows that a forest finds similar."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,8 +10,8 @@ from rtree.base.arguments import check_count
 from rtree.base.arrays import Flags, Floats
 from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import counted, listing
-from rtree.columns.column import SECONDS_PER_DAY
 from rtree.columns.source import Source
+from rtree.frame.decoding import decoded
 from rtree.frame.incomplete_rows import fill_missing
 from rtree.frame.model_frame import ModelFrame, open_data
 from rtree.frame.schema import Predictor
@@ -24,16 +24,16 @@ from rtree.models.limits import check_proximity_size, check_tree_count
 def rfImpute(
     x: Any, y: Any = None, iter: int = 5, ntree: int = 300, *, data: Any = None, **options: Any
 ) -> pd.DataFrame:
-    """Fill the predictors' gaps from similar rows, and return the response and the predictors.
+    """Fill missing predictors from similar rows, and return the response and the predictors.
 
-    Gaps start at medians and commonest levels. Each round grows a forest, then sets a number to
+    They start at medians and commonest levels. Each round grows a forest, then sets a number to
     the mean of the known values, weighted by proximity, and a level to the one whose rows are
     closest on average. The response shapes the values, so a model's error on the result is too
-    hopeful; `randomForest` takes gaps as they are.
+    hopeful; `randomForest` needs no filling.
 
     Args:
         x: The predictors, or a formula of plain columns.
-        y: The response, which must have no gaps.
+        y: The response, which must not be missing.
         iter: The number of rounds.
         ntree: The number of trees in each round.
         data: The formula's data.
@@ -54,16 +54,16 @@ def rfImpute(
     rows, shared = read_forwarded(rfImpute, x, second, {"do_trace": ntree} | options, fixed)
     _check_imputable(rows)
     settings = replace(shared, ntree=ntree, proximity=True, keep_forest=False)
-    gaps, predictors = np.isnan(rows.x), rows.schema.predictors
+    missing, predictors = np.isnan(rows.x), rows.schema.predictors
     fill_missing(rows.x, predictors)
-    for _ in range(rounds if gaps.any() else 0):
+    for _ in range(rounds if missing.any() else 0):
         proximity = fit_forest(rows, settings).proximities
         assert proximity is not None
-        for variable in np.flatnonzero(gaps.any(axis=1)):
-            _refill(rows.x[variable], gaps[variable], predictors[variable], proximity)
+        for variable in np.flatnonzero(missing.any(axis=1)):
+            _refill(rows.x[variable], missing[variable], predictors[variable], proximity)
         del proximity  # so that the next round's matrix does not have to fit beside it
     source = open_data(x, second) if isinstance(x, str) else Source(x, "x")
-    return _completed(source, rows, gaps)
+    return _completed(source, rows, missing)
 
 
 def _check_imputable(rows: ModelFrame) -> None:
@@ -76,13 +76,13 @@ def _check_imputable(rows: ModelFrame) -> None:
             f"rfImpute fills columns, not computed terms such as {listing(computed)}. "
             "Add them to the data first."
         )
-    remedy = "randomForest takes gaps as they are, and na_roughfix fills any number of rows."
+    remedy = "randomForest needs no filling, and na_roughfix fills any number of rows."
     check_proximity_size(len(rows.y), len(rows.y), remedy)
 
 
-def _refill(values: Floats, is_gap: Flags, predictor: Predictor, proximity: Floats) -> None:
-    """Update one variable's gaps. A row that is close to no known value keeps what it has."""
-    closeness, known = proximity[np.ix_(is_gap, ~is_gap)], values[~is_gap]
+def _refill(values: Floats, is_missing: Flags, predictor: Predictor, proximity: Floats) -> None:
+    """Update one variable's missing values. A row close to no known value keeps what it has."""
+    closeness, known = proximity[np.ix_(is_missing, ~is_missing)], values[~is_missing]
     totals = closeness.sum(axis=1)
     if predictor.kind in ("factor", "logical"):
         order = np.argsort(known, kind="stable")
@@ -92,10 +92,10 @@ def _refill(values: Floats, is_gap: Flags, predictor: Predictor, proximity: Floa
     else:
         # R parity: the small addend shrinks each value a little, which decides later splits.
         estimates = closeness @ known / (totals + 1e-8)
-    values[is_gap] = np.where(totals > 0, estimates, values[is_gap])
+    values[is_missing] = np.where(totals > 0, estimates, values[is_missing])
 
 
-def _completed(source: Source, rows: ModelFrame, gaps: Flags) -> pd.DataFrame:
+def _completed(source: Source, rows: ModelFrame, missing: Flags) -> pd.DataFrame:
     """Put the values into the caller's own columns, which keep their types where they can."""
     response = rows.schema.response
     assert response is not None
@@ -104,21 +104,22 @@ def _completed(source: Source, rows: ModelFrame, gaps: Flags) -> pd.DataFrame:
     else:
         outcome = labelled_responses(rows.y, response, rows.index).array
     columns = [pd.Series(outcome, name=response.name)]
-    for predictor, values, is_gap in zip(rows.schema.predictors, rows.x, gaps, strict=True):
+    for predictor, values, is_missing in zip(rows.schema.predictors, rows.x, missing, strict=True):
         column = pd.Series(source.array(source.positions[predictor.name])[rows.rows])
-        filled = _filled(column, values, is_gap, predictor) if is_gap.any() else column
+        filled = _filled(column, values, is_missing, predictor) if is_missing.any() else column
         columns.append(filled.rename(predictor.name))
     return pd.concat(columns, axis="columns").set_axis(rows.index)
 
 
-def _filled(column: pd.Series, values: Floats, is_gap: Flags, predictor: Predictor) -> pd.Series:
+def _filled(
+    column: pd.Series, values: Floats, is_missing: Flags, predictor: Predictor
+) -> pd.Series:
     if predictor.kind in ("factor", "logical"):
-        # Each gap copies a row that has its level, whatever type the level has.
-        levels, examples = np.unique(values[~is_gap], return_index=True)
-        donors = np.flatnonzero(~is_gap)[examples[np.searchsorted(levels, values)]]
+        # Each missing value copies a row that has its level, whatever type the level has.
+        levels, examples = np.unique(values[~is_missing], return_index=True)
+        donors = np.flatnonzero(~is_missing)[examples[np.searchsorted(levels, values)]]
         return column.take(donors).reset_index(drop=True).infer_objects()
     if predictor.kind == "numeric":
         return pd.Series(pd.to_timedelta(values, "D") if column.dtype.kind == "m" else values)
-    seconds = np.round(values) * SECONDS_PER_DAY if predictor.kind == "date" else values
-    times = pd.Series(pd.to_datetime(seconds, unit="s", utc=True))
-    return times.dt.tz_convert(getattr(column.dtype, "tz", None))
+    times = pd.Series(decoded(predictor, np.round(values) if predictor.kind == "date" else values))
+    return times.dt.tz_localize("UTC").dt.tz_convert(getattr(column.dtype, "tz", None))

@@ -207,8 +207,10 @@ def _stratified(options: Options, rows: ModelFrame) -> tuple[Ints, Ints]:
     factor, codes = _classes_for("A sampsize for each stratum", rows.schema.response), rows.y
     if options.strata is not None:
         column = options.strata._replace(values=options.strata.values[rows.rows])
-        if n_gaps := int(np.isnan(column.values).sum()):
-            raise DataError(f"strata is missing in {counted(n_gaps, 'row')}. Give each a stratum.")
+        if n_missing := int(np.isnan(column.values).sum()):
+            raise DataError(
+                f"strata is missing in {counted(n_missing, 'row')}. Give each a stratum."
+            )
         column = as_factor(column, "strata")
         factor, codes = Response("strata", column.levels), column.values
     strata = codes.astype(np.int64)

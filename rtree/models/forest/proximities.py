@@ -212,7 +212,7 @@ def _nearest(proximity: Floats, count: int) -> Flags:
 
 
 def _typical_values(column: pd.Series, groups: Sequence[Ints]) -> pd.Series:
-    """Return each group's median or commonest level: what `na_roughfix` would fill a gap with."""
+    """Return each group's median or commonest level: what `na_roughfix` would fill in."""
     if column.dtype.kind in "iuf":
         values = column.to_numpy(np.float64, na_value=np.nan)
         known = (values[rows][~np.isnan(values[rows])] for rows in groups)

@@ -78,7 +78,7 @@ def glm(
     chosen, settings = Family.from_text(family), _read_control(control)
     parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
     refuse_missing(
-        [name for name, x in zip(frame.schema.names, frame.x, strict=True) if _has_gap(x)]
+        [name for name, x in zip(frame.schema.names, frame.x, strict=True) if _has_missing(x)]
     )
     frame, classes = settle_response(drop_unused_levels(frame), chosen, positive)
     outcome = read_outcome(frame, chosen, classes)
@@ -123,7 +123,7 @@ def glm(
         )
 
 
-def _has_gap(values: Floats) -> bool:
+def _has_missing(values: Floats) -> bool:
     return bool(np.isnan(values).any())
 
 
@@ -143,7 +143,7 @@ def _read_start(start: Any, design: Design) -> Floats | None:
     if start is None:
         return None
     column, names = read_column(as_array(start, "start"), "start"), design.column_names
-    if column.has_levels or len(column.values) != len(names) or _has_gap(column.values):
+    if column.has_levels or len(column.values) != len(names) or _has_missing(column.values):
         raise ArgumentError(f"start needs {counted(len(names), 'number')}, for {listing(names)}.")
     return column.values
 

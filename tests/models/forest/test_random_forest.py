@@ -57,7 +57,7 @@ class TestTraps:
         assert forest.predict(B.tail(1).assign(same="d")).tolist() == ["yes"]
         assert forest.predict({"x": [60]}).tolist() == ["yes"]
 
-    def test_a_gap_costs_no_row(self, fit):
+    def test_a_missing_value_costs_no_row(self, fit):
         data = B.assign(x=B["x"].where(B["x"] != 5))
         forest = fit("y ~ .", data)
         assert len(forest.predicted) == 60
@@ -325,7 +325,7 @@ class TestResults:
             assert "Number of trees: 25" in other.summary()
         assert repr(loaded) == repr(forest)
 
-    def test_a_forest_from_r_does_not_guess_at_gaps(self):
+    def test_a_forest_from_r_does_not_guess_at_missing_values(self):
         forest = replace(rt.randomForest(X, Y, ntree=25, seed=1), imported=True)
         new = X.head(2).assign(**{"Petal.Width": [0.2, None]})
         assert forest.predict(new).isna().tolist() == [False, True]

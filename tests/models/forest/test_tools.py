@@ -12,7 +12,7 @@ IRIS = rt.data("iris")
 X, Y = IRIS.drop(columns="Species"), IRIS["Species"]
 
 
-def mixed_frame(seed, n=200, gaps=0.1):
+def mixed_frame(seed, n=200, missing=0.1):
     random = np.random.default_rng(seed)
     level = random.integers(60, size=n)
     frame = pd.DataFrame(
@@ -29,7 +29,7 @@ def mixed_frame(seed, n=200, gaps=0.1):
         }
     )
     amount = frame["number"] + level % 2 + (frame["few"] == "b") + random.normal(size=n) / 3
-    frame = frame.mask(random.random(frame.shape) < gaps)
+    frame = frame.mask(random.random(frame.shape) < missing)
     return frame.assign(amount=amount, kind=pd.qcut(amount, 3, ["x", "y", "z"]))
 
 
@@ -66,7 +66,7 @@ class TestPartialDependence:
 
 
 def test_walking_get_tree_gives_the_forests_leaves():
-    data = mixed_frame(2, gaps=0).drop(columns=["day", "amount"]).astype({"pair": "category"})
+    data = mixed_frame(2, missing=0).drop(columns=["day", "amount"]).astype({"pair": "category"})
     forest = rt.randomForest("kind ~ .", data, ntree=3, seed=1)
     each = forest.predict(data, nodes=True, predict_all=True)
     for k in (1, 2, 3):

@@ -199,7 +199,7 @@ def test_rfcv(name, seed, rows, options):
     assert_same_stream(R["rfcv"][name])
 
 
-def with_gaps(frame, **places):
+def with_missing(frame, **places):
     frame = frame.copy()
     for name, (first, step) in places.items():
         frame.loc[frame.index[first::step], name.replace("_", ".")] = None
@@ -213,11 +213,11 @@ def with_gaps(frame, **places):
             "flowers",
             12,
             "Species ~ .",
-            with_gaps(IRIS, Petal_Length=(2, 11), Sepal_Width=(4, 17)),
+            with_missing(IRIS, Petal_Length=(2, 11), Sepal_Width=(4, 17)),
             60,
         ),
         ("air", 13, "Temp ~ .", load("airquality"), 60),
-        ("mixed", 14, "Price ~ .", with_gaps(AUTOS, Type=(1, 9)), 100),
+        ("mixed", 14, "Price ~ .", with_missing(AUTOS, Type=(1, 9)), 100),
     ],
     ids=["flowers", "air", "mixed"],
 )
