@@ -16,7 +16,7 @@ from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.forest.fit import ForestFit
 from rtree.rcompat.labels import quote_name
 from rtree.trees.ensemble import Ensemble
-from rtree.trees.structure import AT_MOST, LEVELS, Tree, blank_nodes
+from rtree.trees.structure import AT_MOST, LEAF_VALUE, LEVELS, Tree, blank_nodes
 
 Parts = dict[str, RValue]
 MOST_LEVELS = 53  # R keeps a split's levels in the bits of a double
@@ -115,7 +115,7 @@ def _node_tables(forest: Parts) -> list[Any]:
 def _tree(columns: list[Any], n_bits: Ints, schema: Schema, is_classifier: bool) -> Tree:
     left, variables, splits, predictions = columns
     nodes = blank_nodes(len(left))
-    nodes["cut"] = predictions - is_classifier
+    nodes[LEAF_VALUE] = predictions - is_classifier
     inner = np.flatnonzero(left > 0)
     used = variables[inner]
     nodes["kind"][inner], nodes["n_children"][inner] = AT_MOST, 2
