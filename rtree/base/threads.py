@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+from rtree.base import cores
 from rtree.base.errors import ArgumentError
 
 Item = TypeVar("Item")
@@ -33,14 +34,14 @@ if hasattr(os, "register_at_fork"):
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """Return the number of threads to use. None and -1 mean all usable cores."""
-    if n_jobs is None or n_jobs == -1:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
-    if not hasattr(n_jobs, "__index__") or n_jobs < 1:
-        raise ArgumentError(f"n_jobs must be at least 1, or None for all cores, not {n_jobs!r}.")
-    return int(n_jobs)
+    """Return the number of threads to use. None and -1 mean all usable cores, -2 all but one."""
+    wanted = -1 if n_jobs is None else n_jobs
+    if not hasattr(wanted, "__index__") or wanted == 0:
+        raise ArgumentError(
+            "n_jobs must be a number of threads, None or -1 for all cores, or -2 for all but one, "
+            f"not {n_jobs!r}."
+        )
+    return int(wanted) if wanted > 0 else max(cores.usable_cores() + 1 + int(wanted), 1)
 
 
 def ordered_map(

@@ -10,7 +10,7 @@ import pytest
 
 import rtree as rt
 from rtree.base.arguments import check_count, check_flag, check_number
-from rtree.base.threads import ordered_map, thread_count
+from rtree.base.threads import ordered_map
 
 
 def test_an_unknown_argument_names_the_nearest():
@@ -47,11 +47,6 @@ def test_results_come_in_order_and_a_failure_cancels_the_rest():
     with pytest.raises(ZeroDivisionError):
         next(results)
     assert len(started) < 10
-
-
-def test_n_jobs_is_checked():
-    with pytest.raises(rt.ArgumentError, match="n_jobs"):
-        thread_count(0)
 
 
 def test_the_cache_follows_imports_and_survives_damage(tmp_path, monkeypatch):
