@@ -43,7 +43,8 @@ def tree_calls(train, folder):
     small, tree = rt.rpart("y ~ .", train), rt.rpart("y ~ .", train, cp=0, minsplit=5)
     means = rt.rpart("total_day_minutes ~ . - total_day_charge", train, cp=0.002)
     nodes, path = tree.frame.index.tolist(), Path(folder, "tree.rds")
-    R.run(f'saveRDS(tree, "{path}")')
+    rows = Path(folder, "rows.rds")
+    R.run(f'saveRDS(tree, "{path}"); saveRDS(train, "{rows}")')
     return {
         "print a tree": (lambda: repr(tree), "print(tree)"),
         "summary of a tree": (lambda: rt.summary(tree), "summary(tree)"),
@@ -63,6 +64,7 @@ def tree_calls(train, folder):
             "xpred.rpart(rpart(y ~ ., train))",
         ),
         "readRDS of a tree": (lambda: rt.readRDS(path), f'readRDS("{path}")'),
+        "readRDS of a frame": (lambda: rt.readRDS(rows), f'readRDS("{rows}")'),
         "rpart_plot": plotted(lambda: rt.rpart_plot(small), "rpart.plot(small)"),
         "plotcp": plotted(lambda: rt.plotcp(small), "plotcp(small)"),
         "meanvar": plotted(lambda: rt.meanvar(means), "meanvar(means)"),
