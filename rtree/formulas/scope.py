@@ -128,7 +128,7 @@ class Scope:
                 result = self._evaluate(operands[0], per_row)
                 for operator, operand in zip(operators, operands[1:], strict=True):
                     right = self._evaluate(operand, per_row and operator != "%in%")
-                    if operator == "-" and not self.fitting and not self.memory.inputs:
+                    if operator == "-" and not self._inputs.keys() <= self.memory.inputs.keys():
                         _refuse_difference_of_times(result, right, node)
                     result = _explained(node, apply_binary, operator, result, right)
                 return result

@@ -174,8 +174,7 @@ def _panel_size(ax: Axes) -> tuple[float, float]:
 
 
 def _room_around_centre(ax: Axes) -> tuple[float, float]:
-    centre, figure = (ax.bbox.min + ax.bbox.max) / 2, ax.figure.bbox
-    across, up = (
-        2 * min(pair) for pair in zip(centre - figure.min, figure.max - centre, strict=True)
-    )
-    return _points(ax, across), _points(ax, up)
+    box, page = ax.bbox, ax.figure.bbox
+    x, y = (box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2
+    across, up = min(x - page.x0, page.x1 - x), min(y - page.y0, page.y1 - y)
+    return _points(ax, 2 * across), _points(ax, 2 * up)

@@ -3,11 +3,12 @@
 import gzip
 import lzma
 import random
+import sqlite3
 import struct
 import sys
 import tracemalloc
 import warnings
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -114,6 +115,13 @@ def test_a_model_predicts_as_in_r(name, tmp_path):
     for fit in (from_models(name), rt.load(tmp_path / "model")):
         for newdata in (rows, with_missing, with_missing.tail(1)):
             np.testing.assert_array_equal(fit.predict(newdata), expected.iloc[newdata.index])
+
+
+def test_sql_sends_null_to_an_na_level():
+    query = rt.to_sql(from_models("na_level"), table="cases", dialect="sqlite")
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.DataFrame({"g": ["a", "NA", None, "<NA>"]}).to_sql("cases", database)
+        assert pd.read_sql(query, database)["prediction"].tolist() == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize("name", ["times", "duration", "duration_term"])

@@ -108,7 +108,7 @@ def _is_declared_missing(numbers: np.ndarray, column: RValue) -> np.ndarray:
     """Find the codes that an SPSS file declares missing, which R's is.na() counts too."""
     declared = column.attributes
     low, high = declared["na_range"].numbers() if "na_range" in declared else (np.inf, -np.inf)
-    listed = declared["na_values"].numbers() if "na_values" in declared else []
+    listed = declared["na_values"].numbers() if "na_values" in declared else np.empty(0)
     return np.isin(numbers, listed) | (low <= numbers) & (numbers <= high)
 
 

@@ -10,7 +10,9 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import FileError, LimitError
 from rtree.base.limits import MAX_NESTING
+from rtree.columns.column import Column
 from rtree.files.rds.objects import NA_LEVEL, RValue
+from rtree.formulas.scope import NO_ROWS, Memory
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import (
     BINARY,
@@ -26,7 +28,7 @@ from rtree.formulas.syntax import (
     Unary,
     parse,
 )
-from rtree.frame.schema import Kind, Predictor, Response, Schema, expression_of, node_of
+from rtree.frame.schema import Kind, Response, Schema, expression_of, node_of
 
 Levels = Mapping[str, Sequence[str]]
 LONGEST_ECHOED_VECTOR = 30
@@ -125,15 +127,21 @@ def largest_by_name(names: Sequence[str], variables: Ints, cuts: Floats) -> dict
     return dict(zip(names, largest.tolist(), strict=True))
 
 
-def with_na_level(predictor: Predictor) -> Predictor:
-    """Send missing values to the level that is NA, if there is one."""
-    if NA_LEVEL not in predictor.levels:
-        return predictor
-    node = node_of(predictor)
-    if isinstance(node, Call) and node.function == "addNA":
-        node = node.arguments[0]
-    text = spell(node, exact=True)
-    return predictor._replace(expression=f'ifelse(is.na({text}), "{NA_LEVEL}", {text})')
+def with_na_levels(schema: Schema) -> Schema:
+    """Send a factor's missing values to its level that is NA, if it has one."""
+    predictors, inputs = list(schema.predictors), {}
+    for at, predictor in enumerate(predictors):
+        if NA_LEVEL not in predictor.levels:
+            continue
+        node = node_of(predictor)
+        if isinstance(node, Call) and node.function == "addNA":
+            node = node.arguments[0]
+        if isinstance(node, Name):
+            inputs[node.name] = Column(NO_ROWS, "factor", predictor.levels)
+        text = spell(node, exact=True)
+        expression = f'ifelse(is.na({text}), "{NA_LEVEL}", {text})'
+        predictors[at] = predictor._replace(expression=expression)
+    return replace(schema, predictors=tuple(predictors), memory=Memory(inputs=inputs))
 
 
 def echo(call: RValue, learner: str) -> str:

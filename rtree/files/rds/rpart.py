@@ -1,6 +1,5 @@
 """A tree that R's rpart fitted, as an rtree fit."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.errors import FileError
 from rtree.base.integrity import require
-from rtree.files.rds.language import Terms, echo, largest_by_name, with_na_level
+from rtree.files.rds.language import Terms, echo, largest_by_name, with_na_levels
 from rtree.files.rds.objects import RValue
 from rtree.frame.schema import Schema
 from rtree.growing.cart.methods import class_method, zero_one_loss
@@ -72,8 +71,7 @@ def _schema(model: RValue, parts: Parts) -> Schema:
         largest = largest_by_name(names.tolist(), variables, table[:, 3])
     classes = model.attributes["ylevels"].levels() if "ylevels" in model.attributes else []
     response = terms.response(classes)
-    schema = terms.schema(terms.labels, response, levels, ordered, largest)
-    return replace(schema, predictors=tuple(map(with_na_level, schema.predictors)))
+    return with_na_levels(terms.schema(terms.labels, response, levels, ordered, largest))
 
 
 def _column(held: RValue) -> Any:

@@ -49,7 +49,7 @@ class Allowance:
 def unpacked(file: io.BufferedReader) -> Iterator[io.BufferedReader]:
     """Give the content of a file, however R compressed it."""
     start = file.peek(6)
-    errors: tuple[type[Exception], ...] = (EOFError, zlib.error, lzma.LZMAError)
+    errors: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error, lzma.LZMAError)
     inner: Any = file
     if start.startswith(b"\x1f\x8b"):
         inner = gzip.open(file)  # noqa: SIM115
@@ -64,7 +64,7 @@ def unpacked(file: io.BufferedReader) -> Iterator[io.BufferedReader]:
         with io.BufferedReader(inner, BUFFER_BYTES) as content:
             yield content
             content.read(1)  # The checksum is tested at the end.
-    except (OSError, *errors) as error:
+    except errors as error:
         if isinstance(error, OSError) and error.errno:
             raise
         raise Damaged(f"it cannot be unpacked ({error})") from error
