@@ -33,7 +33,7 @@ def report(arguments: Namespace) -> None:
     data = _training_data(arguments)
     options = {
         name: getattr(arguments, name)
-        for name in ("positive", "cost", "benefit", "title", "ntree", "seed")
+        for name in ("positive", "keep", "cost", "benefit", "title", "ntree", "seed")
         if getattr(arguments, name) is not None
     }
     result = rt.report(arguments.formula, data, arguments.output, n_jobs=arguments.jobs, **options)

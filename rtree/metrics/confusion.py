@@ -11,7 +11,7 @@ def count_pairs(predicted: Ints, actual: Ints, n_classes: int) -> Ints:
     return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
 
 
-def exact_interval(hits: Ints | int, trials: Ints | int) -> tuple[Floats, Floats]:
+def exact_interval(hits: Floats | Ints | int, trials: Floats | Ints | int) -> tuple[Floats, Floats]:
     """Return Clopper and Pearson's 95% interval for a rate."""
     misses = trials - hits
     low = np.where(hits == 0, 0.0, special.betaincinv(hits, misses + 1, 0.025))

@@ -1,6 +1,7 @@
 """DeLong's variance of the area under a ROC curve, and the interval and tests built on it.
 
-Each row's placement comes from its rank, so no pair of rows is ever compared.
+Each row's placement comes from its rank, so no pair of rows is ever compared. Where rows come in
+groups, the placements are summed by group, as in Obuchowski's estimator.
 """
 
 import math
@@ -10,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from rtree.base.arrays import Floats
+from rtree.metrics.clusters import group_deviations
 from rtree.metrics.ranking import Ranking
 
 
@@ -21,7 +23,7 @@ class Comparison(NamedTuple):
 
 
 def auc_variance(ranking: Ranking) -> float:
-    return _variance(*ranking.placements())
+    return _variance(ranking, *ranking.placements())
 
 
 def auc_interval(ranking: Ranking, level: float = 0.95) -> tuple[float, float]:
@@ -33,8 +35,8 @@ def paired_test(
     first: Ranking, second: Ranking, alternative: str = "two.sided", level: float = 0.95
 ) -> Comparison:
     """Compare two scorings of the same rows."""
-    gaps = (a - b for a, b in zip(first.placements(), second.placements(), strict=True))
-    variance, difference = _variance(*gaps), first.auc() - second.auc()
+    changes = (a - b for a, b in zip(first.placements(), second.placements(), strict=True))
+    variance, difference = _variance(first, *changes), first.auc() - second.auc()
     z = _standardised(difference, variance)
     p_value = _p_value(special.ndtr(z), special.ndtr(-z), alternative)
     return Comparison(z, p_value, interval=_interval(difference, variance, level))
@@ -50,7 +52,12 @@ def unpaired_test(first: Ranking, second: Ranking, alternative: str = "two.sided
     return Comparison(t, _p_value(special.stdtr(df, t), special.stdtr(df, -t), alternative), df)
 
 
-def _variance(of_events: Floats, of_others: Floats) -> float:
+def _variance(ranking: Ranking, of_events: Floats, of_others: Floats) -> float:
+    if (groups := ranking.groups) is not None:
+        own, other = groups[ranking.is_event], groups[~ranking.is_event]
+        size = int(groups.max()) + 1
+        totals = group_deviations(of_events, own, size) + group_deviations(of_others, other, size)
+        return float(totals @ totals)
     if min(len(of_events), len(of_others)) < 2:
         return math.nan
     return float(of_events.var(ddof=1) / len(of_events) + of_others.var(ddof=1) / len(of_others))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.metrics.confusion import exact_interval
+from rtree.metrics.clusters import rate_intervals
 
 
 def brier_score(probabilities: Floats, is_event: Flags) -> float:
@@ -11,18 +11,20 @@ def brier_score(probabilities: Floats, is_event: Flags) -> float:
 
 
 def quantile_bins(values: Floats, n_bins: int) -> Ints:
-    """Number the values by bins of about equal size, from 0 with no gaps. Ties share a bin."""
+    """Number the values by bins of about equal size, from 0 with none skipped. Ties share a bin."""
     _, rank, counts = np.unique(values, return_inverse=True, return_counts=True)
     middles = (np.cumsum(counts) - counts / 2) / len(values)
     return np.unique((middles * n_bins).astype(int), return_inverse=True)[1][rank]
 
 
-def calibration(probabilities: Floats, is_event: Flags, n_bins: int) -> dict[str, Floats | Ints]:
+def calibration(
+    probabilities: Floats, is_event: Flags, n_bins: int, groups: Ints
+) -> dict[str, Floats | Ints]:
     """Compare the predicted and the observed rate of events, in bins of similar predictions."""
     bins = quantile_bins(probabilities, n_bins)
     rows = np.bincount(bins)
     events = np.bincount(bins[is_event], minlength=len(rows))
-    low, high = exact_interval(events, rows)
+    low, high = rate_intervals(bins, is_event, groups, len(rows))
     return {
         "n": rows,
         "predicted": np.bincount(bins, probabilities) / rows,

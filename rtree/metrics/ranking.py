@@ -15,6 +15,7 @@ class Ranking(NamedTuple):
     others: Ints
     rank: Ints  # of each row's score in `scores`
     is_event: Flags  # of each row
+    groups: Ints | None = None  # of each row, if the rows are not independent
 
     def cutoffs(self) -> Floats:
         """Return a cutoff below, between and above the scores. Rows at or above it are flagged."""
@@ -45,10 +46,10 @@ class Ranking(NamedTuple):
         return (events + others)[::-1], events[::-1]
 
 
-def rank_scores(scores: Floats, is_event: Flags) -> Ranking:
+def rank_scores(scores: Floats, is_event: Flags, groups: Ints | None = None) -> Ranking:
     distinct, rank = np.unique(scores, return_inverse=True)
     events = np.bincount(rank[is_event], minlength=len(distinct))
-    return Ranking(distinct, events, np.bincount(rank) - events, rank, is_event)
+    return Ranking(distinct, events, np.bincount(rank) - events, rank, is_event, groups)
 
 
 def _from_here_up(counts: Ints) -> Ints:

@@ -1,32 +1,28 @@
 """What is wrong, or looks wrong, with the columns."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Floats
 from rtree.base.limits import MAX_LEVELS
 from rtree.base.messages import counted
 from rtree.columns.column import Column
 from rtree.frame.identifiers import KEY_ENDINGS, MIN_DISTINCT, is_identifier
 from rtree.frame.model_frame import ModelFrame
-from rtree.metrics.probabilities import quantile_bins
-from rtree.metrics.ranking import rank_scores
+from rtree.reporting.people import is_named_like_a_key, names_people
 
-IDENTIFIER = "Identifier"
-LEAK = "Likely leak"
+IDENTIFIER, LEAK, MISSING = "Identifier", "Likely leak", "Missing values"
+PEOPLE, POSSIBLY_PEOPLE, REPEATS = "Names of people", "Possible names", "Repeated customers"
 LEFT_OUT = "Left out of the models."
 
 MANY_LEVELS = 50
-MOST_ROWS_OF_A_CASE = 12
-# One column that ranks this well is more often a record of the outcome than a cause of it.
-LEAK_AUC = 0.95
-# So is a value that this share of the events has, and next to no other row.
-LEAK_SHARE, LEAK_PURITY, LEAK_ROWS = 0.25, 0.99, 20
-LEAK_BINS = 20
+MOST_ROWS_OF_A_KEY = 12
+# Whole numbers this long, of one length and one to a customer, are account numbers.
+KEY_DIGITS = 7
 NEAR_DUPLICATE_CORRELATION = 0.999
 ROWS_COMPARED, MOST_COLUMNS_COMPARED = 2000, 2000
 
@@ -38,8 +34,13 @@ class Finding(NamedTuple):
     action: str
 
 
-def unusable_columns(columns: Mapping[str, Column], distinct_rows: Flags) -> dict[str, Finding]:
-    """Find the columns that no model can learn from. The outcome plays no part in this."""
+def unusable_columns(
+    columns: Mapping[str, Column], once_each: Flags, are_repeated: bool, keep: Collection[str]
+) -> dict[str, Finding]:
+    """Find the columns that no model should learn from. The outcome plays no part in this.
+
+    `once_each` flags one row of each customer, since repeats would hide that a key's values differ.
+    """
     findings, first_with = {}, dict[bytes, str]()
     for name, column in columns.items():
         if column.values.ndim > 1:
@@ -53,37 +54,53 @@ def unusable_columns(columns: Mapping[str, Column], distinct_rows: Flags) -> dic
             findings[name] = Finding("Empty", name, "No row has a value.", LEFT_OUT)
         elif len(distinct) == 1 and codes.min() == 0:
             findings[name] = Finding("Constant", name, "Every row has the same value.", LEFT_OUT)
-        elif _identifies_cases(name, column._replace(values=values[distinct_rows]), len(distinct)):
+        elif name in keep:
+            continue
+        elif _is_key(name, column._replace(values=values[once_each]), len(distinct), are_repeated):
             detail = f"{len(distinct):,} different values in {counted(len(values), 'row')}."
             findings[name] = Finding(IDENTIFIER, name, detail, LEFT_OUT)
+        elif names_people(name, column):
+            detail = "Its levels look like people's names or addresses."
+            findings[name] = Finding(PEOPLE, name, detail, LEFT_OUT)
         elif original != name and original not in findings:
             findings[name] = Finding("Duplicate column", name, f"Repeats {original}.", LEFT_OUT)
     return findings
 
 
-def _identifies_cases(name: str, column: Column, n_distinct: int) -> bool:
-    """Besides plain identifiers, catch a key that recurs because a case has several rows."""
-    many = n_distinct >= max(MIN_DISTINCT, len(column.values) / MOST_ROWS_OF_A_CASE)
+def _is_key(name: str, column: Column, n_distinct: int, are_repeated: bool) -> bool:
+    """Besides plain identifiers, catch a key that recurs because a customer has several rows."""
+    many = n_distinct >= max(MIN_DISTINCT, len(column.values) / MOST_ROWS_OF_A_KEY)
     return (
         is_identifier(name, column)
         or (many and (name.casefold() == "id" or name.endswith(KEY_ENDINGS)))
         or (column.has_levels and n_distinct > MAX_LEVELS)
+        or (column.kind == "numeric" and _are_serial_numbers(name, column.values, are_repeated))
     )
 
 
+def _are_serial_numbers(name: str, values: Floats, are_repeated: bool) -> bool:
+    known = values[np.isfinite(values)]
+    if len(known) < MIN_DISTINCT or np.any(known != np.floor(known)):
+        return False
+    low, high = known.min(), known.max()
+    is_long = low >= 10 ** (KEY_DIGITS - 1) and high < 10 * low
+    has_form = are_repeated and (high - low < 1.2 * len(known) or is_long)
+    return (has_form or is_named_like_a_key(name)) and len(pd.unique(known)) >= 0.98 * len(known)
+
+
 def awkward_columns(rows: ModelFrame, is_training: Flags) -> Iterator[Finding]:
-    """Find gaps, and levels that are too many or too rare to learn well."""
+    """Find missing values, and levels that are too many or too rare to learn well."""
     for predictor, values in zip(rows.schema.predictors, rows.x, strict=True):
-        gaps = np.isnan(values)
-        if gaps.any():
-            detail = f"Missing in {counted(int(gaps.sum()), 'row')} ({gaps.mean():.1%})."
-            yield Finding("Gaps", predictor.name, detail, "Kept: every model scores these rows.")
+        missing = np.isnan(values)
+        if missing.any():
+            detail = f"Missing in {counted(int(missing.sum()), 'row')} ({missing.mean():.1%})."
+            yield Finding(MISSING, predictor.name, detail, "Kept: every model scores these rows.")
         if not predictor.levels:
             continue
-        if (count := len(np.unique(values[~gaps]))) > MANY_LEVELS:
+        if (count := len(np.unique(values[~missing]))) > MANY_LEVELS:
             action = "Kept, though trees can overfit such a column."
             yield Finding("Many levels", predictor.name, f"{count:,} levels.", action)
-        if unseen := int(np.count_nonzero(~gaps & ~np.isin(values, values[is_training]))):
+        if unseen := int(np.count_nonzero(~missing & ~np.isin(values, values[is_training]))):
             detail = f"{counted(unseen, 'held-out row')} with a level that no training row has."
             yield Finding("Unseen levels", predictor.name, detail, "Scored without that value.")
 
@@ -102,37 +119,3 @@ def near_duplicates(rows: ModelFrame) -> Iterator[Finding]:
         name, earlier = (rows.schema.names[numeric[at]] for at in (later, alike[later].argmax()))
         action = "Kept. The two share their credit as drivers."
         yield Finding("Near duplicate", name, f"Moves in step with {earlier}.", action)
-
-
-def likely_leaks(rows: ModelFrame, is_event: Flags, is_training: Flags) -> Iterator[Finding]:
-    """Find columns that give the outcome away by their values or by their gaps."""
-    action = "Kept. If it is not known before the outcome, remove it and run the report again."
-    for predictor, values in zip(rows.schema.predictors, rows.x, strict=True):
-        bins = _bins(values, is_factor=bool(predictor.levels))
-        area = _held_out_auc(bins, is_event, is_training)
-        sizes = np.bincount(bins)
-        events = np.bincount(bins[is_event], minlength=len(sizes))
-        telling = int(events[(events >= LEAK_PURITY * sizes) & (sizes >= LEAK_ROWS)].sum())
-        if area >= LEAK_AUC:
-            detail = f"On its own it predicts the outcome with an AUC of {area:.3f}."
-            yield Finding(LEAK, predictor.name, detail, action)
-        elif (share := telling / events.sum()) >= LEAK_SHARE:
-            detail = (
-                f"Some of its values or gaps all but prove the outcome, in {share:.0%} of cases."
-            )
-            yield Finding(LEAK, predictor.name, detail, action)
-
-
-def _bins(values: Floats, is_factor: bool) -> Ints:
-    """Number the levels or ranges from 1, with 0 for a gap."""
-    known, bins = ~np.isnan(values), np.zeros(len(values), np.int64)
-    n_bins = int(np.clip(known.sum() // 10, 1, LEAK_BINS))
-    bins[known] = 1 + (values[known] if is_factor else quantile_bins(values[known], n_bins))
-    return bins
-
-
-def _held_out_auc(bins: Ints, is_event: Flags, is_training: Flags) -> float:
-    """Score the held-out rows by the training rows' rate in their bin."""
-    sizes = np.bincount(bins, is_training)
-    rates = (np.bincount(bins, is_training & is_event) + is_event.mean()) / (sizes + 1)
-    return rank_scores(rates[bins[~is_training]], is_event[~is_training]).auc()

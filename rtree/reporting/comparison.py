@@ -1,18 +1,20 @@
 """The models side by side: choices are made on the tuning rows, and judged on the test rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Flags, Floats
-from rtree.metrics.confusion import exact_interval
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.metrics.clusters import group_deviations, rate_intervals
 from rtree.metrics.cutoffs import Stakes, best_cutoff
 from rtree.metrics.delong import auc_interval, paired_test
 from rtree.metrics.probabilities import brier_score, calibration
 from rtree.metrics.ranking import Ranking, rank_scores
-from rtree.reporting.contenders import Contenders
+from rtree.reporting import contenders
+from rtree.reporting.contender import Contender
 from rtree.reporting.study import TEST, TUNING, Study
 
 TOP_SHARE = 0.1
@@ -34,13 +36,13 @@ class Comparison:
     profit: pd.DataFrame | None
 
 
-def compare(study: Study, models: Contenders, stakes: Stakes | None) -> Comparison:
-    tuning = _rankings(models.probabilities(study.x(TUNING)), study.is_event(TUNING))
+def compare(study: Study, models: Mapping[str, Contender], stakes: Stakes | None) -> Comparison:
+    tuning = _rankings(contenders.probabilities(models, study.x(TUNING)), study.is_event(TUNING))
     best = max(tuning, key=lambda model: tuning[model].auc())
     cutoffs = {model: best_cutoff(ranking, stakes) for model, ranking in tuning.items()}
 
-    probabilities, is_event = models.probabilities(study.x(TEST)), study.is_event(TEST)
-    rankings = _rankings(probabilities, is_event)
+    probabilities, is_event = contenders.probabilities(models, study.x(TEST)), study.is_event(TEST)
+    rankings, groups = _rankings(probabilities, is_event, study.clusters()), study.groups_in(TEST)
     rows = {
         model: {
             "tuning_auc": tuning[model].auc(),
@@ -52,7 +54,7 @@ def compare(study: Study, models: Contenders, stakes: Stakes | None) -> Comparis
     }
     n_bins = int(np.clip(len(is_event) // ROWS_PER_CALIBRATION_BIN, 2, 10))
     bins = {
-        model: pd.DataFrame(calibration(chances.to_numpy(), is_event, n_bins))
+        model: pd.DataFrame(calibration(chances.to_numpy(), is_event, n_bins, groups))
         for model, chances in probabilities.items()
     }
     acts = {model: probabilities[model].to_numpy() >= cutoffs[model] for model in cutoffs}
@@ -62,7 +64,7 @@ def compare(study: Study, models: Contenders, stakes: Stakes | None) -> Comparis
         best,
         pd.DataFrame.from_dict(rows, orient="index").rename_axis("model"),
         pd.concat(bins, names=["model", "bin"]),
-        _profits(acts, is_event, stakes) if stakes else None,
+        _profits(acts, is_event, groups, stakes) if stakes else None,
     )
 
 
@@ -75,19 +77,26 @@ def segment_table(study: Study, tree: Any) -> pd.DataFrame:
         {"rule": rules["rule"], "training_n": rules["n"], "training_rate": expected}
     )
     table = table.sort_values("training_rate", ascending=False, kind="stable")
-    # A row with gaps stops short of the leaves where both ways are equally likely.
+    # A row with missing values stops short of the leaves where both ways are equally likely.
     for node in nodes[~nodes.isin(table.index)].unique():
         table.loc[node, "rule"] = f"stopped at node {node} by a missing value"
     tally = (
         is_event.groupby(nodes.to_numpy()).agg(["size", "sum"]).reindex(table.index, fill_value=0)
     )
     n, events = tally["size"], tally["sum"]
-    low, high = exact_interval(events.to_numpy(), n.to_numpy())
+    low, high = rate_intervals(
+        table.index.get_indexer(nodes), study.is_event(TEST), study.groups_in(TEST), len(table)
+    )
     return table.assign(n=n, share=n / n.sum(), events=events, rate=events / n, low=low, high=high)
 
 
-def _rankings(probabilities: pd.DataFrame, is_event: Flags) -> dict[str, Ranking]:
-    return {model: rank_scores(each.to_numpy(), is_event) for model, each in probabilities.items()}
+def _rankings(
+    probabilities: pd.DataFrame, is_event: Flags, groups: Ints | None = None
+) -> dict[str, Ranking]:
+    return {
+        model: rank_scores(each.to_numpy(), is_event, groups)
+        for model, each in probabilities.items()
+    }
 
 
 def _ranking_measures(ranking: Ranking, best: Ranking) -> dict[str, float]:
@@ -116,13 +125,13 @@ def _decision_measures(chances: Floats, is_event: Flags, cutoff: float) -> dict[
     }
 
 
-def _profits(acts: dict[str, Flags], is_event: Flags, stakes: Stakes) -> pd.DataFrame:
+def _profits(acts: dict[str, Flags], is_event: Flags, groups: Ints, stakes: Stakes) -> pd.DataFrame:
     """Return the profit per 1,000 test rows of acting on each model's choice, and on everyone."""
     worth = PROFIT_ROWS * (is_event * stakes.benefit - stakes.cost)
     rows = {}
     for policy, acted_on in (acts | {"everyone": np.ones(len(worth), bool)}).items():
         earned = np.where(acted_on, worth, 0)
-        profit, margin = earned.mean(), Z_95 * earned.std(ddof=1) / np.sqrt(len(earned))
+        profit, margin = earned.mean(), Z_95 * np.linalg.norm(group_deviations(earned, groups))
         rows[policy] = [acted_on.mean(), profit, profit - margin, profit + margin]
     columns = ["share", "profit", "low", "high"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("policy")

@@ -1,21 +1,19 @@
 """The three models of a report. They see the training rows and no others."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Floats
-from rtree.frame.schema import Schema
 from rtree.metrics.folds import grouped_folds
 from rtree.models.cart.entry import rpart
 from rtree.models.forest.entry import randomForest
-from rtree.models.single_tree import TreeFit
 from rtree.models.tree_tools import cost_complexity_path
-from rtree.reporting.logistic import Logistic, fit_logistic
-from rtree.reporting.study import TRAINING, Study, as_table
+from rtree.reporting.contender import Contender
+from rtree.reporting.logistic import fit_logistic
+from rtree.reporting.study import TRAINING, Study
 
 # From the simplest up, which is how ties between them are settled.
 TITLES = {"tree": "Pruned tree", "glm": "Logistic regression", "forest": "Random forest"}
@@ -30,41 +28,15 @@ FEW_LEVELS = 12
 MOST_ROWS_PER_TREE = 30_000
 
 
-@dataclass(frozen=True, eq=False)
-class Contenders:
-    schema: Schema
-    event: int
-    logistic: Logistic
-    tree: TreeFit
-    forest: Any
-    rows_per_tree: int
-    n_jobs: int | None
-
-    def probabilities(self, x: Floats) -> pd.DataFrame:
-        """Return each model's probability of the event."""
-        rows = as_table(self.schema, x)
-        votes = self.forest.predict(rows, type="prob", n_jobs=self.n_jobs)
-        return pd.DataFrame(
-            {
-                "tree": self.tree.predict(rows, type="prob").iloc[:, self.event],
-                "glm": self.logistic.probabilities(x),
-                "forest": votes.iloc[:, self.event],
-            }
-        )
+def probabilities(models: Mapping[str, Contender], x: Floats) -> pd.DataFrame:
+    """Return each model's probability of the event, for the study's coded rows."""
+    return pd.DataFrame({key: each.probabilities(each.code(x)) for key, each in models.items()})
 
 
-def fit_contenders(
-    study: Study,
-    ntree: int,
-    n_jobs: int | None,
-    rng: np.random.Generator,
-    advance: Callable[[int], object],
-) -> Contenders:
+def _fit_forest(
+    study: Study, ntree: int, n_jobs: int | None, rng: np.random.Generator
+) -> Contender:
     training = study.labelled(TRAINING)
-    logistic = fit_logistic(study, rng)
-    advance(1)
-    tree = _fit_tree(study, training, rng)
-    advance(1)
     rows_per_tree = min(len(training), MOST_ROWS_PER_TREE)
     forest = randomForest(
         study.formula,
@@ -74,18 +46,18 @@ def fit_contenders(
         seed=int(rng.integers(2**31)),
         n_jobs=n_jobs,
     )
-    advance(1)
-    return Contenders(study.rows.schema, study.event, logistic, tree, forest, rows_per_tree, n_jobs)
+    return Contender.of_plain_columns(study, forest, rows_per_tree, n_jobs)
 
 
-def _fit_tree(study: Study, training: pd.DataFrame, rng: np.random.Generator) -> TreeFit:
+def _fit_tree(study: Study, ntree: int, n_jobs: int | None, rng: np.random.Generator) -> Contender:
     """Grow a classification tree, and prune it for the sake of its rates, not of its classes.
 
     Pruning by errors would merge segments that churn at 40% and at 2%, since "no" is the best guess
     in both. A regression on 0 and 1 makes the same splits, and its cross-validation is by Brier
     score, so it picks the size.
     """
-    events, groups = study.is_event(TRAINING).astype(int), study.groups[study.within(TRAINING)]
+    training = study.labelled(TRAINING)
+    events, groups = study.is_event(TRAINING).astype(int), study.groups_in(TRAINING)
     smallest = max(round(SMALLEST_LEAF_SHARE * len(training)), min(7, len(training) // 6), 1)
     # rpart's own na_action would drop the rows that lack every predictor, and so shift the rates.
     shape: dict[str, Any] = {"maxdepth": TREE_DEPTH, "minbucket": smallest, "na_action": None}
@@ -101,11 +73,20 @@ def _fit_tree(study: Study, training: pd.DataFrame, rng: np.random.Generator) ->
 
     # A factor of many levels can win every split by chance, so a tree without them is tried too.
     schema, outcome = study.rows.schema, study.response.name
-    every = list(schema.names)
-    plain = [p.name for p in schema.predictors if p.ordered or len(p.levels) <= FEW_LEVELS]
-    _, n_leaves, names = min(
-        map(best_size, [plain, every] if plain and plain != every else [every])
-    )
+    # The tree's rules are printed, so it takes no column whose levels could be people.
+    shown = [p for p in schema.predictors if p.name not in study.private]
+    every = [p.name for p in shown]
+    plain = [p.name for p in shown if p.ordered or len(p.levels) <= FEW_LEVELS]
+    choices = [plain, every] if plain and plain != every else [every]
+    _, n_leaves, names = min(map(best_size, choices)) if shown else (0, 1, list(schema.names))
     tree = rpart(study.formula, data=training[[*names, outcome]], cp=-1, xval=0, **shape)
     path = cost_complexity_path(tree)
-    return tree.prune(alpha=float(path.loc[path["n_leaves"] <= n_leaves, "alpha"].iloc[0]))
+    tree = tree.prune(alpha=float(path.loc[path["n_leaves"] <= n_leaves, "alpha"].iloc[0]))
+    return Contender.of_plain_columns(study, tree, len(training), n_jobs)
+
+
+FITTERS: dict[str, Callable[[Study, int, int | None, np.random.Generator], Contender]] = {
+    "tree": _fit_tree,
+    "glm": fit_logistic,
+    "forest": _fit_forest,
+}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 
 # Rows that are alike and make up more of the data than this are a common profile, not one case.
 LARGEST_SHARE = 0.05
@@ -29,13 +29,13 @@ def find_copies(columns: Sequence[Floats]) -> Ints:
     for column in columns:
         codes, _ = pd.factorize(column, use_na_sentinel=False)
         log_expected += np.log(np.bincount(codes) / len(own))[codes]
-    return np.where((log_expected < 0) & _is_small(sizes), first, own)
+    return np.where((log_expected < 0) & is_small(sizes, len(own)), first, own)
 
 
 def find_repeats(identifier: Floats) -> Ints:
     """Like `find_copies`, for rows that share an identifier."""
     first = first_equal([identifier])
-    is_repeat = ~np.isnan(identifier) & _is_small(np.bincount(first)[first])
+    is_repeat = ~np.isnan(identifier) & is_small(np.bincount(first)[first], len(first))
     return np.where(is_repeat, first, np.arange(len(first)))
 
 
@@ -61,5 +61,5 @@ def join(links: Sequence[Ints]) -> Ints:
     return csgraph.connected_components(graph, directed=False)[1]
 
 
-def _is_small(sizes: Ints) -> np.ndarray:
-    return sizes <= max(LARGEST_SHARE * len(sizes), ALWAYS_SMALL)
+def is_small(sizes: Ints, n_rows: int) -> Flags:
+    return sizes <= max(LARGEST_SHARE * n_rows, ALWAYS_SMALL)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +50,9 @@ def draw_figures(
     stakes: Stakes | None,
 ) -> dict[str, Any]:
     event = study.response.levels[study.event]
-    with style.context(["default", _STYLE]):
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The fonts that count are the reader's, not this machine's.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
         pictures: dict[str, Any] = _curves(comparison, event)
         pictures["dependence"] = _dependence(dependence, event)
         pictures["tree"] = _tree(tree, event)

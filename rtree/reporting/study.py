@@ -1,5 +1,7 @@
 """The rows and columns that a report works on, checked and dealt into three parts."""
 
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,36 +9,51 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.base.errors import DataError, FormulaError
-from rtree.base.messages import counted, listing
+from rtree.base.errors import ArgumentError, DataError, FormulaError, RtreeError
+from rtree.base.messages import counted, listing, suggest
 from rtree.columns.coercion import as_factor, used_codes
-from rtree.columns.column import SECONDS_PER_DAY, Column
+from rtree.columns.column import Column
+from rtree.columns.source import Source
 from rtree.evaluation.outcomes import rarer_class, read_outcome
 from rtree.formulas.scope import Scope
 from rtree.formulas.spelling import variable_name
-from rtree.formulas.syntax import Name
+from rtree.formulas.syntax import Name, names_in
 from rtree.formulas.terms import Formula, read_formula
+from rtree.frame.decoding import decoded
 from rtree.frame.model_frame import ModelFrame, Options, build, open_data
-from rtree.frame.schema import Predictor, Response, Schema
+from rtree.frame.schema import Predictor, Response
 from rtree.metrics.folds import grouped_folds
 from rtree.rcompat.labels import quote_name
-from rtree.reporting import checks, copies
+from rtree.reporting import checks, leaks, people
 from rtree.reporting.checks import Finding
+from rtree.reporting.screening import screen_by_outcome, screen_rows
 
 TRAINING, TUNING, TEST = PARTS = ("training", "tuning", "test")
 # The rows are dealt into equal folds, and these are the folds' parts.
 _PART_OF_FOLD = np.array([0, 0, 0, 1, 2])
+# Columns are judged by the outcome on at most this many rows, none of them for testing.
+MOST_ROWS_JUDGED = 50_000
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     rows: ModelFrame
     event: int
-    # Rows that record the same case share a group.
+    # The rows of one customer, and copies of one row, share a group.
     groups: Ints
     # Each row's position in PARTS.
     parts: Ints
     findings: list[Finding]
+    # Whether customers were found to have several rows.
+    has_repeats: bool
+    # The predictors whose levels the page must not show, and every level that it must not.
+    private: frozenset[str]
+    private_levels: frozenset[str]
+    # The likely leaks that the models use, and those that they do not.
+    kept_leaks: list[str]
+    dropped_leaks: list[str]
+    # The same rows with the dropped leaks among the predictors.
+    rows_with_leaks: ModelFrame | None
 
     @property
     def response(self) -> Response:
@@ -58,64 +75,140 @@ class Study:
     def is_event(self, part: str) -> Flags:
         return np.asarray(self.rows.y[self.within(part)] == self.event)
 
+    def groups_in(self, part: str) -> Ints:
+        return self.groups[self.within(part)]
+
+    def clusters(self, rows: Ints | slice = slice(None)) -> Ints | None:
+        """Number the groups of some test rows, or return None if each row is one of its own."""
+        codes, distinct = pd.factorize(self.groups_in(TEST)[rows])
+        return codes if len(distinct) < len(codes) else None
+
+    def n_groups(self) -> int:
+        return len(pd.unique(self.groups))
+
+    def fewest_tested(self) -> int:
+        """Return how many different customers the smaller class has among the test rows."""
+        groups, is_event = self.groups_in(TEST), self.is_event(TEST)
+        return min(len(pd.unique(groups[each])) for each in (is_event, ~is_event))
+
     def x(self, part: str) -> Floats:
         return self.rows.x[:, self.within(part)]
 
     def labelled(self, part: str) -> pd.DataFrame:
         """Return a part's predictors and outcome as a table."""
-        codes = self.rows.y[self.within(part)].astype(np.int8)
-        classes = pd.Categorical.from_codes(codes, dtype=self.response.dtype)
-        outcome = pd.Series(classes, name=self.response.name)
-        return pd.concat([as_table(self.rows.schema, self.x(part)), outcome], axis="columns")
+        return self.table(self.rows.schema.predictors, self.x(part), self.rows.y[self.within(part)])
+
+    def table(self, predictors: Sequence[Predictor], x: Any, y: Floats) -> pd.DataFrame:
+        """Turn coded rows back into columns."""
+        columns = {p.name: decoded(p, row) for p, row in zip(predictors, x, strict=True)}
+        classes = pd.Categorical.from_codes(y.astype(np.int8), dtype=self.response.dtype)
+        return pd.DataFrame(columns | {self.response.name: classes})
 
 
-def prepare_study(formula: str, data: Any, positive: object, rng: np.random.Generator) -> Study:
+def prepare_study(
+    formula: str, data: Any, positive: object, keep: Sequence[str], rng: np.random.Generator
+) -> Study:
     source = open_data(formula, data)
     parsed, scope = read_formula(formula, source.names), Scope(source)
     outcome, known = _two_classes(formula, scope)
     _check_terms(parsed, source.names)
-    columns = {}
-    for node in parsed.variables:
-        column = scope.variable(node)
-        columns[variable_name(node)] = column._replace(values=column.values[..., known])
-    groups, unusable = _screen(columns)
-    terms = tuple((node,) for node in parsed.variables if variable_name(node) not in unusable)
-    if not terms:
-        raise DataError(
-            f"No predictor is left: {listing(list(unusable))} can only be constant, empty or "
-            "identify the rows. Add columns that describe them."
+    columns = {
+        variable_name(node): _rows_of(scope.variable(node), known) for node in parsed.variables
+    }
+    kept = _kept_terms(parsed, keep)
+    table = _whole_table(source, parsed, columns, known)
+    is_rarer = outcome.values[known] == rarer_class(outcome.values[known])
+    groups, repeats, unusable = screen_rows(columns, table, is_rarer, kept)
+
+    def without(left_out: Collection[str]) -> ModelFrame:
+        terms = tuple((node,) for node in parsed.variables if variable_name(node) not in left_out)
+        if not terms:
+            raise DataError(
+                f"No predictor is left: {listing(list(left_out))} can only be constant, empty, or "
+                "identify rows or people. Add columns that describe them."
+            )
+        # A fresh scope remembers nothing of the columns that are left out.
+        own, options = Scope(source), Options(None, None, "na_pass", "class", "missing", False)
+        return build(
+            replace(parsed, terms=terms, removed=()), own, _two_classes(formula, own)[0], options
         )
-    options = Options(None, None, "na_pass", "class", "missing", False)
-    rows = build(replace(parsed, terms=terms, removed=()), scope, outcome, options)
+
+    rows = every = without(unusable)
     assert rows.schema.response is not None
-    event = rarer_class(rows.y) if positive is None else rows.schema.response.code(positive)
-    parts = _deal(rows, groups, rng)
+    event = rows.schema.response.event(np.bincount(rows.y.astype(np.intp)), positive)
+    folds = _deal(rows, groups, rng)
+    parts = _PART_OF_FOLD[folds]
+    judged = np.flatnonzero(parts != PARTS.index(TEST))
+    judged = _some_groups(judged, groups, is_rarer)
+    sample = leaks.Sample(rows.y[judged] == event, groups[judged], folds[judged])
+    usable = {
+        name: _rows_of(each, judged) for name, each in columns.items() if name not in unusable
+    }
+    private = {
+        name
+        for name in usable
+        if people.could_name_people(name, columns[name]) or people.names_people(name, columns[name])
+    }
+    by_outcome, dropped = screen_by_outcome(usable, sample, private, kept)
+    found_leaks = [each.column for each in by_outcome if each.check == checks.LEAK]
+    dropped_leaks = [name for name in found_leaks if name in dropped]
+    if dropped:
+        rows = without({*unusable, *dropped})
     findings = [
-        *checks.likely_leaks(rows, rows.y == event, parts == 0),
+        *by_outcome,
+        *repeats,
+        *_missing_outcomes(rows),
         *unusable.values(),
-        *_row_findings(rows, groups),
         *checks.near_duplicates(rows),
         *checks.awkward_columns(rows, parts == 0),
     ]
-    return Study(rows, event, groups, parts, findings)
+    return Study(
+        rows,
+        event,
+        groups,
+        parts,
+        findings,
+        any(each.check == checks.REPEATS for each in repeats),
+        frozenset(private),
+        frozenset(level for name in (*private, *unusable) for level in columns[name].levels),
+        [name for name in found_leaks if name not in dropped],
+        dropped_leaks,
+        every if dropped_leaks else None,
+    )
 
 
-def as_table(schema: Schema, x: Floats) -> pd.DataFrame:
-    """Turn coded predictors back into columns of their own types."""
-    columns = {p.name: as_column(p, row) for p, row in zip(schema.predictors, x, strict=True)}
-    return pd.DataFrame(columns)
+def _rows_of(column: Column, rows: Ints) -> Column:
+    is_whole = len(rows) == column.values.shape[-1]
+    return column if is_whole else column._replace(values=column.values[..., rows])
 
 
-def as_column(predictor: Predictor, values: Floats) -> Any:
-    if predictor.levels:
-        codes = np.nan_to_num(values, nan=-1).astype(np.int32)
-        return pd.Categorical.from_codes(codes, list(predictor.levels), predictor.ordered)
-    if predictor.kind == "logical":
-        return pd.arrays.BooleanArray(values == 1, np.isnan(values))
-    if predictor.kind in ("date", "datetime"):
-        seconds = values * (SECONDS_PER_DAY if predictor.kind == "date" else 1)
-        return np.round(seconds * 1e6).astype("datetime64[us]")
-    return values
+def _kept_terms(formula: Formula, keep: Sequence[str]) -> set[str]:
+    """Return the terms that `keep` names, by their own labels or by a column that they read."""
+    labels = {
+        variable_name(node): {variable_name(node), *names_in(node)} for node in formula.variables
+    }
+    known = set().union(*labels.values())
+    for name in keep:
+        if name not in known:
+            raise ArgumentError(
+                f"keep names {name!r}, which is not among the formula's predictors."
+                f"{suggest(str(name), sorted(known))}"
+            )
+    return {term for term, own in labels.items() if own.intersection(keep)}
+
+
+def _whole_table(
+    source: Source, formula: Formula, columns: dict[str, Column], known: Ints
+) -> dict[str, Column]:
+    """Return every column but the outcome. Those outside the formula can show the customer too."""
+    assert formula.response is not None
+    table, outcome = {}, set(names_in(formula.response))
+    for name in source.names:
+        if name not in outcome:
+            # A column that no model reads need not be readable.
+            with suppress(RtreeError):
+                table[name] = columns.get(name) or _rows_of(source.read(name), known)
+    return table
 
 
 def _two_classes(formula: str, scope: Scope) -> tuple[Column, Ints]:
@@ -144,29 +237,18 @@ def _check_terms(formula: Formula, names: list[str]) -> None:
             raise FormulaError(f"The formula removes {node.name!r}, which is not a column.")
 
 
-def _screen(columns: dict[str, Column]) -> tuple[Ints, dict[str, Finding]]:
-    """Group the rows that record one case, and find the columns to leave out."""
-
-    def vectors(names: Any) -> list[Floats]:
-        return [row for name in names for row in np.atleast_2d(columns[name].values)]
-
-    whole_rows = copies.find_copies(vectors(columns))
-    # An identifier is known by its values all differing, which copied rows would hide.
-    unusable = checks.unusable_columns(columns, whole_rows == np.arange(len(whole_rows)))
-    links = [whole_rows]
-    if unusable and (kept := [name for name in columns if name not in unusable]):
-        links.append(copies.find_copies(vectors(kept)))
-    for name, finding in unusable.items():
-        if finding.check == checks.IDENTIFIER:
-            links.append(copies.find_repeats(columns[name].values))
-    return copies.join(links), unusable
+def _some_groups(rows: Ints, groups: Ints, is_rarer: Flags) -> Ints:
+    """Thin out many rows evenly, unless that would leave few of the rarer class."""
+    step = min(len(rows) // MOST_ROWS_JUDGED, np.count_nonzero(is_rarer[rows]) // 1000) or 1
+    return rows[pd.util.hash_array(groups[rows]) % step == 0]
 
 
 def _deal(rows: ModelFrame, groups: Ints, rng: np.random.Generator) -> Ints:
     assert rows.schema.response is not None
     rarer = rarer_class(rows.y)
     is_rarer = rows.y == rarer
-    parts = _PART_OF_FOLD[grouped_folds(groups, is_rarer.astype(int), len(_PART_OF_FOLD), rng)]
+    folds = grouped_folds(groups, is_rarer.astype(int), len(_PART_OF_FOLD), rng)
+    parts = _PART_OF_FOLD[folds]
     fewest = len(np.unique(groups[is_rarer]))
     if fewest < len(_PART_OF_FOLD) or len(np.unique(parts[~is_rarer])) < len(PARTS):
         raise DataError(
@@ -174,19 +256,11 @@ def _deal(rows: ModelFrame, groups: Ints, rng: np.random.Generator) -> Ints:
             f"tune and test on separate rows. {rows.schema.response.name} is "
             f"{rows.schema.response.levels[rarer]!r} in {fewest:,}."
         )
-    return parts
+    return folds
 
 
-def _row_findings(rows: ModelFrame, groups: Ints) -> list[Finding]:
+def _missing_outcomes(rows: ModelFrame) -> list[Finding]:
     assert rows.schema.response is not None
-    findings = []
-    if rows.n_dropped:
-        detail = f"The outcome is missing in {counted(rows.n_dropped, 'row')}."
-        findings.append(
-            Finding("Gaps", rows.schema.response.name, detail, "Those rows are left out.")
-        )
-    if repeats := len(groups) - len(np.unique(groups)):
-        detail = f"{counted(repeats, 'row')} with the predictors or identifier of an earlier row."
-        action = "Kept with that row, so that no model is tested on a row it has seen."
-        findings.append(Finding("Duplicate rows", "", detail, action))
-    return findings
+    detail = f"The outcome is missing in {counted(rows.n_dropped, 'row')}."
+    finding = Finding(checks.MISSING, rows.schema.response.name, detail, "Those rows are left out.")
+    return [finding] if rows.n_dropped else []

@@ -41,7 +41,7 @@ def test_no_cutoff_earns_more_than_the_best(scored, stakes):
 
 def test_calibration_keeps_ties_together_and_loses_no_row(scored):
     scores, is_event = scored
-    bins = calibration(scores, is_event, 5)
+    bins = calibration(scores, is_event, 5, np.arange(len(scores)))
     assert set(np.cumsum(bins["n"])) <= set(np.cumsum(np.unique(scores, return_counts=True)[1]))
     assert_allclose(bins["n"] @ bins["observed"], is_event.sum())
     assert ((bins["low"] <= bins["observed"]) & (bins["observed"] <= bins["high"])).all()

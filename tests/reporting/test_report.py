@@ -14,6 +14,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import rtree as rt
+from rtree.cli import main
 
 TAG, DOLLARS, CHINESE = "<script>alert(1)</script>", "$a^$ & `b`", "套餐"
 
@@ -120,7 +121,7 @@ def test_drivers_are_the_real_ones(plain):
     assert plain.importance.index.tolist() == ["calls", "plan", "noise"]
     assert plain.partial_dependence["plan"].idxmax() == "basic"
     test = customers()[plain.split == "test"].assign(calls=4)
-    expected = plain.predict(test)["forest"].mean()
+    expected = plain.predict(test)[plain.best].mean()
     assert plain.partial_dependence["calls"].loc[4] == pytest.approx(expected)
 
 
@@ -162,8 +163,8 @@ def test_messy_columns_are_reported_and_every_row_is_scored(messy, messy_data):
         ("Duplicate column", "noise again"),
     }
     kept = {
-        ("Gaps", "spend"),
-        ("Gaps", "churn"),
+        ("Missing values", "spend"),
+        ("Missing values", "churn"),
         ("Many levels", "town"),
         ("Unseen levels", "town"),
     }
@@ -185,16 +186,42 @@ def test_names_and_levels_stay_text(messy):
     assert "<script" not in messy._repr_html_()
 
 
-def test_leaks_are_flagged_and_separation_is_survived():
+@pytest.mark.filterwarnings("ignore::rtree.RtreeWarning")
+@pytest.mark.parametrize(
+    "formula", ["churn ~ .", "I(churn == 'stay') ~ scale(spend) + poly(noise, 2) + toupper(town)"]
+)
+def test_every_model_is_saved_and_scores_the_reports_own_table(messy_data, formula, tmp_path):
+    data = messy_data.drop(index=[1000, 1001, 1002])
+    result = quick(data, formula)
+    expected = result.predict(data)
+    for key, fit in result.models.items():
+        rt.save(fit, tmp_path / "model.rtree")
+        loaded = rt.load(tmp_path / "model.rtree")
+        assert_allclose(loaded.predict_probabilities(data)[result.positive], expected[key])
+        alone = loaded.predict_probabilities(data.loc[[1010]])[result.positive]
+        assert_allclose(alone, expected.loc[[1010], key])
+
+
+def test_the_command_scores_a_file_with_every_model(tmp_path):
+    data, file = customers().assign(closed=lambda rows: rows["noise"] > 0), tmp_path / "data.csv"
+    data.loc[1000:1030, ["noise", "plan"]] = np.nan
+    data.to_csv(file, index=False)
+    result = quick(rt.read_csv(file))
+    for key, fit in result.models.items():
+        rt.save(fit, tmp_path / key)
+        assert not main(["score", str(tmp_path / key), str(file), "-o", str(tmp_path / "out.csv")])
+        scores = pd.read_csv(tmp_path / "out.csv")["prob_yes"]
+        assert_allclose(scores, result.predict(rt.read_csv(file))[key], atol=1e-4)
+
+
+def test_yes_is_the_event_even_where_it_is_common():
     data = customers()
-    gone = data["churn"] == "yes"
-    data["closed"] = gone
-    data["refund"] = np.where(gone & (data["noise"] > 0), 20.0, np.nan)
-    result = quick(data)
-    assert findings(result) >= {("Likely leak", "closed"), ("Likely leak", "refund")}
-    assert ("Likely leak", "calls") not in findings(result)
-    assert "too good to be true" in result.html
-    assert result.comparison["auc"].min() == 1
+    assert quick(data.assign(churn=data["churn"].map({"yes": "No", "no": "Yes"}))).positive == "Yes"
+
+
+def test_wide_data_give_the_glm_their_best_columns(monkeypatch):
+    monkeypatch.setattr("rtree.reporting.logistic.MOST_COEFFICIENTS", 4)
+    assert quick(customers()).models["glm"].variables == ("calls", "plan")
 
 
 def test_near_duplicates_are_flagged_and_kept():

@@ -1,0 +1,79 @@
+"""Which rows belong together, and which columns the models may use."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arrays import Flags, Ints
+from rtree.base.messages import counted, listing
+from rtree.columns.column import Column
+from rtree.reporting import checks, copies, leaks
+from rtree.reporting.checks import Finding
+from rtree.reporting.customers import find_customers
+
+
+def screen_rows(
+    columns: dict[str, Column], table: dict[str, Column], is_rarer: Flags, kept: set[str]
+) -> tuple[Ints, list[Finding], dict[str, Finding]]:
+    """Return each row's group, what was found about the rows, and the columns to leave out.
+
+    `columns` are the formula's predictors, and `table` is every column but the outcome.
+    """
+
+    def copies_in(names: Iterable[str]) -> Ints:
+        return copies.find_copies(
+            [row for name in names for row in np.atleast_2d(columns[name].values)]
+        )
+
+    customers, duplicates = find_customers(table, is_rarer), [copies_in(columns)]
+    repeats = [customers.links] if customers else []
+    once_each = ~pd.Index(copies.join(duplicates + repeats)).duplicated()
+    unusable = checks.unusable_columns(columns, once_each, customers is not None, kept)
+    if unusable and (usable := [name for name in columns if name not in unusable]):
+        duplicates.append(copies_in(usable))
+    if not customers:
+        # Too few customers may recur to form a pattern, and a key still tells which do.
+        others = {name: table[name] for name in table if name not in columns or name in kept}
+        found = unusable | checks.unusable_columns(others, once_each, False, ())
+        keys = (name for name, each in found.items() if each.check == checks.IDENTIFIER)
+        duplicates += [copies.find_repeats((columns.get(key) or table[key]).values) for key in keys]
+    groups, findings = copies.join(duplicates + repeats), []
+    if customers:
+        detail = (
+            f"The {len(groups):,} rows describe about {len(pd.unique(groups)):,} customers, who "
+            f"recur with the same {listing(customers.columns)}."
+        )
+        action = "Each customer's rows stay together, in one part and one fold."
+        findings.append(Finding(checks.REPEATS, "", detail, action))
+    if count := len(groups) - len(pd.unique(copies.join(duplicates))):
+        detail = f"{counted(count, 'row')} with the predictors or identifier of an earlier row."
+        action = "Kept with that row, so that no model is tested on a row it has seen."
+        findings.append(Finding("Duplicate rows", "", detail, action))
+    return groups, findings, unusable
+
+
+def screen_by_outcome(
+    columns: dict[str, Column], sample: leaks.Sample, private: set[str], kept: set[str]
+) -> tuple[list[Finding], set[str]]:
+    """Find the leaks, and the `private` columns of no use. Also return the columns to leave out."""
+    reasons = leaks.find_leaks(columns, sample)
+    idle = {name for name in private if not leaks.has_effect(columns[name], sample)}
+    dropped = (reasons.keys() | idle) - kept
+    if len(dropped) == len(columns):
+        dropped = set()
+    findings = []
+    for name, why in reasons.items():
+        action = f"{checks.LEFT_OUT} If it is known before the outcome, name it in keep."
+        if name not in dropped:
+            action = "Kept, as asked." if name in kept else "Kept, for lack of other predictors."
+        findings.append(Finding(checks.LEAK, name, why, action))
+    for name in (name for name in columns if name in private and name not in reasons):
+        detail, action = (
+            "Its levels could be people's names.",
+            "Kept, but its levels are not shown.",
+        )
+        if name in dropped:
+            detail, action = f"{detail} They show no effect.", checks.LEFT_OUT
+        findings.append(Finding(checks.POSSIBLY_PEOPLE, name, detail, action))
+    return findings, dropped
