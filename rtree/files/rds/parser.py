@@ -1,4 +1,4 @@
-"""R's serialization format, versions 2 and 3, as "R Internals" describes it.
+"""R's serialization format, versions 2 and 3.
 
 Functions, environments and compiled code are stepped over, and nothing is run.
 """
