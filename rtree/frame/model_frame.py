@@ -54,6 +54,8 @@ class ModelFrame:
     rows: Ints
     # How many rows were dropped for missing values.
     n_dropped: int
+    # The positions of the factors that came as plain text, not as categories.
+    texts: frozenset[int] = frozenset()
 
     def take(self, rows: Ints | Flags) -> Self:
         """Return some of the rows, given by position or by flags, under the same schema."""
@@ -253,7 +255,7 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
         formula.text, tuple(predictors), response, offsets, rule, scope.memory, source.file_format
     )
     index = source.index if is_whole else source.index[rows]
-    return ModelFrame(schema, x, y, weights, offset, index, rows, n_dropped)
+    return ModelFrame(schema, x, y, weights, offset, index, rows, n_dropped, frozenset(texts))
 
 
 def replay(schema: Schema, data: Any, unseen: str = "warn") -> ModelFrame:

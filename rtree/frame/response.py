@@ -15,7 +15,10 @@ from rtree.formulas.syntax import Call, Node
 from rtree.frame.schema import Response, expression_of
 
 # "auto" goes by the column's type. So does "as_is", which takes 0/1 numbers without a warning.
-ResponseMode = Literal["auto", "as_is", "class", "numeric"]
+# "class" takes any values as classes, and "implied_class" any but numbers that look like amounts.
+ResponseMode = Literal["auto", "as_is", "class", "implied_class", "numeric"]
+MOST_CLASS_NUMBERS = 30
+MOST_CLASS_FRACTIONS = 5
 
 
 def code_response(
@@ -24,6 +27,9 @@ def code_response(
     """Describe the response and return `y` for the kept `rows`."""
     column = whole._replace(values=whole.values[..., rows])
     name, expression = variable_name(node), expression_of(node)
+    if mode == "implied_class":
+        _refuse_amounts(column, node)
+        mode = "class"
     if infinite := np.count_nonzero(np.isinf(column.values)):
         raise DataError(
             f"The response {name} is infinite in {counted(infinite, 'row')}. "
@@ -64,6 +70,19 @@ def code_response(
     were_integers = bool(np.isnan(whole.values).any() and np.all(y == np.floor(y)))
     is_integer = column.is_integer or column.kind == "logical" or were_integers
     return Response(name, expression=expression, is_integer=is_integer), y
+
+
+def _refuse_amounts(column: Column, node: Node) -> None:
+    if column.kind != "numeric" or column.values.ndim > 1:
+        return
+    values = np.unique(column.values)
+    are_whole = np.all(values == np.floor(values))
+    if len(values) > (MOST_CLASS_NUMBERS if are_whole else MOST_CLASS_FRACTIONS):
+        raise DataError(
+            f"The response {variable_name(node)} has {len(values):,} different numbers, but this "
+            "learner only classifies. For an amount, use rpart, randomForest or bagging. If each "
+            f"number is a class, write factor({spell(node)}) on the left of the formula."
+        )
 
 
 def _as_classes(column: Column, name: str) -> Column:

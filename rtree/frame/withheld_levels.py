@@ -56,7 +56,7 @@ def restore_levels(schema: Schema, data: Any) -> Schema:
 
 
 def merge_levels(one: Predictor, other: Predictor) -> Predictor | None:
-    """Return the predictor that two models share, if they differ only in what they withhold."""
+    """Return the predictor that two models share, if its levels differ only where withheld."""
     if one == other:
         return one
     if _but_for_labels(one) != _but_for_labels(other):
@@ -74,12 +74,13 @@ def merge_levels(one: Predictor, other: Predictor) -> Predictor | None:
     return one._replace(
         levels=levels,
         originals=originals if len(originals) == len(levels) else (),
+        ordered=one.ordered and other.ordered,
         withholds_levels=withholds,
     )
 
 
 def _but_for_labels(own: Predictor) -> tuple[object, ...]:
-    return own.name, len(own.levels), own.ordered, own.kind, own.expression, own.part
+    return own.name, len(own.levels), own.kind, own.expression, own.part
 
 
 def _placeholder(code: int) -> str:

@@ -1,5 +1,6 @@
-"""Partial dependence: the mean prediction as one predictor is set to each value of a grid."""
+"""Partial dependence: the mean prediction as predictors are set to each value of a grid."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_flag, checked
 from rtree.base.arrays import Floats
-from rtree.base.errors import ArgumentError, DataError
+from rtree.base.errors import ArgumentError, DataError, LimitError
 from rtree.base.messages import listing, suggest
 from rtree.base.threads import ordered_map, spans
 from rtree.columns.source import Source
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 Scale = Literal["logit", "prob"]
 
-DEFAULT_POINTS = 51
+DEFAULT_POINTS = {1: 51, 2: 25}  # by the number of predictors
 MAX_POINTS = 100_000
 # Rows × grid × classes in one task: small enough to stay in the second-level cache.
 CELLS_PER_TASK = 2**16
@@ -32,7 +33,7 @@ ROWS_PER_TASK = 2**9
 def partialPlot(
     x: Fit,
     pred_data: Any = None,
-    x_var: str | None = None,
+    x_var: str | Sequence[str] | None = None,
     which_class: object = None,
     w: Any = None,
     plot: bool = True,
@@ -46,24 +47,26 @@ def partialPlot(
     ax: "Axes | None" = None,
     n_jobs: int | None = None,
 ) -> Any:
-    """Draw how the mean prediction depends on one predictor, and return the Axes.
+    """Draw how the mean prediction depends on one predictor or two, and return the Axes.
 
     Args:
         x: Any fit.
         pred_data: The rows to average over; by default the training rows.
-        x_var: The predictor's name.
-        which_class: The class whose votes are shown; by default the first, as in R. With
-            `scale="prob"` it is the event: yes, true or 1, or else the rarest class.
+        x_var: The predictor's name, or a list of two.
+        which_class: The class that is shown. By default it is the event (yes, true or 1, or else
+            the rarest class), but on the logit scale the first, as in R.
         w: Weights for the average: a vector, a column's name or an R expression.
-        plot: If False, return the numbers instead: a frame with the columns `x` and `y`.
-        n_pt: How many evenly spaced values of a numeric predictor to try; by default up to 51.
+        plot: If False, return the numbers instead: a frame with the columns `x` and `y`, and
+            `x2` for a second predictor.
+        n_pt: How many evenly spaced values of a numeric predictor to try; by default up to 51,
+            or 25 for each of two.
         rug: Whether to mark a numeric predictor's deciles.
         xlab: The label of the horizontal axis.
         ylab: The label of the vertical axis, which by default names the scale and the class.
         main: The title.
-        scale: For a classifier, "prob" averages the class's share of the votes. "logit", the
-            default as in R, averages the log of that share less the mean log of all shares: with
-            two classes, half the log-odds.
+        scale: For a classifier, "prob" averages the class's probability. "logit", which as in R is
+            the default for trees that vote, averages its log less the mean log of all classes':
+            with two classes, half the log-odds.
         ax: Axes to draw on. Passing an earlier plot's adds a curve to it.
         n_jobs: The number of threads; by default all cores.
 
@@ -74,44 +77,72 @@ def partialPlot(
     'mean probability that Species = virginica'
     """
     fit = check_fit("partialPlot", x)
-    response, variable = fit.response, _position(x_var, fit.schema.names)
-    predictor = fit.schema.predictors[variable]
+    response, variables = fit.response, _positions(x_var, fit.schema.names)
+    predictors = [fit.schema.predictors[variable] for variable in variables]
     if not response.levels and (which_class is not None or scale is not None):
         raise ArgumentError(
             f"which_class and scale need a classifier, but {response.name} is numeric. "
             f"To classify, write factor({response.name}) on the left of the formula."
         )
-    is_logit = (
-        check_choice("scale", "logit" if scale is None else scale, ("logit", "prob")) != "prob"
-    )
-    rows, weights = _rows_to_average(fit, pred_data, variable, w)
+    shown: Any = check_choice("scale", scale or fit.dependence_scale, ("logit", "prob"))
+    rows, weights = _rows_to_average(fit, pred_data, variables, w)
     if which_class is not None:
         code = response.code(which_class)
     else:
-        code = 0 if is_logit else _event(fit, pred_data)
-    known = rows[variable][np.isfinite(rows[variable])]
-    grid = _grid(predictor, known, n_pt)
-    means = partial_dependence(
-        fit, rows, variable, grid, code, "logit" if is_logit else "prob", weights, n_jobs
-    )
-    curve = pd.DataFrame({"x": decoded(predictor, grid), "y": means})
+        code = _event(fit, pred_data) if shown == "prob" and fit.classes else 0
+    known = [values[np.isfinite(values)] for values in rows[variables]]
+    grids = [
+        _grid(*pair, n_pt, DEFAULT_POINTS[len(variables)])
+        for pair in zip(predictors, known, strict=True)
+    ]
+
+    def curve(x: Floats) -> Floats:
+        return partial_dependence(fit, x, variables[0], grids[0], code, shown, weights, n_jobs)
+
+    table = _table(curve, rows, variables, predictors, grids)
     if not check_flag("plot", plot):
-        return curve
+        return table
 
-    from rtree.plots.forest_variables import plot_partial
+    from rtree.plots.forest_variables import plot_partial, plot_partial_pair
 
-    quantity = _quantity(response.name, response.levels, code, is_logit)
+    quantity = _quantity(response.name, response.levels, code, shown == "logit")
+    names = [predictor.name for predictor in predictors]
+    labels = {
+        "name": quantity if ylab is None else ylab,
+        "xlab": names[0] if xlab is None else xlab,
+        "main": f"Partial dependence on {' and '.join(names)}" if main is None else main,
+    }
+    if len(variables) == 2:
+        return plot_partial_pair(table, ax, second=names[1], **labels)
     deciles = None
-    if check_flag("rug", rug) and predictor.kind not in ("factor", "logical"):
-        deciles = pd.Series(decoded(predictor, np.quantile(known, np.arange(1, 10) / 10)))
-    return plot_partial(
-        curve,
-        deciles,
-        ax,
-        name=quantity if ylab is None else ylab,
-        xlab=predictor.name if xlab is None else xlab,
-        main=f"Partial dependence on {predictor.name}" if main is None else main,
-    )
+    if check_flag("rug", rug) and predictors[0].kind not in ("factor", "logical"):
+        deciles = pd.Series(decoded(predictors[0], np.quantile(known[0], np.arange(1, 10) / 10)))
+    return plot_partial(table, deciles, ax, **labels)
+
+
+def _table(
+    curve: Callable[[Floats], Floats],
+    rows: Floats,
+    variables: list[int],
+    predictors: list[Predictor],
+    grids: list[Floats],
+) -> pd.DataFrame:
+    """Return a curve along the first predictor, or one for each value of the second."""
+    if len(variables) == 1:
+        return pd.DataFrame({"x": _as_shown(predictors[0], grids[0]), "y": curve(rows)})
+    if (size := len(grids[0]) * len(grids[1])) > MAX_POINTS:
+        raise LimitError(f"The grid has {size:,} points; the limit is {MAX_POINTS:,}. Lower n_pt.")
+    fixed, curves = rows.copy(), []
+    for value in grids[1]:
+        fixed[variables[1]] = value
+        curves.append(curve(fixed))
+    first, second = map(_as_shown, predictors, (own.ravel() for own in np.meshgrid(*grids)))
+    return pd.DataFrame({"x": first, "x2": second, "y": np.concatenate(curves)})
+
+
+def _as_shown(predictor: Predictor, values: Floats) -> Any:
+    column = decoded(predictor, values)
+    return pd.Categorical(column.astype(bool)) if predictor.kind == "logical" else column
 
 
 def partial_dependence(
@@ -148,6 +179,14 @@ def partial_dependence(
     return totals[:-1] / totals[-1]
 
 
+def _positions(x_var: object, names: tuple[str, ...]) -> list[int]:
+    given = x_var if isinstance(x_var, list | tuple) else [x_var]
+    positions = [_position(name, names) for name in given]
+    if len(positions) not in DEFAULT_POINTS or len(set(positions)) < len(positions):
+        raise ArgumentError("x_var must name one predictor, or two different ones.")
+    return positions
+
+
 def _position(x_var: object, names: tuple[str, ...]) -> int:
     if str(x_var) not in names or x_var is None:
         hint = suggest(str(x_var), names) or f" They are: {listing(names)}."
@@ -157,10 +196,10 @@ def _position(x_var: object, names: tuple[str, ...]) -> int:
 
 def _event(fit: Fit, data: Any) -> int:
     response = fit.response
-    if len(fit.classes) == 2 and response.event(np.array([1, 2])) == response.event(
-        np.array([2, 1])
-    ):
-        return response.event(np.ones(2))  # Its name decides.
+    if len(fit.classes) == 2:
+        either_way = {response.event(np.array(counts)) for counts in ([1, 2], [2, 1])}
+        if len(either_way) == 1:  # Its name decides, so no rows are needed.
+            return either_way.pop()
     try:
         rows = fit.training_rows(
             data if fit.training is None else None, "Finding the event", "pred_data"
@@ -172,7 +211,9 @@ def _event(fit: Fit, data: Any) -> int:
     return response.event(np.bincount(rows.y.astype(np.intp), minlength=len(fit.classes)))
 
 
-def _rows_to_average(fit: Fit, data: Any, variable: int, w: Any) -> tuple[Floats, Floats | None]:
+def _rows_to_average(
+    fit: Fit, data: Any, variables: list[int], w: Any
+) -> tuple[Floats, Floats | None]:
     if data is None:
         if fit.training is None:
             raise ArgumentError(
@@ -182,7 +223,7 @@ def _rows_to_average(fit: Fit, data: Any, variable: int, w: Any) -> tuple[Floats
         source = Source(pd.DataFrame(index=fit.training.index), "the training data")
     else:
         scope = fit.schema.open(data, "pred_data")
-        x = fit.schema.encode_predictors(scope, np.union1d(fit.variables_used, variable), "warn")
+        x = fit.schema.encode_predictors(scope, np.union1d(fit.variables_used, variables), "warn")
         source = scope.source
     if not x.shape[1]:
         raise DataError("pred_data has no rows to average over.")
@@ -192,13 +233,13 @@ def _rows_to_average(fit: Fit, data: Any, variable: int, w: Any) -> tuple[Floats
     return x, weights
 
 
-def _grid(predictor: Predictor, known: Floats, n_pt: int | None) -> Floats:
+def _grid(predictor: Predictor, known: Floats, n_pt: int | None, default: int) -> Floats:
     if predictor.kind in ("factor", "logical"):
         return np.arange(len(predictor.levels) or 2, dtype=np.float64)
     if not len(known):
         raise DataError(f"{predictor.name!r} is missing in every row, so it has no range to show.")
     if n_pt is None:
-        n_pt = min(len(pd.unique(known)), DEFAULT_POINTS)
+        n_pt = min(len(pd.unique(known)), default)
     # Halved, because the range of very large numbers can overflow.
     return 2 * np.linspace(
         known.min() / 2, known.max() / 2, check_count("n_pt", n_pt, 1, MAX_POINTS)

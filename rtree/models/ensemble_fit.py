@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,8 @@ class EnsembleFit(Fit):
     ensemble: Ensemble | None
     # Fitted in R, whose trees have no branch for a missing value: such a row gets no prediction.
     imported: bool = False
+
+    dependence_scale: ClassVar[str] = "logit"
 
     # Hooks.
 

@@ -66,6 +66,8 @@ class Fit(ABC):
 
     # The `type` for which `predict` gives numbers on the scale of the response.
     number_type: ClassVar[str] = "response"
+    # The scale on which partial dependence shows a class, unless another is asked for.
+    dependence_scale: ClassVar[str] = "prob"
     needs_response: ClassVar[bool] = True
 
     # What each learner supplies.

@@ -44,7 +44,7 @@ def plot(fit: Any, *args: Any, **kwargs: Any) -> "Axes":
 
 
 def prune(fit: Model, *args: Any, **kwargs: Any) -> Model:
-    """Return a smaller tree, chosen by ``cp=`` (rpart), ``alpha=`` or ``validation=``.
+    """Return a smaller tree, chosen by ``cp=`` (rpart), ``alpha=``, ``best=`` or ``validation=``.
 
     >>> import rtree as rt
     >>> fit = rt.rpart("Species ~ .", data=rt.data("iris"))

@@ -12,6 +12,16 @@ CLASS_TYPES = ("class", "prob", "vote")
 
 def check_type(type: object, choices: tuple[str, ...], response: Response) -> str:
     """Check `predict`'s `type`. A regression that is asked for classes learns how to get them."""
+    if type in CLASS_TYPES and response.kind == "surv":
+        raise ArgumentError(
+            f"type={type!r} needs a classifier, but {response.name} is a time to an event. "
+            'type="vector" gives the hazard of each row, relative to that of all rows.'
+        )
+    if type in CLASS_TYPES and response.kind == "cbind":
+        raise ArgumentError(
+            f"type={type!r} needs a classifier, but {response.name} holds counts. "
+            "predict_numbers() gives each row's rate."
+        )
     if type in CLASS_TYPES and not response.levels:
         raise ArgumentError(
             f"type={type!r} needs a classifier, but {response.name} is numeric, so this is a "

@@ -194,13 +194,14 @@ class TreeFit(Fit):
         self,
         *,
         alpha: float | Literal["min", "1se"] | None = None,
+        best: int | None = None,
         loss: Loss = "impurity",
         validation: Any = None,
         xval: int = 10,
         seed: int | None = None,
         data: Any = None,
     ) -> Self:
-        """Return a smaller tree, chosen by either `alpha` or `validation`.
+        """Return a smaller tree, chosen by one of `alpha`, `best` and `validation`.
 
         A number `alpha` gives the smallest subtree that minimises loss + alpha × leaves. `loss` is
         the "impurity" that the tree was grown on, "entropy" in bits, or "risk" (the cost of its
@@ -208,6 +209,9 @@ class TreeFit(Fit):
 
         "min" picks the alpha with the least error over `xval` folds, drawn with `seed`, and "1se"
         the largest within a standard error of that. A loaded tree needs its rows as `data`.
+
+        `best` is a number of leaves, as in R's tree package. It gives the optimal subtree of that
+        size or, if no alpha has one, the next larger.
 
         `validation` is a frame of other labelled rows. From the bottom up, a node collapses unless
         that raises their error.
@@ -217,11 +221,15 @@ class TreeFit(Fit):
         >>> fit.prune(alpha=0.1).n_leaves
         3
         """
-        if (alpha is None) == (validation is None):
-            raise ArgumentError("prune() takes either alpha= or validation=: give one of them.")
+        if sum(choice is not None for choice in (alpha, best, validation)) != 1:
+            raise ArgumentError("prune() takes one of alpha=, best= and validation=.")
         if validation is not None:
             return self.with_leaves(post_pruning(self._validation_rows(validation)))
         losses = node_losses(self.statistics, loss)
+        if best is not None:
+            path = pruning_path(self.tree, losses)
+            large_enough = path.alpha[path.n_leaves >= check_count("best", best, 1)]
+            return self.with_leaves(path.cut_at <= large_enough[-1]) if len(large_enough) else self
         if not isinstance(alpha, str):
             return self.with_leaves(
                 nodes_to_cut(self.tree, losses, check_number("alpha", alpha, 0))

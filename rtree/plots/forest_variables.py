@@ -9,10 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rtree.base.errors import ArgumentError
-from rtree.plots.canvas import BLUE, GRID, MUTED, colours, finish, new_axes, new_panels, plain
+from rtree.plots.canvas import (
+    BLUE,
+    GRID,
+    MUTED,
+    PALETTE,
+    colours,
+    finish,
+    new_axes,
+    new_panels,
+    plain,
+)
 
 LONGEST_NAME = 40
 MOST_LEVEL_TICKS = 60
+MOST_LEVEL_ROWS = 26
 TALLEST_FIGURE = 40
 
 
@@ -64,7 +75,7 @@ def plot_partial(
     main: str,
 ) -> Axes:
     """Draw `curve`'s y, called `name`, against its x. Several curves on one Axes get a legend."""
-    is_factor = isinstance(curve["x"].dtype, pd.CategoricalDtype)
+    is_factor = _is_factor(curve["x"])
     width = np.clip(0.17 * len(curve), 6.4, 11) if is_factor else 6.4
     ax = new_axes(ax, (width, 4.2))
     earlier = [line for line in ax.lines if line.get_gid() == "partial dependence"]
@@ -86,6 +97,40 @@ def plot_partial(
     ax.set(xlabel=plain(xlab), ylabel="partial dependence" if differs else plain(name))
     ax.set_title(plain(main))
     return finish(ax)
+
+
+def plot_partial_pair(
+    table: pd.DataFrame, ax: Axes | None, *, name: str, xlab: str, second: str, main: str
+) -> Axes:
+    """Draw y against x and x2: a curve for each of a few levels, or else a map in colour."""
+    for along, by, labels in (("x", "x2", (xlab, second)), ("x2", "x", (second, xlab))):
+        if _is_factor(table[by]) and table[by].nunique() <= len(PALETTE):
+            for level, rows in table.groupby(by, observed=True):
+                curve = pd.DataFrame({"x": rows[along], "y": rows["y"]})
+                ax = plot_partial(
+                    curve, None, ax, name=f"{labels[1]} = {level}", xlab=labels[0], main=main
+                )
+            assert ax is not None
+            ax.set_ylabel(plain(name))
+            return finish(ax)
+    ax, n_columns = new_axes(ax, (6.8, 4.8)), int((table["x2"] == table["x2"].iloc[0]).sum())
+    first, other = table["x"].iloc[:n_columns], table["x2"].iloc[::n_columns]
+    places = [np.arange(len(own)) if _is_factor(own) else own.to_numpy() for own in (first, other)]
+    mesh = ax.pcolormesh(*places, table["y"].to_numpy().reshape(-1, n_columns), shading="nearest")
+    bar = ax.figure.colorbar(mesh, ax=ax, label=plain(name))
+    if _is_factor(first):
+        _label_levels(ax, [plain(level) for level in first])
+    if _is_factor(other):
+        step = -(-len(other) // MOST_LEVEL_ROWS)
+        ax.set_yticks(places[1][::step], [plain(level) for level in other.iloc[::step]])
+    ax.grid(visible=False)
+    ax.set(xlabel=plain(xlab), ylabel=plain(second), title=plain(main))
+    finish(bar.ax)
+    return finish(ax)
+
+
+def _is_factor(values: pd.Series) -> bool:
+    return isinstance(values.dtype, pd.CategoricalDtype)
 
 
 def _label_levels(ax: Axes, labels: list[str]) -> None:

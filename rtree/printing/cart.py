@@ -39,6 +39,7 @@ class RpartView(NamedTuple):
     cp_rows: Floats
     n_dropped: int
     loss: Floats | None
+    imported: bool  # from R
 
 
 def format_tree(view: RpartView, minlength: int = 0, spaces: int = 2, digits: int = 7) -> str:
@@ -55,7 +56,14 @@ def format_loss(view: RpartView) -> str:
     assert view.loss is not None
     classes = view.classes
     matrix = format_matrix(view.loss, classes, classes, titles=("actual", "predicted"))
-    return f"Loss matrix:\n{matrix}"
+    return "\n".join([f"Loss matrix:\n{matrix}", *_note_on_xerror(view)])
+
+
+def _note_on_xerror(view: RpartView) -> list[str]:
+    is_validated = len(view.cp_rows) > 1 and view.cp_rows.shape[1] == len(CP_COLUMNS)
+    if view.loss is None or view.imported or not is_validated or (view.loss == view.loss.T).all():
+        return []
+    return ["Note: xerror differs from R's, which cross-validates with the loss matrix transposed."]
 
 
 def format_cp_report(view: RpartView, digits: int) -> str:
@@ -69,6 +77,7 @@ def format_cp_report(view: RpartView, digits: int) -> str:
         f"Root node error: {error}",
         format_size(n, view.n_dropped),
         format_cp_table(view.cp_rows, digits),
+        *_note_on_xerror(view),
     )
     return "\n\n".join(sections)
 

@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Floats
+from rtree.base.messages import listing
+from rtree.frame.schema import Predictor
 from rtree.printing.tables import format_matrix, format_text_matrix
 from rtree.rcompat.number_format import format_number, r_round
 
 MOST_VARIABLES_IN_A_SUMMARY = 20
+# Past this many, R's search among a factor's subsets finds much that is only noise.
+MANY_LEVELS = 10
 
 
 def format_heading(call: str, kind: str, ntree: int, mtry: int) -> list[str]:
@@ -22,6 +26,17 @@ def format_heading(call: str, kind: str, ntree: int, mtry: int) -> list[str]:
         _entry("No. of variables tried at each split", mtry),
         "",
     ]
+
+
+def note_on_stream(obstacle: str, seed: int | None) -> str:
+    return f"Note: not R's forest, since R takes no {obstacle}. It was grown with seed={seed}."
+
+
+def note_on_levels(predictors: Sequence[Predictor]) -> list[str]:
+    names = [own.name for own in predictors if len(own.levels) > MANY_LEVELS and not own.ordered]
+    if not names:
+        return []
+    return [f"Note: R's forest favours factors of many levels ({listing(names)}); seed= is fairer."]
 
 
 def format_class_errors(error: float, confusion: pd.DataFrame, is_test: bool) -> list[str]:

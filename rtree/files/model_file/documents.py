@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from rtree.base.errors import ArgumentError, DataError
-from rtree.columns.originals import pack_original, unpack_original
 from rtree.base.integrity import Damaged, require
+from rtree.columns.originals import pack_original, unpack_original
 from rtree.files.model_file import format_1
 from rtree.files.model_file.blocks import BlockReader, BlockWriter
 from rtree.files.model_file.records import Records, check_fields, field_types

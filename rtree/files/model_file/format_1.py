@@ -6,7 +6,13 @@ from typing import Any
 ADDED: dict[str, dict[str, Any]] = {
     "column": {"held_as": ""},
     "predictor": {"originals": (), "held_as": "", "withholds_levels": False},
-    "random_forest": {"oob_summary": None, "test_summary": None, "n_rows_withheld": 0},
+    "random_forest": {
+        "oob_summary": None,
+        "test_summary": None,
+        "n_rows_withheld": 0,
+        "left_r_stream_for": "",
+    },
+    "rpart": {"imported": False},
     "schema": {"file_format": {}},
 }
 # Fields that were renamed or, with None, that are gone because they never held anything.

@@ -47,6 +47,7 @@ def rpart_from_r(model: RValue) -> RpartFit:
         schema=schema,
         call=echo(parts["call"], "rpart"),
         training=None,
+        imported=True,
         tree=build_tree(first_child, statistics.n, splits, level_table, control.usesurrogate),
         statistics=with_all_classes(statistics, len(schema.response.levels)),
         method=method,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rtree.base.arrays import Floats
+from rtree.base.arrays import Floats, Ints
 from rtree.base.threads import ordered_map, progress
 from rtree.growing.forest.collect import Collector, Forest
 from rtree.growing.forest.out_of_bag import BatchResult, evaluate_batch
@@ -37,7 +37,7 @@ def grow_forest(
     `first_tree` numbers the streams, so that more trees for a seeded forest are new ones.
     """
     seed = resolve_seed(seed)
-    if seed is None and (executor is not None or not _r_can_grow(data)):
+    if seed is None and why_r_cannot_grow(data.x, data.n_levels, executor):
         seed = independent_seed(None)
     collector, done = Collector(data, plan), 0
     batches: Any = (
@@ -55,8 +55,13 @@ def grow_forest(
     return collector.finish(seed, n_jobs)
 
 
-def _r_can_grow(data: ForestData) -> bool:
-    return data.n_levels.max() <= MOST_LEVELS_IN_R and not np.isnan(data.x.min())
+def why_r_cannot_grow(x: Floats, n_levels: Ints, executor: Any) -> str:
+    """Name what R's randomForest does not take, or nothing if it could make this fit."""
+    if np.isnan(x.min()):
+        return "missing predictors"
+    if n_levels.max() > MOST_LEVELS_IN_R:
+        return f"factor of over {MOST_LEVELS_IN_R} levels"
+    return "" if executor is None else "executor"
 
 
 def _on_r_stream(data: ForestData, plan: ForestPlan, n_jobs: int | None) -> Iterator[BatchResult]:

@@ -62,7 +62,7 @@ def boosting(
         settings = rpart_control(minsplit=2, cp=0, maxdepth=maxdepth)
     else:
         raise ArgumentError("Give either control= or maxdepth=. rpart_control has a maxdepth too.")
-    rows = ensemble_rows(formula, data, weights, subset, na_action, "class")
+    rows = ensemble_rows(formula, data, weights, subset, na_action, "implied_class")
     own_seed = independent_seed(seed) if check_flag("boos", boos) else None
     boosted = boost(MemberGrower(rows, settings.limits, None), n_rounds, coeflearn, own_seed)
     return BoostingFit(

@@ -58,7 +58,7 @@ def c45(
         if getattr(control, name) == 0:
             raise ArgumentError(f"{name} must be above 0.")
     frame = model_frame(
-        formula, data, weights=weights, subset=subset, na_action=na_action, response="class"
+        formula, data, weights=weights, subset=subset, na_action=na_action, response="implied_class"
     )
     if frame.weights is not None and frame.weights.sum() < 2 * min_cases <= len(frame.weights) / 2:
         raise DataError(

@@ -48,6 +48,7 @@ class RpartFit(TreeFit):
     split_records: Records
     cp_rows: Floats
     seed: int | None = None  # of the folds; None for R's stream
+    imported: bool = False  # fitted in R, whose cp table it has
 
     default_type: ClassVar[str] = "prob"
 
@@ -150,6 +151,7 @@ class RpartFit(TreeFit):
             self.cp_rows,
             self.n_dropped,
             self.parameters.loss,
+            self.imported,
         )
 
     # Using it.
@@ -209,13 +211,14 @@ class RpartFit(TreeFit):
         cp: float | Literal["min", "1se"] | None = None,
         *,
         alpha: float | Literal["min", "1se"] | None = None,
+        best: int | None = None,
         loss: Loss = "impurity",
         validation: Any = None,
         xval: int = 10,
         seed: int | None = None,
         data: Any = None,
     ) -> Self:
-        """Return a smaller tree, chosen by one of `cp`, `alpha` and `validation`.
+        """Return a smaller tree, chosen by one of `cp`, `alpha`, `best` and `validation`.
 
         A number `cp` removes the splits whose complexity is no more than that, as R does. "min"
         takes the row of `cptable` with the least `xerror`, and "1se" the first within a standard
@@ -225,11 +228,17 @@ class RpartFit(TreeFit):
         >>> rt.rpart("Species ~ .", data=rt.data("iris"), seed=1).prune(cp="1se").n_leaves
         3
         """
-        if sum(choice is not None for choice in (cp, alpha, validation)) != 1:
-            raise ArgumentError("prune() takes one of cp=, alpha= and validation=.")
+        if sum(choice is not None for choice in (cp, alpha, best, validation)) != 1:
+            raise ArgumentError("prune() takes one of cp=, alpha=, best= and validation=.")
         if cp is None:
             return super().prune(
-                alpha=alpha, loss=loss, validation=validation, xval=xval, seed=seed, data=data
+                alpha=alpha,
+                best=best,
+                loss=loss,
+                validation=validation,
+                xval=xval,
+                seed=seed,
+                data=data,
             )
         if (loss, xval, seed) != ("impurity", 10, None) or data is not None:
             raise ArgumentError(

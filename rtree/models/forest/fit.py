@@ -50,6 +50,8 @@ class ForestFit(EnsembleFit):
     # What the trees were drawn with: None for R's stream. Joined forests add the others' seeds.
     seed: int | None = None
     other_seeds: tuple[int | None, ...] = ()
+    # What R has no forest for, if that made a fit after `set_seed` take a seed of its own.
+    left_r_stream_for: str = ""
     norm_votes: bool = True
     # Whether the plan has lost its strata and weights, which only `save` with rows=True keeps.
     sampling_withheld: bool = False
@@ -329,6 +331,10 @@ class ForestFit(EnsembleFit):
             lines += results.printed_lines()
         if self.plan.correct_bias:
             lines += text.format_bias_line(*self.bias_line)
+        if self.left_r_stream_for:
+            lines.append(text.note_on_stream(self.left_r_stream_for, self.seed))
+        elif self.seed is None and not self.imported:
+            lines += text.note_on_levels(self.schema.predictors)
         return "\n".join(lines)
 
     def named_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:

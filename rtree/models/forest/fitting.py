@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from rtree.base.arguments import check_count, check_flag
-from rtree.base.arrays import Flags, Floats
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.threads import thread_count
 from rtree.frame.model_frame import ModelFrame
-from rtree.growing.forest.grow import Trace, grow_forest
+from rtree.frame.schema import Schema
+from rtree.growing.forest.grow import Trace, grow_forest, why_r_cannot_grow
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.options import Options, count_classes, make_plan
@@ -22,6 +23,11 @@ from rtree.rcompat.sums import r_mean
 
 def fit_forest(rows: ModelFrame, options: Options, test: ModelFrame | None = None) -> ForestFit:
     check_learnable(rows)
+    obstacle = ""
+    if uses_r_stream(options.seed):
+        as_in_r = _with_text_as_codes(rows)
+        obstacle = why_r_cannot_grow(rows.x, _unordered_levels(as_in_r.schema), options.executor)
+        rows = rows if obstacle else as_in_r
     plan = make_plan(options, rows, 0 if test is None else len(test.y))
     norm_votes = check_flag("norm_votes", options.norm_votes)
     fit = follow_plan(
@@ -33,7 +39,18 @@ def fit_forest(rows: ModelFrame, options: Options, test: ModelFrame | None = Non
         executor=options.executor,
         do_trace=options.do_trace,
     )
-    return replace(fit, norm_votes=norm_votes)
+    return replace(fit, norm_votes=norm_votes, left_r_stream_for=obstacle)
+
+
+def _with_text_as_codes(rows: ModelFrame) -> ModelFrame:
+    """R parity: R splits a column of text on its alphabetical codes, as if it were ordered."""
+    if not rows.texts:
+        return rows
+    predictors = tuple(
+        own._replace(ordered=True) if position in rows.texts else own
+        for position, own in enumerate(rows.schema.predictors)
+    )
+    return replace(rows, schema=replace(rows.schema, predictors=predictors))
 
 
 def follow_plan(
@@ -94,13 +111,17 @@ def forest_data(rows: ModelFrame, test: ModelFrame | None) -> ForestData:
     n_classes = count_classes(schema.response)
     return ForestData(
         x=rows.x,
-        n_levels=np.where(schema.is_ordered | (schema.n_levels < 2), 0, schema.n_levels),
+        n_levels=_unordered_levels(schema),
         y=None if schema.response is None else rows.y,
         n_classes=n_classes,
         centre=0.0 if n_classes else _mean_response(rows),
         x_test=None if test is None else test.x,
         y_test=None if test is None or np.isnan(test.y[0]) else test.y,
     )
+
+
+def _unordered_levels(schema: Schema) -> Ints:
+    return np.where(schema.is_ordered | (schema.n_levels < 2), 0, schema.n_levels)
 
 
 def _shifted(data: ForestData, by_variable: Flags) -> ForestData:

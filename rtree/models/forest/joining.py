@@ -67,6 +67,7 @@ def combine(*forests: ForestFit) -> ForestFit:
         plan=replace(first.plan, ntree=int(sizes.sum())),
         seed=first.seed,
         other_seeds=tuple(seeds)[1:],
+        left_r_stream_for=first.left_r_stream_for,
         norm_votes=first.norm_votes,
         sampling_withheld=first.sampling_withheld,
         impurity_decrease=np.average([part.impurity_decrease for part in forests], 0, sizes),

@@ -21,13 +21,14 @@ from rtree.models.forest.options import Options, count_classes, read_mtry
 from rtree.models.forest.results import labelled_responses
 from rtree.models.limits import check_tree_count
 from rtree.printing.forest import format_improvement, format_trial
-from rtree.rcompat.random import permutation
+from rtree.rcompat.random import permutation, uses_r_stream
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # R parity: a numeric response is dealt out by rank into this many groups, and those into folds.
 RANK_GROUPS = 5
+LARGEST_MTRY = 2**31 - 1
 
 
 def tuneRF(
@@ -72,8 +73,8 @@ def tuneRF(
     4     4  0.046667
     """
     factor, needed = check_number("stepFactor", stepFactor), check_number("improve", improve, 0)
-    if factor <= 1:
-        raise ArgumentError(f"stepFactor must be above 1, not {stepFactor}.")
+    if factor <= 0:
+        raise ArgumentError(f"stepFactor must be above 0, not {stepFactor}.")
     trace, plot = check_flag("trace", trace), check_flag("plot", plot)
     doBest, ntree = check_flag("doBest", doBest), check_tree_count("ntreeTry", ntreeTry)
     rows, shared = read_forwarded(tuneRF, x, y, options, fixed=["mtry"])
@@ -84,8 +85,11 @@ def tuneRF(
         if trace:
             print(line, flush=True)
 
+    def usable(mtry: int) -> int:
+        return min(max(mtry, 1), n_variables)
+
     def error_with(mtry: int) -> float:
-        trial = fit_forest(rows, replace(shared, mtry=mtry, ntree=ntree, keep_forest=False))
+        trial = fit_forest(rows, replace(shared, mtry=usable(mtry), ntree=ntree, keep_forest=False))
         if trial.oob is None or math.isnan(error := float(trial.oob.errors[-1, 0])):
             raise DataError("No row was out of bag. Lower sampsize, or set replace=True.")
         say(format_trial(mtry, error, bool(n_classes), is_first=not errors))
@@ -94,9 +98,11 @@ def tuneRF(
 
     start = read_mtry(mtryStart, n_variables, n_classes, "mtryStart")
     to_beat = error_with(start)
+    # R parity: a stepFactor below 1 leads past the usable values, and R grows forests there too.
+    low, high = (0, LARGEST_MTRY) if uses_r_stream(shared.seed) else (1, n_variables)
     steps: dict[str, Callable[[int], int]] = {
-        "left": lambda mtry: math.ceil(mtry / factor),
-        "right": lambda mtry: math.floor(min(mtry * factor, n_variables)),
+        "left": lambda mtry: math.ceil(min(mtry / factor, high)),
+        "right": lambda mtry: math.floor(min(max(mtry * factor, low), n_variables)),
     }
     for direction, step in steps.items():
         say(f"Searching {direction} ...")
@@ -112,10 +118,10 @@ def tuneRF(
     if plot:
         from rtree.plots.forest_errors import plot_tuning
 
-        plot_tuning(np.array(tried), table["OOBError"].to_numpy(), bool(n_classes), ax)
+        plot_tuning(np.maximum(tried, 1), table["OOBError"].to_numpy(), bool(n_classes), ax)
     if not doBest:
         return table
-    best = min(tried, key=errors.__getitem__)
+    best = usable(min(tried, key=errors.__getitem__))
     forest = fit_forest(rows, replace(shared, mtry=best))
     return with_arguments(forest, randomForest, {"x": x, "y": y, **options, "mtry": best})
 

@@ -53,7 +53,7 @@ def id3(
     maxdepth = None if maxdepth is None else check_count("maxdepth", maxdepth)
     min_gain = check_number("min_gain", min_gain, 0)
     frame = model_frame(
-        formula, data, weights=weights, subset=subset, na_action=na_action, response="class"
+        formula, data, weights=weights, subset=subset, na_action=na_action, response="implied_class"
     )
     tree, statistics = grow_id3(frame, criterion, maxdepth, min_gain)
     return Id3Fit(

@@ -105,7 +105,7 @@ def test_labelled_parms_equal_positional_ones(kyphosis):
     reordered = fit(plain.parms["prior"][::-1], plain.parms["loss"].iloc[::-1])
     assert repr(plain) == repr(labelled) == repr(reordered)
     assert plain.parms["loss"].loc["present", "absent"] == 5
-    assert repr(plain).split()[-10:] == [
+    assert repr(plain).partition("Note:")[0].split()[-10:] == [
         "predicted",
         "actual",
         "absent",

@@ -165,7 +165,7 @@ class TestImputation:
         (lambda forest: rt.treesize(IRIS), "needs a fit"),
         (lambda forest: rt.combine([forest, forest]), "not a list"),
         (lambda forest: rt.tuneRF(X, Y, ntreetry=5), "Did you mean 'ntreeTry'"),
-        (lambda forest: rt.tuneRF(X, Y, stepFactor=1), "above 1"),
+        (lambda forest: rt.tuneRF(X, Y, stepFactor=0), "above 0"),
         (lambda forest: rt.tuneRF(X, None), "needs a response"),
         (lambda forest: rt.rfcv(X, Y, mtry=2), "must be a function"),
         (lambda forest: rt.rfcv(X[:101], Y[:101]), "'virginica' has fewer than two"),

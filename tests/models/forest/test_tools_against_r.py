@@ -154,6 +154,7 @@ def test_partial_dependence(flowers, prices, kinds):
 @pytest.mark.parametrize(
     ("name", "seed", "rows", "options"),
     [
+        ("by_halves", 3, xy(CARS, "mpg"), {"stepFactor": 0.5, "improve": 0.001}),
         ("glass", 6, xy(GLASS, "Type"), {"ntreeTry": 15, "stepFactor": 1.5, "improve": 0.01}),
         (
             "cars",

@@ -68,6 +68,7 @@ R$partial <- list(
 
 tuned <- function(run) list(value = plain(run$value), said = run$said, after = run$after)
 R$tuning <- list(
+  by_halves = tuned(seeded(3, suppressWarnings(tuneRF(cars[-1], cars$mpg, stepFactor = 0.5, improve = 0.001)))),
   glass = tuned(seeded(6, tuneRF(glass[-10], glass$Type, ntreeTry = 15, stepFactor = 1.5, improve = 0.01))),
   cars = tuned(seeded(7, tuneRF(cars[-1], cars$mpg, mtryStart = 2, ntreeTry = 20, improve = 0.001, nodesize = 3)))
 )

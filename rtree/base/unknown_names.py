@@ -1,0 +1,65 @@
+"""What to say when a script asks for a name that rtree does not have."""
+
+from collections.abc import Collection
+
+from rtree.base.messages import suggest
+
+# Well-known R functions, by their spelling here, and what does their job.
+ALTERNATIVES = {
+    "tree": "rpart",
+    "cv_tree": "cost_complexity_path(fit, xval=10)",
+    "prune_tree": "prune(fit, best=...)",
+    "prune_misclass": 'prune(fit, best=..., loss="risk")',
+    "ranger": "randomForest(..., seed=...)",
+    "cforest": "randomForest",
+    "J48": "c45",
+    "C5_0": "c45",
+    "ada": "boosting",
+    "xgboost": "the xgboost package",
+    "svm": "sklearn.svm",
+    "glmnet": "sklearn.linear_model",
+    "cv_glmnet": "sklearn.linear_model",
+    "knn": "sklearn.neighbors",
+    "naiveBayes": "sklearn.naive_bayes",
+    "lda": "sklearn.discriminant_analysis",
+    "kmeans": "sklearn.cluster",
+    "prcomp": "sklearn.decomposition",
+    "stepAIC": "step",
+    "cv_glm": "cross_validate",
+    "CrossTable": "table, with prop_table and addmargins",
+    "multiclass_roc": "roc, for one class against the rest at a time",
+    "ci_auc": "roc(...).ci",
+    "coords": "roc(...).coords",
+    "partial": "partialPlot",
+    "vip": "varImpPlot",
+    "saveRDS": "save",
+    "read_table": "read_csv(file, sep=...)",
+    "read_delim": "read_csv",
+    "read_csv2": "read_csv",
+    "write_csv": "frame.to_csv(path, index=False)",
+    "library": "no call: every function is already in rtree",
+    "data_frame": "pandas.DataFrame",
+    "factor": 'column.astype("category"), or factor(x) inside a formula',
+    "as_factor": 'column.astype("category"), or factor(x) inside a formula',
+    "relevel": "column.cat.reorder_categories, or relevel(x, ref) inside a formula",
+    "levels": "column.cat.categories",
+    "ifelse": "numpy.where",
+    "cut": "pandas.cut",
+    "cor": "frame.corr(numeric_only=True)",
+    "str": "frame.info()",
+    "head": "frame.head()",
+    "nrow": "len(frame)",
+    "which_max": "column.idxmax()",
+    "which_min": "column.idxmin()",
+    "complete_cases": "frame.notna().all(axis=1)",
+    "model_matrix": "formulaic.model_matrix",
+    "as_formula": "the text itself",
+    "formula": 'fit.arguments["formula"]',
+    "par": "matplotlib.pyplot.subplots, and pass each Axes as ax=",
+}
+
+
+def describe_unknown(name: str, known: Collection[str]) -> str:
+    if name in ALTERNATIVES:
+        return f"rtree has no {name}(). Use {ALTERNATIVES[name]}."
+    return f"rtree has no {name!r}.{suggest(name, known)}"
