@@ -61,7 +61,7 @@ def score_file(
     sep = table.sep if table.sep in SEPARATORS else ","
     mark = table.file_format.get("dec", "," if sep == ";" else ".")
     added, scores = _predictions(fit, newdata, unseen, mark)
-    is_unscored = np.isnan(scores).any(axis=1)
+    is_unscored = np.isnan(scores[:, 0])
     n_unscored = _report_unscored(fit, newdata, is_unscored, int(opened.is_empty.sum()))
 
     rows = np.where(opened.is_empty, -1, np.cumsum(~opened.is_empty) - 1)
@@ -115,7 +115,7 @@ def _predictions(
 
 def _report_unscored(fit: Fit, newdata: pd.DataFrame, is_unscored: Flags, n_empty: int) -> int:
     """Warn of the rows that have no score, with the causes, and return their number."""
-    causes = {"the row is empty": n_empty}
+    causes: dict[str, Any] = {"the row is empty": n_empty}
     if is_unscored.any():
         rows = newdata[is_unscored]
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):

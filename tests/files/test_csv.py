@@ -259,6 +259,13 @@ def test_ambiguous_cells_name_the_argument_that_settles_them():
         column("$5", "€6")
 
 
+def test_every_column_can_be_changed_in_place():
+    frame = read(CLEAN)
+    for name in frame:
+        frame.loc[0, name] = frame.loc[1, name]
+    assert frame.iloc[0].tolist() == frame.iloc[1].tolist()
+
+
 def test_a_stray_word_among_numbers_is_pointed_out():
     with pytest.warns(rt.RtreeWarning, match="'about 3' in row 2"):
         assert column("1", "about 3", "2").tolist() == ["1", "about 3", "2"]
@@ -314,6 +321,12 @@ def test_headers():
     assert list(read('"",a\n1,x\n2,y\n')) == ["X", "a"]
     assert list(read("a,,c\n1,2,3\n4,5,6\n")) == ["a", "X", "c"]
     assert list(read("#,name\n1,x\n2,y\n")) == ["#", "name"]
+    assert list(read("x,2019,2020\na,1,2\nb,3,4\n")) == ["x", "2019", "2020"]
+    for title in ("Title", "Title,,"):
+        with pytest.warns(rt.RtreeWarning, match="skip=1"):
+            assert read(f"{title}\na,b,c\nx,y,z\nz,w,q\n").shape == (2, 3)
+    with pytest.raises(rt.FileError, match="Line 2 has 3 cells"):
+        read("a,b\n1,5,x\n")
     assert read("a,b\n").shape == (0, 2)
     with pytest.warns(rt.RtreeWarning, match="repeats 'a'"):
         assert list(read("a,a,a.1\n1,2,3\n")) == ["a", "a.2", "a.1"]

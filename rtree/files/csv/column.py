@@ -30,15 +30,21 @@ class Column:
         # The work on a clean column is done here, where several threads share it.
         self.plain_mark: str | None = None
         self.plain = self.plain_dates = None
+        self.is_zoned = False
         if self.mostly(numbers.is_number):
-            shown = [mark for mark in numbers.MARKS if mark in "".join(self.first)]
+            shown: list[str | None] = [
+                mark for mark in numbers.MARKS if mark in "".join(self.first)
+            ]
             for self.plain_mark in shown[:1] or [None, "."]:
                 self.plain = self._convert(partial(numbers.parse_plain, mark=self.plain_mark))
                 if self.plain is not None:
                     break
         elif self.mostly(parse_date):
-            self.plain_dates = self._convert(lambda c: c.cast(pa.timestamp("us")).to_pandas().array)
+            self.is_zoned = any(date and date.zone for date in map(parse_date, self.first))
+            kind = pa.timestamp("us", "UTC" if self.is_zoned else None)
+            self.plain_dates = self._convert(lambda cells: cells.cast(kind).to_numpy())
         else:
+            self._levels = self._distinct()  # Python 3.11 runs one cached_property at a time
             _ = self.text
 
     def _convert(self, convert: Callable[[pa.ChunkedArray], Any]) -> Any:
@@ -49,15 +55,22 @@ class Column:
         with suppress(pa.ArrowInvalid):
             return convert(_without(self.typed, ("", *self.na_strings)))
 
-    @cached_property
-    def _levels(self) -> pa.ChunkedArray:
+    def _distinct(self) -> pa.ChunkedArray:
         return self.typed if self.is_varied else pa.chunked_array([self.typed.unique()])
+
+    _levels = cached_property(_distinct)
 
     @cached_property
     def text(self) -> pa.ChunkedArray:
         """The cells without what a reader cannot see, and null where they are `na_strings`."""
-        if self.is_varied and is_within(self.typed, " ", "~"):
-            return _without(pc.ascii_trim_whitespace(self.typed), self.na_strings)
+        # Latin letters end at the byte CB, and the no-break space is the only odd sign among them.
+        is_latin = self.is_varied and is_within(self.typed, " ", "\xcb")
+        if is_latin and (
+            is_within(self.typed, " ", "\xc1") or not numbers.matches(self.typed, "\xa0")
+        ):
+            is_bare = is_within(self.typed, "!", "\xcb")
+            bare = self.typed if is_bare else pc.ascii_trim_whitespace(self.typed)
+            return _without(bare, self.na_strings)
         is_odd = pc.match_substring_regex(self._levels, _UNTIDY)
         is_odd = pc.or_(is_odd, pc.is_in(self._levels, pa.array(self.na_strings, TEXT)))
         tidied = {cell: tidy(cell) for cell in self._levels.filter(is_odd).unique().to_pylist()}

@@ -45,7 +45,8 @@ def as_utf8(content: bytes | str, encoding: str | None) -> bytes:
     elif encoding or not content.isascii():
         encoding = encoding or ("utf-16" if content.startswith(UTF_16_MARKS) else "utf-8")
         try:
-            content = content.decode(encoding).encode()
+            text = content.decode(encoding)
+            content = content if encoding == "utf-8" else text.encode()
         except (LookupError, TypeError):
             raise ArgumentError(f'Unknown encoding {encoding!r}. Try "cp1252".') from None
         except UnicodeError as error:

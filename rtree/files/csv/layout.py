@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rtree.base.errors import FileError, LimitError, warn
 from rtree.columns.levels import tidy
@@ -27,6 +27,10 @@ class Row(NamedTuple):
     cells: list[str]
     start: int  # positions in the text
     stop: int
+
+    @property
+    def filled(self) -> set[int]:
+        return {at for at, cell in enumerate(self.cells) if cell}
 
 
 class Layout(NamedTuple):
@@ -58,7 +62,10 @@ def find_layout(text: bytes, options: CsvOptions, usual_sep: str | None = None) 
             "be row names; it is called 'X'. If another column lacks its name, mend the header."
         )
         header = ["", *header]
-    if options.header is None and _holds_data(header, _numeric_columns(rows), every=True):
+    years = [name for name in header if re.fullmatch(r"(19|20)\d\d", name)]
+    are_years = len(years) > 1 and years == sorted(set(filter(is_number, header)))
+    is_in_doubt = options.header is None and not are_years
+    if is_in_doubt and _holds_data(header, _numeric_columns(rows), every=True):
         raise FileError(
             f"Line {line_number(text, first.start)} has numbers above the columns of numbers, so "
             "it could be names or data. Pass header=False if it is data, or header=True."
@@ -77,7 +84,7 @@ def split_rows(text: bytes, start: int, sep: str, quote: str) -> Iterator[Row]:
             yield line[0].decode().strip(" \r\n") + "\n" if sep == " " else line[0].decode()
         has_ended = True
 
-    quoting = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
     for cells in csv.reader(
         lines(), delimiter=sep, quotechar=quote or None, quoting=quoting, skipinitialspace=True
     ):
@@ -150,12 +157,12 @@ def _count_title_rows(text: bytes, rows: list[Row]) -> int:
     # Of equally common widths, take the one that comes last.
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
     table = [row for row in rows if len(row.cells) == width]
-    counts = Counter(at for row in table for at, cell in enumerate(row.cells) if cell)
+    counts = Counter(at for row in table for at in row.filled)
     needed = {at for at, count in counts.items() if count > len(table) / 2}
     numeric = _numeric_columns(table[len(table) // 2 :])
 
     def could_be_header(row: Row) -> bool:
-        named = {at for at, cell in enumerate(row.cells) if cell}
+        named = row.filled
         is_comment = row.cells[0].startswith("#") and len(row.cells) != width
         is_full = needed - {0} <= named or len(named) > 0.7 * len(needed)
         return is_full and len(named) >= min(len(needed), 2) and not is_comment
@@ -165,14 +172,16 @@ def _count_title_rows(text: bytes, rows: list[Row]) -> int:
         return 0
     above, skip = rows[at - 1], line_number(text, rows[at].start) - 1
     is_wide = len(above.cells) >= max(width - 1, 2) or _has_row_names(text, above.cells, rows[at:])
+    # Without numbers, nothing but its shape tells a title from a header.
+    is_close = not numeric and above.stop == rows[at].start and above.cells[0][:1] not in ("#", "`")
     if is_wide and _holds_data(rows[at].cells, numeric):
         at, skip = at - 1, line_number(text, above.start) - 1  # it leaves some columns unnamed
-    elif is_wide and not numeric and above.stop == rows[at].start and above.cells[0][:1] != "#":
+    elif is_close and len(above.cells) >= width and (width == 2 or len(above.filled) > 1):
         raise FileError(
             f"Line {skip} or line {skip + 1} could be the header. Pass skip={skip - 1} or "
             f"skip={skip}."
         )
-    if any(sum(map(bool, row.cells)) > 1 and row.cells[0][:1] != "#" for row in rows[:at]):
+    if is_close or any(len(row.filled) > 1 and row.cells[0][:1] != "#" for row in rows[:at]):
         warn(
             f"Took line {skip + 1} as the header, and left out the lines above it. "
             f"Pass skip={skip} to confirm that, or another number."
@@ -187,7 +196,9 @@ def _has_row_names(text: bytes, header: list[str], rows: list[Row]) -> bool:
         and any(row.cells[-1] for row in rows)
         and len({row.cells[0] for row in rows}) == len(rows)
         and all(
-            text[row.start] == ord('"') or not is_number(row.cells[0]) or row.cells[0] == str(n)
+            text[row.start] == ord('"')
+            or (len(rows) > 2 and row.cells[0] == str(n))
+            or (len(rows) > 1 and not is_number(row.cells[0]))
             for n, row in enumerate(rows, start=1)
         )
     )

@@ -63,7 +63,7 @@ def parse_plain(cells: pa.ChunkedArray, mark: str | None) -> np.ndarray | None:
     # Codes are rare, so quick comparisons pick the cells to look at.
     if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) < 1e7:
         cells = cells.filter(pc.and_(pc.less(cells, "1"), pc.greater_equal(cells, "00")))
-    return None if matches(cells, f"{CODE}|^0[xX]") else values
+    return None if matches(cells, f"{CODE}|^0[xX]") else whole_if_possible(values)
 
 
 def matches(cells: pa.ChunkedArray, pattern: str) -> bool:

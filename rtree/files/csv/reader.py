@@ -19,7 +19,7 @@ from rtree.files.csv.layout import NO_SEPARATOR, SEPARATORS, find_layout
 from rtree.files.csv.options import CsvOptions
 from rtree.files.csv.rows import classify_rows, holds
 from rtree.files.csv.table import COLUMN_CLASSES, Table
-from rtree.files.csv.training import class_of, find_header, inherit_options, recorded_options
+from rtree.files.csv.training import class_of, inherit_options, match_headers, recorded_options
 from rtree.frame.schema import Schema
 from rtree.rcompat.collation import collate
 
@@ -140,11 +140,10 @@ def open_file(
         grid = grid._replace(columns=[column.filter(is_data) for column in grid.columns])
     cells = _named_columns(grid, layout.header, layout.sep)
 
-    stated, renamed = _classes_by_name(classes, list(cells)), {}
-    for name, fitted in schema.inputs.items() if schema else ():
-        if header := find_header(name, cells, taken=schema.inputs if schema else ()):
-            renamed[header] = name
-            stated[name] = stated.pop(header, None) or class_of(fitted)
+    stated, fitted = _classes_by_name(classes, list(cells)), schema.inputs if schema else {}
+    renamed = match_headers(fitted, cells)
+    for header, name in renamed.items():
+        stated[name] = stated.pop(header, "") or class_of(fitted[name])
     columns = ordered_map(
         lambda header: Column(renamed.get(header, header), cells[header], options.missing),
         cells,

@@ -119,7 +119,7 @@ def _count_notes(grid: Grid, rows: np.ndarray) -> int:
 def _is_total(grid: Grid, rows: np.ndarray) -> bool:
     """Tell whether the last row is called a total, and holds only sums and perhaps means."""
     last = zip(grid.columns, grid.cells(rows[-1]), strict=True)
-    (labels, label), *rest = [pair for pair in last if pair[1]] or [(None, "")]
+    (labels, label), *rest = [pair for pair in last if pair[1]] or [(grid.columns[0], "")]
     if not _TOTAL.fullmatch(label) or holds(labels, label).sum() > 1:
         return False
     kinds = [_summary(cell, column.take(rows[:-1])) for column, cell in rest if cell != "-"]

@@ -93,16 +93,23 @@ class Table:
             marks[""] = "."  # between commas, a decimal comma has to prove itself
         return {"dec": marks, "dayfirst": orders}
 
+    @cached_property
+    def _shown_by_file(self) -> dict[str, set[Any]]:
+        """What the columns prove, but for those that were known to differ from their file."""
+        return {
+            habit: {own for n, own in shown.items() if own != self.trained.get(f"{habit} of {n}")}
+            for habit, shown in self._shown.items()
+        }
+
     def _settle(self, habit: str, name: str, own: Any) -> Any:
         """Return a column's decimal mark or order of dates, or None if it could be either."""
         for known in (getattr(self.options, habit), own):
             if known is not None:
                 return known
-        usual, shown = self.trained.get(habit), self._shown[habit].items()
-        others = {value for n, value in shown if value != self.trained.get(f"{habit} of {n}")}
+        usual, others = self.trained.get(habit), self._shown_by_file[habit]
         if others <= {usual}:
             return self.trained.get(f"{habit} of {name}", usual)
-        return others.pop() if len(others) == 1 else None
+        return min(others) if len(others) == 1 else None
 
     def _as_numbers(self, column: Column, is_stated: bool) -> Any:
         mark = self._settle("dec", column.name, column.mark)
@@ -117,10 +124,10 @@ class Table:
         else:
             parsed = column.numbers_by_mark
             pairs = zip(column.filled, *parsed.values(), strict=True)
-            differing = (cell for cell, a, b in pairs if a != b and re.search("[.,]", cell))
-            if mark is None and (cell := next(differing, None)):
+            differing = [cell for cell, a, b in pairs if a != b and re.search("[.,]", cell)]
+            if mark is None and differing:
                 raise FileError(
-                    f"{column.locate(cell)}, where the mark may set off decimals or thousands. "
+                    f"{column.locate(differing[0])}, where the mark may set off decimals or thousands. "
                     'Name the decimal mark: dec="." or dec=",".'
                 )
             read = parsed[mark or "."]
@@ -129,7 +136,7 @@ class Table:
             amounts = [c for c, number in zip(column.filled, read, strict=True) if number]
             if not _have_one_meaning(column, amounts, is_stated):
                 return None
-            values = column.spread(np.array(read, float))
+            values = numbers.whole_if_possible(column.spread(np.array(read, float)))
             if amounts and "%" in amounts[0]:
                 self._found[f"percent of {column.name}"] = True
         key = f"percent of {column.name}"
@@ -138,11 +145,12 @@ class Table:
             column.doubt(cell, "but the model was fitted on percentages", "Add the % sign", True)
         if column.mark:
             self._marks_used[column.name] = mark
-        return numbers.whole_if_possible(values)
+        return values
 
     def _as_dates(self, column: Column, is_stated: bool) -> Any:
         if column.plain_dates is not None:
-            return column.plain_dates
+            self._found |= {f"zone of {column.name}": True} if column.is_zoned else {}
+            return np.require(column.plain_dates, requirements="W")
         dated = [(c, date) for c, date in zip(column.filled, column.dates, strict=True) if date]
         earliest_year = self.options.earliest_year
         if earliest_year is None and (short := [c for c, date in dated if len(date.year) == 2]):

@@ -14,13 +14,13 @@ from rtree.files.csv.decoding import UTF_16_MARKS
 from rtree.files.csv.options import CsvOptions
 from rtree.frame.schema import Schema
 
+INHERITED = ("encoding", "earliest_year", "quote", "header", "na_strings")
 CLASS_OF_KIND = {"numeric": "numeric", "logical": "logical", "date": "Date", "datetime": "POSIXct"}
 
 
 def recorded_options(options: CsvOptions) -> dict[str, Any]:
     """Return the options that no file shows by itself, as plain values for a model to keep."""
-    recorded = {name: getattr(options, name) for name in ("encoding", "earliest_year", "quote")}
-    recorded["header"] = False if options.header is False else None
+    recorded = {name: getattr(options, name) for name in INHERITED}
     recorded["na_strings"] = None if options.na_strings is None else json.dumps(options.na_strings)
     return {name: value for name, value in recorded.items() if value is not None}
 
@@ -32,7 +32,7 @@ def inherit_options(options: CsvOptions, schema: Schema, content: bytes | str) -
         trained["na_strings"] = tuple(json.loads(trained["na_strings"]))
     if "encoding" in trained and _shows_unicode(content, trained["encoding"], schema):
         del trained["encoding"]
-    names = {"encoding", "earliest_year", "quote", "header", "na_strings"} & trained.keys()
+    names = trained.keys() & INHERITED
     return replace(options, **{n: trained[n] for n in names if getattr(options, n) is None})
 
 
@@ -48,18 +48,19 @@ def _shows_unicode(content: bytes | str, encoding: str, schema: Schema) -> bool:
     return content.decode(errors="ignore").encode() == content
 
 
-def find_header(name: str, headers: Collection[str], taken: Collection[str]) -> str | None:
-    """Return the header that spells `name`, perhaps in capitals or with spaces for R's dots."""
-    if name in headers:
-        return name
+def match_headers(names: Collection[str], headers: Collection[str]) -> dict[str, str]:
+    """Return the name that each header spells, perhaps in capitals or with spaces for R's dots."""
 
     def letters(text: str) -> str:
         return re.sub(r"[ ._-]+", ".", fold(text))
 
-    alike = [text for text in headers if text not in taken and letters(text) == letters(name)]
-    if len(alike) > 1:
-        raise FileError(f"Both {alike[0]!r} and {alike[1]!r} could be {name!r}. Rename one.")
-    return alike[0] if alike else None
+    absent = {letters(name): name for name in names if name not in headers}
+    found: dict[str, str] = {}
+    for header in headers:
+        name = header if header in names else absent.get(letters(header))
+        if name is not None and found.setdefault(name, header) != header:
+            raise FileError(f"Both {found[name]!r} and {header!r} could be {name!r}. Rename one.")
+    return {header: name for name, header in found.items()}
 
 
 def class_of(fitted: Column) -> str:
