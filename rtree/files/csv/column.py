@@ -17,7 +17,7 @@ from rtree.files.csv.cells import TEXT, is_within
 from rtree.files.csv.dates import Date, parse_date
 
 MOST_LEVELS = 1000  # a column with more among its first rows holds keys, names or measurements
-FIRST_LOOK = 100  # distinct cells, which are enough to rule a type out
+FIRST_LOOK = 20  # distinct cells, which are enough to rule a type out
 MOST_STRAY_CELLS = 0.05  # a column with a larger share of words is text without comment
 # What `tidy` may change: outer spaces, marks, invisible signs, and letters that have two codes.
 _UNTIDY = r"^ | $|[^\pL\pN\pP\pS ]|[\x{1100}-\x{11ff}\x{2126}-\x{212b}\x{f900}-\x{faff}]"

@@ -127,8 +127,8 @@ class Table:
             differing = [cell for cell, a, b in pairs if a != b and re.search("[.,]", cell)]
             if mark is None and differing:
                 raise FileError(
-                    f"{column.locate(differing[0])}, where the mark may set off decimals or thousands. "
-                    'Name the decimal mark: dec="." or dec=",".'
+                    f"{column.locate(differing[0])}, where the mark may set off decimals or "
+                    'thousands. Name the decimal mark: dec="." or dec=",".'
                 )
             read = parsed[mark or "."]
             if not column.accepts([n is None for n in read], "a number", is_stated):
