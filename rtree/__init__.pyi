@@ -78,12 +78,26 @@ from .models.to_sql import to_sql as to_sql
 from .models.tree_tools import cost_complexity_path as cost_complexity_path
 from .models.tree_tools import rpart_plot as rpart_plot
 from .models.tree_tools import rpart_rules as rpart_rules
+from .rcompat.random import rbinom as rbinom
+from .rcompat.random import rexp as rexp
 from .rcompat.random import rnorm as rnorm
 from .rcompat.random import runif as runif
 from .rcompat.random import sample as sample
 from .rcompat.random import set_seed as set_seed
 from .reporting.report import report as report
+from .resampling.balancing import downSample as downSample
+from .resampling.balancing import upSample as upSample
 from .resampling.cross_validation import cross_validate as cross_validate
+from .resampling.folds import createDataPartition as createDataPartition
+from .resampling.folds import createFolds as createFolds
+from .resampling.folds import createMultiFolds as createMultiFolds
+from .resampling.folds import createResample as createResample
+from .resampling.folds import createTimeSlices as createTimeSlices
+from .resampling.folds import groupKFold as groupKFold
+from .resampling.splits import initial_split as initial_split
+from .resampling.splits import sample_split as sample_split
+from .resampling.splits import testing as testing
+from .resampling.splits import training as training
 from .stats.tables import table as table
 
 __version__: str

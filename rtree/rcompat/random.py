@@ -1,9 +1,10 @@
-"""R's `set_seed`, `sample`, `runif` and `rnorm`, and the choice of a fit's source of randomness."""
+"""R's `set_seed`, `sample` and random numbers, and the choice of a fit's source of randomness."""
 
 import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from numbers import Real
 from statistics import NormalDist
@@ -18,6 +19,7 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
 from rtree.base.messages import listing
 from rtree.base.pairing import check_same_rows, row_labels
+from rtree.rcompat.distributions import fill_binomial, fill_exponential
 from rtree.rcompat.sampling import sample_evenly, sample_weighted
 from rtree.rcompat.stream import Stream
 
@@ -39,17 +41,31 @@ class _Global:
 _global = _Global()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_global.unlock_after_fork)
+_private: ContextVar[Stream | None] = ContextVar("private_stream", default=None)
+
+
+@contextmanager
+def private_stream(seed: int) -> Iterator[None]:
+    """Act as after ``set_seed(seed)``, in this thread only. R's own stream does not move."""
+    token = _private.set(Stream.seeded(seed))
+    try:
+        yield
+    finally:
+        _private.reset(token)
 
 
 @contextmanager
 def borrow_stream() -> Iterator[Stream]:
     """Lend R's stream to one thread at a time. Before `set_seed`, lend an unrepeatable one."""
+    if stream := _private.get():
+        yield stream
+        return
     with _global.lock:
         yield _global.stream or Stream.unseeded()
 
 
 def uses_r_stream(seed: int | None = None) -> bool:
-    return seed is None and _global.stream is not None
+    return seed is None and (_private.get() or _global.stream) is not None
 
 
 def resolve_seed(seed: int | None) -> int | None:
@@ -61,7 +77,7 @@ def independent_seed(seed: int | None) -> int:
     """Return `seed`, or else one draw from R's stream, so that `set_seed` repeats the fit."""
     if seed is not None:
         return check_count("seed", seed, 0, _LARGEST_SEED)
-    if _global.stream is None:
+    if not uses_r_stream():
         return int.from_bytes(os.urandom(4)) // 2
     with borrow_stream() as stream:
         return int(stream.uniforms(1)[0] * 2**31)
@@ -71,8 +87,13 @@ def permutation(n: int, seed: int | None) -> Ints:
     """Return 0..n-1 in random order: R's ``sample(n) - 1`` if `seed` is None."""
     if seed is not None:
         return np.random.default_rng(seed).permutation(n)
+    return draw_positions(n, n)
+
+
+def draw_positions(n: int, size: int, replace: bool = False) -> Ints:
+    """Return R's ``sample(n, size, replace) - 1``."""
     with borrow_stream() as stream:
-        return sample_evenly(stream, n, n, False)
+        return sample_evenly(stream, n, size, replace)
 
 
 @checked
@@ -92,8 +113,12 @@ def set_seed(seed: int | None) -> None:
     """
     if seed is not None:
         seed = int(check_number("seed", seed, -_LARGEST_R_INTEGER, _LARGEST_R_INTEGER))
+    stream = None if seed is None else Stream.seeded(seed)
+    if _private.get():
+        _private.set(stream or Stream.unseeded())
+        return
     with _global.lock:
-        _global.stream = None if seed is None else Stream.seeded(seed)
+        _global.stream = stream
 
 
 @checked
@@ -185,6 +210,54 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
     quantiles = np.fromiter(map(NormalDist().inv_cdf, chances.tolist()), np.float64, len(chances))
     values[varies] += spread[varies] * quantiles
     return values
+
+
+@checked
+def rbinom(n: int, size: ArrayLike, prob: ArrayLike) -> Ints:
+    """Draw counts of successes, as R's ``rbinom`` does.
+
+    Args:
+        n: How many.
+        size: The number of trials, or several to be used in turn.
+        prob: The chance of success in each trial, or several to be used in turn.
+
+    >>> import rtree as rt
+    >>> rt.set_seed(1126)
+    >>> rt.rbinom(4, 1, 0.3)
+    array([1, 0, 0, 1])
+    """
+    count = _count("n", n)
+    trials, chances = _recycled("size", size, count), _recycled("prob", prob, count)
+    if ((trials < 0) | (trials >= _LARGEST_R_INTEGER) | (trials % 1 != 0)).any():
+        raise ArgumentError(f"size must be whole numbers from 0 to {_LARGEST_R_INTEGER - 1}.")
+    if ((chances < 0) | (chances > 1)).any():
+        raise ArgumentError("prob must be from 0 to 1.")
+    successes = np.empty(count, np.int64)
+    with borrow_stream() as stream:
+        fill_binomial(stream, trials.astype(np.int64), chances, successes)
+    return successes
+
+
+@checked
+def rexp(n: int, rate: ArrayLike = 1) -> Floats:
+    """Draw exponential random numbers, as R's ``rexp`` does.
+
+    Args:
+        n: How many.
+        rate: One over the mean, or several to be used in turn.
+
+    >>> import rtree as rt
+    >>> rt.set_seed(1126)
+    >>> rt.rexp(2).round(4)
+    array([0.0917, 0.0904])
+    """
+    rates = _recycled("rate", rate, _count("n", n))
+    if (rates <= 0).any():
+        raise ArgumentError("rate must be positive.")
+    values = np.empty(len(rates))
+    with borrow_stream() as stream:
+        fill_exponential(stream, values)
+    return 1 / rates * values
 
 
 def _population(x: Any) -> Any:

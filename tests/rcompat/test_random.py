@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.rcompat.random import independent_seed, permutation, resolve_seed
+from rtree.rcompat.random import independent_seed, permutation, private_stream, resolve_seed
 from rtree.rcompat.stream import Stream, skip
 
 RECORDED = json.loads((Path(__file__).parent / "reference" / "random.json").read_text())
@@ -121,3 +121,15 @@ def test_bad_arguments_are_named(call, message):
 
 def test_a_sample_of_zero_is_empty():
     assert len(rt.sample(0)) == 0
+
+
+def test_a_private_stream_is_its_threads_own_and_leaves_rs_alone():
+    def draws(seed):
+        with private_stream(seed):
+            return [rt.runif(1)[0] for _ in range(200)]
+
+    rt.set_seed(3)
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(draws, range(4)))
+    assert found == [Stream.seeded(seed).uniforms(200).tolist() for seed in range(4)]
+    assert rt.runif(1)[0] == found[3][0]

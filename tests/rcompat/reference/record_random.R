@@ -27,7 +27,14 @@ calls <- list(
   list("sample", x = 300, size = 3000, replace = TRUE, prob = 1:300),
   list("sample", x = 300, size = 3000, replace = TRUE, prob = 1:300 %% 7),
   list("sample", x = 300, size = 1, replace = TRUE, prob = 1:300),
-  list("sample", x = 300, size = 1, prob = 1:300)
+  list("sample", x = 300, size = 1, prob = 1:300),
+  list("rexp", n = 50000),
+  list("rexp", n = 9, rate = c(0.3, 7)),
+  list("rbinom", n = 500, size = 1, prob = 0.3),
+  list("rbinom", n = 40, size = c(0, 1, 5), prob = c(0, 0.5, 1, 0.9)),
+  list("rbinom", n = 20000, size = c(59, 60, 61), prob = 0.5),
+  list("rbinom", n = 50000, size = c(100, 1000, 1e5, 1e8), prob = c(0.31, 0.8, 0.002)),
+  list("rbinom", n = 2000, size = 1e9, prob = 1e-8)
 )
 seeds <- c(1126, 1, 0, -7, 2147483647)
 record <- function(call, seed) {
