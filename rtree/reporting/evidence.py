@@ -172,8 +172,8 @@ def _purity(
     )
     # A month has a row for each customer too, but the outcome does not follow it.
     follows = same_outcome >= 0.3 or _chance_of_single_events(sizes, events) < 1
-    purity = max(same_outcome, period, steady.max(initial=0.5)) * (1 if follows else 0.5)
-    return purity if are_customers else 0.0
+    purity = period if period >= 0.5 else max(same_outcome, steady.max(initial=0.5))
+    return purity * (1 if follows else 0.5) if are_customers else 0.0
 
 
 def _signs(table: Table, grouping: Grouping, repeated: Flags, must_be_clear: bool) -> Signs:
