@@ -120,8 +120,9 @@ def weigh(table: Table, chosen: Sequence[int], groupings: Iterable[Grouping], n_
             return 0.0
     # Merging two customers lowers the purity, and splitting one adds a group.
     n_groups = repeated.sum() + grouping.sizes[~repeated].sum()
-    is_key = len(chosen) == 1 and purity > 0.995
-    return float((1.5 if is_key else purity**1.5) * len(grouping.groups) / n_groups)
+    # One column that is all but pure is a key, which beats any combination.
+    weight = 1.5 * purity**3 if len(chosen) == 1 else purity**1.5
+    return float(weight * len(grouping.groups) / n_groups)
 
 
 def _purity(
@@ -138,40 +139,45 @@ def _purity(
     if events.sum() > sizes.sum() / 2:
         events = sizes - events
     size, share = sizes @ sizes / sizes.sum(), sizes.sum() / len(grouping.groups)
+    unevenness = sizes.std() / sizes.mean()
     steady, (_, same_outcome, period) = np.delete(signs.steady, chosen), signs
-    n_fixed = np.count_nonzero(steady >= 0.85)
+    n_fixed, are_numbers = np.count_nonzero(steady >= 0.85), table.is_number[list(chosen)].all()
+
     # Any columns give groups when they are combined. Fixed ones give more mates than chance would.
     chance = table.chance_agreement[list(chosen)].prod()
     excess = (size - 1) * share / max(len(grouping.groups) * chance, 1e-300)
-    are_numbers = table.is_number[list(chosen)].all()
-    # With few values to combine, several customers share a group, and every sign is weaker.
-    is_crowded = len(chosen) > 1 and len(grouping.sizes) >= 1.5 * (
-        1 + np.count_nonzero(np.diff(grouping.parents))
-    )
-    if is_crowded and are_numbers and share > 0.8 and excess >= 1.15 and same_outcome >= 0.15:
-        return max(same_outcome, period)
-    if len(chosen) > 1 and excess < 2 and not n_fixed and not period:
-        return 0.0
+    if len(chosen) > 1:
+        # With few values to combine, several customers share a group, and every sign is weaker.
+        is_divided = len(grouping.sizes) >= 1.5 * (1 + np.count_nonzero(np.diff(grouping.parents)))
+        is_crowded = are_numbers and is_divided and share > 0.9 and unevenness <= 0.8
+        if is_crowded and excess >= 1.15 and same_outcome >= 0.15:
+            return max(same_outcome, period)
+        if excess < 2 and not n_fixed and not period:
+            return 0.0
+
     has_fixed = n_fixed or (excess >= 4 and are_numbers)
     is_panel = share > (0.6 if has_fixed else 0.8)
-    are_even = is_panel and sizes.std() <= 0.65 * sizes.mean()
-    is_mostly_fixed = n_fixed and 2 * (n_fixed + len(chosen)) >= len(table.codes)
+    are_even = is_panel and unevenness <= 0.65
+    is_mostly_fixed = are_even and n_fixed and 2 * (n_fixed + len(chosen)) >= len(table.codes)
+    # A customer leaves once, whereas a region loses customers again and again.
+    twice = events @ (events - 1) / 2
+    twice_by_chance = sizes @ (sizes - 1) / 2 * (events.sum() / sizes.sum()) ** 2
+    p_once = special.pdtr(twice, twice_by_chance) if twice <= twice_by_chance / 4 else 1
     are_customers = (
         # The outcome is the customer's, on every row.
         same_outcome >= (0.75 if size <= FEW_ROWS else 0.9)
         # There is a row for each period.
         or (period >= 0.5 and share > 0.5 and (size * size <= n_rows or same_outcome >= 0.3))
-        # The outcome is on a leaver's last row.
-        or (is_panel and _chance_of_single_events(sizes, events) < (0.05 if has_fixed else 1e-4))
+        # The event is on a leaver's last row.
+        or (is_panel and p_once < (0.15 if n_fixed and are_even else 0.05 if has_fixed else 1e-4))
+        or (is_mostly_fixed and not twice)
         # It is on every row after leaving.
         or (is_panel and same_outcome >= 0.3 and _share_spared(sizes, events) >= 0.5)
         or (are_even and has_fixed and same_outcome >= 0.4 and size <= FEW_ROWS / 3)
-        # Too few rows have the event to tell, but most columns are fixed.
-        or (are_even and is_mostly_fixed and events.max() <= 1)
-        or (are_even and is_mostly_fixed and same_outcome >= 0.3 and size <= FEW_ROWS)
+        or (is_mostly_fixed and same_outcome >= 0.3 and size <= FEW_ROWS)
     )
     # A month has a row for each customer too, but the outcome does not follow it.
-    follows = same_outcome >= 0.3 or _chance_of_single_events(sizes, events) < 1
+    follows = same_outcome >= 0.3 or twice <= 0.7 * twice_by_chance
     purity = period if period >= 0.5 else max(same_outcome, steady.max(initial=0.5))
     return purity * (1 if follows else 0.5) if are_customers else 0.0
 
@@ -203,13 +209,6 @@ def _signs(table: Table, grouping: Grouping, repeated: Flags, must_be_clear: boo
     is_clear = special.pdtr(repeats, expected) < 1e-7
     period = np.max(1 - repeats[is_clear] / expected[is_clear], initial=0)
     return Signs(steady[:-1], steady[-1], period)
-
-
-def _chance_of_single_events(sizes: Ints, events: Floats) -> float:
-    """How likely are so few groups with two events? A region loses customers again and again."""
-    pairs = events @ (events - 1) / 2
-    expected = sizes @ (sizes - 1) / 2 * (events.sum() / sizes.sum()) ** 2
-    return float(special.pdtr(pairs, expected)) if pairs <= expected / 4 else 1.0
 
 
 def _share_spared(sizes: Ints, events: Floats) -> float:

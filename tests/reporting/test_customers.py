@@ -24,6 +24,7 @@ def customers_of(data, outcome="churn"):
         {"n": 60, "months": 60, "extra": ["month"]},
         {"n": 4000, "fixed": "whole"},
         {"n": 6000, "fixed": "whole", "months": 3},
+        {"n": 80, "months": 36, "outcome": "last", "extra": ["tenure", "calls"]},
         {"outcome": "last"},
         {"outcome": "last", "months": 36, "fixed": "whole"},
         {"outcome": "last", "unbalanced": True, "extra": ["date", "calls", "late"]},
