@@ -42,9 +42,14 @@ def find_customers(columns: Mapping[str, Column], is_event: Flags) -> Customers 
     table = Table(codes, is_number, is_event[order])
     merit, found = _best_columns(table, starts)
     if steadied := _without_drift(table, [columns[name] for name in names], order):
-        other_merit, other = _best_columns(*steadied)
-        if other_merit > merit:
-            table, found = steadied[0], other
+        steady, clocks = steadied
+        other_merit, other = _best_columns(steady, list(clocks))
+        # Taking away a column that is not the period would only make its values look fixed.
+        used = [clocks[column] for column in other if column in clocks]
+        if other_merit > merit and np.all(
+            _agreement_in(steady, other)[used] < table.chance_agreement[used]
+        ):
+            table, found = steady, other
     if not found:
         return None
     groups = group_by(table, found).groups
@@ -93,9 +98,24 @@ def _best_columns(table: Table, starts: Sequence[int]) -> tuple[float, tuple[int
     # A column that changes for a few customers would split them.
     for column in best:
         rest = tuple(other for other in best if other != column)
-        if rest and (without := _merit(table, rest)) >= merit:
-            merit, best = without, rest
+        if rest and ((without := _merit(table, rest)) >= merit or _only_splits(table, best, rest)):
+            merit, best = max(merit, without), rest
     return merit, best
+
+
+def _only_splits(table: Table, chosen: tuple[int, ...], fewer: tuple[int, ...]) -> bool:
+    """Say whether the columns that are fixed given `chosen` are as fixed given `fewer`."""
+    fine, coarse = _agreement_in(table, chosen), _agreement_in(table, fewer)
+    is_fixed = (fine > 0.9) & (table.chance_agreement < 0.5)
+    is_fixed[list(chosen)] = False
+    n_fine, n_coarse = (len(group_by(table, each).sizes) for each in (chosen, fewer))
+    are_as_fixed = is_fixed.any() and np.all(coarse[is_fixed] > fine[is_fixed] - 0.03)
+    return bool(are_as_fixed and n_fine < 2.5 * n_coarse)
+
+
+def _agreement_in(table: Table, chosen: tuple[int, ...]) -> Floats:
+    grouping = group_by(table, chosen)
+    return _agreement(table.codes, grouping.order, grouping.sizes)
 
 
 def _merit(table: Table, chosen: tuple[int, ...]) -> float:
@@ -106,7 +126,8 @@ def _merit(table: Table, chosen: tuple[int, ...]) -> float:
 
 def _search(table: Table, start: int) -> Iterator[tuple[float, tuple[int, ...]]]:
     """Keep adding the column that is the most nearly constant within the groups so far."""
-    n_rows, chosen, grouping = len(table.is_event), (start,), group_by(table, (start,))
+    chosen: tuple[int, ...] = (start,)
+    n_rows, grouping = len(table.is_event), group_by(table, chosen)
     for _ in range(MOST_STEPS):
         if len(grouping.groups) > SEARCH_ROWS:
             rows = grouping.middle_rows(SEARCH_ROWS)
@@ -150,10 +171,11 @@ def _agreement(codes: np.ndarray, order: Ints, sizes: Ints) -> Floats:
 
 def _without_drift(
     table: Table, columns: list[Column], order: Ints
-) -> tuple[Table, list[int]] | None:
+) -> tuple[Table, dict[int, int]] | None:
     """Take the period away from each column that counts up with it, as tenure does.
 
-    What is left, the period of joining, is fixed for a customer. Return those columns too.
+    What is left, the period of joining, is fixed for a customer. Also return the position of
+    each such column, with that of its period.
     """
     n_values = table.codes.max(axis=1) + 1
     is_clock = n_values <= MOST_PERIODS
@@ -170,10 +192,10 @@ def _without_drift(
     values = np.array([columns[at].values[rows].clip(-1e9, 1e9) for at in counters])
     misses = np.abs(values @ clocks.T / np.maximum(np.square(clocks).sum(axis=1), 1) - 1)
     misses[n_values[counters, None] <= np.maximum(n_values[is_clock], FEWEST_COUNTS)] = np.inf
-    codes, changed = table.codes.copy(), []
+    codes, changed = table.codes.copy(), {}
     for place in np.argsort(misses.min(axis=1))[:MOST_COUNTERS]:
         if misses[place].min() < 0.5:
             at, clock = counters[place], np.flatnonzero(is_clock)[misses[place].argmin()]
             codes[at] = _ranks(columns[at].values[order] - table.codes[clock])
-            changed.append(at)
+            changed[at] = int(clock)
     return (Table(codes, table.is_number, table.is_event), changed) if changed else None

@@ -79,7 +79,7 @@ class Grouping(NamedTuple):
 
 
 def group_by(table: Table, columns: Sequence[int]) -> Grouping:
-    groups = np.zeros(len(table.is_event), np.int64)
+    groups: Ints = np.zeros(len(table.is_event), np.int64)
     for column in columns:
         grouping = Grouping.divided(groups, table.codes[column])
         groups = grouping.groups
@@ -101,20 +101,27 @@ class Signs(NamedTuple):
     # How seldom a value of some column, such as the month, occurs twice in a group.
     period: float
 
+    def least(self, other: "Signs") -> "Signs":
+        return Signs(
+            np.minimum(self.steady, other.steady),
+            min(self.same_outcome, other.same_outcome),
+            min(self.period, other.period),
+        )
+
 
 def weigh(table: Table, chosen: Sequence[int], groupings: Iterable[Grouping], n_rows: int) -> float:
     """Return 0 unless the groups are customers, and otherwise more for a better match.
 
     `groupings` are the same groups in several orders, and a sign must hold in every one.
     """
-    weakest = None
+    weakest: Signs | None = None
     for grouping in groupings:
         repeated = is_repeated(grouping.sizes, n_rows)
         share = grouping.sizes[repeated].sum() / len(grouping.groups)
         if repeated.sum() < FEWEST_GROUPS or share < FEWEST_REPEATED:
             return 0.0
         signs = _signs(table, grouping, repeated, must_be_clear=weakest is None)
-        weakest = Signs(*map(np.minimum, weakest, signs)) if weakest else signs
+        weakest = weakest.least(signs) if weakest else signs
         purity = _purity(table, chosen, grouping, repeated, weakest, n_rows)
         if not purity:
             return 0.0
@@ -211,7 +218,7 @@ def _signs(table: Table, grouping: Grouping, repeated: Flags, must_be_clear: boo
     return Signs(steady[:-1], steady[-1], period)
 
 
-def _share_spared(sizes: Ints, events: Floats) -> float:
+def _share_spared(sizes: Ints, events: Floats | Ints) -> float:
     """Return the share of groups with no event at all, beyond those that chance would spare."""
     by_chance = np.mean((1 - events.sum() / sizes.sum()) ** sizes)
     return float((np.mean(events == 0) - by_chance) / max(1 - by_chance, 1e-9))

@@ -138,8 +138,7 @@ def prepare_study(
     event = rows.schema.response.event(np.bincount(rows.y.astype(np.intp)), positive)
     folds = _deal(rows, groups, rng)
     parts = _PART_OF_FOLD[folds]
-    judged = np.flatnonzero(parts != PARTS.index(TEST))
-    judged = _some_groups(judged, groups, is_rarer)
+    judged = _some_groups(np.flatnonzero(parts != PARTS.index(TEST)), groups, is_rarer)
     sample = leaks.Sample(rows.y[judged] == event, groups[judged], folds[judged])
     usable = {
         name: _rows_of(each, judged) for name, each in columns.items() if name not in unusable
