@@ -32,10 +32,10 @@ def mcnemar_p_value(counts: Ints) -> float:
     one_way, other_way = counts[pairs].astype(float), counts.T[pairs].astype(float)
     if (one_way + other_way == 0).any():
         return np.nan
-    gaps = np.abs(one_way - other_way)
+    differences = np.abs(one_way - other_way)
     if len(counts) == 2:
-        gaps = np.maximum(gaps - 1, 0)  # continuity correction
-    return float(special.chdtrc(len(gaps), (gaps**2 / (one_way + other_way)).sum()))
+        differences = np.maximum(differences - 1, 0)  # continuity correction
+    return float(special.chdtrc(len(differences), (differences**2 / (one_way + other_way)).sum()))
 
 
 def overall_statistics(counts: Ints) -> dict[str, float]:

@@ -119,7 +119,8 @@ def _pure_ends(values: Floats, in_class: Flags) -> Iterator[Flags]:
         # The first stray ends the run, unless the run is long enough to excuse it.
         for stray in {strays[0], *strays[np.arange(len(strays)) <= (1 - PURITY) * strays][-1:]}:
             end = np.searchsorted(ordered, ordered[stray])
-            last = min(end + max(end // 2, 2 * FEWEST_CUSTOMERS), len(rows) - 1)
-            following = rows[end : np.searchsorted(ordered, ordered[last], "right")]
-            if in_class[following].mean() + 0.4 / np.sqrt(len(following)) <= MIXED:
+            spans = max(end // 6, FEWEST_CUSTOMERS), max(end // 2, 2 * FEWEST_CUSTOMERS)
+            lasts = ordered[np.minimum(end + np.array(spans), len(rows) - 1)]
+            near, far = (in_class[rows[end:stop]] for stop in ordered.searchsorted(lasts, "right"))
+            if near.mean() <= MIXED + 0.03 and far.mean() + 0.4 / np.sqrt(len(far)) <= MIXED:
                 yield sign * values < ordered[stray]
