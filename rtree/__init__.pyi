@@ -68,6 +68,8 @@ from .models.glm.entry import glm as glm
 from .models.glm.fit import GlmFit as GlmFit
 from .models.id3.entry import id3 as id3
 from .models.id3.fit import Id3Fit as Id3Fit
+from .models.lm.entry import lm as lm
+from .models.lm.fit import LmFit as LmFit
 from .models.oblique.entry import oblique_tree as oblique_tree
 from .models.oblique.fit import ObliqueFit as ObliqueFit
 from .models.single_tree import TreeFit as TreeFit

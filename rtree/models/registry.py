@@ -19,6 +19,7 @@ class Learner(NamedTuple):
     record: str  # what model files call its fit, for good
     description: str
     regresses: bool = True
+    classifies: bool = True
 
     @property
     def function(self) -> Callable[..., "Fit"]:
@@ -58,6 +59,7 @@ LEARNERS = {
             "random_forest",
             "A classification, regression or unsupervised forest",
         ),
+        Learner("lm", "lm", "LmFit", "lm", "A linear model", classifies=False),
         Learner("glm", "glm", "GlmFit", "glm", "A generalised linear model"),
         Learner("c45", "c45", "C45Fit", "c45", "A pruned multiway tree", regresses=False),
         Learner("id3", "id3", "Id3Fit", "id3", "An unpruned multiway tree", regresses=False),

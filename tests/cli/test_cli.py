@@ -55,7 +55,7 @@ def cells(rows, name):
     return [row[name] for row in rows]
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", [name for name, own in LEARNERS.items() if own.classifies])
 def test_fit_then_score_gives_the_library_s_predictions(run, learner):
     options = ["--set", "family=binomial"] if learner == "glm" else ["--seed", "1"]
     formula = "churn ~ calls + minutes" if learner == "glm" else CLASSES

@@ -16,6 +16,7 @@ class Learner(NamedTuple):
     name: str
     entry: Callable
     regresses: bool = True
+    classifies: bool = True
 
     def __call__(self, formula, data, **arguments):
         return self.entry(formula, data=data, **arguments)
@@ -50,7 +51,7 @@ VARIANTS = {
 
 def learners_of(*kinds):
     return [
-        Learner(name, entry, own.regresses)
+        Learner(name, entry, own.regresses, own.classifies)
         for kind in kinds
         for own in registry.LEARNERS.values()
         if issubclass(own.fit_class, kind)
@@ -62,15 +63,18 @@ SINGLE_TREES = learners_of(rt.TreeFit)
 FORESTS = learners_of(rt.ForestFit)
 TREE_LEARNERS = learners_of(rt.TreeFit, rt.EnsembleFit)
 LEARNERS = learners_of(rt.Fit)
+LINEAR_MODELS = learners_of(rt.LmFit, rt.GlmFit)
 
 
-def each(learners):
+def each(learners, task="classifies"):
+    """Run a test on those of the learners that classify or, if that is the `task`, regress."""
+    learners = [learner for learner in learners if getattr(learner, task)]
     return pytest.mark.parametrize("learner", learners, ids=lambda learner: learner.name)
 
 
 def each_task(learners):
     """Run a test on the classes `y` and, where the learner regresses, on the numbers `amount`."""
-    tasks = [(learner, "y") for learner in learners]
+    tasks = [(learner, "y") for learner in learners if learner.classifies]
     tasks += [(learner, "amount") for learner in learners if learner.regresses]
     names = [f"{learner.name}-{response}" for learner, response in tasks]
     return pytest.mark.parametrize(("learner", "response"), tasks, ids=names)

@@ -21,6 +21,7 @@ import rtree as rt
 from tests.contract.learners import (
     FORESTS,
     LEARNERS,
+    LINEAR_MODELS,
     TREE_LEARNERS,
     customers,
     each,
@@ -102,7 +103,7 @@ def test_a_glm_is_refused_as_sql():
 def test_trees_score_rows_with_missing_values_and_glm_leaves_them_missing(learner, response):
     rows = pd.concat([NEW, NEW.head(0).reindex(["blank"])])
     is_missing = scores(fitted(learner, response), rows).isna().any(axis=1)
-    assert is_missing.equals(rows.isna().any(axis=1) & (learner.name == "glm"))
+    assert is_missing.equals(rows.isna().any(axis=1) & (learner in LINEAR_MODELS))
 
 
 @each_task(LEARNERS)

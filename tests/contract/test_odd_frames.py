@@ -8,6 +8,7 @@ import rtree as rt
 from tests.contract.learners import (
     FORESTS,
     LEARNERS,
+    LINEAR_MODELS,
     SINGLE_TREES,
     TREE_LEARNERS,
     customers,
@@ -77,7 +78,7 @@ def test_random_odd_frames(learner, response, tmp_path):
         assert "Call" in str(fit.summary()), seed
         rt.save(fit, tmp_path / "fit.rtree")
         assert scores(rt.load(tmp_path / "fit.rtree"), rows[::-1]).equals(result[::-1]), seed
-        if learner.name == "glm":
+        if learner in LINEAR_MODELS:
             continue
         if response == "y":
             assert (result >= 0).all(axis=None), seed
@@ -85,7 +86,7 @@ def test_random_odd_frames(learner, response, tmp_path):
         else:
             low, high = rows["amount"].min() - 1e-9, rows["amount"].max() + 1e-9
             assert result["amount"].between(low, high).all(), seed
-    assert n_fitted >= (3 if learner.name == "glm" else 20)
+    assert n_fitted >= (3 if learner in LINEAR_MODELS else 20)
 
 
 @each_task(LEARNERS)
@@ -146,7 +147,7 @@ def test_any_two_doubles_are_told_apart(learner, response, pair):
             assert len(rows.query(rule, engine="python")) == 30
 
 
-@each([learner for learner in LEARNERS if learner.regresses])
+@each(LEARNERS, "regresses")
 @pytest.mark.parametrize("size", [1e308, 1e160, 1e50, 1e-50, 1e-200])
 def test_a_response_of_any_size_is_fitted_or_refused(learner, size):
     rows = pd.DataFrame({"x": [0.0, 1.0] * 30, "amount": [size / 2, size] * 30})

@@ -97,7 +97,7 @@ def glm(
         _warn_if_unsettled(problem, solution)
         inverse_triangle, aliases = uncertainty(solution.step)
         rank, mu = len(aliases), chosen.mean(solution.eta)
-        means, spreads = _column_summaries(design, frame.x)
+        means, spreads = column_summaries(design, frame.x)
         return GlmFit(
             schema=frame.schema,
             training=frame,
@@ -191,7 +191,7 @@ def _null_deviance(problem: Problem, mu: Floats) -> float:
     return family.deviance(y, np.full(len(y), mean), weights) if np.ptp(y) else 0.0
 
 
-def _column_summaries(design: Design, x: Floats) -> tuple[Floats, Floats]:
+def column_summaries(design: Design, x: Floats) -> tuple[Floats, Floats]:
     """Return each column's mean, and its standard deviation unless it is 0/1, which gives 1."""
     n_rows = x.shape[1]
     means = np.sum([matrix.sum(axis=1) for _, matrix in design.blocks(x)], axis=0) / n_rows

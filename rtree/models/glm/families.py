@@ -85,6 +85,8 @@ class Family:
 
     def mean(self, eta: Floats) -> Floats:
         """Invert the link, stopping just short of a probability of 0 or 1 or a rate of 0."""
+        if self.link == "identity":  # so that lm need not load statsmodels
+            return eta
         with np.errstate(all="ignore"):
             mu = self.model.link.inverse(self._bounded(eta))
         if self.link in BINOMIAL_LINKS:

@@ -15,6 +15,7 @@ from rtree.models.glm.design import Design
 from rtree.models.glm.families import Family
 
 PANEL_WIDTH = 8
+LM_TOLERANCE = 1e-7
 # A separated row's mean is this near its bound, and its linear predictor still moves this far.
 NEAR_BOUND = 0.01
 STILL_MOVING = 0.05
@@ -26,6 +27,11 @@ class Control(NamedTuple):
     epsilon: float = 1e-8
     maxit: int = 25
 
+    @property
+    def tolerance(self) -> float:
+        """The share of a column that must be its own, or it is aliased."""
+        return min(LM_TOLERANCE, self.epsilon / 1000)
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -36,6 +42,13 @@ class Problem:
     weights: Floats
     offset: Floats
     control: Control
+
+    def linear_predictor(self, coefficients: Floats) -> Floats:
+        return self.design.times(self.x, coefficients) + self.offset
+
+    def least_squares(self, response: Floats, weights: Floats) -> "Step":
+        triangle = decompose(self.design, self.x, response, weights)
+        return solve_triangle(triangle, weights, self.control.tolerance)
 
 
 class Step(NamedTuple):
@@ -61,7 +74,7 @@ def solve(problem: Problem, start: Floats | None = None, mu: Floats | None = Non
     """Iterate from the coefficients `start`, the means `mu`, or the family's own start."""
     family, y, weights = problem.family, problem.y, problem.weights
     if start is not None:
-        eta = _linear_predictor(problem, start)
+        eta = problem.linear_predictor(start)
     else:
         eta = family.model.link(family.starting_mean(y, weights) if mu is None else mu)
     deviance = _deviance(problem, eta)
@@ -89,17 +102,13 @@ def solve_without_columns(problem: Problem) -> Solution:
 def _advance(problem: Problem, step: Step, last: Floats | None) -> tuple[Step, Floats, float]:
     """Take a step, halved as often as it leaves the family's range."""
     for _ in range(problem.control.maxit + 1):
-        eta = _linear_predictor(problem, step.coefficients)
+        eta = problem.linear_predictor(step.coefficients)
         if np.isfinite(deviance := _deviance(problem, eta)):
             return step, eta, deviance
         if last is None:
             break
         step = step._replace(coefficients=(step.coefficients + np.nan_to_num(last)) / 2)
     raise _no_valid_start(problem.family)
-
-
-def _linear_predictor(problem: Problem, coefficients: Floats) -> Floats:
-    return problem.design.times(problem.x, coefficients) + problem.offset
 
 
 def _deviance(problem: Problem, eta: Floats) -> float:
@@ -116,28 +125,41 @@ def _working(problem: Problem, eta: Floats) -> tuple[Floats, Floats]:
 
 
 def _least_squares(problem: Problem, eta: Floats) -> Step:
-    from scipy.linalg import lapack, solve_triangular
+    return problem.least_squares(*_working(problem, eta))
 
-    response, weights = _working(problem, eta)
-    roots, width = np.sqrt(weights), len(problem.design.column_names)
+
+def decompose(design: Design, x: Floats, response: Floats, weights: Floats) -> Floats:
+    """Return the R of a QR decomposition of the weighted columns, followed by the response."""
+    from scipy.linalg import lapack
+
+    roots, width = np.sqrt(weights), len(design.column_names)
     triangle = np.zeros((width + 1, width + 1), order="F")
-    for rows, matrix in problem.design.blocks(problem.x):
+    for rows, matrix in design.blocks(x):
         block = np.vstack([matrix, response[rows]])
         block *= roots[rows]
         panel = min(PANEL_WIDTH, width + 1)
         triangle = lapack.dtpqrt(0, panel, triangle, block.T, overwrite_a=1, overwrite_b=1)[0]
     if not np.isfinite(triangle).all():
-        raise DataError("The numbers are too large for glm. Rescale the largest columns.")
-    tolerance = min(1e-7, problem.control.epsilon / 1000)
-    kept, reduced = _drop_aliased(triangle, tolerance, int(np.count_nonzero(weights)))
+        raise too_large()
+    return triangle
+
+
+def too_large() -> DataError:
+    return DataError("The numbers are too large for a linear model. Rescale the largest columns.")
+
+
+def solve_triangle(triangle: Floats, weights: Floats, tolerance: float) -> Step:
+    from scipy.linalg import solve_triangular
+
+    kept, reduced = drop_aliased(triangle, tolerance, int(np.count_nonzero(weights)))
     rank = np.count_nonzero(kept)
-    coefficients = np.full(width, np.nan)
+    coefficients = np.full(len(kept), np.nan)
     if rank:
         coefficients[kept] = solve_triangular(reduced[:rank, :rank], reduced[:rank, -1])
     return Step(coefficients, triangle, weights)
 
 
-def _drop_aliased(triangle: Floats, tolerance: float, n_rows: int) -> tuple[Flags, Floats]:
+def drop_aliased(triangle: Floats, tolerance: float, n_rows: int) -> tuple[Flags, Floats]:
     """Drop, from left to right, each column that those kept before it all but span."""
     from scipy.linalg import qr_delete
 
@@ -186,7 +208,7 @@ def separation(problem: Problem, solution: Solution) -> tuple[int, Flags]:
     if not np.any(direction * (solution.eta - solution.previous_eta) > STILL_MOVING):
         return 0, np.zeros(len(coefficients), dtype=bool)
     further = _least_squares(problem, solution.eta).coefficients
-    moves = direction * (_linear_predictor(problem, further) - solution.eta)
+    moves = direction * (problem.linear_predictor(further) - solution.eta)
     growth = np.abs(further) - np.abs(coefficients)
     return int(np.sum(moves > STILL_MOVING)), growth > STILL_GROWING * np.abs(coefficients)
 

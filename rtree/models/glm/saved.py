@@ -5,12 +5,12 @@ import numpy as np
 from rtree.base.integrity import require, require_shapes
 from rtree.models.glm.design import MAX_ORDERED_LEVELS, Coding, Design
 from rtree.models.glm.families import Family
-from rtree.models.glm.fit import GlmFit
+from rtree.models.glm.linear_fit import LinearFit
 
 RECORDS: dict[str, type] = {"glm_family": Family, "glm_design": Design, "glm_coding": Coding}
 
 
-def validate(fit: GlmFit) -> None:
+def validate(fit: LinearFit) -> None:
     design, predictors = fit.design, fit.schema.predictors
     for coding in (coding for term in design.terms for coding in term):
         n_read = coding.width if coding.style == "numbers" else 1

@@ -1,0 +1,1 @@
+"""Linear models, with R's coefficients and printouts, on the parts of `glm`."""
