@@ -66,7 +66,9 @@ def match_headers(names: Collection[str], headers: Collection[str]) -> dict[str,
 def class_of(fitted: Column) -> str:
     """Return the class in which to read a column that a model was fitted on."""
     if fitted.originals and all(type(value) in (int, float) for value in fitted.originals):
-        return "numeric"  # numbers as levels, which the file may spell in its own way
+        # A file may spell such levels in its own way, but as doubles long integers would merge.
+        are_long = any(type(value) is int and abs(value) >= 2**53 for value in fitted.originals)
+        return "character" if are_long else "numeric"
     if fitted.held_as == "duration":
         return "character"
     return CLASS_OF_KIND.get(fitted.kind, "character")
