@@ -77,8 +77,11 @@ from .models.split_scores import entropy as entropy
 from .models.split_scores import gini as gini
 from .models.split_scores import split_scores as split_scores
 from .models.to_sql import to_sql as to_sql
+from .models.tree_plots import fancyRpartPlot as fancyRpartPlot
+from .models.tree_plots import prp as prp
+from .models.tree_plots import rpart_plot as rpart_plot
+from .models.tree_plots import text as text
 from .models.tree_tools import cost_complexity_path as cost_complexity_path
-from .models.tree_tools import rpart_plot as rpart_plot
 from .models.tree_tools import rpart_rules as rpart_rules
 from .rcompat.random import rbinom as rbinom
 from .rcompat.random import rexp as rexp

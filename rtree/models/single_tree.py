@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_choice, check_count, check_flag, check_number, checked
+from rtree.base.arguments import check_choice, check_count, check_number, checked
 from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame, replay
@@ -33,13 +33,15 @@ from rtree.trees.structure import LINEAR, Tree
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from rtree.plots.tree_view import TreeView
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TreeFit(Fit):
     """A single decision tree.
 
     A learner's subclass adds its settings as fields, and overrides the hooks that it needs:
-    `_regrown`, `_collapsed`, `_row_errors`, `_term_shares` and `_value_name`.
+    `_regrown`, `_collapsed`, `_row_errors`, `_term_shares`, `_value_name` and `_node_events`.
     """
 
     tree: Tree
@@ -48,6 +50,8 @@ class TreeFit(Fit):
     training_nodes: Ints | None = None
     # Per node, the significant digits that show its split. Filled in when the training rows go.
     shown_digits: Ints | None = None
+    # The split variables that held only whole numbers. Also filled in when the training rows go.
+    whole_variables: tuple[int, ...] = ()
     n_dropped: int = 0  # rows left out for missing values
 
     # What `predict` gives for a classifier when no type is asked for.
@@ -87,6 +91,10 @@ class TreeFit(Fit):
     def _value_name(self) -> str:
         """Say what a regression tree's nodes predict, for the key of its plot."""
         return f"mean {self.response.name}"
+
+    def _node_events(self) -> Floats | None:
+        """Return the events in each node of a tree of rates, for its plot."""
+        return None
 
     # The tree and its rows.
 
@@ -345,27 +353,52 @@ class TreeFit(Fit):
         positive: object = None,
         main: str | None = None,
         nn: bool = False,
+        sub: str | None = None,
+        uniform: bool | None = None,
+        branch: float | None = None,
+        compress: bool | None = None,
+        margin: float = 0,
+        branch_col: Any = None,
+        branch_lty: int | str = 1,
+        branch_lwd: float = 1,
     ) -> "Axes":
-        """Draw the tree: see `rpart_plot`."""
-        from rtree.plots.tree import plot_tree
-        from rtree.plots.tree_labels import Boxes, class_boxes, number_boxes
+        """Draw the tree with all its labels, as `rpart_plot` does. `text` then relabels it.
 
-        maxdepth = None if maxdepth is None else check_count("maxdepth", maxdepth)
-        response, event = self.response, self._event(positive)
+        With `uniform` False, a branch is as long as its split lowers the error. `branch` runs from
+        0, for V shapes, to 1, for square shoulders. `compress` lets a subtree reach in below a
+        leaf, and `margin` adds that share of white space on each side.
+        """
+        from rtree.plots.tree import Request, plot_tree
+        from rtree.plots.tree_style import OWN, checked_style
 
-        def describe(nodes: Ints) -> Boxes:
-            statistics = self.statistics.take(nodes)
-            if response.levels:
-                boxes = class_boxes(statistics, response.name, response.levels, event)
-            else:
-                boxes = number_boxes(statistics, self._value_name())
-            return boxes.numbered(self.node_numbers[nodes]) if check_flag("nn", nn) else boxes
+        shape = {"uniform": uniform, "branch": branch, "compress": compress}
+        lines = {"branch_col": branch_col, "branch_lty": branch_lty, "branch_lwd": branch_lwd}
+        given = {**shape, **lines, "Margin": check_number("margin", margin, -0.5, 2)}
+        style, view = (
+            checked_style(OWN, {**given, "nn": nn}),
+            self.plot_view(self.event_shown(positive)),
+        )
+        return plot_tree(view, style, Request(ax, maxdepth, main, sub, given))
 
-        tree, predictors, weights = self._shown_tree, self.schema.predictors, self.statistics.weight
-        title = None if main is None else str(main)
-        return plot_tree(tree, predictors, weights, describe, maxdepth, title, ax)
+    def plot_view(self, positive: int | None) -> "TreeView":
+        """Return what a plot shows of the tree, with the probability of the class `positive`."""
+        from rtree.plots.tree_view import TreeView
 
-    def _event(self, positive: object) -> int | None:
+        return TreeView(
+            tree=self._shown_tree,
+            predictors=tuple(self.schema.predictors),
+            whole_variables=self._whole_variables,
+            response=self.response.name,
+            classes=self.response.levels,
+            positive=positive,
+            value_name=self._value_name(),
+            statistics=self.statistics,
+            numbers=self.node_numbers,
+            frame_rows=np.argsort(self.tree.preorder()),
+            events=self._node_events(),
+        )
+
+    def event_shown(self, positive: object) -> int | None:
         """Return the class whose probability a plot shows: `positive`, or the event of two."""
         if positive is None:
             weights = self.statistics.class_weights[0]
@@ -375,7 +408,11 @@ class TreeFit(Fit):
         return self.response.code(positive)
 
     def without_training(self) -> Self:
-        return replace(super().without_training(), shown_digits=self._digits)
+        return replace(
+            super().without_training(),
+            shown_digits=self._digits,
+            whole_variables=self._whole_variables,
+        )
 
     def without_rows(self) -> Self:
         used = levels_used([self.tree], self.variables_used, self.schema.n_levels)
@@ -388,6 +425,14 @@ class TreeFit(Fit):
             return self.shown_digits
         predictors = self.schema.predictors
         return digits_needed(self.tree, predictors, self.training.x, self.statistics.weight)
+
+    @cached_property
+    def _whole_variables(self) -> tuple[int, ...]:
+        if self.training is None:
+            return self.whole_variables
+        x, predictors = self.training.x, self.schema.predictors
+        numeric = [at for at in self.variables_used.tolist() if predictors[at].kind == "numeric"]
+        return tuple(at for at in numeric if not (np.floor(x[at]) < x[at]).any())
 
     @cached_property
     def _shown_tree(self) -> Tree:

@@ -1,6 +1,6 @@
-"""Functions that take any single tree: its pruning path, its rules and its picture."""
+"""Functions that take any single tree: its pruning path and its rules."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -9,9 +9,6 @@ from rtree.base.errors import UnknownArgumentError
 from rtree.models.pruning_path import PruningPath
 from rtree.models.single_tree import TreeFit
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @checked
@@ -36,7 +33,7 @@ def cost_complexity_path(
     1  0.260         2  0.333
     2  0.333         1  0.667
     """
-    _check_tree("cost_complexity_path", fit)
+    check_tree("cost_complexity_path", fit)
     path = pruning_path(fit.tree, node_losses(fit.statistics, loss))
     table = PruningPath({"alpha": path.alpha, "n_leaves": path.n_leaves, "loss": path.loss})
     if check_count("xval", xval):
@@ -56,37 +53,11 @@ def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
     >>> rt.rpart_rules(rt.rpart("Species ~ .", data=rt.data("iris"))).loc[6, "rule"]
     'Petal.Length >= 2.45 & Petal.Width < 1.75'
     """
-    _check_tree("rpart_rules", x)
+    check_tree("rpart_rules", x)
     return x.rules() if check_flag("cover", cover) else x.rules().drop(columns="cover")
 
 
-@checked
-def rpart_plot(
-    x: TreeFit,
-    *,
-    ax: "Axes | None" = None,
-    maxdepth: int | None = None,
-    positive: object = None,
-    main: str | None = None,
-    nn: bool = False,
-) -> "Axes":
-    """Draw any single tree on `ax`, or on a new figure of the size it needs, and return the Axes.
-
-    Each node shows its prediction, its probability and its share of the rows, and is shaded by
-    class and confidence. The probability is that of `positive`, by default the event of two.
-    Nodes below `maxdepth` are folded away; by default a tree is drawn as deep as 60 leaves, and
-    the room on `ax`, allow. `main` is a title, and `nn` adds the node numbers.
-
-    >>> import rtree as rt
-    >>> ax = rt.rpart_plot(rt.rpart("Species ~ .", data=rt.data("iris")))
-    >>> "Petal.Width" in [text.get_text() for text in ax.texts]
-    True
-    """
-    _check_tree("rpart_plot", x)
-    return TreeFit.plot(x, ax=ax, maxdepth=maxdepth, positive=positive, main=main, nn=nn)
-
-
-def _check_tree(function: str, fit: object) -> None:
+def check_tree(function: str, fit: object) -> None:
     if not isinstance(fit, TreeFit):
         raise UnknownArgumentError(
             f"{function}() needs a single tree, as from rpart(), id3(), c45() or oblique_tree(), "

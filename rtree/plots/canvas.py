@@ -5,23 +5,26 @@ ends with ``return finish(ax)``. Nothing here changes matplotlib's global settin
 """
 
 from functools import cache
+from itertools import product
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgb, to_rgba_array
 from matplotlib.text import Text
 
+from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError
 from rtree.plots.wrapping import fit_text
 
 INK = "#222222"
 MUTED = "#6b6b6b"
 GRID = "#e4e4e4"
-# Okabe and Ito's colours, which most colour-blind readers can tell apart, then three of Paul Tol's.
+# Five of Okabe and Ito's colours, which most colour-blind readers can tell apart, then other hues.
 BLUE, ORANGE, GREEN, PINK, YELLOW = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
-PALETTE = (BLUE, ORANGE, GREEN, PINK, YELLOW, "#56b4e9", "#882255", "#999933", "#332288")
+PALETTE = (BLUE, ORANGE, GREEN, PINK, YELLOW, "#7a3fd1", "#707070", "#86c000", "#00cfe0", "#a3002b")
 
 _CJK_FAMILIES = (
     "Noto Sans CJK SC",
@@ -62,10 +65,38 @@ def new_panels(count: int, size: tuple[float, float], layout: str = "constrained
 
 
 def colours(count: int) -> list[str]:
-    """Return a colour for each of `count` classes or series."""
-    if count <= len(PALETTE):
-        return list(PALETTE[:count])
-    return [to_hex(mpl.colormaps["turbo"]((at + 0.5) / count)) for at in range(count)]
+    """Return a colour for each of `count` classes or series.
+
+    Past the palette, each is the one that looks least like any before it.
+    """
+    chosen = list(PALETTE[:count])
+    if count > len(PALETTE):
+        grid = np.array(list(product(np.linspace(0.05, 0.9, 12), repeat=3)))
+        grid = grid[(grid.sum(axis=1) > 0.7) & (grid.sum(axis=1) < 2.1)]  # neither black nor pale
+        looks = perceived(grid)
+        taken = perceived(to_rgba_array(chosen)[:, :3])
+        distances = np.linalg.norm(looks[:, None] - taken, axis=2).min(axis=1)
+        while len(chosen) < count:
+            best = distances.argmax()
+            chosen.append(to_hex(tuple(grid[best])))
+            distances = np.minimum(distances, np.linalg.norm(looks - looks[best], axis=1))
+    return chosen
+
+
+def perceived(rgb: Floats) -> Floats:
+    """Place colours so that distance follows how different they look, mostly by their hue.
+
+    This is Ottosson's Oklab with lightness halved, since plots also use shades of a colour.
+    """
+    cones = [[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]]
+    axes = [[0.1052, 0.3968, -0.0020], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]]
+    return np.cbrt(rgb**2.2 @ np.transpose(cones)) @ np.transpose(axes)
+
+
+def tint(colour: str, strength: float) -> str:
+    """Return `colour` mixed with white, which a `strength` of 0 leaves alone."""
+    red, green, blue = 1 - strength * (1 - np.array(to_rgb(colour)))
+    return to_hex((red, green, blue))
 
 
 def plain(text: object) -> str:

@@ -1,81 +1,90 @@
-"""The picture of a single tree."""
+"""The picture of a single tree, in any style."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from rtree.base.arguments import check_count
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import LimitError
-from rtree.frame.schema import Predictor
+from rtree.base.errors import ArgumentError, LimitError
 from rtree.plots import canvas
-from rtree.plots.sketch import LINE_HEIGHT, Label, Sketch, Typesetter
-from rtree.plots.tree_labels import (
-    LEVELS_WIDTH,
-    NAME_WIDTH,
-    Boxes,
-    Ramp,
-    branch_lines,
-    split_lines,
-    wrap,
-)
-from rtree.plots.tree_layout import BOX, BRANCH, SPLIT, Layout, lay_out
+from rtree.plots.sketch import FONT_SIZE, Line, Sketch, Title, Typesetter, memo_on
+from rtree.plots.tree_extras import extra_boxes, text_boxes
+from rtree.plots.tree_key import KEY_SPACE, NARROWEST_KEY, add_key
+from rtree.plots.tree_labels import own_boxes
+from rtree.plots.tree_layout import BOX, Node, Shape, lay_out
+from rtree.plots.tree_nodes import Additions, colour_of, dress_nodes, text_size
+from rtree.plots.tree_style import DASHES, TEXT, Style, checked_style
+from rtree.plots.tree_view import TreeView
+from rtree.plots.wrapping import wrapped
 from rtree.trees.collapse import collapse
-from rtree.trees.conditions import branch_conditions
 from rtree.trees.structure import Tree
 
 READABLE_LEAVES = 60
 MOST_LEAVES = 500
 # Text smaller than this, about two points, can neither be read nor kept within its box.
 SMALLEST_SCALE = 0.22
-PADDING = 3.0
 THINNEST_LINE, THICKEST_LINE = 0.7, 3.2
-SWATCH = 10.0
-KEY_SPACE = 14.0
-NARROWEST_KEY = 330.0
+# In R's styles, a tree of few leaves shares out this much space between them.
+SPARE_WIDTH = 150.0
+CHARACTER_WIDTH = 6.0
 
 
-class _Box(NamedTuple):
-    heading: Label
-    details: Label
+class Request(NamedTuple):
+    """What a call asks for, beside a style."""
 
-    @property
-    def width(self) -> float:
-        return max(self.heading.width, self.details.width) + 2 * PADDING
-
-    @property
-    def height(self) -> float:
-        return self.heading.height + self.details.height + 2 * PADDING
+    ax: Axes | None = None
+    maxdepth: int | None = None
+    main: object = None
+    sub: object = None
+    shape: Mapping[str, Any] = {}  # the styling arguments that text() keeps
+    added: Additions = Additions()
 
 
-def plot_tree(
-    tree: Tree,
-    predictors: Sequence[Predictor],
-    weights: Floats,
-    describe: Callable[[Ints], Boxes],
-    maxdepth: int | None,
-    title: str | None,
-    ax: Axes | None,
-) -> Axes:
-    """Draw a tree down to `maxdepth`, or as deep as stays readable.
+class _Memo(NamedTuple):
+    """What text() needs to know of the picture that it relabels."""
 
-    `describe` gives the boxes of the nodes that are drawn.
-    """
-    depths = tree.depths()
+    splits: bytes
+    depth: int
+    shape: Mapping[str, Any]
 
-    def down_to(depth: int) -> Sketch:
-        top, kept, moved_to = collapse(tree, depths >= depth)
-        folded_leaves = np.bincount(moved_to[tree.is_leaf], minlength=top.n_nodes)
-        return _sketch(top, predictors, describe(kept), weights[kept] / weights[0], folded_leaves)
 
-    depth = min(_depth_to_draw(tree, maxdepth), int(depths.max()))
-    sketch = down_to(depth)
+def plot_tree(view: TreeView, style: Style, request: Request) -> Axes:
+    """Draw a tree down to `maxdepth`, or as deep as stays readable."""
+    ax, maxdepth = request.ax, request.maxdepth
+    maxdepth = None if maxdepth is None else check_count("maxdepth", maxdepth)
+    depth = min(_depth_to_draw(view.tree, maxdepth), int(view.tree.depths().max()))
+    sketch = _sketch(view, style, depth, request)
     if ax is not None and maxdepth is None:
         while depth > 1 and sketch.scale_on(canvas.new_axes(ax)) < SMALLEST_SCALE:
             depth -= 1 + depth // 10
-            sketch = down_to(depth)
-    return sketch.draw(ax, title)
+            sketch = _sketch(view, style, depth, request)
+    title = Title(None if request.main is None else str(request.main), style["cex_main"])
+    return sketch.draw(ax, title, _Memo(_splits(view.tree), depth, request.shape))
+
+
+def relabel_tree(view: TreeView, given: Mapping[str, Any], ax: Axes | None) -> Axes:
+    """Replace the picture of this tree on `ax`, or on the current Axes, by R's bare one."""
+    import matplotlib.pyplot as plt
+
+    if ax is None and plt.get_fignums() and plt.gcf().axes:
+        ax = plt.gca()
+    memo = None if ax is None else memo_on(canvas.new_axes(ax))
+    if ax is None or not isinstance(memo, _Memo):
+        raise ArgumentError(
+            "text() labels a tree that is already drawn, and these Axes have none. "
+            "Call plot(fit) first, in the same notebook cell, or give its result as ax=."
+        )
+    if memo.splits != _splits(view.tree):
+        raise ArgumentError("The plot shows another tree. Give text() the fit that plot() drew.")
+    style = checked_style(TEXT, {**memo.shape, **given})
+    return _sketch(view, style, memo.depth, Request()).replace(ax, memo)
+
+
+def _splits(tree: Tree) -> bytes:
+    return b"".join(tree.nodes[name].tobytes() for name in ("n_children", "variable", "kind"))
 
 
 def _depth_to_draw(tree: Tree, maxdepth: int | None) -> int:
@@ -93,136 +102,66 @@ def _depth_to_draw(tree: Tree, maxdepth: int | None) -> int:
     return maxdepth
 
 
-def _sketch(
-    tree: Tree, predictors: Sequence[Predictor], boxes: Boxes, shares: Floats, folded_leaves: Ints
-) -> Sketch:
-    """Lay a tree out above its key.
-
-    `shares` of the rows set the branches' thickness. A leaf whose `folded_leaves` is more than 1
-    stands for a subtree that is not drawn.
-    """
-    typesetter, sketch = Typesetter(), Sketch()
-    nodes = [
-        _Box(typesetter.label(wrap(heading, LEVELS_WIDTH), bold=True), typesetter.label(details))
-        for heading, details in zip(boxes.headings, boxes.details, strict=True)
-    ]
-    branches, splits = _tests(tree, predictors, folded_leaves, typesetter)
-    parts: list[tuple[Label | _Box, ...]] = list(zip(branches, nodes, splits, strict=True))
-    sizes = np.array([[(part.width, part.height) for part in of_node] for of_node in parts])
-    sizes[tree.is_leaf, BOX, 1] = sizes[tree.is_leaf, BOX, 1].max()
-    layout = lay_out(tree, sizes[..., 0], sizes[..., 1])
-
-    for node, (x, tops) in enumerate(zip(layout.x, layout.tops, strict=True)):
-        is_leaf = not tree.children(node)
-        sketch.add_label(x, tops[BRANCH], branches[node])
-        sketch.add_box(
-            x,
-            tops[BOX],
-            *sizes[node, BOX],
-            facecolor=boxes.fills[node],
-            edgecolor=canvas.INK if is_leaf else "#9a9a9a",
-            linewidth=0.8 if is_leaf else 0.5,
-            linestyle="--" if folded_leaves[node] > 1 else "-",
-        )
-        _add_words(
-            sketch, x, tops[BOX] + (sizes[node, BOX, 1] - nodes[node].height) / 2, nodes[node]
-        )
-        sketch.add_label(x, tops[SPLIT], splits[node])
-    _add_branches(sketch, tree, layout, layout.tops + sizes[..., 1], shares)
-    _add_key(sketch, boxes, typesetter)
+def _sketch(whole: TreeView, style: Style, depth: int, request: Request) -> Sketch:
+    """Lay the tree out down to `depth`, above its key and subtitle."""
+    top, kept, moved_to = collapse(whole.tree, whole.tree.depths() >= depth)
+    folded_leaves: Ints = np.bincount(moved_to[whole.tree.is_leaf], minlength=top.n_nodes)
+    view, size = whole.take(top, kept), text_size(style)
+    describe = {"own": own_boxes, "text": text_boxes}.get(str(style["type"]), extra_boxes)
+    boxes = describe(view, style)
+    sketch = Sketch(dashes=list(DASHES.values())[int(style["branch_lty"])])
+    sketch.margin = max(style["Margin"], 0)
+    _add_tree(
+        sketch, view, style, dress_nodes(view, style, boxes, folded_leaves, kept, request.added)
+    )
+    if boxes.meanings and style["legend"]:
+        add_key(sketch, boxes.meanings, boxes.ramps, size * (1 if style["type"] == "own" else 0.85))
+    if request.sub is not None and str(request.sub):
+        drawing = sketch.extent
+        text = wrapped(str(request.sub), FONT_SIZE * size, max(drawing.width, NARROWEST_KEY), 8)
+        label = Typesetter(size).label(text.split("\n"))
+        label.add_to(sketch, (drawing.x0 + drawing.x1) / 2, drawing.y1 + KEY_SPACE)
     return sketch
 
 
-def _tests(
-    tree: Tree, predictors: Sequence[Predictor], folded_leaves: Ints, typesetter: Typesetter
-) -> tuple[list[Label], list[Label]]:
-    """Return the label above each node, on its branch, and the one below it."""
-    conditions = branch_conditions(tree, predictors)
-    branches = [typesetter.label([])] * tree.n_nodes
-    splits = [
-        typesetter.label([f"{count} leaves"] if count > 1 else [], colour=canvas.MUTED)
-        for count in folded_leaves
-    ]
-    for node in np.flatnonzero(~tree.is_leaf).tolist():
-        siblings = [c for child in tree.children(node) if (c := conditions[child]) is not None]
-        splits[node] = typesetter.label(split_lines(siblings[0], predictors), bold=True)
-        for child, condition in zip(tree.children(node), siblings, strict=True):
-            branches[child] = typesetter.label(branch_lines(condition, siblings, predictors))
-    return branches, splits
+def _add_tree(sketch: Sketch, view: TreeView, style: Style, nodes: list[Node]) -> None:
+    tree, weights = view.tree, view.statistics.weight
+    layout, side = lay_out(tree, nodes, _shape(view, style)), -1 if style["xflip"] else 1
+    rooms = []
+    for node, across, tops in zip(nodes, layout.x.tolist(), layout.tops.tolist(), strict=True):
+        before = len(sketch.label_rooms)
+        for part, x, top in zip(node[:4], across, tops, strict=True):
+            part.add_to(sketch, side * x, top)
+        rooms.append(sketch.label_rooms[before:])
+    shares = weights / weights[0] * (style["branch_type"] == 5)
+    widths = (THINNEST_LINE + (THICKEST_LINE - THINNEST_LINE) * shares) * style["branch_lwd"]
+    for node, (parent, path) in enumerate(zip(tree.parents()[1:], layout.paths, strict=True), 1):
+        colour = colour_of(style, "branch_col", view.frame_rows[node]) or canvas.INK
+        line = Line([(float(side * x), float(y)) for x, y in path], widths[node], colour)
+        sketch.add_line(line, around=rooms[parent] + rooms[node])
+    if not nodes[0].box.height:  # A short stem marks a root that has no box.
+        top, colour = layout.tops[0, BOX], colour_of(style, "branch_col", 0) or canvas.INK
+        sketch.add_line(Line([(0, top - 6), (0, top)], widths[0], colour), around=rooms[0])
 
 
-def _add_words(sketch: Sketch, x: float, top: float, box: _Box) -> None:
-    sketch.add_label(x, top + PADDING, box.heading)
-    sketch.add_label(x, top + PADDING + box.heading.height, box.details)
-
-
-def _add_branches(
-    sketch: Sketch, tree: Tree, layout: Layout, bottoms: Floats, shares: Floats
-) -> None:
-    """Join each node to its parent by a line that breaks for the branch's label."""
-    for node, parent in enumerate(tree.parents()[1:], start=1):
-        x, start, bar = layout.x[node], layout.x[parent], layout.bars[node]
-        width = THINNEST_LINE + (THICKEST_LINE - THINNEST_LINE) * shares[node]
-        stem = [(start, bottoms[parent, SPLIT] + 1), (start, bar)]
-        sketch.add_line([*stem, (x, bar), (x, layout.tops[node, BRANCH] - 1)], width)
-        sketch.add_line([(x, bottoms[node, BRANCH]), (x, layout.tops[node, BOX])], width)
-
-
-def _add_key(sketch: Sketch, boxes: Boxes, typesetter: Typesetter) -> None:
-    """Below the tree, add a box that names its own lines, and beside it the shades."""
-    drawing = sketch.extent
-    heading, *details = (wrap(meaning, 2 * NAME_WIDTH) for meaning in boxes.meanings)
-    sample = _Box(
-        typesetter.label(heading, bold=True, colour=canvas.MUTED),
-        typesetter.label([line for lines in details for line in lines], colour=canvas.MUTED),
+def _shape(view: TreeView, style: Style) -> Shape:
+    shoulder, gap = style["branch"] or 0, style["gap"]
+    between, below = 7.0, 13.0
+    if style["type"] != "own":
+        spare = SPARE_WIDTH * (1 if style["uniform"] else 2)
+        between, below = max(9, spare / max(view.tree.n_leaves, 4)), 16.0
+    return Shape(
+        fallen_leaves=style["fallen_leaves"],
+        compress=style["compress"],
+        shoulder=shoulder,
+        between=between if gap is None else 3 + CHARACTER_WIDTH * gap,
+        below=below if shoulder == 1 else 24.0,
+        # Smaller text leaves the picture its size, or it would be enlarged again to fill its Axes.
+        room=max(1, 1 / text_size(style)),
+        drops=None if style["uniform"] else _gains(view),
     )
-    entries = [_KeyEntry.of(ramp, typesetter) for ramp in boxes.ramps]
-    rows = _flow(entries, max(drawing.width, NARROWEST_KEY) - sample.width)
-    row_widths = [sum(KEY_SPACE + entry.width for entry in row) for row in rows]
-    left = (drawing.x0 + drawing.x1 - sample.width - max(row_widths)) / 2
-    top = drawing.y1 + KEY_SPACE
-    style = {"facecolor": "white", "edgecolor": "#9a9a9a", "linewidth": 0.5}
-    sketch.add_box(left + sample.width / 2, top, sample.width, sample.height, **style)
-    _add_words(sketch, left + sample.width / 2, top, sample)
-
-    row_height = LINE_HEIGHT + PADDING
-    top += max(sample.height - len(rows) * row_height + PADDING, 0) / 2
-    for at, row in enumerate(rows):
-        x = left + sample.width + KEY_SPACE
-        for entry in row:
-            entry.add_to(sketch, x, top + at * row_height)
-            x += entry.width + KEY_SPACE
 
 
-class _KeyEntry(NamedTuple):
-    before: Label
-    shades: list[str]
-    after: Label
-
-    @classmethod
-    def of(cls, ramp: Ramp, typesetter: Typesetter) -> "_KeyEntry":
-        before, after = (
-            typesetter.label([" ".join(wrap(text, NAME_WIDTH))] if text else [])
-            for text in (ramp.before, ramp.after)
-        )
-        return cls(before, ramp.shades, after)
-
-    @property
-    def width(self) -> float:
-        return self.before.width + SWATCH * len(self.shades) + 2 * PADDING + self.after.width
-
-    def add_to(self, sketch: Sketch, left: float, top: float) -> None:
-        sketch.add_label(left + self.before.width / 2, top, self.before)
-        for at, shade in enumerate(self.shades):
-            x = left + self.before.width + PADDING + SWATCH * (at + 0.5)
-            sketch.add_box(x, top, SWATCH, LINE_HEIGHT, facecolor=shade, linewidth=0)
-        sketch.add_label(left + self.width - self.after.width / 2, top, self.after)
-
-
-def _flow(entries: list[_KeyEntry], width: float) -> list[list[_KeyEntry]]:
-    rows: list[list[_KeyEntry]] = [[]]
-    for entry in entries:
-        if rows[-1] and sum(KEY_SPACE + e.width for e in [*rows[-1], entry]) > width:
-            rows.append([])
-        rows[-1].append(entry)
-    return rows
+def _gains(view: TreeView) -> Floats:
+    gains = view.tree.decrease(view.statistics.risk)
+    return np.where(view.tree.is_leaf | ~np.isfinite(gains), 0, np.maximum(gains, 0))

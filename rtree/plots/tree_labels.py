@@ -1,38 +1,26 @@
-"""What a drawn tree says, and in which colours."""
+"""What the nodes say in rtree's own picture of a tree, and in which colours."""
 
 import math
-import textwrap
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.colors import to_hex, to_rgb
 
 from rtree.base.arrays import Floats, Ints
-from rtree.frame.schema import Predictor
 from rtree.plots import canvas
-from rtree.printing.conditions import comparison, spell_levels, spell_subject, spell_terms
+from rtree.plots.tree_key import Ramp
+from rtree.plots.tree_style import Style
+from rtree.plots.tree_view import TreeView
 from rtree.rcompat.number_format import format_number, signif
-from rtree.trees.conditions import Condition, LevelSet
 from rtree.trees.statistics import NodeStatistics
 
-NAME_WIDTH = 30
 LEVELS_WIDTH = 22
-MOST_LINES = 8
-# The larger side of a two-way split is not listed if it has more levels than this.
-MOST_LEVELS_ON_BOTH_SIDES = 8
 MOST_PROBABILITIES = 4
 PALEST, DARKEST = 0.10, 0.62  # shares of the full colour; black text must stay readable
 RAMP = np.linspace(0, 1, 4)
-SIGNS = {"<=": "≤", ">=": "≥", "=": ""}
-
-
-class Ramp(NamedTuple):
-    """An entry of the key: shades, with words before and after them."""
-
-    before: str
-    shades: list[str]
-    after: str
+# With more colours than this, their palest shades look alike, and only the darker half is used.
+MOST_PALE_COLOURS = 5
+# Numbers are written out unless that takes more zeros than this.
+MOST_ZEROS = 9
 
 
 class Boxes(NamedTuple):
@@ -44,16 +32,23 @@ class Boxes(NamedTuple):
     meanings: list[str]  # of the heading and of each further line
     ramps: list[Ramp]
 
-    def numbered(self, numbers: Ints) -> "Boxes":
-        """Add a line with each node's number."""
-        details = [[*lines, f"#{n}"] for lines, n in zip(self.details, numbers, strict=True)]
-        return self._replace(details=details, meanings=[*self.meanings, "node number"])
+
+def own_boxes(view: TreeView, style: Style) -> Boxes:
+    boxes = _class_boxes(view) if view.classes else _number_boxes(view.statistics, view.value_name)
+    if not style["nn"]:
+        return boxes
+    details = [[*lines, f"#{n}"] for lines, n in zip(boxes.details, view.numbers, strict=True)]
+    return boxes._replace(details=details, meanings=[*boxes.meanings, "node number"])
 
 
-def class_boxes(
-    statistics: NodeStatistics, response: str, classes: Sequence[str], positive: int | None
-) -> Boxes:
+def _class_boxes(view: TreeView) -> Boxes:
     """Describe a classification tree. Nodes show the probability of `positive`, if there is one."""
+    statistics, response, classes, positive = (
+        view.statistics,
+        view.response,
+        view.classes,
+        view.positive,
+    )
     predicted, probabilities = statistics.value.astype(int), statistics.probabilities
     own = probabilities[np.arange(len(predicted)), predicted]
     if positive is not None:
@@ -70,19 +65,35 @@ def class_boxes(
     if len(classes) == 2 and positive == 0:
         coloured.reverse()
     colours = dict(zip(coloured, canvas.colours(len(coloured)), strict=True))
-    chance = 1 / max(len(classes), 2)
-    certainty = np.clip((own - chance) / (1 - chance), 0, 1)
+    least = 0.5 * (len(drawn) > MOST_PALE_COLOURS)
+    certainty = least + (1 - least) * _certainty(predicted, own, statistics.probabilities)
+    ramp = least + (1 - least) * RAMP
     return Boxes(
         [classes[code] for code in predicted],
         [[p, share] for p, share in zip(shown, _shares(statistics), strict=True)],
         [_shade(colours[code], sure) for code, sure in zip(predicted, certainty, strict=True)],
         [f"predicted {response}", meaning, "share of rows"],
-        [Ramp("", [_shade(colours[c], step) for step in RAMP], classes[c]) for c in drawn]
+        [Ramp("", [_shade(colours[c], step) for step in ramp], classes[c]) for c in drawn]
         + [Ramp("", [], "(darker is more certain)")],
     )
 
 
-def number_boxes(statistics: NodeStatistics, meaning: str) -> Boxes:
+def _certainty(predicted: Ints, own: Floats, probabilities: Floats) -> Floats:
+    """Place each node's probability of its `own` class between chance, 0, and certainty, 1.
+
+    Under a loss matrix a class is predicted far below chance, so its nodes are compared instead.
+    """
+    chance = 1 / max(probabilities.shape[1], 2)
+    certainty = np.clip((own - chance) / (1 - chance), 0, 1)
+    if (own < probabilities.max(axis=1) - 1e-9).any():
+        for code in np.unique(predicted):
+            of_class = own[predicted == code]
+            spread = np.ptp(of_class)
+            certainty[predicted == code] = (of_class - of_class.min()) / spread if spread else 0.5
+    return certainty
+
+
+def _number_boxes(statistics: NodeStatistics, meaning: str) -> Boxes:
     """Describe a regression tree, whose nodes predict `meaning`."""
     values = statistics.value
     half_spread = values.max() / 2 - values.min() / 2  # the whole can overflow
@@ -103,7 +114,32 @@ def _distinct_numbers(values: Floats, half_spread: float) -> list[str]:
     """Spell numbers to three digits, or more if they all begin alike."""
     shared = math.log10(np.abs(values).max() / 2 / half_spread) if half_spread else 0
     digits = 3 + min(max(int(shared), 0), 12)
-    return [format_number(value, digits) for value in signif(values, digits)]
+    return in_one_notation(signif(values, digits), digits)
+
+
+def in_one_notation(values: Floats, digits: int) -> list[str]:
+    """Spell numbers as R's `format` does each, but with an exponent on all of them or on none.
+
+    >>> in_one_notation(np.array([5e5, 108e3]), 3), in_one_notation(np.array([5e15, 108e3]), 3)
+    (['500000', '108000'], ['5e+15', '1.08e+05'])
+    """
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    largest = sizes.max(initial=0)
+    if largest >= 10.0 ** (digits + MOST_ZEROS) or 0 < largest < 10.0**-MOST_ZEROS:
+        texts = [np.format_float_scientific(v, digits - 1, trim="-") for v in values]
+        return [
+            text.replace(".e", "e") if value else "0"
+            for text, value in zip(texts, values, strict=True)
+        ]
+    # What is left of a sum that should be 0 would take a line of zeros.
+    values = np.where(np.abs(values) < largest * 1e-15, 0, values)
+    return [_written_out(format_number(value, digits), value) for value in values.tolist()]
+
+
+def _written_out(text: str, value: float) -> str:
+    if "e" not in text:
+        return text
+    return f"{value:.0f}" if abs(value) >= 1 else np.format_float_positional(float(text))
 
 
 def _shares(statistics: NodeStatistics) -> list[str]:
@@ -112,45 +148,4 @@ def _shares(statistics: NodeStatistics) -> list[str]:
 
 
 def _shade(colour: str, depth: float) -> str:
-    strength = PALEST + (DARKEST - PALEST) * depth
-    red, green, blue = 1 - strength * (1 - np.array(to_rgb(colour)))
-    return to_hex((red, green, blue))
-
-
-def split_lines(condition: Condition, predictors: Sequence[Predictor]) -> list[str]:
-    """Return what a node tests: a variable, or a sum."""
-    if isinstance(condition.subject, int):
-        return wrap(spell_subject(condition, predictors), NAME_WIDTH)
-    return _fill(spell_terms(condition.subject, predictors), "", NAME_WIDTH)
-
-
-def branch_lines(
-    condition: Condition, siblings: list[Condition], predictors: Sequence[Predictor]
-) -> list[str]:
-    """Return the label of one of the branches `siblings`."""
-    if not isinstance(condition, LevelSet) or not condition.codes:
-        operator, value = comparison(condition, predictors)
-        return [f"{SIGNS.get(operator, operator)} {value}"]
-    fewest = min(len(other.codes) for other in siblings if isinstance(other, LevelSet))
-    count = len(condition.codes)
-    if len(siblings) == 2 and count > max(fewest, MOST_LEVELS_ON_BOTH_SIDES):
-        return [f"the other {count}" if fewest else f"all {count}", "levels"]
-    return _fill(spell_levels(condition, predictors), ",", LEVELS_WIDTH)
-
-
-def _fill(items: list[str], separator: str, width: int) -> list[str]:
-    """Set items in lines without parting any that fits one, and count those that are left over."""
-    lines: list[str] = []
-    for at, item in enumerate(items):
-        first, *rest = wrap(item + separator * (at < len(items) - 1), width)
-        if lines and not rest and len(lines[-1]) + len(first) < width:
-            lines[-1] += f" {first}"
-        elif len(lines) < MOST_LINES:
-            lines += [first, *rest]
-        else:
-            return [*lines, f"and {len(items) - at} more"]
-    return lines
-
-
-def wrap(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, width, max_lines=MOST_LINES, placeholder="…") or ['""']
+    return canvas.tint(colour, PALEST + (DARKEST - PALEST) * depth)

@@ -3,6 +3,7 @@
 Lengths are in points.
 """
 
+import textwrap
 from functools import cache
 
 from matplotlib.axes import Axes
@@ -25,6 +26,8 @@ SHARE_FOR_NAMES, LEAST_DATA_WIDTH, LEAST_WIDTH_BESIDE_LEGEND = 0.38, 250.0, 400.
 WIDEST_TICK, NARROWEST_LEGEND_ENTRY = 260.0, 80.0
 # Tick labels of so few characters are never in the way.
 LONGEST_UNTOUCHED = 10
+# No line starts with one of these signs.
+CLOSING_SIGNS = ",;:)]}!?%，、。；：）"
 
 
 def fit_text(ax: Axes) -> None:
@@ -70,11 +73,27 @@ def wrapped(text: str, size: float, room: float, most_lines: int = MOST_LINES) -
     return "\n".join(lines)
 
 
+def wrap_characters(text: str, width: int, most_lines: int = 8) -> list[str]:
+    """Break `text` into lines of about `width` characters, and leave out what takes more lines.
+
+    >>> wrap_characters("Kensington, London", 10)
+    ['Kensington,', 'London']
+    """
+    lines = textwrap.wrap(text, width, max_lines=most_lines, placeholder="…") or ['""']
+    for at in range(len(lines) - 1, 0, -1):
+        rest = lines[at].lstrip(CLOSING_SIGNS + " ")
+        lines[at - 1] += lines[at].removesuffix(rest).rstrip()
+        lines[at] = rest
+    return [line for line in lines if line]
+
+
 def _broken(line: str, ems: float, most_lines: int) -> list[str]:
     """Break after a space or a joining sign, or anywhere in a long word. Stop past `most_lines`."""
     parts: list[str] = []
     while len(parts) < most_lines and (count := _count_fitting(line, ems)) < len(line):
         at = max(line.rfind(sign, count // 2, count) for sign in " _.-") + 1 or count
+        while at > 1 and line[at:].lstrip()[:1] in tuple(CLOSING_SIGNS):
+            at -= 1
         parts.append(line[:at].rstrip())
         line = line[at:]
     return [*parts, line]

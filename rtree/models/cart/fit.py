@@ -333,6 +333,9 @@ class RpartFit(TreeFit):
         names = {"poisson": "event rate", "exp": "relative hazard"}
         return names.get(self.method) or super()._value_name()
 
+    def _node_events(self) -> Floats | None:
+        return self.node_totals if self.method in ("poisson", "exp") else None
+
 
 def check_digits(digits: int) -> int:
     return check_count("digits", digits, 1, MOST_DIGITS)
