@@ -68,7 +68,10 @@ def test_nothing_recurses():
     assert fit.rules()["rule"].iloc[1] == "0.5 <= x < 1.5"
 
 
-@pytest.mark.parametrize("function", [rt.rpart_plot, rt.rpart_rules, rt.cost_complexity_path])
+@pytest.mark.parametrize(
+    "function",
+    [rt.rpart_plot, rt.prp, rt.fancyRpartPlot, rt.text, rt.rpart_rules, rt.cost_complexity_path],
+)
 def test_only_single_trees_are_taken(function):
     with pytest.raises(rt.UnknownArgumentError, match="single tree"):
         function("tree")

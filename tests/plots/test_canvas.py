@@ -1,5 +1,8 @@
 import matplotlib as mpl
+import numpy as np
 import pytest
+from matplotlib.colors import to_rgba_array
+from scipy.spatial.distance import pdist
 
 import rtree as rt
 from rtree.plots import canvas
@@ -21,9 +24,11 @@ def test_only_cjk_text_changes_font():
     assert ax.yaxis.label.get_fontfamily() == before == mpl.rcParams["font.family"]
 
 
-@pytest.mark.parametrize("count", [2, 9, 40])
+@pytest.mark.parametrize("count", [2, 10, 11, 19, 40])
 def test_colours_differ(count):
-    assert len(set(canvas.colours(count))) == count
+    looks = canvas.perceived(to_rgba_array(canvas.colours(count))[:, :3])
+    assert len(looks) == count
+    assert np.min(pdist(looks)) > (0.08 if count < 20 else 0.05)
 
 
 def test_ax_must_be_axes():

@@ -2,8 +2,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.transforms import Bbox
 
 import rtree as rt
+from rtree.plots.wrapping import wrapped
 from tests.trees.random_trees import chain_fit, random_fit
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph")
@@ -19,13 +21,12 @@ def assert_tidy(ax):
     boxes = np.array([text.get_window_extent().extents for text in ax.texts])
     assert (boxes[:, :2] >= ax.bbox.min).all()
     assert (boxes[:, 2:] <= ax.bbox.max).all()
-    lines = [ax.transData.transform(line) for line in ax.collections[0].get_segments()]
-    strokes = [
-        np.sort(line[at : at + 2], 0).ravel() for line in lines for at in range(len(line) - 1)
-    ]
-    others = np.array([*boxes, *strokes])
-    overlaps = (boxes[:, None, :2] < others[:, 2:]) & (boxes[:, None, 2:] > others[:, :2])
+    overlaps = (boxes[:, None, :2] < boxes[:, 2:]) & (boxes[:, None, 2:] > boxes[:, :2])
     assert overlaps.all(axis=2).sum() == len(boxes)  # each with itself
+    rooms = [Bbox.from_extents(box) for box in boxes]
+    for line in ax.collections[0].get_paths():
+        drawn = ax.transData.transform_path(line)
+        assert not any(drawn.intersects_bbox(room, filled=False) for room in rooms)
 
 
 @pytest.mark.parametrize(
@@ -96,3 +97,32 @@ def test_the_users_text_stays_text():
     ax = rt.id3("y ~ .", data=frame).plot(main="$\\bad$")
     assert {"$a$", "$\\frac{ $", "$5 or $6"} <= set(words(ax))
     assert_tidy(ax)
+
+
+def test_numbers_share_one_notation():
+    frame = pd.DataFrame({"x": range(40), "y": np.repeat([500_000, 108_000], 20)})
+    for ax in (rt.rpart("y ~ x", frame).plot(), rt.rpart_plot(rt.rpart("y ~ x", frame), digits=-3)):
+        assert {"500000", "108000"} <= set(words(ax))
+    small = rt.rpart("I(y / 1e9) ~ x", frame)
+    assert {"0.0005", "0.000108"} <= set(words(small.plot()))
+    huge = rt.rpart("I(y * 1e20) ~ x", frame)
+    assert {"5e+25", "1.08e+25"} <= set(words(huge.plot()))
+
+
+def test_nodes_differ_in_shade_under_a_loss_matrix():
+    loss = {("yes", "no"): 20, ("no", "yes"): 1}
+    formula, churn = "churn ~ total_eve_minutes + total_intl_minutes", rt.data("mlc_churn")
+    fit = rt.rpart(formula, churn, parms={"loss": loss}, cp=0.002, xval=0)
+    fills = fit.plot().collections[1].get_facecolors()[: fit.tree.n_nodes, :3].sum(axis=1)
+    of_yes = fills[fit.tree.is_leaf & (fit.statistics.value == 0)]
+    assert len(of_yes) > 2
+    assert np.ptp(of_yes) > 0.3
+
+
+@pytest.mark.parametrize("length", range(19, 25))
+def test_no_line_starts_with_a_comma(length):
+    levels = [letter * length for letter in "abc"] + ["d" * length + ", and so on"]
+    frame = pd.DataFrame({"g": levels * 10, "y": ["p", "p", "q", "q"] * 10})
+    lines = words(rt.rpart("y ~ g", frame).plot())
+    lines += wrapped("m" * length + ", n" * 9, 10, 220).splitlines()
+    assert not any(line.lstrip().startswith(",") for line in lines)
