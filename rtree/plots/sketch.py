@@ -135,9 +135,13 @@ class Sketch:
 
     def scale_on(self, ax: Axes) -> float:
         """Return the size at which the sketch fills `ax`, where 1 is full size."""
-        room = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
-        pixels_per_point = np.divide(room.size, self._page.size).min()
+        pixels_per_point = np.divide(_room_of(ax).size, self._page.size).min()
         return float(pixels_per_point * POINTS_PER_INCH / ax.figure.dpi)
+
+    def spare_height_on(self, ax: Axes) -> float:
+        """Return how much higher the sketch could be if it filled the width of `ax`."""
+        room, page = _room_of(ax), self._page
+        return float(page.width * room.height / room.width - page.height)
 
     def draw(self, ax: Axes | None, title: Title, memo: object = None) -> Axes:
         """Draw at full size on a new figure, or as large as fits on `ax`.
@@ -211,6 +215,10 @@ class Sketch:
         texts = [ax.add_artist(_ScaledText(x, y, label)) for x, y, label in self.labels]
         lines.memo, lines.companions = memo, [boxes, *texts]
         lines.figure_size = tuple(ax.figure.bbox.size) if owns_figure else None
+
+
+def _room_of(ax: Axes) -> Bbox:
+    return ax.get_position(original=True).transformed(ax.figure.transSubfigure)
 
 
 def memo_on(ax: Axes) -> object:

@@ -12,7 +12,7 @@ from rtree.base.errors import ArgumentError, LimitError
 from rtree.plots import canvas
 from rtree.plots.sketch import FONT_SIZE, Line, Sketch, Title, Typesetter, memo_on
 from rtree.plots.tree_extras import extra_boxes, text_boxes
-from rtree.plots.tree_key import KEY_SPACE, NARROWEST_KEY, add_key
+from rtree.plots.tree_key import KEY_SPACE, add_key
 from rtree.plots.tree_labels import own_boxes
 from rtree.plots.tree_layout import BOX, Node, Shape, lay_out
 from rtree.plots.tree_nodes import Additions, colour_of, dress_nodes, text_size
@@ -26,10 +26,13 @@ READABLE_LEAVES = 60
 MOST_LEAVES = 500
 # Text smaller than this, about two points, can neither be read nor kept within its box.
 SMALLEST_SCALE = 0.22
-THINNEST_LINE, THICKEST_LINE = 0.7, 3.2
+THINNEST_LINE, THINNEST_DASHES, THICKEST_LINE = 0.7, 1.1, 3.2
 # In R's styles, a tree of few leaves shares out this much space between them.
 SPARE_WIDTH = 150.0
 CHARACTER_WIDTH = 6.0
+NARROWEST_KEY = 330.0
+# On Axes with height to spare, rows in R's styles move apart by up to this much.
+MOST_STRETCH = 45.0
 
 
 class Request(NamedTuple):
@@ -61,6 +64,8 @@ def plot_tree(view: TreeView, style: Style, request: Request) -> Axes:
         while depth > 1 and sketch.scale_on(canvas.new_axes(ax)) < SMALLEST_SCALE:
             depth -= 1 + depth // 10
             sketch = _sketch(view, style, depth, request)
+    if ax is not None and style["type"] != "own":
+        sketch = _stretched(sketch, ax, view, style, depth, request)
     title = Title(None if request.main is None else str(request.main), style["cex_main"])
     return sketch.draw(ax, title, _Memo(_splits(view.tree), depth, request.shape))
 
@@ -83,6 +88,16 @@ def relabel_tree(view: TreeView, given: Mapping[str, Any], ax: Axes | None) -> A
     return _sketch(view, style, memo.depth, Request()).replace(ax, memo)
 
 
+def _stretched(
+    sketch: Sketch, ax: Axes, view: TreeView, style: Style, depth: int, request: Request
+) -> Sketch:
+    """Redraw a tree that is too wide to fill `ax`, narrower and with longer branches."""
+    if (spare := sketch.spare_height_on(canvas.new_axes(ax))) <= 0 or not depth:
+        return sketch
+    narrow = style | Style(gap=1 if style["gap"] is None else style["gap"])
+    return _sketch(view, narrow, depth, request, min(0.7 * spare / depth, MOST_STRETCH))
+
+
 def _splits(tree: Tree) -> bytes:
     return b"".join(tree.nodes[name].tobytes() for name in ("n_children", "variable", "kind"))
 
@@ -102,7 +117,9 @@ def _depth_to_draw(tree: Tree, maxdepth: int | None) -> int:
     return maxdepth
 
 
-def _sketch(whole: TreeView, style: Style, depth: int, request: Request) -> Sketch:
+def _sketch(
+    whole: TreeView, style: Style, depth: int, request: Request, stretch: float = 0
+) -> Sketch:
     """Lay the tree out down to `depth`, above its key and subtitle."""
     top, kept, moved_to = collapse(whole.tree, whole.tree.depths() >= depth)
     folded_leaves: Ints = np.bincount(moved_to[whole.tree.is_leaf], minlength=top.n_nodes)
@@ -111,11 +128,11 @@ def _sketch(whole: TreeView, style: Style, depth: int, request: Request) -> Sket
     boxes = describe(view, style)
     sketch = Sketch(dashes=list(DASHES.values())[int(style["branch_lty"])])
     sketch.margin = max(style["Margin"], 0)
-    _add_tree(
-        sketch, view, style, dress_nodes(view, style, boxes, folded_leaves, kept, request.added)
-    )
+    nodes = dress_nodes(view, style, boxes, folded_leaves, kept, request.added)
+    _add_tree(sketch, view, style, nodes, _shape(view, style, stretch))
     if boxes.meanings and style["legend"]:
-        add_key(sketch, boxes.meanings, boxes.ramps, size * (1 if style["type"] == "own" else 0.85))
+        scale, least = (1, NARROWEST_KEY) if style["type"] == "own" else (0.85, 0)
+        add_key(sketch, boxes.meanings, boxes.ramps, size * scale, least)
     if request.sub is not None and str(request.sub):
         drawing = sketch.extent
         text = wrapped(str(request.sub), FONT_SIZE * size, max(drawing.width, NARROWEST_KEY), 8)
@@ -124,9 +141,11 @@ def _sketch(whole: TreeView, style: Style, depth: int, request: Request) -> Sket
     return sketch
 
 
-def _add_tree(sketch: Sketch, view: TreeView, style: Style, nodes: list[Node]) -> None:
+def _add_tree(
+    sketch: Sketch, view: TreeView, style: Style, nodes: list[Node], shape: Shape
+) -> None:
     tree, weights = view.tree, view.statistics.weight
-    layout, side = lay_out(tree, nodes, _shape(view, style)), -1 if style["xflip"] else 1
+    layout, side = lay_out(tree, nodes, shape), -1 if style["xflip"] else 1
     rooms = []
     for node, across, tops in zip(nodes, layout.x.tolist(), layout.tops.tolist(), strict=True):
         before = len(sketch.label_rooms)
@@ -134,7 +153,8 @@ def _add_tree(sketch: Sketch, view: TreeView, style: Style, nodes: list[Node]) -
             part.add_to(sketch, side * x, top)
         rooms.append(sketch.label_rooms[before:])
     shares = weights / weights[0] * (style["branch_type"] == 5)
-    widths = (THINNEST_LINE + (THICKEST_LINE - THINNEST_LINE) * shares) * style["branch_lwd"]
+    thinnest = THINNEST_DASHES if sketch.dashes else THINNEST_LINE
+    widths = (thinnest + (THICKEST_LINE - thinnest) * shares) * style["branch_lwd"]
     for node, (parent, path) in enumerate(zip(tree.parents()[1:], layout.paths, strict=True), 1):
         colour = colour_of(style, "branch_col", view.frame_rows[node]) or canvas.INK
         line = Line([(float(side * x), float(y)) for x, y in path], widths[node], colour)
@@ -144,18 +164,22 @@ def _add_tree(sketch: Sketch, view: TreeView, style: Style, nodes: list[Node]) -
         sketch.add_line(Line([(0, top - 6), (0, top)], widths[0], colour), around=rooms[0])
 
 
-def _shape(view: TreeView, style: Style) -> Shape:
+def _shape(view: TreeView, style: Style, stretch: float) -> Shape:
     shoulder, gap = style["branch"] or 0, style["gap"]
-    between, below = 7.0, 13.0
+    between, below, below_label = 7.0, 13.0, 0.0
     if style["type"] != "own":
         spare = SPARE_WIDTH * (1 if style["uniform"] else 2)
-        between, below = max(9, spare / max(view.tree.n_leaves, 4)), 16.0
+        between, below, below_label = max(9, spare / max(view.tree.n_leaves, 4)), 16.0, 3.0
+    if shoulder < 1:
+        below, below_label = 24.0, 9.0
+    share_below_labels = 0.5 * (style["type"] in (3, 4, 5))
     return Shape(
         fallen_leaves=style["fallen_leaves"],
         compress=style["compress"],
         shoulder=shoulder,
         between=between if gap is None else 3 + CHARACTER_WIDTH * gap,
-        below=below if shoulder == 1 else 24.0,
+        below=below + stretch * (1 - share_below_labels),
+        below_label=below_label + stretch * share_below_labels,
         # Smaller text leaves the picture its size, or it would be enlarged again to fill its Axes.
         room=max(1, 1 / text_size(style)),
         drops=None if style["uniform"] else _gains(view),

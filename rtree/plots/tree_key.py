@@ -9,7 +9,6 @@ from rtree.plots.wrapping import wrap_characters
 
 SWATCH = 10.0
 KEY_SPACE = 14.0
-NARROWEST_KEY = 330.0
 MEANING_WIDTH, ENTRY_WIDTH = 60, 30
 
 
@@ -21,8 +20,13 @@ class Ramp(NamedTuple):
     after: str
 
 
-def add_key(sketch: Sketch, meanings: list[str], ramps: list[Ramp], size: float) -> None:
-    """Below the drawing, add a box that names its own lines, and beside it the shades."""
+def add_key(
+    sketch: Sketch, meanings: list[str], ramps: list[Ramp], size: float, least: float
+) -> None:
+    """Below the drawing, add a box that names its own lines, and beside it the shades.
+
+    The key keeps to the width of the drawing, or to `least` if that is more.
+    """
     drawing, typesetter = sketch.extent, Typesetter(size)
     heading, *details = (wrap_characters(meaning, MEANING_WIDTH) for meaning in meanings)
     words = Column(
@@ -31,7 +35,7 @@ def add_key(sketch: Sketch, meanings: list[str], ramps: list[Ramp], size: float)
     )
     sample = Box.around(words, facecolor="white", edgecolor="#9a9a9a", linewidth=0.5)
     entries = [_entry(ramp, typesetter, size) for ramp in ramps]
-    rows = _flow(entries, max(drawing.width, NARROWEST_KEY) - sample.width)
+    rows = _flow(entries, max(drawing.width, least) - sample.width)
     width = max(row.width for row in rows)
     lines = [
         part for row in rows for part in (Space(0, PADDING), Row(row, Space(width - row.width)))

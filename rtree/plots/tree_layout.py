@@ -33,6 +33,7 @@ class Shape(NamedTuple):
     shoulder: float  # the share of its way across that a branch runs level
     between: float  # the space between neighbours
     below: float  # the space between rows
+    below_label: float  # how much further a branch runs on below its label
     room: float  # each part gets this many times its size
     drops: Floats | None  # for uneven rows, in proportion to the length of each node's branches
 
@@ -96,7 +97,7 @@ def _bands(tree: Tree, heights: Floats, shape: Shape) -> tuple[Floats, Floats, F
     bands = np.zeros((rows.max() + 1, 4))
     np.maximum.at(bands, rows, in_row)
     bands += SPACE_BELOW * (bands > 0)
-    bands[0, BRANCH] = 0
+    bands[:, BRANCH] += shape.below_label * (bands[:, BRANCH] > 0)
     edges = np.column_stack([np.zeros(len(bands)), bands.cumsum(axis=1)])[rows]
     steps = edges[:, -1] + shape.below
     if shape.drops is not None:

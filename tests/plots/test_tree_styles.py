@@ -50,6 +50,7 @@ def test_any_style_is_tidy_on_any_tree(seed):
     styling = {flag: bool(rng.integers(2)) for flag in flags}
     styling |= {"branch": rng.choice([0, 0.3, 1]), "yesno": rng.integers(3)}
     extra = rng.integers(12 if classes else 2) + 100 * rng.integers(2)
+    styling["ax"] = plt.subplots(figsize=(9, 7))[1] if seed % 3 == 0 else None
     assert_tidy(rt.rpart_plot(fit, seed // 4, extra, tweak=rng.choice([0.7, 1, 1.5]), **styling))
 
 

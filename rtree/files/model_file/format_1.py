@@ -29,6 +29,8 @@ def migrate(name: str, fields: dict[str, Any]) -> dict[str, Any]:
     kept = {new: value for old, value in fields.items() if (new := renamed.get(old, old))}
     if "call" in fields:  # A fit. It reads its arguments from that text.
         kept["given"] = None
+    if "shown_digits" in fields:  # A single tree.
+        kept["whole_variables"] = ()
     if name == "bagging":
         kept["oob_errors"] = getattr(fields.get("oob"), "errors", None)
     return ADDED.get(name, {}) | kept
