@@ -3,11 +3,8 @@
 import math
 
 from rtree.metrics.delong import Comparison
-from rtree.printing.p_values import format_p_values
-from rtree.printing.tables import format_named_vector
-from rtree.rcompat.number_format import format_number, format_numbers, signif
-
-_RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+from rtree.printing.htest import format_htest, format_hypothesis
+from rtree.rcompat.number_format import format_number, signif
 
 
 def format_roc(
@@ -23,24 +20,17 @@ def format_roc(
 def format_roc_test(
     test: Comparison, data: str, areas: tuple[float, float], alternative: str, level: float
 ) -> str:
-    statistic = format_number(test.statistic, 5, missing="NaN")
-    if test.degrees_of_freedom is None:
-        curves, result = "correlated ROC curves", f"Z = {statistic}"
-    else:
-        df = format_number(test.degrees_of_freedom, 5, missing="NaN")
-        curves, result = "ROC curves", f"D = {statistic}, df = {df}"
-    (p_value,) = format_p_values([test.p_value], 4)
-    lines = [
-        f"\n\tDeLong's test for two {curves}\n",
-        f"data:  {data}",
-        f"{result}, p-value {p_value if p_value.startswith('<') else '= ' + p_value}",
-        f"alternative hypothesis: true difference in AUC is {_RELATIONS[alternative]} 0",
-    ]
-    if test.interval:
-        lines.append(f"{format_number(100 * level)} percent confidence interval:")
-        lines.append(" " + " ".join(format_numbers(test.interval)))
-    estimates = format_named_vector(areas, ["AUC of roc1", "AUC of roc2"])
-    return "\n".join([*lines, "sample estimates:", estimates, ""])
+    df = test.degrees_of_freedom
+    return format_htest(
+        f"DeLong's test for two {'correlated ' * (df is None)}ROC curves",
+        data,
+        {"Z": test.statistic} if df is None else {"D": test.statistic, "df": df},
+        test.p_value,
+        format_hypothesis("difference in AUC", alternative, 0),
+        test.interval,
+        level,
+        dict(zip(["AUC of roc1", "AUC of roc2"], areas, strict=True)),
+    )
 
 
 def _short(value: float) -> str:
