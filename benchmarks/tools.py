@@ -150,6 +150,43 @@ def other_calls(train, _):
     }
 
 
+def table_calls(train, _):
+    y, plan, day = train["y"], train["international_plan"], train["total_day_minutes"]
+    counts, pred = rt.table(plan, y), rt.prediction(day, y)
+    curve = rt.performance(pred, "tpr", "fpr")
+    R.run("""counts <- table(train$international_plan, train$y);
+        pred <- ROCR::prediction(train$total_day_minutes, train$y);
+        curve <- ROCR::performance(pred, "tpr", "fpr")""")
+    return {
+        "xtabs": (
+            lambda: rt.xtabs("total_day_minutes ~ international_plan + y", train),
+            "xtabs(total_day_minutes ~ international_plan + y, train)",
+        ),
+        "prop_table": (lambda: rt.prop_table(counts, 1), "prop.table(counts, 1)"),
+        "addmargins": (lambda: rt.addmargins(counts), "addmargins(counts)"),
+        "summary of a frame": (lambda: repr(rt.summary(train)), "print(summary(train))"),
+        "chisq_test": (
+            lambda: rt.chisq_test(plan, y),
+            "chisq.test(train$international_plan, train$y)",
+        ),
+        "t_test": (
+            lambda: rt.t_test("total_day_minutes ~ y", train),
+            "t.test(total_day_minutes ~ y, train)",
+        ),
+        "prediction": (
+            lambda: rt.prediction(day, y),
+            "ROCR::prediction(train$total_day_minutes, train$y)",
+        ),
+        "performance": (
+            lambda: rt.performance(pred, "tpr", "fpr"),
+            'ROCR::performance(pred, "tpr", "fpr")',
+        ),
+        "plot a performance": plotted(
+            lambda: curve.plot(colorize=True), "ROCR::plot(curve, colorize = TRUE)"
+        ),
+    }
+
+
 def timings(group, train):
     R.send(train=train)
     R.run("set.seed(1)")
@@ -162,7 +199,7 @@ def timings(group, train):
 def beside_r(_):
     columns = "rtree", "R", "Ratio", "rtree, 10 × rows", "R", "Ratio"
     heading("Other functions, on the churn data: seconds", "Call", *columns)
-    for group in (tree_calls, forest_calls, proximity_calls, other_calls):
+    for group in (tree_calls, forest_calls, proximity_calls, table_calls, other_calls):
         usual, larger = (timings(group, customers(copies)) for copies in (1, 10))
         for label in usual:
             pairs = usual[label], larger[label]

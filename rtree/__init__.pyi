@@ -11,6 +11,8 @@ from .datasets import data as data
 from .evaluation import auc as auc
 from .evaluation import confusionMatrix as confusionMatrix
 from .evaluation import lift as lift
+from .evaluation import performance as performance
+from .evaluation import prediction as prediction
 from .evaluation import roc as roc
 from .evaluation import roc_test as roc_test
 from .files.csv import read_csv as read_csv
@@ -103,6 +105,11 @@ from .resampling.splits import initial_split as initial_split
 from .resampling.splits import sample_split as sample_split
 from .resampling.splits import testing as testing
 from .resampling.splits import training as training
+from .stats.hypothesis_tests import chisq_test as chisq_test
+from .stats.hypothesis_tests import t_test as t_test
+from .stats.tables import addmargins as addmargins
+from .stats.tables import prop_table as prop_table
 from .stats.tables import table as table
+from .stats.tables import xtabs as xtabs
 
 __version__: str

@@ -12,6 +12,11 @@ def row_labels(value: object) -> pd.Index | None:
     return value.index if isinstance(value, pd.Series | pd.DataFrame) else None
 
 
+def name_of(vector: object, default: str) -> str:
+    name = getattr(vector, "name", None)
+    return name if isinstance(name, str) and name else default
+
+
 def check_same_rows(indexes: Mapping[str, pd.Index | None]) -> None:
     """Refuse inputs, given by name, whose row labels differ. None pairs by position.
 

@@ -12,9 +12,10 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, LimitError
 from rtree.base.limits import MAX_CLASSES
 from rtree.base.messages import listing
+from rtree.base.pairing import name_of
 from rtree.columns.coercion import as_factor, as_labels, used_codes, with_levels
 from rtree.columns.column import Column, read_column
-from rtree.evaluation.outcomes import complete_pairs, name_of, read_pair
+from rtree.evaluation.outcomes import complete_pairs, read_pair
 from rtree.frame.schema import Response
 from rtree.metrics.confusion import class_statistics, count_pairs, overall_statistics
 from rtree.printing.confusion import format_confusion

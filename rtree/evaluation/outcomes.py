@@ -8,7 +8,7 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import DataError, FormulaError, warn
 from rtree.base.messages import counted, listing
-from rtree.base.pairing import check_same_rows, row_labels
+from rtree.base.pairing import check_same_rows, name_of, row_labels
 from rtree.columns.coercion import as_factor, used_codes, without_blanks
 from rtree.columns.column import Column, as_array, read_column
 from rtree.formulas.scope import Scope
@@ -16,6 +16,19 @@ from rtree.formulas.terms import split_formula
 from rtree.frame.response import ResponseMode, code_response
 from rtree.frame.schema import Response
 from rtree.rcompat.labels import label_of
+
+
+class Call(NamedTuple):
+    """How a package's function takes classes and scores."""
+
+    classes: str  # the argument's name
+    scores: str
+    place: str  # of the classes among the arguments
+    refuses_missing: bool
+
+
+PROC = Call("response", "predictor", "first", refuses_missing=False)
+ROCR = Call("labels", "predictions", "second", refuses_missing=True)
 
 
 class Scored(NamedTuple):
@@ -90,20 +103,29 @@ def complete_pairs(first: Column, second: Column) -> Flags:
     return complete
 
 
-def read_scored(response: Any, predictor: Any) -> Scored:
+def read_scored(response: Any, predictor: Any, call: Call = PROC) -> Scored:
     """Read a two-class outcome and its scores, or a table with a column of scores per class."""
     if isinstance(predictor, pd.DataFrame) and predictor.shape[1] > 1:
-        return _read_table(response, predictor)
-    observed, scores = read_pair(response=response, predictor=predictor)
+        return _read_table(response, predictor, call)
+    observed, scores = read_pair(**{call.classes: response, call.scores: predictor})
     if scores.has_levels and not scores.ordered:
         raise DataError(
-            'predictor holds classes, but a curve needs scores. Predict with type="prob", '
-            "and give the observed classes first."
+            f'{call.scores} holds classes, but a curve needs scores. Predict with type="prob", '
+            f"and give the observed classes {call.place}."
         )
-    complete, name = complete_pairs(observed, scores), name_of(response, "response")
+    if (
+        call.refuses_missing
+        and (rows := np.isnan([observed.values, scores.values]).any(axis=0)).any()
+    ):
+        raise DataError(
+            f"{call.scores} or {call.classes} is missing in {counted(rows.sum(), 'row')}. "
+            "Leave those rows out of both."
+        )
+    complete, name = complete_pairs(observed, scores), name_of(response, call.classes)
     if (count := len(pd.unique(observed.values[complete]))) != 2:
         raise DataError(
-            f"{name} must have two classes, but has {count:,}. Give the observed classes first; "
+            f"{name} must have two classes, but has {count:,}. "
+            f"Give the observed classes {call.place}; "
             'to set one class against the rest, pass a comparison such as y == "a".'
         )
     classes = as_factor(observed._replace(values=observed.values[complete]), name)
@@ -111,7 +133,7 @@ def read_scored(response: Any, predictor: Any) -> Scored:
     is_class = label is not None and label_of(label) in classes.levels
     index = row_labels(predictor if row_labels(response) is None else response)
     return Scored(
-        Response(name, classes.levels, originals=classes.originals),
+        Response(name, classes.levels, originals=classes.originals, ordered=observed.ordered),
         classes.values.astype(np.int8),
         scores.values[complete],
         classes.levels.index(label_of(label)) if is_class else None,
@@ -119,12 +141,13 @@ def read_scored(response: Any, predictor: Any) -> Scored:
     )
 
 
-def _read_table(response: Any, table: pd.DataFrame) -> Scored:
-    scored = read_scored(response, table.sum(axis="columns", skipna=False, numeric_only=True))
+def _read_table(response: Any, table: pd.DataFrame, call: Call) -> Scored:
+    totals = table.sum(axis="columns", skipna=False, numeric_only=True)
+    scored = read_scored(response, totals, call)
     columns = {label_of(label): column for label, column in table.items()}
     if not columns.keys() >= set(scored.response.levels):
         raise DataError(
-            f"predictor has the columns {listing(list(columns))}, which are not the classes "
+            f"{call.scores} has the columns {listing(list(columns))}, which are not the classes "
             f"{listing(scored.response.levels)}. Pass one column of scores."
         )
     observed = without_blanks(read_column(as_array(response, "response"), "response"))
@@ -140,8 +163,3 @@ def rarer_class(classes: Ints | Floats) -> int:
     """Return the code of the rarer of two classes, or of the second if they are as common."""
     first, second = used_codes(classes.astype(np.float64))
     return first if 2 * np.count_nonzero(classes == first) < len(classes) else second
-
-
-def name_of(vector: Any, default: str) -> str:
-    name = getattr(vector, "name", None)
-    return name if isinstance(name, str) and name else default

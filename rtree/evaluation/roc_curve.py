@@ -10,11 +10,15 @@ import pandas as pd
 from rtree.base.arguments import check_choice, check_flag, check_number, checked
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, warn
-from rtree.evaluation.outcomes import Scored, name_of, read_scored
+from rtree.base.pairing import name_of
+from rtree.columns.coercion import as_factor
+from rtree.evaluation.outcomes import Scored, read_scored
+from rtree.formulas.terms import is_formula
 from rtree.frame.schema import Response
 from rtree.metrics import delong
 from rtree.metrics.ranking import Ranking, rank_scores
 from rtree.printing.roc import format_roc, format_roc_test
+from rtree.stats.variables import read_variables
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -86,14 +90,52 @@ class Roc:
         )
 
     @checked
-    def plot(self, *, ax: "Axes | None" = None, label: str | None = None) -> "Axes":
-        """Draw the curve. Give several curves one `ax` and a `label` each to compare them."""
-        from rtree.plots.performance import plot_roc
+    def plot(
+        self,
+        *,
+        ax: "Axes | None" = None,
+        label: str | None = None,
+        add: bool = False,
+        col: Any = None,
+        lty: int | str = 1,
+        lwd: float = 1.8,
+        main: str | None = None,
+        print_auc: bool = False,
+        print_auc_y: float | None = None,
+        print_thres: bool = False,
+        legacy_axes: bool = True,
+    ) -> "Axes":
+        """Draw the curve. Give several curves one `ax` and a `label` each to compare them.
+
+        Args:
+            ax: The Axes to draw on.
+            label: The curve's name in the legend.
+            add: Whether to draw on the current Axes, with their axis titles, not on new ones.
+            col: A colour, or its number in R's palette.
+            lty: R's line type, by name or number.
+            lwd: The line's width in points.
+            main: The title.
+            print_auc: Whether the area is written on the plot, besides in the legend.
+            print_auc_y: The height of that text. By default, below any written before.
+            print_thres: Whether to mark the threshold of the best sensitivity + specificity.
+            legacy_axes: Whether the x axis shows 1 − specificity, not specificity from 1 to 0.
+        """
+        from rtree.plots import performance as draw
+        from rtree.plots.line_style import read_style
 
         area = f"AUC {self.auc:.3f}"
         legend = area if label is None else f"{label}, {area}"
         event = f"{self.response.name} = {self.response.levels[self.event]}"
-        return plot_roc(self.specificities, self.sensitivities, legend, event, ax)
+        notes = draw.RocNotes(
+            self.auc if check_flag("print_auc", print_auc) else None,
+            None if print_auc_y is None else check_number("print_auc_y", print_auc_y, 0, 1),
+            self.thresholds if check_flag("print_thres", print_thres) else None,
+            check_flag("legacy_axes", legacy_axes),
+        )
+        style = read_style(add, col, lty, lwd, main)
+        return draw.plot_roc(
+            self.specificities, self.sensitivities, legend, event, ax, style, notes
+        )
 
     def __repr__(self) -> str:
         name, levels = self.response.name, self.response.levels
@@ -135,12 +177,22 @@ class RocTest:
 @checked
 def roc(
     response: Any,
-    predictor: Any,
+    predictor: Any = None,
     *,
+    data: Any = None,
     positive: object = None,
     levels: Sequence[Any] | None = None,
     direction: Direction | None = None,
     ci: bool = True,
+    quiet: bool = True,
+    plot: bool = False,
+    print_auc: bool = False,
+    legacy_axes: bool = True,
+    add: bool = False,
+    col: Any = None,
+    lwd: float = 1.8,
+    main: str | None = None,
+    ax: "Axes | None" = None,
 ) -> Roc:
     """Build a ROC curve, with pROC's numbers.
 
@@ -148,9 +200,10 @@ def roc(
     and plots. Unlike pROC, it does not turn a score round to make it look better than chance.
 
     Args:
-        response: The actual classes, of which there are two.
+        response: The actual classes, of which there are two; or a formula, ``"y ~ score"``.
         predictor: A score for each row, or the table from ``predict(type="prob")``. Two Series
-            must have the same index.
+            must have the same index. After a formula, the data.
+        data: A table that holds the formula's variables.
         positive: The class of the cases, which high scores point to. As in pROC, the second by
             default.
         levels: pROC's way to say the same: the controls' class, then the cases'.
@@ -158,6 +211,8 @@ def roc(
             the scores are the controls' column of a table of probabilities. "auto" goes by the
             medians, as pROC does, and warns when it picks ">".
         ci: Whether the printout shows DeLong's interval.
+        quiet: Has no effect, since there are no messages to silence. Warnings are still given.
+        plot: Whether to draw the curve too. The remaining arguments go to `Roc.plot`.
 
     >>> import rtree as rt
     >>> rt.roc(["no", "no", "yes", "no", "yes"], [0.1, 0.2, 0.3, 0.4, 0.5])
@@ -165,6 +220,10 @@ def roc(
     Area under the curve: 0.8333
     95% CI: 0.3714-1 (DeLong)
     """
+    if is_formula(response) and (predictor is None or data is None):
+        response, predictor = _from_formula(response, predictor if data is None else data)
+    elif predictor is None or data is not None:
+        raise ArgumentError('roc() takes classes and scores, or a formula "y ~ score" and data.')
     scored = read_scored(response, predictor)
     chosen = _chosen_event(scored.response, positive, levels)
     event = 1 if chosen is None else chosen
@@ -172,7 +231,18 @@ def roc(
     way = _direction(scored, event, direction, is_chosen=chosen is not None)
     ranking = rank_scores(scored.scores if way == "<" else -scored.scores, scored.classes == event)
     name = name_of(predictor, "predictor") if scored.named_class is None else "probability"
-    return Roc(ranking, scored.response, event, way, name, scored.row_labels, check_flag("ci", ci))
+    curve = Roc(ranking, scored.response, event, way, name, scored.row_labels, check_flag("ci", ci))
+    if check_flag("plot", plot):
+        curve.plot(
+            ax=ax,
+            add=add,
+            col=col,
+            lwd=lwd,
+            main=main,
+            print_auc=print_auc,
+            legacy_axes=legacy_axes,
+        )
+    return curve
 
 
 @checked
@@ -241,6 +311,22 @@ def roc_test(
     else:
         test = delong.unpaired_test(roc1.ranking, second, alternative)
     return RocTest(*test, (roc1.auc, roc2.auc), alternative, level, roc1, roc2)
+
+
+def _from_formula(formula: Any, data: Any) -> list[pd.Series]:
+    left, right, index = read_variables(formula, data)
+    if len(left) != 1 or len(right) != 1:
+        raise ArgumentError('roc() takes a formula with one variable a side, as in "y ~ score".')
+    vectors = []
+    for name, column in (left | right).items():
+        values: Any = column.values
+        if name in left or column.has_levels:
+            factor = as_factor(column, name)
+            codes = np.nan_to_num(factor.values, nan=-1).astype(np.intp)
+            labels = pd.Index(factor.originals or factor.levels)
+            values = pd.Categorical.from_codes(codes, labels, column.ordered)
+        vectors.append(pd.Series(values, index, name=name))
+    return vectors
 
 
 def _chosen_event(response: Response, positive: object, levels: Any) -> int | None:

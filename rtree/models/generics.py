@@ -23,12 +23,22 @@ def predict(fit: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def summary(fit: Any, *args: Any, **kwargs: Any) -> Any:
-    """Describe any fit at length.
+    """Describe any fit at length, or a data frame or a column as R does.
+
+    For data it is ``summary(object, maxsum=None, digits=None)``, where `maxsum` is the most lines
+    for a factor: 7 in a frame, 100 alone. A column gives a Series, and a frame a dict of them.
 
     >>> import rtree as rt
     >>> "Variable importance" in str(rt.summary(rt.rpart("Species ~ .", data=rt.data("iris"))))
     True
+    >>> rt.summary(rt.data("iris"))["Petal.Length"]["Median"].item()
+    4.35
     """
+    is_data = isinstance(fit, list | tuple | range | dict) or hasattr(type(fit), "__array__")
+    if is_data and not type(fit).__module__.startswith("rtree."):
+        from rtree.models import data_summary
+
+        return data_summary.summary(fit, *args, **kwargs)
     return _method(fit, "summary")(*args, **kwargs)
 
 

@@ -11,6 +11,7 @@ FUNCTIONS = [name for name in rt.__all__ if inspect.isfunction(getattr(rt, name)
 # These take the arguments of the method or function that they forward to.
 FORWARDERS = {"predict", "summary", "plot", "prune", "residuals", "update"}
 FORWARDERS |= {"cross_validate", "grow", "rfImpute", "rfcv", "tuneRF"}
+FORWARDERS |= {"table"}  # Its keywords are the titles of vectors.
 
 
 @pytest.mark.parametrize("name", rt.__all__)

@@ -77,6 +77,10 @@ PLOTS = {
     "confusion": lambda m: rt.confusionMatrix(m.forest.predict(m.data), m.data[m.y]).plot(),
     "roc": lambda m: m.roc.plot(label=m.x),
     "roc_test": lambda m: rt.roc_test(m.roc, rt.roc(m.data[m.two], m.data[m.z].round())).plot(),
+    "roc with notes": lambda m: m.roc.plot(main=m.x, print_auc=True, print_thres=True),
+    "performance": lambda m: rt.performance(
+        rt.prediction(m.data[m.x], m.data[m.two]), "tpr", "fpr"
+    ).plot(main=m.x, label=m.x, colorize=True, print_cutoffs_at=[-9, 0, 9]),
     "gains": lambda m: rt.lift(m.data[m.two], m.data[m.x]).plot(),
     "fixed margins": with_fixed_margins,
     "lift": lambda m: rt.lift(m.data[m.two], m.data[m.x]).plot("lift"),

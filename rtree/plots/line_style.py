@@ -1,0 +1,55 @@
+"""R's graphical parameters for a curve: `add`, `col`, `lty`, `lwd` and `main`."""
+
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
+
+from rtree.base.arguments import check_choice, check_count, check_flag, check_number
+from rtree.base.errors import ArgumentError
+from rtree.plots.canvas import new_axes, plain
+
+R_PALETTE = ("black", "#df536b", "#61d04f", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
+LINE_TYPES = {
+    "solid": "-",
+    "dashed": "--",
+    "dotted": ":",
+    "dotdash": "-.",
+    "longdash": (0, (7, 3)),
+    "twodash": (0, (2, 2, 6, 2)),
+}
+
+
+class Style(NamedTuple):
+    """The parameters in matplotlib's terms."""
+
+    add: bool = False
+    col: Any = None
+    lty: Any = "-"
+    lwd: float = 1.8
+    main: str | None = None
+
+    def open(self, ax: Axes | None, size: tuple[float, float]) -> Axes:
+        """Return the Axes to draw on, with their title."""
+        if ax is None and self.add:
+            import matplotlib.pyplot as plt
+
+            if not plt.get_fignums():
+                raise ArgumentError("add=True needs an open plot. Draw one first, or pass ax=.")
+            ax = plt.gca()
+        ax = new_axes(ax, size)
+        if self.main is not None:
+            ax.set_title(plain(self.main))
+        return ax
+
+
+def read_style(add: bool, col: Any, lty: int | str, lwd: float, main: str | None) -> Style:
+    if isinstance(col, Integral):
+        col = R_PALETTE[(check_count("col", col, 1) - 1) % len(R_PALETTE)]
+    if col is not None and not is_color_like(col):
+        raise ArgumentError(f'col must be one colour, such as "red", "#0072b2" or 2, not {col!r}.')
+    if not isinstance(lty, str):
+        lty = list(LINE_TYPES)[(check_count("lty", lty, 1) - 1) % len(LINE_TYPES)]
+    line_type = LINE_TYPES[check_choice("lty", lty, LINE_TYPES)]
+    return Style(check_flag("add", add), col, line_type, check_number("lwd", lwd, 0), main)

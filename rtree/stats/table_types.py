@@ -1,0 +1,128 @@
+"""Tables as pandas objects that print as R's do, and their conversion to and from arrays."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.errors import DataError
+from rtree.printing.tables import format_named_texts, format_text_matrix
+from rtree.rcompat.labels import label_of
+from rtree.rcompat.number_format import format_numbers, r_round
+
+
+def _keeping_type(name: str) -> Callable[..., Any]:
+    """Return pandas' method of this name, made to give a table like the one it is called on."""
+
+    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
+        result = getattr(super(_PrintsAsTable, self), name)(*args, **kwargs)
+        return type(self)(result) if getattr(result, "ndim", 0) == self.ndim else result
+
+    return method
+
+
+class _PrintsAsTable:
+    """Arithmetic, rounding, sorting and transposing give a table. The rest gives plain pandas."""
+
+    __add__, __radd__ = _keeping_type("__add__"), _keeping_type("__radd__")
+    __sub__, __rsub__ = _keeping_type("__sub__"), _keeping_type("__rsub__")
+    __mul__, __rmul__ = _keeping_type("__mul__"), _keeping_type("__rmul__")
+    __truediv__, __rtruediv__ = _keeping_type("__truediv__"), _keeping_type("__rtruediv__")
+    __pow__, __neg__ = _keeping_type("__pow__"), _keeping_type("__neg__")
+    sort_values, transpose = _keeping_type("sort_values"), _keeping_type("transpose")
+
+    def round(self: Any, decimals: Any = 0, *args: Any, **kwargs: Any) -> Any:
+        """Round as R does, which differs from pandas on near-ties such as 0.15."""
+        rounded = _keeping_type("round")(self, decimals, *args, **kwargs)
+        if np.isscalar(decimals) and np.all(self.dtypes == np.float64):
+            rounded.iloc[:] = r_round(self.to_numpy(), decimals)
+        return rounded
+
+    def __repr__(self: Any) -> str:
+        try:
+            values, axes = read_table(self)
+        except DataError:  # It has been given text, or labels that no table has.
+            return super().__repr__()
+        if not values.size:
+            return f"< table of extent {' x '.join(map(str, values.shape))} >"
+        return _format_table(self._cells(values), axes)
+
+    def _cells(self, values: np.ndarray) -> np.ndarray:
+        if values.dtype.kind == "f":
+            texts = np.array(format_numbers(values, missing="NaN")).reshape(values.shape)
+            return np.where(np.isnan(values), "", texts)
+        texts = values.astype(str)
+        return np.char.rjust(texts, np.char.str_len(texts).max())
+
+
+class Counts(_PrintsAsTable, pd.Series):  # type: ignore[misc]
+    """A one-way table."""
+
+
+class CrossTable(_PrintsAsTable, pd.DataFrame):  # type: ignore[misc]
+    """A table of two or more ways. The third and later are outer levels of the columns."""
+
+
+class Matrix(CrossTable):
+    """A two-way table that prints as R's matrices do, each column with its own decimals."""
+
+    def _cells(self, values: np.ndarray) -> np.ndarray:
+        return np.array([format_numbers(column, missing="NaN") for column in values.T]).T
+
+
+Table = Counts | CrossTable
+
+
+def as_table(values: np.ndarray, axes: Sequence[pd.Index]) -> Table:
+    """Label an array that has a dimension for each of `axes`."""
+    if len(axes) == 1:
+        return Counts(values, index=axes[0])
+    columns = axes[1] if len(axes) == 2 else pd.MultiIndex.from_product(axes[:0:-1])
+    return CrossTable(values.reshape((len(axes[0]), len(columns)), order="F"), axes[0], columns)
+
+
+def read_table(table: Any) -> tuple[np.ndarray, list[pd.Index]]:
+    """Undo `as_table`. Any Series, data frame, dict or array of numbers will do."""
+    if isinstance(table, dict):
+        table = pd.Series(table)
+    if not isinstance(table, pd.Series | pd.DataFrame):
+        values = _numbers(np.asarray(table, object))
+        return values, [pd.RangeIndex(size) for size in values.shape]
+    values, axes = _numbers(table.to_numpy()), list(table.axes)
+    is_grid = axes[0].nlevels == 1
+    if is_grid and (columns := axes[-1]).nlevels > 1:
+        axes[1:] = [columns.unique(level) for level in reversed(range(columns.nlevels))]
+        is_grid = not values.size or pd.MultiIndex.from_product(axes[:0:-1]).equals(columns)
+    if not is_grid:
+        raise DataError(
+            "A table needs one level of row labels, and a column for each combination of the "
+            "other labels. Make it with table() or xtabs()."
+        )
+    return values.reshape(tuple(map(len, axes)), order="F"), axes
+
+
+def _numbers(values: np.ndarray) -> np.ndarray:
+    if values.dtype == object and values.ndim:
+        values = pd.Series(values.ravel()).infer_objects().to_numpy().reshape(values.shape)
+    if values.size and values.dtype.kind not in "iuf":
+        raise DataError("A table must hold numbers. To count labels, call table() on them first.")
+    return values
+
+
+def _format_table(cells: np.ndarray, axes: list[pd.Index]) -> str:
+    titles = ["" if axis.name is None else str(axis.name) for axis in axes]
+    labels = [
+        [("<NA>" if way < 2 else "NA") if pd.isna(value) else label_of(value) for value in axis]
+        for way, axis in enumerate(axes)
+    ]
+    if cells.ndim == 1:
+        return f"{titles[0]}\n{format_named_texts(cells.tolist(), labels[0])}"
+    pages = []
+    for backwards in np.ndindex(cells.shape[:1:-1]):
+        at = backwards[::-1]
+        columns = cells[:, :, *at].T.tolist()
+        page = format_text_matrix(columns, labels[0], labels[1], titles=(titles[0], titles[1]))
+        heading = ", ".join(f"{titles[way]} = {labels[way][i]}" for way, i in enumerate(at, 2))
+        pages.append(f", , {heading}\n\n{page}\n" if at else page)
+    return "\n".join(pages)
