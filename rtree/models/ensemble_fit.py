@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,9 @@ from rtree.trees.levels_used import levels_used
 from rtree.trees.partial_dependence import totals_over_grid
 from rtree.trees.routing import find_nodes
 from rtree.trees.tally import tally
+
+if TYPE_CHECKING:
+    from rtree.sql.query import Query
 
 PredictionType = Literal["response", "class", "prob", "vote"]
 PREDICTION_TYPES = ("response", "class", "prob", "vote")
@@ -148,6 +151,9 @@ class EnsembleFit(Fit):
             return combination.output(totals)
 
         return score
+
+    def _write_sql(self, query: "Query") -> str:
+        return query.of_ensemble(self.trees, self.combination, self.imported)
 
     def _predicted(
         self, x: Floats, index: pd.Index, kind: str, cutoff: Floats | None, n_jobs: int | None

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, UnknownArgumentError
+from rtree.base.errors import ArgumentError, NotExpressibleError, UnknownArgumentError
 from rtree.base.messages import listing
 from rtree.formulas.terms import FormulaLike
 from rtree.formulas.update import update_formula
@@ -22,6 +22,8 @@ from rtree.models.registry import learner_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from rtree.sql.query import Query
 
 
 class Importance(NamedTuple):
@@ -141,6 +143,11 @@ class Fit(ABC):
             return self.outputs(every, n_jobs=1).reshape(x.shape[1], len(grid), -1)
 
         return score
+
+    def _write_sql(self, query: "Query") -> str:
+        raise NotExpressibleError(
+            f"to_sql() writes trees and ensembles of trees, not a {type(self).__name__}."
+        )
 
     # Variables.
 

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from rtree.plots.tree_view import TreeView
+    from rtree.sql.query import Query
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -166,6 +167,9 @@ class TreeFit(Fit):
         statistics = self.statistics
         per_node = statistics.probabilities if self.classes else statistics.value[:, None]
         return Placement.of(self.tree, statistics, x).blend(per_node)
+
+    def _write_sql(self, query: "Query") -> str:
+        return query.of_tree(self.tree, self.statistics)
 
     def _nodes(self, newdata: Any, unseen: Unseen) -> tuple[Ints, pd.Index]:
         """Return the node where each row ends, as a position in the tree, and the rows' labels."""

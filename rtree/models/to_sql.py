@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlglot.dialects.dialect import Dialects
-
-from rtree.base.arguments import check_choice, checked
-from rtree.base.errors import ArgumentError, NotExpressibleError, UnknownArgumentError
-from rtree.models.ensemble_fit import EnsembleFit
-from rtree.models.fit import Fit
-from rtree.models.single_tree import TreeFit
+from rtree.base.arguments import checked
+from rtree.base.errors import ArgumentError, NotExpressibleError
+from rtree.models.fit import Fit, check_fit
+from rtree.sql.dialects import find_dialect
 from rtree.sql.query import Query
 
 
@@ -20,11 +17,11 @@ def to_sql(
 
     It selects `prediction`, a column ``prob_<class>`` per class, and then the table's own columns.
     `prefix` goes before the names of the new columns. `table` is a name such as "sales.customers",
-    or a list of its parts. `dialect` is one of sqlglot's, such as "sqlite", "duckdb", "postgres",
-    "mysql" or "bigquery"; the default is plain SQL, in which only NULL is missing, not NaN.
+    or a list of its parts. `dialect` names the database, such as "sqlite", "duckdb", "postgres",
+    "mysql" or "bigquery"; the default is standard SQL, in which only NULL is missing, not NaN.
 
-    Any single tree, forest, bagging or boosting fit will do, up to 100,000 splits over all result
-    columns. What SQL cannot express raises `NotExpressibleError`.
+    Any single tree, forest, bagging or boosting fit will do, up to the dialect's limit of size.
+    What SQL cannot express raises `NotExpressibleError`.
 
     >>> import sqlite3
     >>> import rtree as rt
@@ -35,21 +32,11 @@ def to_sql(
     ('setosa', 1.0, 0.0, 0.0)
     >>> database.close()
     """
-    if not isinstance(fit, Fit):
-        raise UnknownArgumentError(f"to_sql() needs a fitted model, not a {type(fit).__name__}.")
-    if not isinstance(fit, TreeFit | EnsembleFit) or fit.schema.response is None:
-        raise NotExpressibleError(
-            "to_sql() writes trees and ensembles of trees that predict a response, "
-            f"which this {type(fit).__name__} is not."
-        )
-    if dialect is not None:
-        check_choice("dialect", dialect, [known.value for known in Dialects if known.value])
+    if check_fit("to_sql", fit).schema.response is None:
+        raise NotExpressibleError("to_sql() needs a fit that predicts a response.")
     if not isinstance(prefix, str):
         raise ArgumentError(f"prefix must be text, not {prefix!r}.")
-    query = Query(fit.schema, _name_parts(table), dialect or "", prefix)
-    if isinstance(fit, TreeFit):
-        return query.of_tree(fit.tree, fit.statistics)
-    return query.of_ensemble(fit.trees, fit.combination, fit.imported)
+    return fit._write_sql(Query(fit.schema, _name_parts(table), find_dialect(dialect), prefix))
 
 
 def _name_parts(table: object) -> Sequence[str]:

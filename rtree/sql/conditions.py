@@ -1,64 +1,61 @@
 """The conditions of branches as SQL tests, which are not true for a row that lacks the value."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from sqlglot import exp
 
-from rtree.base.errors import NotExpressibleError
-from rtree.columns.coercion import TRUTH, parse_number
-from rtree.formulas.syntax import parse
-from rtree.frame.schema import Schema
-from rtree.printing.conditions import spell_moment
-from rtree.sql import syntax as sql
-from rtree.sql.expressions import Translator, Value
-from rtree.sql.syntax import Sql
-from rtree.trees.conditions import Bound, Condition, LevelSet, Range, Terms
+from rtree.columns.column import SECONDS_PER_DAY, HeldAs
+from rtree.formulas.operators import CONSTANTS
+from rtree.formulas.syntax import Name
+from rtree.frame.schema import Schema, node_of
+from rtree.sql.columns import LARGEST_SINGLE, Columns
+from rtree.sql.expressions import Translator, Value, without_wrapping
+from rtree.sql.layouts import Layout
+from rtree.sql.levels import Matching, match_column, match_number, match_text
+from rtree.sql.syntax import NEVER, Sql, any_of, chain
+from rtree.trees.conditions import Condition, LevelSet, Range, Terms
 
 # C4.5 cuts at a value from the data, so a logarithm that is out in its last digit would send that
 # very value the wrong way. Such cuts move this far, relatively, away from the side that has them.
 LIBRARY_ERROR = 1e-14
+# Past the years that SQL has, and within those that numpy has.
+FURTHEST_SECONDS = 1e12
 
 
 class Tests:
     """Writes the conditions on one model's predictors."""
 
-    def __init__(self, schema: Schema, dialect: str) -> None:
-        self.schema, self.dialect = schema, dialect
-        self._variable = cache(self._translate)
+    def __init__(self, schema: Schema, layout: Layout) -> None:
+        self.schema, self.layout, self.sql = schema, layout, layout.sql
+        self._columns = Columns(layout)
+        self._value, self._matching = cache(self._read), cache(self._match)
+        self._n_characters = 0
 
     def holds(self, condition: Condition) -> Sql:
         if isinstance(condition, LevelSet):
-            return self._has_level(condition)
-        bound = condition.low or condition.high
-        assert bound is not None
-        value = self._subject(condition.subject)
-        if bound.value == math.inf:  # parts the rows that have the value from those that lack it
-            return (
-                sql.is_in(value.sql, []) if condition.low else sql.negation(sql.is_null(value.sql))
-            )
-        keeps_cut_below = bound.inclusive == (condition.low is None)
-        if value.kind == "text":
-            return self._compare_moment(condition, bound, keeps_cut_below)
-        cut = bound.value
-        if not value.is_exact:
-            cut += abs(cut) * (LIBRARY_ERROR if keeps_cut_below else -LIBRARY_ERROR)
-        operators = (exp.GT, exp.GTE) if condition.low else (exp.LT, exp.LTE)
-        literal = sql.extended_number(cut, self.dialect)
-        return sql.binary(operators[bound.inclusive], value.sql, literal)
+            test = self._has_level(condition.subject, condition.codes)
+        else:
+            test = self._is_in_range(condition)
+        # Lists of levels can make a query too long well before its splits are too many.
+        self._n_characters += len(test)
+        self.sql.check_length(self._n_characters)
+        return test
 
-    def cannot_place(self, branches: list[Condition]) -> Sql:
+    def any_holds(self, conditions: Sequence[Condition]) -> Sql:
+        """Return the test that a row meets one of some branches of a split."""
+        if isinstance(first := conditions[0], LevelSet):
+            codes = sorted(c for own in conditions if isinstance(own, LevelSet) for c in own.codes)
+            return self.holds(first._replace(codes=tuple(codes)))
+        return any_of(list(map(self.holds, conditions)))
+
+    def cannot_place(self, branches: Sequence[Condition]) -> Sql:
         """Return the test that a row meets none of a split's branches. It is never NULL."""
-        subject = branches[0].subject
-        is_missing = sql.is_null(self._subject(subject).sql)
-        if not isinstance(branches[0], LevelSet):
-            return is_missing
-        codes = sorted(
-            c for branch in branches if isinstance(branch, LevelSet) for c in branch.codes
-        )
-        is_placed = self._has_level(branches[0]._replace(codes=tuple(codes)))
-        return sql.chain(exp.Or, [is_missing, sql.negation(is_placed)])
+        if isinstance(branches[0], LevelSet):
+            return self.sql.fails(self.any_holds(branches))
+        return f"{self._subject(branches[0].subject).sql} IS NULL"
 
     def lacks(self, variable: int) -> Sql:
         """Return the test that a row's value is missing, or a level that the fit never saw."""
@@ -66,73 +63,99 @@ class Tests:
         anything = LevelSet(variable, tuple(range(n_levels))) if n_levels else Range(variable)
         return self.cannot_place([anything])
 
+    def _has_level(self, variable: int, codes: Sequence[int]) -> Sql:
+        key, literals = self._matching(variable)
+        return self.sql.is_in(key, [literal for code in codes for literal in literals[code]])
+
+    def _is_in_range(self, condition: Range) -> Sql:
+        subject, is_low = condition.subject, condition.low is not None
+        bound = condition.low or condition.high
+        assert bound is not None
+        cut, keeps_cut_below = bound.value, bound.inclusive != is_low
+        if isinstance(subject, int):
+            predictor = self.schema.predictors[subject]
+            value = self._value(subject, not predictor.held_as and _is_single(cut))
+            kind = predictor.kind
+        else:
+            value, kind = self._subject(subject), "numeric"
+        if cut == math.inf and keeps_cut_below:  # parts the rows with a value from those without
+            return NEVER if is_low else f"{value.sql} IS NOT NULL"
+        if kind in ("date", "datetime"):
+            first = _first_above(cut, SECONDS_PER_DAY if kind == "date" else 1, keeps_cut_below)
+            return f"{value.sql} {'>=' if is_low else '<'} {self.sql.moment(first)}"
+        if not value.is_exact and math.isfinite(cut):
+            cut += abs(cut) * (LIBRARY_ERROR if keeps_cut_below else -LIBRARY_ERROR)
+        operator = (">" if is_low else "<") + "=" * bound.inclusive
+        return f"{value.sql} {operator} {self.sql.operand(cut)}"
+
     def _subject(self, subject: int | Terms) -> Value:
         if isinstance(subject, int):
-            return self._variable(subject)
-        products = [sql.binary(exp.Mul, sql.number(c), self._as_number(v)) for c, v in subject]
-        return Value(sql.chain(exp.Add, products))
+            return self._value(subject, False)
+        values = [(c, self._value(variable, False)) for c, variable in subject]
+        total = chain("+", [f"{self.sql.operand(c)} * {value.sql}" for c, value in values])
+        is_exact = all(value.is_exact for _, value in values)
+        return Value(self.sql.dialect.without_nan.format(x=total), is_exact=is_exact)
 
-    def _as_number(self, variable: int) -> Sql:
-        name = self.schema.predictors[variable].name
-        return Translator(name, self.schema.memory, self.dialect).number(self._variable(variable))
+    def _column_of(self, variable: int) -> tuple[str, HeldAs] | None:
+        """Return the name and type of the column that a predictor is, but for ``factor()``."""
+        predictor, memory = self.schema.predictors[variable], self.schema.memory
+        if not predictor.expression:
+            return predictor.name, predictor.held_as
+        node = without_wrapping(node_of(predictor))
+        if not isinstance(node, Name):
+            return None
+        if node.name in memory.inputs:
+            return node.name, memory.inputs[node.name].held_as
+        return None if node.name in memory.constants | CONSTANTS else (node.name, "")
 
-    def _translate(self, variable: int) -> Value:
-        """Return a predictor's value. Dates count as text, which is how SQL spells them."""
-        name, levels, _, kind, expression, *_ = self.schema.predictors[variable]
-        if expression:
-            value = Translator(name, self.schema.memory, self.dialect).value(parse(expression))
-            if value.kind == "number":
-                return value._replace(sql=sql.without_nan(value.sql, self.dialect))
-            return value
-        if kind == "numeric":
-            return Value(sql.without_nan(sql.column(name), self.dialect))
-        if kind == "logical":
-            return Value(sql.binary(exp.EQ, sql.column(name), sql.scalar(True)), "truth")
-        if _are_truths(levels):  # the database may hold them as booleans, as 0 and 1, or as text
-            return Value(exp.Cast(this=sql.column(name), to=exp.DataType.build("text")), "text")
-        return Value(sql.column(name), "text")
+    def _read(self, variable: int, widens: bool) -> Value:
+        """Return a predictor without levels as a number or a time."""
+        name, _, _, kind, *_ = predictor = self.schema.predictors[variable]
+        if column := self._column_of(variable):
+            if kind in ("date", "datetime"):
+                return Value(self._columns.moment(*column, has_times=kind == "datetime"))
+            if kind == "logical":
+                return Value(self._columns.logical(column[0]))
+            return Value(self._columns.number(*column, widens))
+        translator = Translator(name, self.schema.memory, self.layout)
+        if kind in ("date", "datetime"):
+            raise translator.refusal("a calculation on dates")
+        value = translator.value(node_of(predictor))
+        return Value(self.layout.define(translator.number(value), name), is_exact=value.is_exact)
 
-    def _has_level(self, condition: LevelSet) -> Sql:
-        predictor, value = (
-            self.schema.predictors[condition.subject],
-            self._subject(condition.subject),
-        )
-        levels = predictor.labels
-        labels = [levels[code] for code in condition.codes]
-        if value.kind == "truth" and len(labels) == 1:
-            return value.sql if TRUTH[labels[0]] else sql.negation(value.sql)
-        if value.kind != "text":
-            numbers = [TRUTH.get(label, parse_number(label)) for label in labels]
-            literals = [sql.extended_number(number, self.dialect) for number in numbers]
-            return sql.is_in(self._as_number(condition.subject), literals)
-        if _are_truths(levels):
-            labels = [
-                spelling
-                for label in labels
-                for spelling in (label, label.title(), label.lower(), f"{TRUTH[label]:.0f}")
-            ]
-        return sql.is_in(value.sql, [sql.text(label) for label in labels])
-
-    def _compare_moment(self, condition: Range, bound: Bound, keeps_cut_below: bool) -> Sql:
-        """Compare with the first day or microsecond of the upper side.
-
-        Only ``<`` and ``>=`` are then needed, and those also hold for dates kept as ISO text,
-        with or without trailing zeros.
-        """
-        assert isinstance(condition.subject, int)
-        predictor = self.schema.predictors[condition.subject]
-        if predictor.kind == "date":
-            day = math.floor(bound.value) + 1 if keeps_cut_below else math.ceil(bound.value)
-            first = str(np.datetime64(day, "D"))
-        else:
-            first = spell_moment(round(bound.value * 1e6) + keeps_cut_below)
-        if first.index("-") != len("2000"):
-            raise NotExpressibleError(
-                f"A cut on {predictor.name} is outside SQL's years, 1 to 9999."
-            )
-        operator = exp.GTE if condition.low else exp.LT
-        return sql.binary(operator, self._subject(condition.subject).sql, sql.text(first))
+    def _match(self, variable: int) -> Matching:
+        predictor, columns = self.schema.predictors[variable], self._columns
+        name, labels = predictor.name, predictor.labels
+        if predictor.kind == "logical":
+            return match_number(columns, self._value(variable, False).sql, labels, are_whole=True)
+        if column := self._column_of(variable):
+            fitted = self.schema.inputs.get(column[0])
+            # Numbers that came as text are labelled by their values.
+            is_parsed = fitted and fitted.kind == "numeric" and fitted.held_as in ("text", "object")
+            held_as = "double" if is_parsed else column[1]
+            return match_column(columns, column[0], labels, held_as, predictor.originals)
+        translator = Translator(name, self.schema.memory, self.layout)
+        value = translator.value(without_wrapping(node_of(predictor)))
+        if value.kind == "text":
+            return match_text(columns, self.layout.define(value.sql, name), labels, name)
+        number = self.layout.define(translator.exact(value), name)
+        return match_number(columns, number, labels, are_whole=value.kind == "truth")
 
 
-def _are_truths(levels: tuple[str, ...]) -> bool:
-    return 0 < len(levels) <= 2 and set(levels) <= {"FALSE", "TRUE"}
+def _is_single(cut: float) -> bool:
+    """Say whether a cut is a 4-byte float and no short decimal, so that the fit's data were too."""
+    single = np.float32(cut if abs(cut) <= LARGEST_SINGLE else 0)
+    return float(single) == cut and float(f"{cut:.9g}") != cut
+
+
+def _first_above(cut: float, seconds_per_unit: int, keeps_cut_below: bool) -> int:
+    """Return the first microsecond that `predict` puts above a cut in days or seconds."""
+
+    def is_above(microseconds: int) -> bool:
+        whole, fraction = divmod(microseconds, 10**6)
+        value = (whole + fraction / 1e6) / seconds_per_unit
+        return value > cut if keeps_cut_below else value >= cut
+
+    seconds = min(max(cut * seconds_per_unit, -FURTHEST_SECONDS), FURTHEST_SECONDS)
+    nearby = range(round(seconds * 1e6) - 1000, round(seconds * 1e6) + 1000)
+    return nearby.start + bisect_left(nearby, True, key=is_above)

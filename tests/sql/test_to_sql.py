@@ -7,7 +7,7 @@ import pytest
 import sqlglot
 
 import rtree as rt
-from rtree.sql import query
+from rtree.sql import dialects
 from rtree.trees.structure import SPREAD, STOP
 from tests.sql.databases import assert_agrees, assert_predicted, run
 from tests.trees.random_trees import ALL_FALLBACKS, chain_fit, random_fit, random_frame
@@ -43,15 +43,15 @@ def test_every_kind_of_split_and_fallback(seed, fallbacks):
         lambda f, d: rt.boosting(f, data=d, mfinal=4, maxdepth=2),
     ],
 )
-def test_every_learner_with_gaps_and_unseen_levels(grow):
+def test_every_learner_with_missing_values_and_unseen_levels(grow):
     fit = grow("y ~ . - day - time", random_frame(1))
-    frame = random_frame(2, 200, gaps=0.3).astype({"g": object})
+    frame = random_frame(2, 200, missing=0.3).astype({"g": object})
     frame.loc[::5, "g"] = "new"
     assert_agrees(fit, frame)
 
 
 def test_regression_forest_with_bias_correction():
-    frame = random_frame(3, classes=0, gaps=0)
+    frame = random_frame(3, classes=0, missing=0)
     fit = rt.randomForest("y ~ .", data=frame, ntree=10, maxnodes=8, corr_bias=True, seed=1)
     assert_agrees(fit, random_frame(4, classes=0))
 
@@ -100,6 +100,9 @@ def test_cuts_keep_full_precision():
         "I(a / b)",
         "I(-a^2 - (b - 1) * 2)",
         "I(a^0.5 + b^-1)",
+        "I(a / -b)",
+        "I(exp(-98 * a) * exp(-70 * a))",
+        "sin(a / b)",
         "exp(abs(b))",
         "floor(a / 3)",
         "scale(a)",
@@ -134,7 +137,7 @@ def test_formula_expressions(term):
         f"y ~ {term}", data=frame, maxdepth=3, subset=None if "factor" in term else is_finite
     )
     assert fit.n_leaves > 1
-    assert_agrees(fit, frame, ("sqlite", "duckdb"))
+    assert_agrees(fit, frame)
 
 
 def test_a_cut_on_a_logarithm_keeps_the_value_that_it_was_made_from():
@@ -154,7 +157,7 @@ def test_nan_in_a_database_is_missing():
 def test_levels_and_classes_of_any_type(values):
     frame = pd.DataFrame({"g": values * 10})
     fit = rt.id3("y ~ g", data=frame.assign(y=frame.g).astype("category"))
-    assert_agrees(fit, frame, ("sqlite", "duckdb"))
+    assert_agrees(fit, frame)
 
 
 def test_names_and_levels_stay_text():
@@ -181,20 +184,21 @@ def test_other_dialects_parse(dialect):
 
 
 def test_what_cannot_be_expressed_is_refused(monkeypatch):
-    frame = random_frame(1, gaps=0).rename(columns={"flag": "prediction"})
+    frame = random_frame(1, missing=0).rename(columns={"flag": "prediction"})
     for formula, message in [
         ("y ~ poly(x, 2)", "poly"),
         ("y ~ cut(x, 3)", "cut"),
+        ("y ~ as.numeric(factor(x > 0))", "factor"),
         ("y ~ floor(exp(x))", "less exactly"),
         ("y ~ as.numeric(day)", "dates"),
-        ("y ~ I(" + "sqrt(" * 12 + "x" + ")" * 13, "nested"),
+        ("y ~ I(" + "sqrt(" * 16 + "x" + ")" * 17, "nested"),
         ("y ~ x + prediction", "prefix="),
     ]:
         with pytest.raises(rt.NotExpressibleError, match=message):
             rt.to_sql(rt.id3(formula, data=frame))
     with pytest.raises(rt.NotExpressibleError, match="trees"):
         rt.to_sql(rt.glm("x ~ g", data=frame))
-    monkeypatch.setattr(query, "MOST_SPLITS", 10)
+    monkeypatch.setattr(dialects, "STANDARD", replace(dialects.STANDARD, most_splits=10))
     with pytest.raises(rt.NotExpressibleError, match="limit"):
         rt.to_sql(random_fit(0))
 
