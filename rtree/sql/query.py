@@ -93,7 +93,7 @@ class Query:
         self._expect(max(n_splits * copies, len(trees) * n_results))
         members, reach = [], 0.0
         for k, (tree, weight) in enumerate(zip(trees, combination.weights.tolist(), strict=True)):
-            leaves = tree.leaf_values * tree.is_leaf * (1 if is_vote else weight)
+            leaves = np.where(tree.is_leaf, tree.leaf_values, 0) * (1 if is_vote else weight)
             write = partial(TreeSql(tree, self.tests).value, leaves.tolist())
             members.append(Member(write, None if is_vote else k % n_columns, weight))
             reach += np.abs(leaves).max()
