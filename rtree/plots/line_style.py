@@ -1,16 +1,14 @@
 """R's graphical parameters for a curve: `add`, `col`, `lty`, `lwd` and `main`."""
 
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.colors import is_color_like
 
 from rtree.base.arguments import check_choice, check_count, check_flag, check_number
 from rtree.base.errors import ArgumentError
 from rtree.plots.canvas import new_axes, plain
+from rtree.plots.r_colours import r_colour
 
-R_PALETTE = ("black", "#df536b", "#61d04f", "#2297e6", "#28e2e5", "#cd0bbc", "#f5c710", "#9e9e9e")
 LINE_TYPES = {
     "solid": "-",
     "dashed": "--",
@@ -45,10 +43,7 @@ class Style(NamedTuple):
 
 
 def read_style(add: bool, col: Any, lty: int | str, lwd: float, main: str | None) -> Style:
-    if isinstance(col, Integral):
-        col = R_PALETTE[(check_count("col", col, 1) - 1) % len(R_PALETTE)]
-    if col is not None and not is_color_like(col):
-        raise ArgumentError(f'col must be one colour, such as "red", "#0072b2" or 2, not {col!r}.')
+    col = None if col is None else r_colour("col", col)
     if not isinstance(lty, str):
         lty = list(LINE_TYPES)[(check_count("lty", lty, 1) - 1) % len(LINE_TYPES)]
     line_type = LINE_TYPES[check_choice("lty", lty, LINE_TYPES)]

@@ -35,8 +35,8 @@ class _PrintsAsTable:
     def round(self: Any, decimals: Any = 0, *args: Any, **kwargs: Any) -> Any:
         """Round as R does, which differs from pandas on near-ties such as 0.15."""
         rounded = _keeping_type("round")(self, decimals, *args, **kwargs)
-        if np.isscalar(decimals) and np.all(self.dtypes == np.float64):
-            rounded.iloc[:] = r_round(self.to_numpy(), decimals)
+        if isinstance(decimals, int | np.integer) and np.all(self.dtypes == np.float64):
+            rounded.iloc[:] = r_round(self.to_numpy(), int(decimals))
         return rounded
 
     def __repr__(self: Any) -> str:
@@ -56,11 +56,11 @@ class _PrintsAsTable:
         return np.char.rjust(texts, np.char.str_len(texts).max())
 
 
-class Counts(_PrintsAsTable, pd.Series):  # type: ignore[misc]
+class Counts(_PrintsAsTable, pd.Series):
     """A one-way table."""
 
 
-class CrossTable(_PrintsAsTable, pd.DataFrame):  # type: ignore[misc]
+class CrossTable(_PrintsAsTable, pd.DataFrame):
     """A table of two or more ways. The third and later are outer levels of the columns."""
 
 
