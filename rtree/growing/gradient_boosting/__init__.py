@@ -1,0 +1,1 @@
+"""Gradient boosting: what its two growers share, and a folder for each."""

@@ -1,0 +1,52 @@
+"""What a grower of boosted trees is given, and what it hands back."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints
+from rtree.trees.ensemble import Ensemble
+
+
+class Plan(NamedTuple):
+    """The checked settings."""
+
+    distribution: int  # one of the codes in `losses`
+    alpha: float  # the quantile that QUANTILE estimates
+    n_columns: int  # of scores: the number of classes for MULTINOMIAL, else 1
+    n_trees: int  # iterations, each of which grows a tree per column
+    n_splits: int  # the most in a tree
+    fewest_in_leaf: int  # rows of the bag, whatever their weight
+    shrinkage: float
+    bag_fraction: float
+    monotone: Ints  # int64, by variable: 1 if the score must rise with it, -1 if fall, else 0
+
+
+class Rows(NamedTuple):
+    """The first `n_train` rows are fitted. The others only measure the error."""
+
+    x: Floats  # [variable, row], contiguous
+    n_levels: Ints  # int64, by variable; 0 unless it is an unordered factor
+    y: Floats  # a number, or the code of a class
+    weights: Floats  # their mean is 1
+    offset: Floats  # zeros if there is none
+    n_train: int
+
+    def taken(self, order: Ints, n_train: int) -> "Rows":
+        x = np.ascontiguousarray(self.x[:, order])
+        y, weights, offset = self.y[order], self.weights[order], self.offset[order]
+        return Rows(x, self.n_levels, y, weights, offset, n_train)
+
+
+class Boosted(NamedTuple):
+    """The trees of some iterations, and the errors after each iteration."""
+
+    # Tree k adds to column ``k % n_columns``. A leaf holds its step, already shrunk, and
+    # `node_weights` the weight of the bag's rows in each node. A split has two children and sends
+    # missing values to one, or has a third child for them.
+    ensemble: Ensemble
+    improvements: Floats  # by node: how much its split lowers the gradients' sum of squares
+    train_error: Floats
+    valid_error: Floats  # NaN without validation rows
+    oobag_improve: Floats  # NaN without rows outside the bag
+    scores: Floats  # [column, row], after the last iteration and without the offset
