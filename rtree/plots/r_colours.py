@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from numbers import Real
+from typing import Any, TypeGuard
 
 import numpy as np
 from matplotlib.colors import CSS4_COLORS, is_color_like, to_hex, to_rgb
@@ -29,14 +30,19 @@ NAMED = CSS4_COLORS | {
 BRIGHTNESS = {"1": 1, "2": 0.932, "3": 0.804, "4": 0.545}
 
 
+def is_several(value: object) -> TypeGuard[Iterable[Any]]:
+    """Tell a list of colours from one, which may be a tuple of red, green and blue."""
+    is_rgb = isinstance(value, tuple) and any(isinstance(part, float) for part in value)
+    return isinstance(value, Iterable) and not isinstance(value, str) and not is_rgb
+
+
 def r_colours(argument: str, value: object) -> list[str]:
     """Return one colour or several as hex codes, with "none" for R's 0.
 
     >>> r_colours("col", ["gray80", "green4", 2, 0])
     ['#cccccc', '#008b00', '#df536b', 'none']
     """
-    is_rgb = isinstance(value, tuple) and any(isinstance(part, float) for part in value)
-    if isinstance(value, str) or is_rgb or not isinstance(value, Iterable):
+    if not is_several(value):
         return [r_colour(argument, value)]
     if colours := [r_colour(argument, each) for each in value]:
         return colours

@@ -15,7 +15,7 @@ from rtree.plots.tree_extras import extra_boxes, text_boxes
 from rtree.plots.tree_key import KEY_SPACE, add_key
 from rtree.plots.tree_labels import own_boxes
 from rtree.plots.tree_layout import BOX, Node, Shape, lay_out
-from rtree.plots.tree_nodes import Additions, colour_of, dress_nodes, text_size
+from rtree.plots.tree_nodes import SMALLEST_TEXT, Additions, colour_of, dress_nodes, text_size
 from rtree.plots.tree_style import DASHES, TEXT, Style, checked_style
 from rtree.plots.tree_view import TreeView
 from rtree.plots.wrapping import wrapped
@@ -24,8 +24,6 @@ from rtree.trees.structure import Tree
 
 READABLE_LEAVES = 60
 MOST_LEAVES = 500
-# Text smaller than this, about two points, can neither be read nor kept within its box.
-SMALLEST_SCALE = 0.22
 THINNEST_LINE, THINNEST_DASHES, THICKEST_LINE = 0.7, 1.1, 3.2
 # In R's styles, a tree of few leaves shares out this much space between them.
 SPARE_WIDTH = 150.0
@@ -51,6 +49,7 @@ class _Memo(NamedTuple):
 
     splits: bytes
     depth: int
+    sub: object
     shape: Mapping[str, Any]
 
 
@@ -61,13 +60,13 @@ def plot_tree(view: TreeView, style: Style, request: Request) -> Axes:
     depth = min(_depth_to_draw(view.tree, maxdepth), int(view.tree.depths().max()))
     sketch = _sketch(view, style, depth, request)
     if ax is not None and maxdepth is None:
-        while depth > 1 and sketch.scale_on(canvas.new_axes(ax)) < SMALLEST_SCALE:
+        while depth > 1 and sketch.scale_on(canvas.new_axes(ax)) < SMALLEST_TEXT:
             depth -= 1 + depth // 10
             sketch = _sketch(view, style, depth, request)
     if ax is not None and style["type"] != "own":
         sketch = _stretched(sketch, ax, view, style, depth, request)
     title = Title(None if request.main is None else str(request.main), style["cex_main"])
-    return sketch.draw(ax, title, _Memo(_splits(view.tree), depth, request.shape))
+    return sketch.draw(ax, title, _Memo(_splits(view.tree), depth, request.sub, request.shape))
 
 
 def relabel_tree(view: TreeView, given: Mapping[str, Any], ax: Axes | None) -> Axes:
@@ -85,7 +84,7 @@ def relabel_tree(view: TreeView, given: Mapping[str, Any], ax: Axes | None) -> A
     if memo.splits != _splits(view.tree):
         raise ArgumentError("The plot shows another tree. Give text() the fit that plot() drew.")
     style = checked_style(TEXT, {**memo.shape, **given})
-    return _sketch(view, style, memo.depth, Request()).replace(ax, memo)
+    return _sketch(view, style, memo.depth, Request(sub=memo.sub)).replace(ax, memo)
 
 
 def _stretched(
@@ -147,9 +146,9 @@ def _add_tree(
     tree, weights = view.tree, view.statistics.weight
     layout, side = lay_out(tree, nodes, shape), -1 if style["xflip"] else 1
     rooms = []
-    for node, across, tops in zip(nodes, layout.x.tolist(), layout.tops.tolist(), strict=True):
+    for parts, across, tops in zip(nodes, layout.x.tolist(), layout.tops.tolist(), strict=True):
         before = len(sketch.label_rooms)
-        for part, x, top in zip(node[:4], across, tops, strict=True):
+        for part, x, top in zip(parts[:4], across, tops, strict=True):
             part.add_to(sketch, side * x, top)
         rooms.append(sketch.label_rooms[before:])
     shares = weights / weights[0] * (style["branch_type"] == 5)

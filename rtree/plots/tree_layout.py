@@ -134,8 +134,8 @@ def _offsets(
     its bar, and that at which the branch into it turns straight down.
     A subtree's outline is how far it reaches, left and right of its top node, at each level.
     """
-    levels, places = np.unique(marks, return_inverse=True)
-    places = places.reshape(tree.n_nodes, -1).tolist()
+    levels, at_level = np.unique(marks, return_inverse=True)
+    places = at_level.reshape(tree.n_nodes, -1).tolist()
     outlines: dict[int, Floats] = {}
     offsets = np.zeros(tree.n_nodes)
 

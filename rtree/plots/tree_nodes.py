@@ -18,6 +18,8 @@ from rtree.plots.tree_view import TreeView
 from rtree.plots.wrapping import wrap_characters
 
 ROUNDING = 7.0
+# Below this size, about two points, text can neither be read nor kept within its box.
+SMALLEST_TEXT = 0.22
 # How far a branch runs sideways, at least, from the box or label that it leaves.
 SHOULDER = 7.0
 WIDEST_LABEL_ON_A_BAR = 110.0
@@ -64,7 +66,7 @@ def dress_nodes(
 
 
 def text_size(style: Style) -> float:
-    return (style["cex"] or 1) * style["tweak"]
+    return max((style["cex"] or 1) * style["tweak"], SMALLEST_TEXT)
 
 
 def colour_of(style: Style, name: str, frame_row: int) -> str | None:
@@ -100,8 +102,8 @@ class _Maker:
             bar = number.height + label.height / 2
             return Node(box=Column(number, label), bar=bar, spread=spread)
         if kind == "text":
-            box = Column(Space(0, 2), self.node_box(node)[0]) if self.style["all"] else Space()
-            return Node(above=label, box=box, spread=box.width + SHOULDER)
+            words = Column(Space(0, 2), self.node_box(node)[0]) if self.style["all"] else Space()
+            return Node(above=label, box=words, spread=words.width + SHOULDER)
         box, middle = self.node_box(node)
         if kind == "own":
             return Node(box=box, below=label, bar=None)

@@ -1,6 +1,6 @@
 """The fills that rpart.plot's `box_palette` gives to the nodes, and their key."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,7 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError
 from rtree.base.messages import listing, suggest
 from rtree.plots import canvas
-from rtree.plots.r_colours import r_colour, r_colours
+from rtree.plots.r_colours import is_several, r_colour, r_colours
 from rtree.plots.tree_key import Ramp
 from rtree.plots.tree_view import TreeView
 
@@ -28,6 +28,7 @@ SHORT_NAMES = {
 }
 # The hues of "auto", by the number of classes.
 AUTO = {3: "Rd Gy Gn", 4: "Rd Or Gy Gn", 5: "Rd Or Gy Bu Gn", 6: "Rd Or Pu Gy Bu Gn"}
+BREWER = "PuBuGn YlGn YlGnBu YlOrBr YlOrRd"
 # Shades paler than this one would not show which class they stand for.
 PALEST_FOR_A_CLASS = 2
 
@@ -45,9 +46,9 @@ def palette_fills(
         palette = palette[:-4] + ("BuGn" if n_classes == 2 else "Blues")
     if isinstance(palette, Mapping):
         return _by_class(view, _for_each_class(view, palette))
-    if _is_list(palette):
+    if is_several(palette):
         palette = list(palette)
-        if n_classes > 2 or any(_is_list(each) or _named(each) for each in palette):
+        if n_classes > 2 or any(is_several(each) or _named(each) for each in palette):
             return _by_class(view, _for_each_class(view, palette))
     halves = _named(palette) or [_colours(palette)]
     if halves == [["none"]]:
@@ -163,10 +164,6 @@ def _colours(palette: Any) -> Shades:
         ) from None
 
 
-def _is_list(palette: object) -> bool:
-    return isinstance(palette, Iterable) and not isinstance(palette, str)
-
-
 def _named(name: object) -> list[Shades] | None:
     """Return a predefined palette, as two halves if it diverges, or None if there is none."""
     if not isinstance(name, str):
@@ -175,16 +172,17 @@ def _named(name: object) -> list[Shades] | None:
     return [half[::-1] for half in halves[::-1]] if halves and name[0] == "-" else halves
 
 
+def _paler_half(colormap: str) -> Shades:
+    return [to_hex(mpl.colormaps[colormap](step / 2)) for step in STEPS]
+
+
 @cache
 def _predefined() -> dict[str, list[Shades]]:
     darkest = {"Greys": "#999999", "Browns": "#d98657", "Purples": "#ff9aff"}
     hues = {
-        short: [
-            canvas.tint(darkest[name], step)
-            if name in darkest
-            else to_hex(mpl.colormaps[name](step / 2))
-            for step in STEPS
-        ]
+        short: [canvas.tint(darkest[name], step) for step in STEPS]
+        if name in darkest
+        else _paler_half(name)
         for short, name in SHORT_NAMES.items()
     }
     palettes = {name: [hues[short]] for short in hues for name in (short, SHORT_NAMES[short])}
@@ -194,4 +192,6 @@ def _predefined() -> dict[str, list[Shades]]:
     viridis = [to_hex(mpl.colormaps["viridis"](0.47 + 0.53 * step)) for step in STEPS]
     palettes |= {"RdYlGn": [traffic], "GnYlRd": [traffic[::-1]], "Grays": [hues["Gy"]]}
     palettes |= {"BlGnYl": [viridis], "YlGnBl": [viridis[::-1]]}
+    # rattle takes ColorBrewer's names. Their darker halves would hide the text.
+    palettes |= {name: [_paler_half(name)] for name in BREWER.split()}
     return {name.casefold(): halves for name, halves in palettes.items()}

@@ -134,6 +134,8 @@ def test_palettes():
     assert (listed[0], listed[-1]) == ("#ff0000", "#008b00")
     assert set(fills(two, box_palette=0)) == {"#ffffff"}
     assert set(fills(three, box_palette="gray80")) == {"#cccccc"}
+    assert set(fills(two, box_palette=(1.0, 0.0, 0.0))) == {"#ff0000"}
+    assert "#ffffcc" in fills(number, box_palette="YlOrRd")
     by_class = ["#ff0000", "#ff0000", "#0000ff", "#0000ff", "#ffd700"]
     assert fills(three, box_palette=["red", "blue", "gold"]) == by_class
     named = {"virginica": "gold", "setosa": "red", "versicolor": "blue"}
@@ -146,13 +148,13 @@ def test_palettes():
 def test_text_replaces_the_labels_and_keeps_the_rest():
     fit = fitted("three")
     _, (left, right) = plt.subplots(1, 2)
-    fit.plot(ax=left, main="Iris"), fit.plot(ax=right)
+    fit.plot(ax=left, main="Iris", sub="1936"), fit.plot(ax=right)
     left.text(0, 0, "mine")
     before, size = words(right), tuple(left.figure.get_size_inches())
     rt.text(fit, use_n=True, ax=left)
     assert rt.text(fit, ax=left) is left
     splits = ["Petal.Length< 2.45", "Petal.Width< 1.75"]
-    assert sorted(words(left)) == [*splits, "mine", "setosa", "versicolor", "virginica"]
+    assert sorted(words(left)) == ["1936", *splits, "mine", "setosa", "versicolor", "virginica"]
     assert (left.get_title(), len(left.collections)) == ("Iris", 2)
     assert (words(right), tuple(left.figure.get_size_inches())) == (before, size)
 
