@@ -20,6 +20,8 @@ from rtree.formulas.syntax import names_in, parse
 from rtree.frame.model_frame import replay
 from rtree.frame.schema import Predictor, Schema, node_of
 
+PLACEHOLDER = "<withheld level "  # how a withheld label begins
+
 
 def withhold_levels(schema: Schema, variables: Ints, used: Mapping[int, Flags]) -> Schema:
     """Keep the levels that `used` flags, and what the terms of the `variables` need."""
@@ -84,7 +86,7 @@ def _but_for_labels(own: Predictor) -> tuple[object, ...]:
 
 
 def _placeholder(code: int) -> str:
-    return f"<withheld level {code + 1}>"
+    return f"{PLACEHOLDER}{code + 1}>"
 
 
 def _is_withheld(predictor: Predictor, code: int) -> bool:

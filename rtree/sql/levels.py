@@ -15,6 +15,7 @@ from rtree.base.errors import NotExpressibleError
 from rtree.columns.coercion import TRUTH, parse_number
 from rtree.columns.column import HeldAs, read_values
 from rtree.columns.levels import find_level, fold
+from rtree.frame.withheld_levels import PLACEHOLDER
 from rtree.rcompat.labels import LABEL_DIGITS, label_of
 from rtree.sql.columns import Columns
 from rtree.sql.dialects import SQLITE
@@ -38,7 +39,7 @@ def match_column(
     columns: Columns, name: str, levels: Sequence[str], held_as: HeldAs, originals: Sequence[Any]
 ) -> Matching:
     """Match a column. Where its type in the fit is unknown, the levels have to tell."""
-    labels = [level for level in levels if not level.startswith("<withheld level ")]
+    labels = [level for level in levels if not level.startswith(PLACEHOLDER)]
     if held_as == "duration":
         return _match_durations(columns, name, levels, originals)
     if not held_as and any(map(_DURATION.fullmatch, labels)):

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import kernel, subroutine
@@ -40,11 +41,18 @@ class Ensemble:
 
     packed: Tree
     bounds: Ints  # bounds[k, field] is where tree k begins in that field of `packed`
+    # The weight of the rows that reached each node as its tree was grown: for a forest, their
+    # number, in 4 bytes. None if that is not known, as for a forest from R.
+    node_weights: NDArray[np.floating] | None = None
 
     @classmethod
-    def of_tree(cls, tree: Tree) -> "Ensemble":
+    def of_tree(cls, tree: Tree, node_weights: Floats | None = None) -> "Ensemble":
         """Return an ensemble of one tree, which shares its memory."""
-        return cls(tree, np.array([[0] * len(tree), [len(array) for array in tree]], np.int64))
+        return cls(
+            tree,
+            np.array([[0] * len(tree), [len(array) for array in tree]], np.int64),
+            node_weights,
+        )
 
     @classmethod
     def pack(cls, parts: Iterable["Tree | Ensemble"]) -> "Ensemble":
@@ -67,13 +75,16 @@ class Ensemble:
         """Return consecutive trees, which share this one's memory."""
         bounds = self.bounds[first : stop + 1]
         limits = zip(self.packed, bounds[0].tolist(), bounds[-1].tolist(), strict=True)
-        return Ensemble(Tree(*(array[a:b] for array, a, b in limits)), bounds - bounds[0])
+        weights = (
+            None if self.node_weights is None else self.node_weights[bounds[0, 0] : bounds[-1, 0]]
+        )
+        return Ensemble(Tree(*(array[a:b] for array, a, b in limits)), bounds - bounds[0], weights)
 
     def compacted(self) -> "Ensemble":
-        return Ensemble(compacted(self.packed), self.bounds)
+        return Ensemble(compacted(self.packed), self.bounds, self.node_weights)
 
     def expanded(self) -> "Ensemble":
-        return Ensemble(expanded(self.packed), self.bounds)
+        return Ensemble(expanded(self.packed), self.bounds, self.node_weights)
 
     def leaves(self, x: Floats, n_jobs: int | None = None) -> Ints:
         """Return ``leaf[tree, row]``, counted within each tree."""
@@ -158,6 +169,7 @@ class Packer:
     def __init__(self, n_trees: int) -> None:
         self._n_trees, self._n_added = n_trees, 0
         self._room = Tree(np.empty(0, THRESHOLD_NODE))
+        self._weights: Any = np.empty(0, np.float32)  # None once a part has lacked them
         self._bounds = [np.zeros((1, len(Tree._fields)), np.int64)]
 
     def add(self, part: Tree | Ensemble) -> None:
@@ -170,9 +182,18 @@ class Packer:
         self._bounds.append(starts + part.bounds[1:])
         self._n_added += len(part)
         self._room = Tree(*map(self._appended, self._room, starts.tolist(), packed))
+        if self._weights is None or part.node_weights is None:
+            self._weights = None
+        else:
+            room = self._weights.astype(
+                np.result_type(self._weights, part.node_weights), copy=False
+            )
+            self._weights = self._appended(room, starts[0], part.node_weights.astype(room.dtype))
 
     def finish(self) -> Ensemble:
-        return Ensemble(self._so_far(), np.concatenate(self._bounds))
+        bounds = np.concatenate(self._bounds)
+        weights = None if self._weights is None else self._weights[: bounds[-1, 0]]
+        return Ensemble(self._so_far(), bounds, weights)
 
     def _so_far(self) -> Tree:
         stops = self._bounds[-1][-1].tolist()

@@ -52,6 +52,15 @@ def validate_ensemble(ensemble: Ensemble, n_levels: Ints, n_classes: int) -> Non
         and bounds[-1].tolist() == list(map(len, packed)),
         "the trees' bounds do not divide their arrays",
     )
+    if (weights := ensemble.node_weights) is not None:
+        require(
+            weights.dtype.kind == "f" and weights.shape == (packed.n_nodes,),
+            "node_weights has the wrong shape",
+        )
+        require(
+            0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf,
+            "a node's weight is out of range",
+        )
     step = max(1, NODES_PER_BATCH * len(ensemble) // max(packed.n_nodes, 1))
     for first in range(0, len(ensemble), step):
         part = ensemble.part(first, first + step)

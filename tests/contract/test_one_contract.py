@@ -10,7 +10,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rtree as rt
-from tests.contract.learners import LEARNERS, customers, each, each_task, scores
+from tests.contract.learners import LEARNERS, customers, each, each_task, learners_of, scores
 from tests.contract.test_fits import NEW, PREDICTORS, fitted
 from tests.files import fits
 
@@ -161,3 +161,16 @@ def test_a_model_from_r_is_updated_from_its_call():
     held = rt.readRDS(REFERENCE / "rpart_class.RData")
     fit = next(value for value in held.values() if isinstance(value, rt.Fit))
     assert fit.arguments == {"formula": fit.schema.formula, "cp": 0.001, "minsplit": 8}
+
+
+@each_task(learners_of(rt.EnsembleFit))
+def test_an_ensembles_nodes_have_weights_that_add_up(learner, response, tmp_path):
+    rt.save(fitted(learner, response), tmp_path / "fit.rtree")
+    trees = rt.load(tmp_path / "fit.rtree").trees
+    for k in range(min(len(trees), 5)):
+        weights = trees.part(k, k + 1).node_weights
+        assert weights[0] > 0
+        # As in rpart, a row that nothing can place stays at its node.
+        left_behind = trees[k].decrease(weights) / weights[0]
+        assert left_behind.min() > -1e-9
+        assert left_behind.sum() < (0.05 if learner.name in ("bagging", "boosting") else 1e-9)

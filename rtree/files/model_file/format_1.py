@@ -4,6 +4,7 @@ from typing import Any
 
 # The fields that format 2 added, with the values that they have in an older fit.
 ADDED: dict[str, dict[str, Any]] = {
+    "ensemble": {"node_weights": None},
     "column": {"held_as": ""},
     "predictor": {"originals": (), "held_as": "", "withholds_levels": False},
     "random_forest": {

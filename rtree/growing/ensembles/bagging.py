@@ -47,7 +47,7 @@ def grow_bag(
         member = grower.grow(rows.weights, copies)
         if pruner is not None and not copies.all():
             member = pruner(member, np.flatnonzero(copies == 0))
-        packed = Ensemble.pack([member.for_packing()])
+        packed = Ensemble.pack([member.as_ensemble()])
         routed = route_rows(packed, rows.x, copies.astype(np.int32)[None])
         return packed, routed, member.impurity_decrease(n_variables)
 

@@ -59,7 +59,8 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
                 member = grower.grow(
                     None, generator.multinomial(len(weights), weights / weights.sum())
                 )
-            tree, routed = _route(member.for_packing(), rows.x)
+            tree = member.as_ensemble()
+            routed = _route(tree.packed, rows.x)
             is_wrong = tree.packed.leaf_values[routed.leaves] != rows.y
             error = (weights * is_wrong).sum() / weights.sum()
             if error >= n_other_classes / (n_other_classes + 1) - NEAR_CHANCE:
@@ -84,11 +85,11 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
     )
 
 
-def _route(tree: Tree, x: Floats) -> tuple[Ensemble, RoutedRows]:
-    """Return the tree as an ensemble of one, and the leaf of every row."""
+def _route(tree: Tree, x: Floats) -> RoutedRows:
+    """Find the leaf of every row."""
     n_rows = x.shape[1]
     rows, bounds = np.arange(n_rows, dtype=np.int32), np.array([0, n_rows], np.int64)
-    return Ensemble.of_tree(tree), RoutedRows(rows, find_nodes(tree, x), bounds)
+    return RoutedRows(rows, find_nodes(tree, x), bounds)
 
 
 def _describe_weak_start(error: float, rule: Coefficient, n_classes: int) -> str:

@@ -21,11 +21,11 @@ class Member(NamedTuple):
     tree: Tree  # every row reaches a leaf
     statistics: NodeStatistics
 
-    def for_packing(self) -> Tree:
-        """Return the tree with each leaf's value set to its prediction."""
+    def as_ensemble(self) -> Ensemble:
+        """Return the tree, ready to be packed, with each leaf's value set to its prediction."""
         nodes, is_leaf = self.tree.nodes.copy(), self.tree.is_leaf
         nodes[LEAF_VALUE][is_leaf] = self.statistics.value[is_leaf]
-        return self.tree._replace(nodes=nodes)
+        return Ensemble.of_tree(self.tree._replace(nodes=nodes), self.statistics.weight)
 
     def impurity_decrease(self, n_variables: int) -> Floats:
         """Return what each variable's splits remove, as a share of the root's weight."""

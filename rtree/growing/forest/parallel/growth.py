@@ -74,19 +74,22 @@ class BatchGrower:
         table_room = most_trees * (factors + 1).sum() + most_leaves * FEW_LEVELS * factors.any()
         self._packed = Tree(np.empty(2 * most_leaves, NODE), np.empty(table_room, np.int32))
         self._rules, self._gains = rules, np.empty(2 * most_leaves)
+        self._sizes = np.empty(2 * most_leaves, np.float32)
 
     def grow(
         self, columns: Columns, y: Floats, inbag: Ints, streams: Ints
     ) -> tuple[Ensemble, Floats]:
         """Grow one tree per line of `inbag`. Return them, and each node's impurity decrease."""
-        packed, gains = self._packed, self._gains
+        packed, gains, sizes = self._packed, self._gains, self._sizes
         bounds = np.zeros((len(inbag) + 1, len(Tree._fields)), np.int64)
-        _grow_trees(columns, y, self._rules, inbag, streams, *self._scratch, packed, gains, bounds)
+        _grow_trees(
+            columns, y, self._rules, inbag, streams, *self._scratch, packed, gains, sizes, bounds
+        )
         n_nodes, table_size = bounds[-1, :2]
         filled = compacted(Tree(packed.nodes[:n_nodes], packed.level_table[:table_size]))
         if not is_compact(filled):
             filled = Tree(filled.nodes.view(np.uint8).copy().view(NODE), filled.level_table.copy())
-        return Ensemble(filled, bounds), gains[:n_nodes].copy()
+        return Ensemble(filled, bounds, sizes[:n_nodes].copy()), gains[:n_nodes].copy()
 
 
 @kernel
@@ -101,6 +104,7 @@ def _grow_trees(
     waiting: Records,
     packed: Tree,
     gains: Floats,
+    sizes: np.ndarray,
     bounds: Ints,
 ) -> None:
     for k in range(len(inbag)):
@@ -123,6 +127,7 @@ def _grow_trees(
             packed.nodes[root:],
             level_table,
             gains[root:],
+            sizes[root:],
         )
         bounds[k + 1, 0] = root + n_nodes
         bounds[k + 1, 1] = bounds[k, 1] + work.level_table_size[0]
@@ -149,6 +154,7 @@ def _grow_tree(
     nodes: Records,
     level_table: Ints,
     gains: Floats,
+    sizes: np.ndarray,
 ) -> int:
     """Return the number of nodes. A split moves its rows to the other half of `items`."""
     half = len(items) // 2
@@ -168,6 +174,7 @@ def _grow_tree(
             if not (summary.is_pure or rules.weighs_classes) and present[2] < 0:
                 summary = sum_up_two_classes(own, work.amounts, present[0], present[1], stream)
         make_leaf(nodes, gains, node, summary.prediction)
+        sizes[node] = len(own)
         # As in R, nodesize counts distinct rows in classification and draws in regression.
         size = summary.weight if rules.n_classes == 0 else len(own)
         if not summary.is_pure and (size > rules.nodesize or node == 0):

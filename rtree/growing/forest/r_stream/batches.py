@@ -121,7 +121,7 @@ class _Grower:
         n_nodes, n_entries = out.bounds[-1, :2]
         packed = Tree(out.packed.nodes[:n_nodes], out.packed.level_table[:n_entries])
         batch = Batch(
-            trees=Ensemble(packed, out.bounds),
+            trees=Ensemble(packed, out.bounds, out.sizes[:n_nodes]),
             gains=out.gains[:n_nodes],
             inbag=out.inbag,
             x=self._inputs.variables.x,
@@ -167,6 +167,7 @@ class _Grower:
             packed=Tree(np.empty(n_nodes, NODE), level_table),
             bounds=np.zeros((n_trees + 1, len(Tree._fields)), np.int64),
             gains=np.empty(n_nodes),
+            sizes=np.empty(n_nodes, np.float32),
             means=np.empty(0 if data.n_classes else n_nodes),
             inbag=np.empty((n_trees, data.n_rows), np.int32),
             oob=empty_routed_rows(n_trees, n_trees * data.n_rows),

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import kernel
 from rtree.growing.forest.batch import RoutedRows, route_out_of_bag
@@ -43,6 +45,7 @@ class BatchBuffer(NamedTuple):
     packed: Tree
     bounds: Ints
     gains: Floats
+    sizes: np.ndarray  # float32: the rows in each node
     means: Floats  # of the nodes of regression trees
     inbag: Ints
     oob: RoutedRows
@@ -104,6 +107,8 @@ def grow_trees(
         if voting is not None and buffer.used[0] == 1:
             return k
         bounds[k + 1, 0], bounds[k + 1, 1] = root + buffer.used[0], bounds[k, 1] + buffer.used[1]
+        for node in range(buffer.used[0]):
+            out.sizes[root + node] = buffer.spans[node, 1] - buffer.spans[node, 0]
         tree = member(out.packed, bounds, k)
         route_out_of_bag(tree, variables.x, inbag, oob, k, inputs.router)
         if voting is not None:
