@@ -105,11 +105,31 @@ from .resampling.splits import initial_split as initial_split
 from .resampling.splits import sample_split as sample_split
 from .resampling.splits import testing as testing
 from .resampling.splits import training as training
+from .stats.accessors import AIC as AIC
+from .stats.accessors import BIC as BIC
+from .stats.accessors import coef as coef
+from .stats.accessors import deviance as deviance
+from .stats.accessors import fitted as fitted
+from .stats.accessors import logLik as logLik
+from .stats.accessors import nobs as nobs
+from .stats.accessors import resid as resid
+from .stats.accessors import vcov as vcov
+from .stats.diagnostics import cooks_distance as cooks_distance
+from .stats.diagnostics import hatvalues as hatvalues
+from .stats.diagnostics import rstandard as rstandard
+from .stats.diagnostics import rstudent as rstudent
+from .stats.diagnostics import vif as vif
 from .stats.hypothesis_tests import chisq_test as chisq_test
 from .stats.hypothesis_tests import t_test as t_test
+from .stats.intervals import confint as confint
+from .stats.intervals import confint_default as confint_default
+from .stats.single_terms import add1 as add1
+from .stats.single_terms import drop1 as drop1
+from .stats.stepwise import step as step
 from .stats.tables import addmargins as addmargins
 from .stats.tables import prop_table as prop_table
 from .stats.tables import table as table
 from .stats.tables import xtabs as xtabs
+from .stats.variance import anova as anova
 
 __version__: str

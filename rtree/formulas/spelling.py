@@ -28,6 +28,11 @@ def spell(node: Node, *, exact: bool = False) -> str:
     return _spell(node, _exact_number if exact else label_of)
 
 
+def spell_lossless(node: Node) -> str:
+    """Return R's label for an expression, with more digits where a number needs them."""
+    return _spell(node, _lossless_number)
+
+
 def _exact_number(value: float) -> str:
     return repr(value).replace("inf", "1e999")
 

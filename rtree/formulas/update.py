@@ -6,7 +6,7 @@ from dataclasses import replace
 from rtree.base.errors import FormulaError, warn
 from rtree.base.messages import suggest
 from rtree.formulas.masking import DOT
-from rtree.formulas.spelling import joined, prefixed, spell_formula
+from rtree.formulas.spelling import joined, prefixed, spell_formula, spell_lossless
 from rtree.formulas.syntax import Call, Chain, Group, Name, Node, Unary, names_in
 from rtree.formulas.terms import FormulaLike, dot_columns, expand_terms, split_formula
 
@@ -32,6 +32,31 @@ def update_formula(old: str, change: FormulaLike, columns: Sequence[str]) -> str
         if isinstance(node, Name) and node.name not in known:
             warn(f"The model has no {node.name!r} to leave out.{suggest(node.name, known)}")
     return spell_formula(left, [*new.terms, *zip(new.offsets)], new.intercept)
+
+
+def expand_dot(formula: str, columns: Sequence[str], order: Sequence[str]) -> str:
+    """Spell a fit's formula as R's ``formula(fit)`` does.
+
+    A ``.`` stands for the `columns` and those that the formula removes, in the table's `order`.
+
+    >>> expand_dot("y~.-b", ["a", "c"], ["y", "a", "b", "c"])
+    'y ~ (a + b + c) - b'
+    """
+    left, right = split_formula(formula)
+    if "." in names_in(right):
+        removed = expand_terms(right, columns).removed
+        names = [*columns, *(node.name for node in removed if isinstance(node, Name))]
+        places = {name: place for place, name in enumerate(order)}
+        names.sort(key=lambda name: places.get(name, len(places)))
+        dot = _sum_of(dot_columns(left, list(dict.fromkeys(names))))
+        is_reduced = isinstance(right, Chain) and (right.operands[0], right.operators[0]) == (
+            DOT,
+            "-",
+        )
+        right = _substitute(right, Group(dot) if is_reduced else dot)
+    return (
+        f"{spell_lossless(left)} ~ {spell_lossless(right)}" if left else f"~{spell_lossless(right)}"
+    )
 
 
 def _sum_of(columns: list[str]) -> Node:

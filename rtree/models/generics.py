@@ -80,7 +80,7 @@ def update(fit: Model, *args: Any, **kwargs: Any) -> Model:
 
 
 def residuals(fit: Any, *args: Any, **kwargs: Any) -> "pd.Series":
-    """Return the residuals of an rpart or glm fit on its training rows.
+    """Return the residuals of an rpart, lm or glm fit on its training rows.
 
     >>> import rtree as rt
     >>> int(rt.residuals(rt.rpart("Species ~ .", data=rt.data("iris"))).sum())

@@ -150,9 +150,12 @@ def _spell(name: str, value: object) -> str:
         text = repr(value)
         if len(text) <= LONGEST_SPELLED_VALUE:
             return text
+    unnamed = getattr(value, "__name__", None) if callable(value) else None
+    return callers_name(value) or unnamed or f"<{type(value).__name__}>"
+
+
+def callers_name(value: object) -> str | None:
+    """Return the name of a variable in which the user's code holds `value`."""
     scopes = reversed(caller_variables().maps)
     names = (known for scope in scopes for known, held in scope.items() if held is value)
-    unnamed = getattr(value, "__name__", None) if callable(value) else None
-    return next(
-        (known for known in names if known[0] != "_"), unnamed or f"<{type(value).__name__}>"
-    )
+    return next((known for known in names if known[0] != "_"), None)

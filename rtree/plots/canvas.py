@@ -50,18 +50,20 @@ def new_axes(ax: Axes | None = None, size: tuple[float, float] = (6.4, 4.2)) -> 
     return ax
 
 
-def new_panels(count: int, size: tuple[float, float], layout: str = "constrained") -> list[Axes]:
-    """Return `count` Axes side by side on a new figure of `size` inches.
+def new_panels(
+    count: int, size: tuple[float, float], layout: str = "constrained", n_rows: int = 1
+) -> list[Axes]:
+    """Return `count` Axes in `n_rows` rows, on a new figure of `size` inches.
 
     Any `layout` but "none" makes matplotlib draw the figure twice to save it.
     """
     import matplotlib.pyplot as plt
 
-    _, panels = plt.subplots(1, count, figsize=size, layout=layout, squeeze=False)
-    for ax in panels[0]:
+    _, panels = plt.subplots(n_rows, count // n_rows, figsize=size, layout=layout, squeeze=False)
+    for ax in panels.flat:
         ax.spines[["top", "right"]].set_visible(False)
         ax.set_axisbelow(True)
-    return list(panels[0])
+    return list(panels.flat)
 
 
 def colours(count: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""The effects and the residuals of a glm."""
+"""The effects of a linear model's coefficients."""
 
 from collections.abc import Sequence
 
@@ -7,15 +7,12 @@ from matplotlib.axes import Axes
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError
-from rtree.plots.canvas import BLUE, GRID, MUTED, ORANGE, finish, new_axes, plain
+from rtree.plots.canvas import BLUE, GRID, MUTED, finish, new_axes, plain
 
 PALE = "#a8a8a8"
 Z_95 = 1.959963984540054
 LONGEST_NAME = 40
 MOST_EFFECTS = 30
-MOST_POINTS = 20_000
-MOST_BINS = 20
-ROWS_PER_BIN = 10
 
 
 def plot_effects(
@@ -60,21 +57,5 @@ def plot_effects(
     ax.set_xlabel(f"Change in {plain(scale)}{note}")
     is_cut = len(shown) < len(names)
     ax.set_ylabel(f"The {len(shown)} clearest of {len(names)} terms" if is_cut else "Term")
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
-    return finish(ax)
-
-
-def plot_residuals(eta: Floats, residuals: Floats, scale: str, ax: Axes | None) -> Axes:
-    """Draw Pearson residuals against the linear predictor, with their means in bins."""
-    ax = new_axes(ax)
-    order = np.argsort(eta, kind="stable")
-    shown = order[:: 1 + len(order) // MOST_POINTS]
-    label = "rows" if len(shown) == len(order) else f"{len(shown):,} of {len(order):,} rows"
-    ax.axhline(0, color=MUTED, linewidth=0.8)
-    ax.plot(eta[shown], residuals[shown], ".", color=BLUE, alpha=0.5, label=label)
-    bins = np.array_split(order, min(max(len(order) // ROWS_PER_BIN, 1), MOST_BINS))
-    means = np.array([(eta[rows].mean(), residuals[rows].mean()) for rows in bins])
-    ax.plot(*means.T, "o-", color=ORANGE, markersize=4, label="mean of neighbouring rows")
-    ax.set(xlabel=f"Predicted {plain(scale)}", ylabel="Pearson residual")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return finish(ax)

@@ -6,6 +6,7 @@ from typing import Any
 ADDED: dict[str, dict[str, Any]] = {
     "ensemble": {"node_weights": None},
     "column": {"held_as": ""},
+    "glm": {"steps": (), "working_weights": None},
     "predictor": {"originals": (), "held_as": "", "withholds_levels": False},
     "random_forest": {
         "oob_summary": None,

@@ -11,8 +11,7 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted, listing
 from rtree.columns.column import as_array, read_column
-from rtree.frame.model_frame import linear_model_frame
-from rtree.frame.na_actions import na_omit, refuse_missing
+from rtree.frame.na_actions import na_omit
 from rtree.models.entry_point import entry_point
 from rtree.models.glm.design import INTERCEPT, Design
 from rtree.models.glm.families import Family
@@ -28,8 +27,8 @@ from rtree.models.glm.irls import (
 )
 from rtree.models.glm.outcome import (
     check_counts,
-    drop_unused_levels,
     read_outcome,
+    read_rows,
     response_of,
     settle_response,
 )
@@ -76,11 +75,8 @@ def glm(
             "The second argument of glm is family, as in R. Pass the data as data=."
         )
     chosen, settings = Family.from_text(family), _read_control(control)
-    parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
-    refuse_missing(
-        [name for name, x in zip(frame.schema.names, frame.x, strict=True) if _has_missing(x)]
-    )
-    frame, classes = settle_response(drop_unused_levels(frame), chosen, positive)
+    parsed, frame = read_rows(formula, data, weights, subset, na_action, offset)
+    frame, classes = settle_response(frame, chosen, positive)
     outcome = read_outcome(frame, chosen, classes)
     check_counts(outcome, chosen, response_of(frame).name)
     design = Design.plan(parsed, frame.schema.predictors)
@@ -115,6 +111,7 @@ def glm(
             aic=chosen.aic(outcome.y, mu, outcome.weights, outcome.trials, rank),
             df_residual=n_rows - rank,
             df_null=n_rows - design.intercept,
+            working_weights=solution.step.working_weights,
             iter=solution.iterations,
             converged=bool(solution.converged),
             n_dropped=frame.n_dropped,

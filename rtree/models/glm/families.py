@@ -76,6 +76,10 @@ class Family:
     def estimates_dispersion(self) -> bool:
         return self.name not in ("binomial", "poisson")
 
+    @property
+    def is_least_squares(self) -> bool:
+        return (self.name, self.link) == ("gaussian", "identity")
+
     def starting_mean(self, y: Floats, weights: Floats) -> Floats:
         # R parity: from statsmodels' start, the iterations stop elsewhere, which shows in the
         # fourth digit of the standard errors.
@@ -117,6 +121,18 @@ class Family:
 
     def deviance(self, y: Floats, mu: Floats, weights: Floats) -> float:
         return float(self.model.deviance(y, mu, weights))
+
+    def residuals(self, kind: str, y: Floats, eta: Floats, weights: Floats) -> Floats:
+        mu = self.mean(eta)
+        if kind == "response" or (kind == "working" and self.link == "identity"):
+            return y - mu
+        if kind == "working":
+            return (y - mu) / self.slope(eta)
+        if self.name == "gaussian":
+            return (y - mu) * np.sqrt(weights)
+        if kind == "deviance":
+            return self.model.resid_dev(y, mu, weights)
+        return (y - mu) * np.sqrt(weights / self.model.variance(mu))
 
     def aic(self, y: Floats, mu: Floats, weights: Floats, trials: Floats, rank: int) -> float:
         """Return R's AIC, in which an estimated dispersion counts as a parameter."""

@@ -1,20 +1,17 @@
 """A fitted generalised linear model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_choice, check_flag, checked
+from rtree.base.arguments import check_flag, checked
 from rtree.base.errors import ArgumentError
 from rtree.frame.schema import Unseen
 from rtree.models.glm.linear_fit import LinearFit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.printing.glm import GlmSummary, Overview, format_fit, format_summary
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 PredictionType = Literal["link", "response", "terms", "class", "prob"]
 
@@ -80,30 +77,6 @@ class GlmFit(LinearFit):
     def summary(self) -> GlmSummary:
         """Return R's summary. Its ``coefficients`` attribute is the table of tests."""
         return format_summary(self._overview(), self._tests())
-
-    @checked
-    def plot(
-        self,
-        which: Literal["coefficients", "residuals"] = "coefficients",
-        *,
-        data: Any = None,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
-        """Draw the effects with their 95% intervals, or the residuals against the predictions.
-
-        Args:
-            which: ``"residuals"`` is the first of R's diagnostic plots.
-            data: The labelled rows, for the residuals of a loaded model.
-            ax: The Axes to draw on.
-        """
-        from rtree.plots.glm import plot_residuals
-
-        check_choice("which", which, ("coefficients", "residuals"))
-        scale = self._link_scale()
-        if which == "residuals":
-            eta, residuals = self._residuals(self._labelled_rows(data, None, None), "pearson")
-            return plot_residuals(eta, residuals.to_numpy(), scale, ax)
-        return self._plot_effects(ax)
 
     def __repr__(self) -> str:
         return format_fit(self._overview(), self.estimates, self.design.column_names)

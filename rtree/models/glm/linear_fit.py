@@ -1,23 +1,28 @@
 """What the fits of `lm` and `glm` share."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_choice, check_number, checked
+from rtree.base.arguments import check_choice, check_count, check_number, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, warn
+from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, warn
 from rtree.base.messages import counted, listing
 from rtree.columns.source import Source
+from rtree.formulas.terms import Term
+from rtree.formulas.update import expand_dot
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.rows import read_numbers
+from rtree.frame.rows import read_numbers, read_subset
+from rtree.frame.schema import node_of
 from rtree.models.fit import Fit, ranked
 from rtree.models.glm.design import Design
 from rtree.models.glm.families import Family
+from rtree.models.glm.influence import Influence
 from rtree.models.glm.outcome import read_outcome
 from rtree.models.predictions import as_numbers
+from rtree.printing.anova import StepPath
 from rtree.printing.matrix import Matrix, NamedVector
 
 if TYPE_CHECKING:
@@ -25,6 +30,9 @@ if TYPE_CHECKING:
 
 ResidualType = Literal["deviance", "pearson", "working", "response"]
 ALIAS_TOLERANCE = 1e-6
+# The share by which two fits of the same rows may differ, as on two machines.
+SAME_FIT = 1e-6
+NAMED_PLOTS = {"diagnostics": (1, 2, 3, 5), "residuals": (1,)}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -51,6 +59,53 @@ class LinearFit(Fit):
     n_dropped: int
     has_weights: bool
     has_offset_vector: bool
+    # What `step` changed, with the residual degrees of freedom, deviance and AIC after it.
+    steps: tuple[tuple[str, int, float, float], ...] = ()
+    # Each row's weight in a glm's last iteration. A loaded fit has none.
+    working_weights: Floats | None = None
+
+    is_lm: ClassVar[bool] = False
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        predictors = self.schema.predictors
+        return tuple(
+            tuple(node_of(predictors[coding.position]) for coding in term)
+            for term in self.design.terms
+        )
+
+    @property
+    def formula(self) -> str:
+        """The formula as R shows it, with its ``.`` written out."""
+        plain = [own.name for own in self.schema.predictors if not own.expression]
+        order = getattr(self.arguments.get("data"), "columns", ())
+        return expand_dot(self.schema.formula, plain, list(map(str, order)))
+
+    @property
+    def nobs(self) -> int:
+        return self.df_residual + self.rank
+
+    @property
+    def anova(self) -> StepPath:
+        """The changes by which `step` reached this fit."""
+        if not self.steps:
+            raise ArgumentError("Only a fit from step() has a path. For its tests, use anova(fit).")
+        labels, left, deviances, aics = zip(*self.steps, strict=True)
+        columns = {
+            "Step": labels,
+            "Df": np.diff(left, prepend=np.nan),
+            "Deviance": np.abs(np.diff(deviances, prepend=np.nan)),
+        }
+        columns |= {"Resid. Df": left, "Resid. Dev": deviances, "AIC": aics}
+        return StepPath(columns, range(1, len(labels) + 1))
+
+    @property
+    def standard_errors(self) -> Floats:
+        errors = np.full(len(self.estimates), np.nan)
+        errors[~np.isnan(self.estimates)] = np.hypot.reduce(
+            self.inverse_triangle, axis=1, initial=0
+        )
+        return errors * np.sqrt(self.dispersion)
 
     @property
     def coefficients(self) -> pd.Series:
@@ -120,11 +175,108 @@ class LinearFit(Fit):
         Args:
             type: ``"deviance"``, ``"pearson"``, ``"working"`` or ``"response"``.
             data: The labelled rows, for a loaded model.
-            weights: Their weights, if the fit had any.
-            offset: Their offset, if the fit was given its own as a vector.
+            weights: Their weights, if the fit was given its own as a vector.
+            offset: Their offset, likewise.
         """
         check_choice("type", type, ("deviance", "pearson", "working", "response"))
-        return self._residuals(self._labelled_rows(data, weights, offset), type)[1]
+        rows = self._labelled_rows(data, weights, offset)
+        y, weights, _ = read_outcome(rows, self.family, self.class_codes)
+        values = self.family.residuals(type, y, self.linear_predictor(rows), weights)
+        return as_numbers(values, self.response, rows.index)
+
+    @checked
+    def plot(self, which: Any = None, *, data: Any = None, ax: Any = None) -> "Axes":
+        """Draw R's diagnostic plots, or the effects with their 95% intervals.
+
+        Args:
+            which: One or more of R's numbers: 1, residuals against fitted values; 2, their
+                quantiles; 3, their spread; 4, Cook's distances; 5, residuals against leverage;
+                6, Cook's distances against leverage. ``"diagnostics"`` is R's four (1, 2, 3 and 5)
+                and ``"residuals"`` the first. ``"coefficients"`` draws the effects. By default an
+                lm that has its rows draws the diagnostics, and any other fit the effects.
+            data: The training rows, for the diagnostics of a loaded model.
+            ax: The Axes to draw on, one for each plot. The first is returned.
+        """
+        if which is None:
+            has_rows = data is not None or self.training is not None
+            if not (self.is_lm and has_rows) and np.size(ax) == 1:
+                return self._plot_effects(ax)
+            which = "diagnostics" if ax is None or np.size(ax) > 1 else "residuals"
+        if isinstance(which, str):
+            if check_choice("which", which, ("coefficients", *NAMED_PLOTS)) == "coefficients":
+                return self._plot_effects(ax)
+            which = NAMED_PLOTS[which]
+        numbers = [check_count("which", own, 1, 6) for own in np.ravel(which).tolist() or [None]]
+        return self._plot_diagnostics(numbers, data, ax)
+
+    # The training rows.
+
+    def with_rows(self, data: Any, purpose: str) -> Self:
+        """Return the fit with its training rows, from `data` if it is given."""
+        if data is None:
+            self.training_rows(None, purpose)
+            return self
+        return self.refitted(data, purpose)
+
+    def refitted(self, data: Any, purpose: str) -> Self:
+        """Fit the model again, on `data` or its own, and check that it comes out the same."""
+        unsaved = [own for own in self.given_arguments.unsaved if own != "data" or data is None]
+        if unsaved == ["data"]:
+            raise ArgumentError(
+                f"{purpose} needs the training rows, which a loaded model does not hold. "
+                "Pass them as data=."
+            )
+        if unsaved:
+            again = ", ".join(f"{name}=..." for name in self.given_arguments.unsaved)
+            raise ArgumentError(
+                f"{purpose} needs {listing(unsaved)}, which a loaded model does not hold. "
+                f"Use it on update(fit, {again})."
+            )
+        fit = self.update(data=data)
+        is_same = (fit.design.column_names, fit.nobs) == (self.design.column_names, self.nobs)
+        slack = np.nan_to_num(SAME_FIT * (np.abs(self.estimates) + self.standard_errors))
+        if not (
+            is_same
+            and np.allclose(fit.estimates, self.estimates, SAME_FIT, slack, equal_nan=True)
+            and np.isclose(fit.null_deviance, self.null_deviance, SAME_FIT, 0, equal_nan=True)
+        ):
+            cause = "data gives another model" if data is not None else "its data have changed"
+            raise DataError(
+                f"{purpose} needs the rows that the model was fitted on, but {cause}. "
+                "Pass those rows as data=, or fit it again with update()."
+            )
+        return fit
+
+    def without_training(self) -> Self:
+        return replace(super().without_training(), working_weights=None)
+
+    def linear_predictor(self, rows: ModelFrame) -> Floats:
+        eta = self.design.times(rows.x, self.estimates)
+        return eta if rows.offset is None else eta + rows.offset
+
+    def unscaled_errors(self, x: Floats) -> Floats:
+        """Return the standard error of each row's linear predictor, for a dispersion of 1."""
+        errors, kept = np.empty(x.shape[1]), ~np.isnan(self.estimates)
+        for rows, matrix in self.design.blocks(x):
+            errors[rows] = np.linalg.norm(self.inverse_triangle.T @ matrix[kept], axis=0)
+        return errors
+
+    def _plot_diagnostics(self, which: list[int], data: Any, ax: Any) -> "Axes":
+        from rtree.plots.diagnostics import Diagnostics, plot_diagnostics
+
+        rows = Influence.of(self, data, "A diagnostic plot")
+        diagnostics = Diagnostics(
+            rows.index,
+            rows.eta,
+            rows.errors if self.is_lm else rows.pearson,
+            rows.standardized(rows.pearson),
+            rows.standardized(rows.deviance),
+            rows.leverage,
+            rows.cooks_distance,
+            self.rank,
+            None if self.is_lm else self._link_scale(),
+        )
+        return plot_diagnostics(diagnostics, which, ax)
 
     def _plot_effects(self, ax: "Axes | None") -> "Axes":
         from rtree.plots.glm import plot_effects
@@ -148,11 +300,7 @@ class LinearFit(Fit):
     def _tests(self) -> pd.DataFrame:
         from scipy import special
 
-        estimates, errors = self.coefficients, np.full(len(self.estimates), np.nan)
-        errors[~np.isnan(self.estimates)] = np.hypot.reduce(
-            self.inverse_triangle, axis=1, initial=0
-        )
-        errors *= np.sqrt(self.dispersion)
+        estimates, errors = self.coefficients, self.standard_errors
         ratios = estimates / errors
         if self.family.estimates_dispersion:
             letter, tail = "t", special.stdtr(self.df_residual, -ratios.abs())
@@ -193,36 +341,22 @@ class LinearFit(Fit):
         rows = self.training_rows(data, "Computing residuals")
         if data is None:
             return rows
+        # Arguments given as text apply to any rows.
+        texts = {name: own for name, own in self.arguments.items() if isinstance(own, str)}
+        source, weights = Source(data), texts.get("weights") if weights is None else weights
         if self.has_weights and weights is None:
             raise ArgumentError("The fit has weights. Call residuals(data=..., weights=...).")
-        source = Source(data)
+        if "subset" in texts:
+            rows = rows.take(np.isin(rows.rows, read_subset(texts["subset"], source)))
+        if isinstance(weights, str):
+            rows = rows.take(~np.isnan(read_numbers(weights, "weights", source)[rows.rows]))
         own = 0.0 if rows.offset is None else rows.offset
         given = None if weights is None else read_numbers(weights, "weights", source)[rows.rows]
         offsets = self._given_offset(offset, source)[rows.rows] + own
         return replace(rows, weights=given, offset=offsets)
 
-    def _residuals(self, rows: ModelFrame, type: str) -> tuple[Floats, pd.Series]:
-        """Return the linear predictor and the residuals."""
-        y, weights, _ = read_outcome(rows, self.family, self.class_codes)
-        eta = self.design.times(rows.x, self.estimates)
-        eta += 0.0 if rows.offset is None else rows.offset
-        mu = self.family.mean(eta)
-        values = y - mu
-        if self.family.name == "gaussian" and type in ("deviance", "pearson"):
-            values *= np.sqrt(weights)
-        elif type == "deviance":
-            values = self.family.model.resid_dev(y, mu, weights)
-        elif type == "pearson":
-            values *= np.sqrt(weights / self.family.model.variance(mu))
-        elif type == "working" and self.family.link != "identity":
-            values /= self.family.slope(eta)
-        return eta, as_numbers(values, self.response, rows.index)
-
     def _link_errors(self, x: Floats) -> Floats:
-        errors, kept = np.empty(x.shape[1]), ~np.isnan(self.estimates)
-        for rows, matrix in self.design.blocks(x):
-            errors[rows] = np.linalg.norm(self.inverse_triangle.T @ matrix[kept], axis=0)
-        return errors * np.sqrt(self.dispersion)
+        return self.unscaled_errors(x) * np.sqrt(self.dispersion)
 
     def _term_table(self, x: Floats, index: pd.Index) -> pd.DataFrame:
         """Return each term's part, centred as in R when there is an intercept."""
@@ -259,3 +393,11 @@ def check_level(level: object) -> float:
     if not 0 < (share := check_number("level", level)) < 1:
         raise ArgumentError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
     return share
+
+
+def check_linear(function: str, fit: object) -> LinearFit:
+    if not isinstance(fit, LinearFit):
+        raise UnknownArgumentError(
+            f"{function}() needs a fit of lm() or glm(), not a {type(fit).__name__}."
+        )
+    return fit

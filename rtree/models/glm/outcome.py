@@ -1,7 +1,7 @@
 """A glm's rows: its response as each family needs it, and its factors less unused levels."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import listing
 from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.column import Column
-from rtree.frame.model_frame import ModelFrame
+from rtree.formulas.terms import Formula
+from rtree.frame.model_frame import ModelFrame, linear_model_frame
+from rtree.frame.na_actions import refuse_missing
 from rtree.frame.schema import Response
 from rtree.models.glm.families import Family
 from rtree.rcompat.labels import quote_name
@@ -30,7 +32,16 @@ def response_of(frame: ModelFrame) -> Response:
     return frame.schema.response
 
 
-def drop_unused_levels(frame: ModelFrame) -> ModelFrame:
+def read_rows(
+    formula: str, data: Any, weights: Any, subset: Any, na_action: Any, offset: Any
+) -> tuple[Formula, ModelFrame]:
+    """Return the terms and the complete rows of a linear model."""
+    parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
+    refuse_missing([frame.schema.names[at] for at in np.flatnonzero(np.isnan(frame.x).any(axis=1))])
+    return parsed, _drop_unused_levels(frame)
+
+
+def _drop_unused_levels(frame: ModelFrame) -> ModelFrame:
     """Recode the factors in place. A level with no rows has no coefficient, so it is unseen."""
     predictors = list(frame.schema.predictors)
     for position, predictor in enumerate(predictors):

@@ -6,13 +6,12 @@ import numpy as np
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
-from rtree.frame.model_frame import linear_model_frame
-from rtree.frame.na_actions import na_omit, refuse_missing
+from rtree.frame.na_actions import na_omit
 from rtree.models.entry_point import entry_point
 from rtree.models.glm.design import Design
 from rtree.models.glm.entry import column_summaries
 from rtree.models.glm.irls import LM_TOLERANCE, decompose, solve_triangle, too_large, uncertainty
-from rtree.models.glm.outcome import drop_unused_levels, read_outcome, response_of, settle_response
+from rtree.models.glm.outcome import read_outcome, read_rows, response_of, settle_response
 from rtree.models.lm.fit import GAUSSIAN, LmFit
 
 
@@ -43,8 +42,7 @@ def lm(
     >>> round(rt.summary(fit).r_squared, 4)
     0.9271
     """
-    parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
-    refuse_missing([frame.schema.names[at] for at in np.flatnonzero(np.isnan(frame.x).any(axis=1))])
+    parsed, frame = read_rows(formula, data, weights, subset, na_action, offset)
     response = response_of(frame)
     if response.kind != "numeric" and response.levels != ("FALSE", "TRUE"):
         raise DataError(
@@ -55,7 +53,7 @@ def lm(
                 else "two. Fit each on its own."
             )
         )
-    frame, _ = settle_response(drop_unused_levels(frame), GAUSSIAN, None)
+    frame, _ = settle_response(frame, GAUSSIAN, None)
     y, row_weights, _ = read_outcome(frame, GAUSSIAN, ())
     design = Design.plan(parsed, frame.schema.predictors)
     n_rows = int(np.count_nonzero(row_weights))

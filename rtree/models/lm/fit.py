@@ -1,7 +1,7 @@
 """A fitted linear model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from rtree.printing.matrix import Matrix
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 GAUSSIAN = Family("gaussian", "identity")
 INTERVALS = ("none", "confidence", "prediction")
@@ -32,6 +31,8 @@ class LmFit(LinearFit):
     has_unequal_weights: bool
     # Of the weighted residuals: the least, the three quartiles and the greatest.
     residual_quartiles: Floats
+
+    is_lm: ClassVar[bool] = True
 
     @property
     def sigma(self) -> float:
@@ -114,11 +115,6 @@ class LmFit(LinearFit):
         with np.errstate(all="ignore"):
             unscaled = self.inverse_triangle @ self.inverse_triangle.T
             return format_summary(overview, self._tests(), unscaled, residuals)
-
-    @checked
-    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the effects with their 95% intervals."""
-        return self._plot_effects(ax)
 
     def __repr__(self) -> str:
         return format_fit(self.call, self.estimates, self.design.column_names)

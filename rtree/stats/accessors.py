@@ -1,0 +1,157 @@
+"""R's functions that read a result off an lm or glm fit."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arguments import check_flag, check_number, checked
+from rtree.base.errors import ArgumentError, warn
+from rtree.base.messages import listing
+from rtree.models.generics import residuals
+from rtree.models.given_arguments import callers_name
+from rtree.models.glm.linear_fit import LinearFit, check_linear
+from rtree.printing.glm import GlmSummary
+from rtree.printing.lm import LmSummary
+from rtree.printing.matrix import Matrix, NamedVector
+from rtree.rcompat.number_format import format_number
+
+
+class LogLik(float):
+    """A log-likelihood, with the numbers of parameters and rows behind it."""
+
+    df: int
+    nobs: int
+
+    def __repr__(self) -> str:
+        return f"'log Lik.' {format_number(self)} (df={self.df})"
+
+
+@checked
+def coef(fit: LinearFit | LmSummary | GlmSummary, complete: bool = True) -> Any:
+    """Return the coefficients of an lm or glm fit or, of its summary, their table of tests.
+
+    Aliased coefficients are NaN, or without `complete` left out.
+
+    >>> import rtree as rt
+    >>> fit = rt.lm("Petal.Width ~ Petal.Length", rt.data("iris"))
+    >>> rt.coef(fit).round(3).tolist(), rt.coef(rt.summary(fit)).shape
+    ([-0.363, 0.416], (2, 4))
+    """
+    if isinstance(fit, LmSummary | GlmSummary):
+        return Matrix(fit.coefficients, copy=True)
+    estimates = check_linear("coef", fit).coefficients
+    return estimates if check_flag("complete", complete) else NamedVector(estimates.dropna())
+
+
+@checked
+def vcov(fit: LinearFit, complete: bool = True) -> pd.DataFrame:
+    """Return the covariance of the coefficients: NaN if aliased, or without `complete` left out.
+
+    >>> import rtree as rt
+    >>> rt.vcov(rt.lm("Petal.Width ~ Petal.Length", rt.data("iris")))
+                   (Intercept)  Petal.Length
+    (Intercept)   0.0015810158 -3.450711e-04
+    Petal.Length -0.0003450711  9.182308e-05
+    """
+    covariance, kept = check_linear("vcov", fit).vcov, ~np.isnan(fit.estimates)
+    return covariance if check_flag("complete", complete) else Matrix(covariance.loc[kept, kept])
+
+
+@checked
+def fitted(fit: LinearFit, *, data: Any = None) -> pd.Series:
+    """Return the fitted means of the training rows, which a loaded model needs as `data`.
+
+    >>> import rtree as rt
+    >>> rt.fitted(rt.lm("Petal.Width ~ Species", rt.data("iris"))).round(3).unique().tolist()
+    [0.246, 1.326, 2.026]
+    """
+    return check_linear("fitted", fit).with_rows(data, "fitted()").fitted_values
+
+
+@checked
+def resid(fit: Any, type: str | None = None, *, data: Any = None) -> pd.Series:
+    """Return the residuals of the training rows, as `residuals` does.
+
+    >>> import rtree as rt
+    >>> rt.resid(rt.lm("Petal.Width ~ Species", rt.data("iris"))).head(1).round(3).tolist()
+    [-0.046]
+    """
+    given = {name: own for name, own in (("type", type), ("data", data)) if own is not None}
+    return residuals(fit, **given)
+
+
+@checked
+def deviance(fit: LinearFit) -> float:
+    """Return a glm's residual deviance, or an lm's weighted sum of squared residuals.
+
+    >>> import rtree as rt
+    >>> round(rt.deviance(rt.lm("Petal.Width ~ Species", rt.data("iris"))), 4)
+    6.1566
+    """
+    return check_linear("deviance", fit).deviance
+
+
+@checked
+def nobs(fit: LinearFit) -> int:
+    """Count the rows that an lm or glm was fitted on, less those of weight 0.
+
+    >>> import rtree as rt
+    >>> rt.nobs(rt.lm("Petal.Width ~ Species", rt.data("iris"), subset="Sepal.Width > 3"))
+    67
+    """
+    return check_linear("nobs", fit).nobs
+
+
+@checked
+def logLik(fit: LinearFit) -> LogLik:
+    """Return the log-likelihood of an lm or glm fit: a float that has ``df`` and ``nobs``.
+
+    >>> import rtree as rt
+    >>> rt.logLik(rt.lm("Petal.Width ~ Species", rt.data("iris")))
+    'log Lik.' 26.64234 (df=4)
+    """
+    n_parameters = check_linear("logLik", fit).rank + fit.family.estimates_dispersion
+    value = LogLik(n_parameters - fit.aic / 2)
+    value.df, value.nobs = n_parameters, fit.nobs
+    return value
+
+
+@checked
+def AIC(*fits: LinearFit, k: float = 2) -> Any:
+    """Return Akaike's criterion, with `k` charged per parameter. Several fits give a table.
+
+    >>> import rtree as rt
+    >>> small = rt.lm("Petal.Width ~ Species", rt.data("iris"))
+    >>> large = rt.update(small, ". ~ . + Petal.Length")
+    >>> rt.AIC(small, large)
+          df       AIC
+    small  4 -45.28467
+    large  5 -83.40596
+    """
+    return _criterion("AIC", fits, check_number("k", k))
+
+
+@checked
+def BIC(*fits: LinearFit) -> Any:
+    """Return Schwarz's criterion, which charges the log of the number of rows per parameter.
+
+    >>> import rtree as rt
+    >>> round(rt.BIC(rt.lm("Petal.Width ~ Species", rt.data("iris"))), 3)
+    -33.242
+    """
+    return _criterion("BIC", fits, None)
+
+
+def _criterion(name: str, fits: tuple[LinearFit, ...], k: float | None) -> Any:
+    if not fits:
+        raise ArgumentError(f"{name}() needs at least one fit.")
+    each = [logLik(check_linear(name, fit)) for fit in fits]
+    values = [float(-2 * own + own.df * (np.log(own.nobs) if k is None else k)) for own in each]
+    if len(fits) == 1:
+        return values[0]
+    if len({own.nobs for own in each}) > 1:
+        sizes = listing([str(own.nobs) for own in each]).replace("'", "")
+        warn(f"The fits have {sizes} rows, so their {name}s cannot be compared.")
+    names = [callers_name(fit) or f"Model {number}" for number, fit in enumerate(fits, 1)]
+    return Matrix({"df": [own.df for own in each], name: values}, index=names)
