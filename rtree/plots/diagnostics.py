@@ -16,6 +16,8 @@ PANEL_SIZE = (4.8, 3.8)
 MOST_POINTS = 20_000
 N_NAMED = 3
 LONGEST_LABEL = 20
+# About how much of a panel's height and width a letter of a label takes.
+LINE_SHARE, LETTER_SHARE = 0.055, 0.016
 COOK_LEVELS = (0.5, 1)
 
 
@@ -161,21 +163,30 @@ def _scatter(ax: Axes, rows: Diagnostics, x: Floats, y: Floats, sizes: Floats) -
 
 
 def _name_largest(ax: Axes, rows: Diagnostics, x: Floats, y: Floats, sizes: Floats) -> None:
+    """Label the rows of the largest `sizes`, each label below any that it would cover."""
     ax.margins(0.06, 0.08)
-    for row in np.argsort(-sizes, kind="stable")[: min(N_NAMED, np.isfinite(sizes).sum())]:
+    named = np.argsort(-sizes, kind="stable")[: min(N_NAMED, np.isfinite(sizes).sum())]
+    width, line = np.ptp(ax.get_xlim()), LINE_SHARE * np.ptp(ax.get_ylim())
+    placed: list[tuple[float, float, float]] = []
+    for row in named[np.argsort(-y[named], kind="stable")]:
         label = str(rows.labels[row])
         label = label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
-        is_right = x[row] > np.mean(ax.get_xlim())
+        side = -1 if x[row] > np.mean(ax.get_xlim()) else 1
+        start = x[row] + side * LETTER_SHARE * width
+        left, right = sorted((start, start + side * LETTER_SHARE * width * len(label)))
+        height = min([y[row], *(at - line for a, b, at in placed if a < right and left < b)])
+        placed.append((left, right, height))
+        leader = {"arrowstyle": "-", "color": MUTED, "linewidth": 0.5, "relpos": (side < 0, 0.5)}
         ax.annotate(
             plain(label),
             (x[row], y[row]),
-            (-4 if is_right else 4, 0),
-            textcoords="offset points",
-            ha="right" if is_right else "left",
+            (start, height),
+            ha="right" if side < 0 else "left",
             va="center",
             color=INK,
             fontsize="x-small",
-        )
+            arrowprops=leader | {"patchA": None, "shrinkA": 0} if height < y[row] else None,
+        ).set_in_layout(False)
 
 
 def _smooth(ax: Axes, rows: Diagnostics, x: Floats, y: Floats) -> None:

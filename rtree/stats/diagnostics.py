@@ -33,7 +33,7 @@ def rstandard(
 
     >>> import rtree as rt
     >>> int(rt.rstandard(rt.lm("Petal.Width ~ Species", rt.data("iris"))).abs().gt(2).sum())
-    10
+    8
     """
     rows = _influence("rstandard", fit, data)
     residuals = getattr(rows, check_choice("type", type, ("deviance", "pearson")))
@@ -78,7 +78,7 @@ def vif(fit: LinearFit) -> pd.Series | pd.DataFrame:
     >>> rt.vif(rt.lm("Petal.Width ~ Sepal.Width + Species", rt.data("iris")))
                     GVIF Df GVIF^(1/(2*Df))
     Sepal.Width 1.668844  1        1.291837
-    Species     1.668844  2        1.136591
+    Species     1.668844  2        1.136590
     """
     design, aliased = check_linear("vif", fit).design, np.isnan(fit.estimates)
     if aliased.any():

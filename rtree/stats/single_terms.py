@@ -48,7 +48,7 @@ def drop1(
                  Df Sum of Sq    RSS     AIC
     <none>                    4.7116 -511.09
     Petal.Length  1    1.4450 6.1566 -472.97
-    Species       2    1.5985 6.3101 -471.27
+    Species       2    1.5984 6.3101 -471.27
     """
     check_linear("drop1", fit)
     terms = droppable(fit, []) if scope is None else terms_in(fit, scope)

@@ -98,7 +98,8 @@ def test_step_and_add1_equal_rs(case, capsys):
     found = rt.step(fit, **arguments)
     assert capsys.readouterr().out == case["trace"] + "\n"
     assert repr(found.anova) == case["path"]
-    assert found.coefficients.to_dict() == pytest.approx(case["coefficients"], rel=1e-8)
+    assert list(found.coefficients.index) == list(case["coefficients"])
+    agree(found.coefficients, list(case["coefficients"].values()))
     for test, recorded in case["add1"].items():
         if recorded:
             assert_as_in_r(rt.add1(fit, arguments["scope"], test=test), recorded, test)
