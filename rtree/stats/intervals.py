@@ -1,7 +1,10 @@
 """Confidence intervals for the coefficients of an lm or glm fit."""
 
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +12,7 @@ from scipy import special
 
 from rtree.base.arguments import check_choice, check_count, checked
 from rtree.base.arrays import Floats
-from rtree.base.errors import DataError, warn
+from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import listing
 from rtree.models.glm.linear_fit import LinearFit, check_level, check_linear
 from rtree.models.glm.submodels import Submodels, settle
@@ -22,6 +25,14 @@ MOST_STEPS = 9
 SPLINE_POINTS_PER_STEP = 3
 # A smaller fall in deviance, along a profile, is rounding.
 DEVIANCE_SLACK = 1e-3
+# Where that grid fails, this many steps lead from the estimate to 0.
+SHORT_STEPS = 20
+
+
+class Point(NamedTuple):
+    value: float
+    root: float
+    eta: Floats
 
 
 @checked
@@ -99,47 +110,74 @@ def _labelled(fit: LinearFit, chosen: list[int], tails: Floats, limits: Floats) 
     return Matrix(limits, [fit.design.column_names[at] for at in chosen], titles)
 
 
+class Profile:
+    """The best fits with one coefficient held at other values."""
+
+    def __init__(self, fit: LinearFit, submodels: Submodels, column: int) -> None:
+        others = np.flatnonzero(~np.isnan(fit.estimates))
+        self.fit, self.estimate = fit, fit.estimates[column]
+        self._problem = submodels.problem(others[others != column])
+        self._column = submodels.matrix[column]
+        self._best = np.nan_to_num(fit.estimates) @ submodels.matrix + self._problem.offset
+
+    def at(self, value: float, eta: Floats) -> tuple[float, Floats]:
+        """Return the root of the scaled deviance that a value costs, and that fit's predictor."""
+        held = replace(self._problem, offset=self._problem.offset + value * self._column)
+        solution = settle(held, self.fit.family.mean(eta))
+        cost = (solution.deviance - self.fit.deviance) / self.fit.dispersion
+        if cost < -DEVIANCE_SLACK:
+            raise ArgumentError(
+                "confint() found a better fit than the model's own, which had not converged. "
+                'Fit it again with control={"maxit": 100}, or use confint_default().'
+            )
+        return np.sqrt(max(cost, 0)), solution.eta
+
+    def walk(self, stride: float, n_steps: int, reach: float) -> Iterator[Point]:
+        """Step from the estimate, each fit starting at the last, until the root passes `reach`."""
+        point = Point(self.estimate, 0.0, self._best)
+        yield point
+        with suppress(DataError):  # The value is outside the family's range.
+            for value in self.estimate + stride * np.arange(1, n_steps + 1):
+                yield (point := Point(value, *self.at(value, point.eta)))
+                if point.root >= reach:
+                    return
+
+    def crossing(self, side: int, root: float) -> float:
+        """Find where the profile reaches `root`, without relying on the standard error."""
+        from scipy.optimize import brentq
+
+        stride = side * abs(self.estimate) / SHORT_STEPS
+        points = deque(self.walk(stride, 2 * SHORT_STEPS, root), maxlen=2)
+        if points[-1].root < root:
+            return np.nan
+        inner, outer = points
+        return brentq(
+            lambda value: (self.at(value, inner.eta)[0] if value != inner.value else 0) - root,
+            inner.value,
+            outer.value,
+            xtol=abs(stride) * 1e-8,
+        )
+
+
 def _profile_limits(fit: LinearFit, submodels: Submodels, column: int, tails: Floats) -> Floats:
-    if not fit.standard_errors[column] > 0:
+    if not (error := fit.standard_errors[column]) > 0:
         return np.full(2, np.nan)
-    values, roots = np.array(sorted(_profile(fit, submodels, column, tails[0] / 4))).T
-    if len(values) < 2:
-        return np.full(2, np.nan)
+    profile, targets, tail = Profile(fit, submodels, column), special.ndtri(tails), tails[0] / 4
+    is_t = fit.family.estimates_dispersion
+    reach = -(special.stdtrit(fit.df_residual, tail) if is_t else special.ndtri(tail))
+    points = {
+        point.value: side * point.root
+        for side in (-1, 1)
+        for point in profile.walk(side * error * reach / STEPS_TO_REACH, MOST_STEPS, reach)
+    }
+    values, roots = np.array(sorted(points.items())).T
+    # Under separation the steps are far too long, and R's limits mean nothing.
+    if len(values) < 2 or np.abs(np.diff(roots)).max() > 2 * reach:
+        return np.array([profile.crossing(side, targets[1]) for side in (-1, 1)])
     grid = np.linspace(values[0], values[-1], SPLINE_POINTS_PER_STEP * len(values))
     curve = _spline(values, roots, grid)
     order = np.argsort(curve, kind="stable")
-    return np.interp(special.ndtri(tails), curve[order], grid[order], np.nan, np.nan)
-
-
-def _profile(
-    fit: LinearFit, submodels: Submodels, column: int, tail: float
-) -> list[tuple[float, float]]:
-    """Return values of a coefficient, each with the signed root of the deviance that it costs."""
-    is_t = fit.family.estimates_dispersion
-    reach = -(special.stdtrit(fit.df_residual, tail) if is_t else special.ndtri(tail))
-    estimate, stride = fit.estimates[column], reach / STEPS_TO_REACH * fit.standard_errors[column]
-    others = np.flatnonzero(~np.isnan(fit.estimates))
-    problem = submodels.problem(others[others != column])
-    best = np.nan_to_num(fit.estimates) @ submodels.matrix + problem.offset
-    points = [(estimate, 0.0)]
-    for side in (-1, 1):
-        eta = best
-        for value in estimate + side * stride * np.arange(1, MOST_STEPS + 1):
-            held = replace(problem, offset=problem.offset + value * submodels.matrix[column])
-            try:
-                solution = settle(held, fit.family.mean(eta))
-            except DataError:  # The value is outside the family's range.
-                break
-            eta, cost = solution.eta, (solution.deviance - fit.deviance) / fit.dispersion
-            if cost < -DEVIANCE_SLACK:
-                raise DataError(
-                    "confint() found a better fit than the model's own, which had not converged. "
-                    'Fit it again with control={"maxit": 100}, or use confint_default().'
-                )
-            points.append((value, side * np.sqrt(max(cost, 0))))
-            if cost >= reach**2:
-                break
-    return points
+    return np.interp(targets, curve[order], grid[order], np.nan, np.nan)
 
 
 def _spline(x: Floats, y: Floats, grid: Floats) -> Floats:

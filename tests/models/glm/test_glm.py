@@ -106,8 +106,9 @@ def test_an_offset_given_as_a_vector_is_asked_for_again():
 def test_a_weighted_fit_needs_its_weights_again():
     fit = rt.glm("y ~ x", "binomial", EIGHT, weights="x")
     pd.testing.assert_series_equal(fit.residuals(data=EIGHT, weights="x"), fit.residuals())
+    pd.testing.assert_series_equal(fit.residuals(data=EIGHT), fit.residuals())
     with pytest.raises(rt.ArgumentError, match="weights="):
-        fit.residuals(data=EIGHT)
+        rt.update(fit, weights=EIGHT["x"]).residuals(data=EIGHT)
 
 
 @pytest.mark.parametrize(
