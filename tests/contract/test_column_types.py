@@ -9,7 +9,8 @@ import pytest
 
 import rtree as rt
 from rtree.cli import main
-from tests.contract.learners import LEARNERS, each
+from tests.contract.learners import LEARNERS, TREE_LEARNERS, scores
+from tests.sql.databases import ENGINES, assert_predicted, scored
 
 # Numbers that came as text, and glm's rows without a prediction, are warned of.
 pytestmark = pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning")
@@ -57,7 +58,10 @@ COLUMNS = {name: ("x", values) for name, values in VALUES.items()} | {
 }
 # A missing value would make pandas change their type.
 COMPLETE = ("integers", "logicals", "long integers as levels")
+# What a database has no type for.
+REFUSED = {("durations", "sqlite")}
 
+every_learner = pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.name)
 every_column = pytest.mark.parametrize("column", COLUMNS)
 
 
@@ -66,38 +70,55 @@ def rows_of(column):
     x = COLUMNS[column][1].take(RANKS).reset_index(drop=True)
     if column not in COMPLETE:
         x = x.mask(IS_MISSING, " ") if "numbers as text" in column else x.mask(IS_MISSING)
-    return pd.DataFrame({"x": x, "y": OUTCOME})
+    return pd.DataFrame({"x": x, "y": OUTCOME, "amount": (OUTCOME == "yes") * 1.0})
 
 
 @cache
 def fitted(learner, column):
-    """Return the fit and its probabilities for its own rows."""
+    """Return the fit and its own rows' probabilities or, if it only regresses, numbers."""
     rows = rows_of(column)
-    fit = learner(f"y ~ {COLUMNS[column][0]}", rows)
-    return fit, fit.predict(rows, type="prob")
+    fit = learner(f"{'y' if learner.classifies else 'amount'} ~ {COLUMNS[column][0]}", rows)
+    return fit, scores(fit, rows)
 
 
 @every_column
-@each(LEARNERS)
+@every_learner
 def test_the_column_drives_predictions_alone_and_after_saving(learner, column, tmp_path):
     rows, (fit, expected) = rows_of(column), fitted(learner, column)
-    assert ((expected["yes"] > 0.5) == (RANKS >= 2))[~IS_MISSING].all()
+    assert ((expected.iloc[:, -1] > 0.5) == (RANKS >= 2))[~IS_MISSING].all()
     for row in range(5):
         for alone in (rows.iloc[[row]], rows.iloc[row]):
-            np.testing.assert_allclose(
-                fit.predict(alone, type="prob"), expected[row : row + 1], 1e-14
-            )
+            np.testing.assert_allclose(scores(fit, alone), expected[row : row + 1], 1e-14)
     rt.save(fit, tmp_path / "model")
-    loaded = rt.load(tmp_path / "model").predict(rows, type="prob", unseen="error")
+    loaded = scores(rt.load(tmp_path / "model"), rows, unseen="error")
     pd.testing.assert_frame_equal(loaded, expected, check_exact=True)
 
 
 @every_column
-@each(LEARNERS)
+@every_learner
 def test_a_file_is_scored_as_predict_does(learner, column, tmp_path):
     fit, expected = fitted(learner, column)
-    model, new, scores = (str(tmp_path / name) for name in ("model", "new.csv", "scores.csv"))
+    model, new, output = (str(tmp_path / name) for name in ("model", "new.csv", "scores.csv"))
     rt.save(fit, model)
     rows_of(column).to_csv(new, index=False)
-    assert main(["score", model, new, "-o", scores]) == 0
-    np.testing.assert_allclose(pd.read_csv(scores)["prob_yes"], expected["yes"], 1e-13)
+    assert main(["score", model, new, "-o", output]) == 0
+    np.testing.assert_allclose(
+        pd.read_csv(output)["prob_yes" if fit.classes else "prediction"],
+        expected.iloc[:, -1],
+        1e-13,
+        1e-15,
+    )
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@every_column
+def test_sql_agrees_with_predict(column, engine):
+    rows = rows_of(column)
+    for learner in LEARNERS:
+        fit, _ = fitted(learner, column)
+        if (column, engine) in REFUSED or learner not in TREE_LEARNERS:
+            with pytest.raises(rt.RtreeError):
+                rt.to_sql(fit, dialect=engine)
+        else:
+            result = scored(engine, fit, rows, zone="America/New_York")
+            assert_predicted(result, fit, rows, learner.name)
