@@ -150,7 +150,7 @@ def test_a_forest_of_x_and_y_is_updated_and_pickles_without_its_executor():
         rt.update(fit.tree(1))
 
 
-@pytest.mark.parametrize("name", fits.RECIPES)
+@pytest.mark.parametrize("name", fits.IN_FORMAT_1)
 def test_a_format_1_model_is_updated_from_its_call(name):
     old = rt.load(REFERENCE / "format_1" / f"{name}.rtree")
     again = rt.update(old, data=fits.customers())

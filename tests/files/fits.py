@@ -61,6 +61,10 @@ RECIPES = {
     "boosting": lambda data: rt.boosting(CLASSES, data=data, mfinal=3),
     "glm": lambda data: rt.glm("churn ~ minutes + calls * vip + size", "binomial", data),
 }
+IN_FORMAT_1 = list(RECIPES)
+RECIPES |= {
+    "lm": lambda data: rt.lm("spend ~ minutes + calls * vip + size", data),
+}
 
 
 @cache

@@ -17,7 +17,15 @@ from rtree.files.model_file.blocks import BlockReader, BlockWriter
 from rtree.files.model_file.documents import to_document
 from rtree.models.single_tree import TreeFit
 from rtree.trees.structure import LEVELS, LINEAR
-from tests.files.fits import CLASSES, RECIPES, customers, fit_of, predictions, record_fields
+from tests.files.fits import (
+    CLASSES,
+    IN_FORMAT_1,
+    RECIPES,
+    customers,
+    fit_of,
+    predictions,
+    record_fields,
+)
 
 REFERENCE = Path(__file__).parent / "reference"
 FORMAT_1 = REFERENCE / "format_1"
@@ -107,13 +115,29 @@ def test_the_file_holds_no_training_predictors(name, path):
     assert sum(value.tobytes() in content for value in data.minutes.dropna().to_numpy()) <= n_cuts
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_format_1_files_load_for_good(name):
-    expected = json.loads(gzip.decompress((FORMAT_1 / "predictions.json.gz").read_bytes()))
-    fit = rt.load(FORMAT_1 / f"{name}.rtree")
-    np.testing.assert_allclose(predictions(fit), expected[name], rtol=1e-12)
-    assert repr(fit)
-    assert str(fit.summary())
+@pytest.mark.parametrize(
+    "file",
+    sorted(REFERENCE.glob("format_*/*.rtree")),
+    ids=lambda file: f"{file.parent.name}-{file.stem}",
+)
+def test_files_of_every_format_load_for_good(file, path):
+    expected = json.loads(gzip.decompress((file.parent / "predictions.json.gz").read_bytes()))
+    fit = rt.load(file)
+    for own in fit, saved_and_loaded(fit, path):
+        np.testing.assert_allclose(predictions(own), expected[file.stem], rtol=1e-12)
+        assert repr(own) == repr(fit)
+        assert str(own.summary()) == str(fit.summary())
+
+
+def test_format_1_files_keep_their_results_by_row():
+    forest, bagging = (rt.load(FORMAT_1 / f"{name}.rtree") for name in ("forest", "bagging"))
+    for old, new in (forest, fit_of("forest")), (bagging, fit_of("bagging")):
+        np.testing.assert_array_equal(old.predict(type="prob"), new.predict(type="prob"))
+        assert old.err_rate.equals(new.err_rate)
+    assert forest.y.tolist() == customers()["churn"].tolist()
+    assert rt.grow(forest, 2, data=customers()).err_rate.equals(
+        rt.grow(fit_of("forest"), 2).err_rate
+    )
 
 
 def test_records_change_only_with_the_format():
@@ -266,7 +290,7 @@ def places(node):
 def load_and_use(seed, path):
     """Edit a file at random. It must be refused, or else give a fit that works."""
     rng = random.Random(seed)
-    document, blocks = to_document(rt.load(FORMAT_1 / f"{rng.choice(list(RECIPES))}.rtree"))
+    document, blocks = to_document(rt.load(FORMAT_1 / f"{rng.choice(IN_FORMAT_1)}.rtree"))
     if rng.random() < 0.5:
         block = rng.choice([block for block in blocks if len(block)])
         extremes = [np.nan, np.inf, -1e308] if block.dtype.kind == "f" else [100, 127, 255]
