@@ -187,6 +187,36 @@ def table_calls(train, _):
     }
 
 
+def linear_calls(train, _):
+    numbers = "total_day_minutes ~ . - total_day_charge"
+    few = "y ~ international_plan + total_day_minutes + number_customer_service_calls"
+    telco = pd.concat([load("wa_churn").dropna()] * round(len(train) / 3500), ignore_index=True)
+    R.send(telco=telco)
+    R.run(f"""line <- lm({numbers}, train); short <- lm(total_day_minutes ~ y, train);
+        full <- glm(y ~ ., binomial, train); few <- glm({few}, binomial, train);
+        churn <- glm(churn ~ ., binomial, telco); invisible(loadNamespace("car"))""")
+    line, short = rt.lm(numbers, train), rt.lm("total_day_minutes ~ y", train)
+    full, small = rt.glm("y ~ .", "binomial", train), rt.glm(few, "binomial", train)
+    churn = rt.glm("churn ~ .", "binomial", telco)
+    return {
+        "lm": (lambda: rt.lm(numbers, train), f"lm({numbers}, train)"),
+        "summary of an lm": (lambda: rt.summary(line), "print(summary(line))"),
+        "prediction intervals": (
+            lambda: rt.predict(line, train, interval="prediction"),
+            'predict(line, train, interval = "prediction")',
+        ),
+        "anova of two lms": (lambda: rt.anova(short, line), "anova(short, line)"),
+        "anova of a glm": (lambda: rt.anova(full), "anova(full)"),
+        "drop1 of a glm": (lambda: rt.drop1(full), "drop1(full)"),
+        "step of an lm": (lambda: rt.step(line), "step(line)"),
+        "step of a glm, on the Telco data": (lambda: rt.step(churn), "step(churn)"),
+        "confint of a glm": (lambda: rt.confint(small), "suppressMessages(confint(few))"),
+        "cooks_distance": (lambda: rt.cooks_distance(full), "cooks.distance(full)"),
+        "vif": (lambda: rt.vif(full), "car::vif(full)"),
+        "plot an lm": plotted(lambda: rt.plot(line), "par(mfrow = c(2, 2)); plot(line)"),
+    }
+
+
 def timings(group, train):
     R.send(train=train)
     R.run("set.seed(1)")

@@ -81,8 +81,9 @@ def format_summary(
             f"F-statistic: {_short(f)} on {df_model} and {fit.df_residual} DF,  p-value: {p}",
         ]
     summary = LmSummary("\n".join([*lines, ""]))
-    summary.aliased = tests["Estimate"].isna().rename(None)
-    summary.coefficients = kept = Matrix(tests[~summary.aliased.to_numpy()])
+    aliased = np.isnan(tests.to_numpy()[:, 0])
+    summary.aliased = pd.Series(aliased, tests.index)
+    summary.coefficients = kept = Matrix(tests[~aliased] if aliased.any() else tests)
     summary.cov_unscaled = Matrix(unscaled, kept.index, kept.index)
     summary.sigma, summary.df = fit.sigma, (rank, fit.df_residual, len(tests))
     summary.r_squared, summary.adj_r_squared = r_squared, adjusted

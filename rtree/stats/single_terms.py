@@ -1,6 +1,6 @@
 """R's `drop1` and `add1`: what leaving out or adding each term does to a fit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from rtree.base.arguments import check_choice, check_number, checked
+from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import counted, listing, suggest
 from rtree.formulas.spelling import spell, spell_formula
@@ -21,8 +22,6 @@ from rtree.models.glm.outcome import read_rows
 from rtree.models.glm.submodels import Submodel, Submodels
 from rtree.printing.anova import Anova, wrap_formula
 from rtree.stats.variance import TESTS, Test, warn_if_dispersion_is_fixed
-
-UNCHANGED = "<none>"
 
 
 @checked
@@ -84,7 +83,7 @@ def _headed(
     kind: str, fit: LinearFit, terms: list[Term], models: list[Submodel], test: str, k: float
 ) -> Anova:
     check_test(fit, test)
-    table = compare(fit, list(map(label_of, terms)), models, test, check_number("k", k))
+    table = tabulate(compare(fit, models, test, check_number("k", k)), map(label_of, terms))
     return Anova.of(table, f"Single term {kind}\n\nModel:", wrap_formula(fit.formula))
 
 
@@ -196,10 +195,8 @@ def criterion(fit: LinearFit, k: float) -> float:
         return float(fit.nobs * np.log(fit.deviance / fit.nobs) + k * fit.rank)
 
 
-def compare(
-    fit: LinearFit, labels: Sequence[str], models: list[Submodel], test: str, k: float
-) -> pd.DataFrame:
-    """Tabulate the fit, and below it models that are each within it or around it."""
+def compare(fit: LinearFit, models: list[Submodel], test: str, k: float) -> dict[str, Floats]:
+    """Return a table's columns: for the fit, then for models that are each within it or around it."""
     ranks, deviances = map(np.array, zip((fit.rank, fit.deviance), *models, strict=True))
     deviances[ranks == fit.rank] = fit.deviance
     growth = np.append(np.nan, ranks[1:] - fit.rank)
@@ -225,4 +222,9 @@ def compare(
             if not fit.is_lm:
                 columns["scaled dev." if fit.family.estimates_dispersion else "LRT"] = ratios
             columns["Pr(>Chi)"] = special.chdtrc(tested, ratios)
-    return pd.DataFrame(columns, [UNCHANGED, *labels])
+    return columns
+
+
+def tabulate(columns: dict[str, Floats], labels: Iterable[str]) -> pd.DataFrame:
+    values = np.column_stack(list(columns.values()))
+    return pd.DataFrame(values, ["<none>", *labels], list(columns))

@@ -24,6 +24,7 @@ from rtree.stats.single_terms import (
     criterion,
     droppable,
     label_of,
+    tabulate,
     terms_in,
     without_each,
 )
@@ -135,10 +136,10 @@ def _best(
     fit: LinearFit, models: dict[Change, Submodel], test: str, k: float, shows: bool
 ) -> Change | None:
     changes = [change for change, model in models.items() if model.rank != fit.rank]
-    table = compare(fit, list(map(_label, changes)), [models[own] for own in changes], test, k)
-    order = np.argsort(table["AIC"].to_numpy(), kind="stable")
+    columns = compare(fit, [models[own] for own in changes], test, k)
+    order = np.argsort(columns["AIC"], kind="stable")
     if shows:
-        print(Anova(table.iloc[order]))
+        print(Anova(tabulate(columns, map(_label, changes)).iloc[order]))
     return changes[order[0] - 1] if order[0] else None
 
 

@@ -13,6 +13,7 @@ from rtree.base.messages import counted, listing
 from rtree.columns.column import as_array, read_column
 from rtree.frame.na_actions import na_omit
 from rtree.models.entry_point import entry_point
+from rtree.models.glm.columns import column_summaries, held_if_small
 from rtree.models.glm.design import INTERCEPT, Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.fit import GlmFit
@@ -81,7 +82,9 @@ def glm(
     check_counts(outcome, chosen, response_of(frame).name)
     design = Design.plan(parsed, frame.schema.predictors)
     offsets = np.zeros(len(frame.y)) if frame.offset is None else frame.offset
-    problem = Problem(chosen, design, frame.x, outcome.y, outcome.weights, offsets, settings)
+    with np.errstate(all="ignore"):
+        columns = held_if_small(design, frame.x)
+    problem = Problem(chosen, columns, frame.x, outcome.y, outcome.weights, offsets, settings)
     n_rows = int(np.count_nonzero(outcome.weights))
 
     # Steps that overflow or leave the family's range are found by their results, and halved.
@@ -93,7 +96,7 @@ def glm(
         _warn_if_unsettled(problem, solution)
         inverse_triangle, aliases = uncertainty(solution.step)
         rank, mu = len(aliases), chosen.mean(solution.eta)
-        means, spreads = column_summaries(design, frame.x)
+        means, spreads = column_summaries(columns, frame.x)
         return GlmFit(
             schema=frame.schema,
             training=frame,
@@ -186,14 +189,3 @@ def _null_deviance(problem: Problem, mu: Floats) -> float:
             return np.nan
     mean = np.average(y, weights=weights)
     return family.deviance(y, np.full(len(y), mean), weights) if np.ptp(y) else 0.0
-
-
-def column_summaries(design: Design, x: Floats) -> tuple[Floats, Floats]:
-    """Return each column's mean, and its standard deviation unless it is 0/1, which gives 1."""
-    n_rows = x.shape[1]
-    means = np.sum([matrix.sum(axis=1) for _, matrix in design.blocks(x)], axis=0) / n_rows
-    squares, is_flag = np.zeros(len(means)), np.ones(len(means), dtype=bool)
-    for _, matrix in design.blocks(x):
-        squares += np.square(matrix - means[:, None]).sum(axis=1)
-        is_flag &= np.all((matrix == 0) | (matrix == 1), axis=1)
-    return means, np.where(is_flag, 1.0, np.sqrt(squares / max(n_rows - 1, 1)))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack, qr_delete
 
 from rtree.base.arrays import Flags, Floats
 from rtree.base.errors import DataError
@@ -130,8 +131,6 @@ def _least_squares(problem: Problem, eta: Floats) -> Step:
 
 def decompose(design: Design, x: Floats, response: Floats, weights: Floats) -> Floats:
     """Return the R of a QR decomposition of the weighted columns, followed by the response."""
-    from scipy.linalg import lapack
-
     roots, width = np.sqrt(weights), len(design.column_names)
     triangle = np.zeros((width + 1, width + 1), order="F")
     for rows, matrix in design.blocks(x):
@@ -144,26 +143,29 @@ def decompose(design: Design, x: Floats, response: Floats, weights: Floats) -> F
     return triangle
 
 
+def triangle_of(matrix: Floats) -> Floats:
+    """Return the square R of the QR decomposition of a small matrix that is not wide."""
+    return np.triu(lapack.dgeqrf(matrix)[0][: matrix.shape[1]])
+
+
 def too_large() -> DataError:
     return DataError("The numbers are too large for a linear model. Rescale the largest columns.")
 
 
 def solve_triangle(triangle: Floats, weights: Floats, tolerance: float) -> Step:
-    from scipy.linalg import solve_triangular
-
     kept, reduced = drop_aliased(triangle, tolerance, int(np.count_nonzero(weights)))
     rank = np.count_nonzero(kept)
     coefficients = np.full(len(kept), np.nan)
     if rank:
-        coefficients[kept] = solve_triangular(reduced[:rank, :rank], reduced[:rank, -1])
+        coefficients[kept] = lapack.dtrtrs(reduced[:rank, :rank], reduced[:rank, -1])[0]
     return Step(coefficients, triangle, weights)
 
 
 def drop_aliased(triangle: Floats, tolerance: float, n_rows: int) -> tuple[Flags, Floats]:
     """Drop, from left to right, each column that those kept before it all but span."""
-    from scipy.linalg import qr_delete
-
     lengths = np.hypot.reduce(triangle[:, :-1], axis=0, initial=0)
+    if len(lengths) <= n_rows and np.all(np.abs(triangle.diagonal()[:-1]) > tolerance * lengths):
+        return np.ones(len(lengths), dtype=bool), triangle
     kept, rank = np.zeros(len(lengths), dtype=bool), 0
     rotation, reduced = np.eye(len(triangle), order="F"), triangle.copy(order="F")
     for column, length in enumerate(lengths):
@@ -182,14 +184,12 @@ def uncertainty(step: Step) -> tuple[Floats, Floats]:
     """Return the inverse of the kept columns' triangle, whose square is their covariance per
     unit of dispersion, and ``aliases[kept, aliased]``, which builds the others from them.
     """
-    from scipy.linalg import qr, solve_triangular
-
     aliased = np.isnan(step.coefficients)
     rank = int(np.count_nonzero(~aliased))
     if not rank:
         return np.empty((0, 0)), np.empty((0, len(aliased)))
-    triangle = qr(step.triangle[:, np.argsort(aliased, kind="stable")], mode="r")[0][:rank]
-    inverse = solve_triangular(triangle[:, :rank], np.eye(rank))
+    triangle = triangle_of(step.triangle[:, np.argsort(aliased, kind="stable")])[:rank]
+    inverse = lapack.dtrtri(triangle[:, :rank])[0]
     return np.ascontiguousarray(inverse), inverse @ triangle[:, rank:]
 
 

@@ -300,15 +300,16 @@ class LinearFit(Fit):
     def _tests(self) -> pd.DataFrame:
         from scipy import special
 
-        estimates, errors = self.coefficients, self.standard_errors
-        ratios = estimates / errors
+        estimates, errors = self.estimates, self.standard_errors
+        with np.errstate(all="ignore"):
+            ratios = estimates / errors
         if self.family.estimates_dispersion:
-            letter, tail = "t", special.stdtr(self.df_residual, -ratios.abs())
+            letter, tail = "t", special.stdtr(self.df_residual, -np.abs(ratios))
         else:
-            letter, tail = "z", special.ndtr(-ratios.abs())
+            letter, tail = "z", special.ndtr(-np.abs(ratios))
         titles = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
         table = np.column_stack([estimates, errors, ratios, 2 * tail])
-        return pd.DataFrame(table, index=estimates.index, columns=titles)
+        return pd.DataFrame(table, index=list(self.design.column_names), columns=titles)
 
     def _rows_to_predict(
         self, newdata: Any, offset: Any, unseen: str

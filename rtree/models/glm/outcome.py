@@ -45,7 +45,7 @@ def _drop_unused_levels(frame: ModelFrame) -> ModelFrame:
     """Recode the factors in place. A level with no rows has no coefficient, so it is unseen."""
     predictors = list(frame.schema.predictors)
     for position, predictor in enumerate(predictors):
-        if predictor.levels:
+        if predictor.levels and len(used_codes(frame.x[position])) < max(len(predictor.levels), 2):
             column = Column(
                 frame.x[position], "factor", predictor.levels, False, predictor.originals
             )

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import lapack
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.models.glm.design import Coding, Design
@@ -19,6 +20,7 @@ from rtree.models.glm.irls import (
     drop_aliased,
     solve,
     solve_without_columns,
+    triangle_of,
 )
 from rtree.models.glm.linear_fit import LinearFit
 from rtree.models.glm.outcome import read_outcome
@@ -43,8 +45,6 @@ class OrthonormalProblem(Problem):
         return np.nan_to_num(coefficients) @ self.x + self.offset
 
     def least_squares(self, response: Floats, weights: Floats) -> Step:
-        from scipy.linalg import lapack
-
         roots = np.sqrt(weights)
         scaled = self.x * roots
         factor, coefficients, failed = lapack.dposv(scaled @ scaled.T, scaled @ (roots * response))
@@ -121,7 +121,7 @@ class Submodels:
         return np.hstack([block for _, block in self.design.blocks(self._whole.x)])
 
     def _decomposed(self, columns: Ints) -> tuple[Flags, Floats]:
-        triangle = np.linalg.qr(self._triangle[:, [*columns, -1]], mode="r")
+        triangle = triangle_of(self._triangle[:, np.append(columns, -1)])
         return drop_aliased(triangle, self._tolerance, self._n_rows)
 
 

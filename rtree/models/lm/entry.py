@@ -8,8 +8,8 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
 from rtree.frame.na_actions import na_omit
 from rtree.models.entry_point import entry_point
+from rtree.models.glm.columns import column_summaries, held_if_small
 from rtree.models.glm.design import Design
-from rtree.models.glm.entry import column_summaries
 from rtree.models.glm.irls import LM_TOLERANCE, decompose, solve_triangle, too_large, uncertainty
 from rtree.models.glm.outcome import read_outcome, read_rows, response_of, settle_response
 from rtree.models.lm.fit import GAUSSIAN, LmFit
@@ -60,16 +60,17 @@ def lm(
 
     with np.errstate(all="ignore"):  # Overflow is found by its results.
         y = y if frame.offset is None else y - frame.offset
-        triangle = decompose(design, frame.x, y, row_weights)
+        columns = held_if_small(design, frame.x)
+        triangle = decompose(columns, frame.x, y, row_weights)
         step = solve_triangle(triangle, row_weights, LM_TOLERANCE)
         inverse_triangle, aliases = uncertainty(step)
         rank = len(aliases)
-        residuals = np.sqrt(row_weights) * (y - design.times(frame.x, step.coefficients))
+        residuals = np.sqrt(row_weights) * (y - columns.times(frame.x, step.coefficients))
         deviance = float(residuals @ residuals) if n_rows > rank else 0.0
         null_deviance = float(np.square(triangle[design.intercept :, -1]).sum())
         if not np.isfinite(deviance + null_deviance):
             raise too_large()
-        means, spreads = column_summaries(design, frame.x)
+        means, spreads = column_summaries(columns, frame.x)
         return LmFit(
             schema=frame.schema,
             training=frame,
