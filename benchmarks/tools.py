@@ -190,30 +190,32 @@ def table_calls(train, _):
 def linear_calls(train, _):
     numbers = "total_day_minutes ~ . - total_day_charge"
     few = "y ~ international_plan + total_day_minutes + number_customer_service_calls"
-    telco = pd.concat([load("wa_churn").dropna()] * round(len(train) / 3500), ignore_index=True)
+    telco = pd.concat(
+        [R.fetch("wa_churn", "modeldata").dropna()] * round(len(train) / 3500), ignore_index=True
+    )
     R.send(telco=telco)
-    R.run(f"""line <- lm({numbers}, train); short <- lm(total_day_minutes ~ y, train);
+    R.run(f"""linear <- lm({numbers}, train); short <- lm(total_day_minutes ~ y, train);
         full <- glm(y ~ ., binomial, train); few <- glm({few}, binomial, train);
         churn <- glm(churn ~ ., binomial, telco); invisible(loadNamespace("car"))""")
-    line, short = rt.lm(numbers, train), rt.lm("total_day_minutes ~ y", train)
+    linear, short = rt.lm(numbers, train), rt.lm("total_day_minutes ~ y", train)
     full, small = rt.glm("y ~ .", "binomial", train), rt.glm(few, "binomial", train)
     churn = rt.glm("churn ~ .", "binomial", telco)
     return {
         "lm": (lambda: rt.lm(numbers, train), f"lm({numbers}, train)"),
-        "summary of an lm": (lambda: rt.summary(line), "print(summary(line))"),
+        "summary of an lm": (lambda: rt.summary(linear), "print(summary(linear))"),
         "prediction intervals": (
-            lambda: rt.predict(line, train, interval="prediction"),
-            'predict(line, train, interval = "prediction")',
+            lambda: rt.predict(linear, train, interval="prediction"),
+            'predict(linear, train, interval = "prediction")',
         ),
-        "anova of two lms": (lambda: rt.anova(short, line), "anova(short, line)"),
+        "anova of two lms": (lambda: rt.anova(short, linear), "anova(short, linear)"),
         "anova of a glm": (lambda: rt.anova(full), "anova(full)"),
         "drop1 of a glm": (lambda: rt.drop1(full), "drop1(full)"),
-        "step of an lm": (lambda: rt.step(line), "step(line)"),
+        "step of an lm": (lambda: rt.step(linear), "step(linear)"),
         "step of a glm, on the Telco data": (lambda: rt.step(churn), "step(churn)"),
         "confint of a glm": (lambda: rt.confint(small), "suppressMessages(confint(few))"),
         "cooks_distance": (lambda: rt.cooks_distance(full), "cooks.distance(full)"),
         "vif": (lambda: rt.vif(full), "car::vif(full)"),
-        "plot an lm": plotted(lambda: rt.plot(line), "par(mfrow = c(2, 2)); plot(line)"),
+        "plot an lm": plotted(lambda: rt.plot(linear), "par(mfrow = c(2, 2)); plot(linear)"),
     }
 
 
@@ -229,7 +231,14 @@ def timings(group, train):
 def beside_r(_):
     columns = "rtree", "R", "Ratio", "rtree, 10 × rows", "R", "Ratio"
     heading("Other functions, on the churn data: seconds", "Call", *columns)
-    for group in (tree_calls, forest_calls, proximity_calls, table_calls, other_calls):
+    for group in (
+        tree_calls,
+        forest_calls,
+        proximity_calls,
+        table_calls,
+        linear_calls,
+        other_calls,
+    ):
         usual, larger = (timings(group, customers(copies)) for copies in (1, 10))
         for label in usual:
             pairs = usual[label], larger[label]

@@ -161,7 +161,9 @@ class Additions:
         formula = update_formula(fit.formula, spell_formula(None, terms, True) + " + .", ())
         self._formula, frame = read_rows(
             formula,
-            *map(given.get, ("data", "weights", "subset")),
+            given.get("data"),
+            given.get("weights"),
+            given.get("subset"),
             given.get("na_action", na_omit),
             given.get("offset"),
         )
@@ -196,7 +198,7 @@ def criterion(fit: LinearFit, k: float) -> float:
 
 
 def compare(fit: LinearFit, models: list[Submodel], test: str, k: float) -> dict[str, Floats]:
-    """Return a table's columns: for the fit, then for models that are each within it or around it."""
+    """Return a table's columns: for the fit, then for models within or around it."""
     ranks, deviances = map(np.array, zip((fit.rank, fit.deviance), *models, strict=True))
     deviances[ranks == fit.rank] = fit.deviance
     growth = np.append(np.nan, ranks[1:] - fit.rank)

@@ -97,7 +97,7 @@ def _compared(fits: Sequence[LinearFit], test: str) -> Anova:
     columns = dict(zip(titles, (left, deviances, df, falls), strict=True))
     numbers, width = range(1, len(fits) + 1), len(str(len(fits)))
     return Anova.of(
-        pd.DataFrame(columns | _tests(fits[left.argmin()], test, df, falls), numbers),
+        pd.DataFrame(columns | _tests(fits[int(left.argmin())], test, df, falls), numbers),
         f"Analysis of {kind} Table\n",
         *(f"Model {at:{width}}: {wrap_formula(fits[at - 1].formula)}" for at in numbers),
     )
@@ -162,10 +162,11 @@ def _have_same_rows(one: LinearFit, other: LinearFit) -> bool:
         return True
     ours, theirs = (_weighted_responses(fit) for fit in (one, other))
     # Rows may have been renumbered, or put in another order.
-    return np.array_equal(ours, theirs) or all(
-        np.array_equal(*(np.sort(pd.util.hash_pandas_object(own[at])) for own in (ours, theirs)))
-        for at in ours
-    )
+    return np.array_equal(ours, theirs) or np.array_equal(_fingerprint(ours), _fingerprint(theirs))
+
+
+def _fingerprint(rows: pd.DataFrame) -> Floats:
+    return np.sort(pd.util.hash_pandas_object(rows))
 
 
 def _weighted_responses(fit: LinearFit) -> pd.DataFrame:

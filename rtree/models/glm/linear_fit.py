@@ -78,7 +78,7 @@ class LinearFit(Fit):
     def formula(self) -> str:
         """The formula as R shows it, with its ``.`` written out."""
         plain = [own.name for own in self.schema.predictors if not own.expression]
-        order = getattr(self.arguments.get("data"), "columns", ())
+        order = data.columns if isinstance(data := self.arguments.get("data"), pd.DataFrame) else ()
         return expand_dot(self.schema.formula, plain, list(map(str, order)))
 
     @property

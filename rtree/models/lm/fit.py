@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 GAUSSIAN = Family("gaussian", "identity")
+# Residuals this small, beside the response, are rounding error.
+ROUNDING = 4e-15
 INTERVALS = ("none", "confidence", "prediction")
 
 
@@ -113,6 +115,9 @@ class LmFit(LinearFit):
         overview = Overview(*(getattr(self, name) for name in Overview._fields))
         residuals = None if self.training is None else self.residuals("pearson")
         with np.errstate(all="ignore"):
+            mean = self.column_means @ np.nan_to_num(self.estimates)
+            if self.sigma < ROUNDING * np.hypot(mean, np.sqrt(self.null_deviance / self.nobs)):
+                warn("The fit is perfect but for rounding, so its errors and tests mean nothing.")
             unscaled = self.inverse_triangle @ self.inverse_triangle.T
             return format_summary(overview, self._tests(), unscaled, residuals)
 

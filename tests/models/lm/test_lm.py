@@ -5,6 +5,7 @@ from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
 import rtree as rt
+from rtree.cli import main
 from tests.contract.learners import customers
 from tests.reference.datasets import load
 
@@ -105,3 +106,17 @@ def test_a_plot_of_many_rows_keeps_the_outlier():
     shown = rt.plot(fit, 1).lines[1].get_ydata()
     assert len(shown) <= 20_000
     assert shown.max() == fit.residuals().max()
+
+
+def test_the_summary_of_a_perfect_fit_warns():
+    with pytest.warns(rt.RtreeWarning, match="perfect"):
+        rt.summary(rt.lm("I(3 * wt - hp / 7) ~ wt + hp", CARS))
+
+
+def test_the_command_line_fits_and_scores(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    CARS.to_csv("cars.csv", index=False)
+    assert main(["fit", "cars.csv", "mpg ~ wt + factor(cyl)", "-l", "lm", "-o", "model"]) == 0
+    assert main(["score", "model", "cars.csv", "-o", "scores.csv"]) == 0
+    expected = rt.fitted(rt.lm("mpg ~ wt + factor(cyl)", CARS))
+    np.testing.assert_allclose(rt.read_csv("scores.csv")["prediction"], expected)
