@@ -95,13 +95,15 @@ def confusionMatrix(
     dnn: Sequence[str] = ("Prediction", "Reference"),
     prevalence: float | Mapping[Any, float] | None = None,
     mode: Mode = "sens_spec",
+    norm: Literal["overall", "average", "none"] = "overall",
 ) -> ConfusionMatrix:
     """Cross-tabulate predicted and actual classes, with caret's statistics and printout.
 
     The result has `table`, `overall`, `byClass` and `positive`, and plots.
 
     Args:
-        data: The predicted classes, or a table of counts with a row per predicted class.
+        data: The predicted classes, a table of counts with a row per predicted class, or a fit of
+            `train`, for the `table` and `accuracy` of its held-out rows.
         reference: The actual classes. Classes are matched by label, and two Series must have the
             same index.
         positive: The event, if there are two classes. As in caret, the first by default.
@@ -109,12 +111,15 @@ def confusionMatrix(
         prevalence: The event's rate in the population, or a rate for each class by label, where
             that differs from the sample's. It changes the predictive values.
         mode: Which rates are printed.
+        norm: For a fit of `train`: percentages of all rows, counts per resample, or counts.
 
     >>> import rtree as rt
     >>> matrix = rt.confusionMatrix(["no", "no", "yes"], ["no", "yes", "yes"], positive="yes")
     >>> matrix.byClass[["Sensitivity", "Specificity"]].tolist()
     [0.5, 1.0]
     """
+    if hasattr(type(data), "resampled_confusion"):
+        return data.resampled_confusion(norm if reference is None else reference)
     check_choice("mode", mode, ("sens_spec", "prec_recall", "everything"))
     if isinstance(dnn, str) or not isinstance(dnn, Sequence) or len(dnn) != 2:
         raise ArgumentError(f"dnn must be two titles, for the rows and the columns, not {dnn!r}.")

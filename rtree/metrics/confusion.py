@@ -4,6 +4,7 @@ import numpy as np
 from scipy import special
 
 from rtree.base.arrays import Floats, Ints
+from rtree.rcompat.sums import r_sum
 
 
 def count_pairs(predicted: Ints, actual: Ints, n_classes: int) -> Ints:
@@ -21,9 +22,10 @@ def exact_interval(hits: Floats | Ints | int, trials: Floats | Ints | int) -> tu
 
 def kappa(counts: Ints) -> float:
     """Return Cohen's kappa: the share of the accuracy that chance leaves to be won."""
-    shares = counts / counts.sum()
-    by_chance = shares.sum(axis=0) @ shares.sum(axis=1)
-    return float((np.trace(shares) - by_chance) / (1 - by_chance)) if by_chance < 1 else np.nan
+    total = counts.sum()
+    by_chance = r_sum(counts.sum(axis=0) / total * (counts.sum(axis=1) / total))
+    beyond_chance = np.trace(counts) / total - by_chance
+    return float(beyond_chance / (1 - by_chance)) if by_chance < 1 else np.nan
 
 
 def mcnemar_p_value(counts: Ints) -> float:

@@ -1,7 +1,8 @@
 """The learners. The command line, the model file, the reference and the contract tests read this.
 
 A learner is a folder here, with its function in `entry.py`, the class of its fit in `fit.py`, and
-what a model file needs to know in `saved.py`. Nothing of it is imported until it is used.
+what a model file needs to know in `saved.py`, and any methods for `train` in `train_methods.py`.
+Nothing of it is imported until it is used.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from rtree.models.fit import Fit
+    from rtree.models.train_method import Method
 
 
 class Learner(NamedTuple):
@@ -20,6 +22,8 @@ class Learner(NamedTuple):
     description: str
     regresses: bool = True
     classifies: bool = True
+    train_methods: tuple[str, ...] = ()  # `varImp` measures a bare fit by the first
+    package: str = "models"
 
     @property
     def function(self) -> Callable[..., "Fit"]:
@@ -39,7 +43,7 @@ class Learner(NamedTuple):
         self._module("saved").validate(fit)
 
     def _module(self, name: str) -> Any:
-        return import_module(f"rtree.models.{self.folder}.{name}")
+        return import_module(f"rtree.{self.package}.{self.folder}.{name}")
 
 
 LEARNERS = {
@@ -51,6 +55,7 @@ LEARNERS = {
             "RpartFit",
             "rpart",
             "A classification, regression, rate or survival tree",
+            train_methods=("rpart", "rpart2"),
         ),
         Learner(
             "randomForest",
@@ -58,9 +63,14 @@ LEARNERS = {
             "ForestFit",
             "random_forest",
             "A classification, regression or unsupervised forest",
+            train_methods=("rf",),
         ),
-        Learner("lm", "lm", "LmFit", "lm", "A linear model", classifies=False),
-        Learner("glm", "glm", "GlmFit", "glm", "A generalised linear model"),
+        Learner(
+            "lm", "lm", "LmFit", "lm", "A linear model", classifies=False, train_methods=("lm",)
+        ),
+        Learner(
+            "glm", "glm", "GlmFit", "glm", "A generalised linear model", train_methods=("glm",)
+        ),
         Learner("c45", "c45", "C45Fit", "c45", "A pruned multiway tree", regresses=False),
         Learner("id3", "id3", "Id3Fit", "id3", "An unpruned multiway tree", regresses=False),
         Learner(
@@ -70,12 +80,29 @@ LEARNERS = {
             "oblique_tree",
             "A tree that splits on sums of predictors",
         ),
-        Learner("bagging", "bagging", "BaggingFit", "bagging", "Trees on bootstrap samples"),
+        Learner(
+            "bagging",
+            "bagging",
+            "BaggingFit",
+            "bagging",
+            "Trees on bootstrap samples",
+            train_methods=("treebag",),
+        ),
         Learner("boosting", "boosting", "BoostingFit", "boosting", "AdaBoost", regresses=False),
     )
 }
+# Everything that makes a fit: `train` does so by way of a learner.
+FIT_MAKERS = (
+    *LEARNERS.values(),
+    Learner("train", "tuned", "TrainFit", "train", "A tuned learner", package="resampling"),
+)
+TRAIN_METHODS = {name: own for own in LEARNERS.values() for name in own.train_methods}
+
+
+def train_method(name: str) -> "Method":
+    return TRAIN_METHODS[name]._module("train_methods").METHODS[name]
 
 
 def learner_of(fit: object) -> Learner | None:
     """Return the learner that made a fit. One tree taken out of an ensemble has none."""
-    return next((own for own in LEARNERS.values() if own.class_name == type(fit).__name__), None)
+    return next((own for own in FIT_MAKERS if own.class_name == type(fit).__name__), None)

@@ -1,7 +1,9 @@
 """Comparing learners and their settings on the same folds."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -11,11 +13,11 @@ from rtree.base.arguments import check_choice, check_count, checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
-from rtree.base.threads import progress
 from rtree.columns.coercion import used_codes
 from rtree.columns.source import Source, as_pandas
 from rtree.evaluation.outcomes import read_outcome
 from rtree.formulas.scope import Scope
+from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response
 from rtree.metrics.confusion import count_pairs, kappa
 from rtree.metrics.folds import stratified_folds
@@ -25,6 +27,9 @@ from rtree.models.fit import Fit
 from rtree.rcompat.labels import label_of
 from rtree.rcompat.random import independent_seed
 from rtree.resampling.candidates import Candidate, Learner, list_candidates
+from rtree.resampling.engine import Resample, run_trials
+from rtree.resampling.folds import fold_masks
+from rtree.resampling.strata import refuse_missing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -90,7 +95,7 @@ def cross_validate(
     learners: Learner | Fit | Sequence[Learner | Fit] | Mapping[str, Learner | Fit],
     *,
     grid: Mapping[str, Iterable[Any]] | None = None,
-    folds: int = 10,
+    folds: Any = 10,
     metric: Metric | None = None,
     positive: object = None,
     seed: int | None = None,
@@ -110,7 +115,8 @@ def cross_validate(
             with the arguments that it was made with.
         grid: Values to try, by argument. Each learner tries every combination of those it takes.
         folds: How many parts to cut the rows into. Each gets its share of every class, or of every
-            range of a numeric response.
+            range of a numeric response. Or your own folds: a label for each row, a column's name,
+            or a dict of masks from `createFolds` or `groupKFold`.
         metric: What picks the best. By default "auc" for two classes, "accuracy" for more and
             "rmse" for numbers.
         positive: The event, if there are two classes. By default yes, true or 1, or else the rarer.
@@ -124,11 +130,15 @@ def cross_validate(
     """
     candidates = list_candidates(learners, {} if grid is None else grid)
     frame = as_pandas(data)
+    given = None if isinstance(folds, Real) else _read_folds(folds, Source(frame))
+    if isinstance(folds, str):
+        frame = frame.drop(columns=folds, errors="ignore")
     response, y, rows = read_outcome(formula, Scope(Source(frame)), "as_is")
     task = _Task(formula, frame.iloc[rows], response, y, _event(response, y, positive))
     metric_name = check_choice("metric", metric or task.measures[0], task.measures)
-    n_folds, seed = check_count("folds", folds, 2), independent_seed(seed)
-    fold_of = task.deal(n_folds, seed)
+    seed = independent_seed(seed)
+    fold_of = task.deal(check_count("folds", folds, 2), seed) if given is None else given[rows]
+    fold_of = np.unique(fold_of, return_inverse=True)[1]
     table, scores = _tabulate(candidates, task.run(candidates, fold_of, seed), task.measures)
     return CrossValidation(
         table,
@@ -174,22 +184,22 @@ class _Task:
     def run(self, candidates: list[Candidate], fold_of: Ints, seed: int) -> Floats:
         """Return ``scores[candidate, fold, measure]``."""
         defaults = {"seed": seed} | ({} if self.event is None else {"family": "binomial"})
-        n_folds, n_unscored = int(fold_of.max()) + 1, 0
-        scores = np.empty((len(candidates), n_folds, len(self.measures)))
-        with progress(n_folds * len(candidates), "fit") as advance:
-            for fold in range(n_folds):
-                held_out = fold_of == fold
-                train, test, predictions = self.frame[~held_out], self.frame[held_out], []
-                for candidate in candidates:
-                    fit = candidate.fit(self.formula, train, defaults)
-                    predictions.append(self._predict(fit, test))
-                    advance(1)
+
+        def evaluate(resample: Resample, at: int) -> Floats:
+            fit = candidates[at].fit(self.formula, self.frame[resample.training], defaults)
+            return self._predict(fit, self.frame[resample.held_out])
+
+        parts = fold_masks(fold_of, of_training=True).items()
+        resamples, n_unscored = [Resample.of(*part, len(self.y)) for part in parts], 0
+        scores = np.empty((len(candidates), len(resamples), len(self.measures)))
+        with closing(run_trials(evaluate, resamples, len(candidates))) as trials:
+            for fold, predictions in enumerate(trials):
                 scored = ~np.isnan(predictions).any(axis=(0, 1))
                 n_unscored += int(np.count_nonzero(~scored))
-                actual = self.y[held_out][scored]
+                actual = self.y[resamples[fold].held_out][scored]
                 if len(np.unique(actual)) < (1 if self.event is None else 2):
                     raise DataError(
-                        f"A learner predicted too few rows of fold {fold + 1} to be judged. "
+                        f"Fold {fold + 1} lacks a class, or predictions, so it cannot be judged. "
                         "Fill the gaps in the data, or use fewer folds."
                     )
                 scores[:, fold] = [self._score(each[:, scored], actual) for each in predictions]
@@ -223,6 +233,22 @@ class _Task:
             return of_classes
         chances, is_event = predicted[1], actual == self.event
         return [rank_scores(chances, is_event).auc(), brier_score(chances, is_event), *of_classes]
+
+
+def _read_folds(folds: Any, source: Source) -> Floats:
+    """Return a code for each row's fold. Masks may mark either side of their folds."""
+    if not isinstance(folds, Mapping):
+        return refuse_missing(read_vector(folds, "folds", source), "folds").values
+    masks = [read_vector(mask, f"folds[{name!r}]", source) for name, mask in folds.items()]
+    if masks and all(mask.kind == "logical" for mask in masks):
+        marked = np.array([mask.values == 1 for mask in masks])
+        for held_out in (marked, ~marked):
+            if (held_out.sum(axis=0) == 1).all():
+                return held_out.argmax(axis=0).astype(np.float64)
+    raise ArgumentError(
+        "folds must be boolean masks that put each row in one fold. For repeated or overlapping "
+        "resamples, use train() with trainControl(index=)."
+    )
 
 
 def _event(response: Response, y: Floats, positive: object) -> int | None:

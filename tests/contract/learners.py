@@ -49,6 +49,12 @@ VARIANTS = {
 }
 
 
+def tuned(formula, data, **arguments):
+    control = rt.trainControl("cv", 3, savePredictions=True, classProbs=True)
+    settings = {"na_action": "na_pass", "preProcess": "center", "seed": 1}
+    return rt.train(formula, data, "rf", ntree=15, trControl=control, **settings | arguments)
+
+
 def learners_of(*kinds):
     return [
         Learner(name, entry, own.regresses, own.classifies)
@@ -62,7 +68,7 @@ def learners_of(*kinds):
 SINGLE_TREES = learners_of(rt.TreeFit)
 FORESTS = learners_of(rt.ForestFit)
 TREE_LEARNERS = learners_of(rt.TreeFit, rt.EnsembleFit)
-LEARNERS = learners_of(rt.Fit)
+LEARNERS = [*learners_of(rt.Fit), Learner("train", tuned)]
 LINEAR_MODELS = learners_of(rt.LmFit, rt.GlmFit)
 
 

@@ -12,7 +12,7 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.files.model_file.blocks import ELEMENT_TYPES
 from rtree.files.model_file.records import SHARED_RECORDS, field_types
 from rtree.frame.model_frame import ModelFrame
-from rtree.models.registry import LEARNERS
+from rtree.models.registry import FIT_MAKERS
 
 
 @cache
@@ -79,7 +79,7 @@ def predictions(fit):
 
 
 RECORDS = SHARED_RECORDS | {
-    name: kind for learner in LEARNERS.values() for name, kind in learner.records.items()
+    name: kind for learner in FIT_MAKERS for name, kind in learner.records.items()
 }
 
 

@@ -14,7 +14,7 @@ from rtree.columns.column import Column
 from rtree.formulas.scope import Memory
 from rtree.frame.schema import Predictor, Response, Schema
 from rtree.models.given_arguments import Arguments
-from rtree.models.registry import LEARNERS, learner_of
+from rtree.models.registry import FIT_MAKERS, learner_of
 from rtree.models.single_tree import TreeFit
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.statistics import NodeStatistics
@@ -34,7 +34,7 @@ SHARED_RECORDS: dict[str, type] = {
     "ensemble": Ensemble,
     "single_tree": TreeFit,
 }
-_LEARNERS_BY_RECORD = {learner.record: learner for learner in LEARNERS.values()}
+_LEARNERS_BY_RECORD = {learner.record: learner for learner in FIT_MAKERS}
 _ARRAY_KINDS: dict[Any, str] = {Floats: "f", Ints: "iu", Flags: "b"}
 
 

@@ -96,6 +96,8 @@ class BaggingFit(CartEnsembleFit):
         return scores.astype(np.float64), index
 
     def _member_rows(self, k: int, training: ModelFrame) -> ModelFrame:
+        if self.seed is None:  # drawn from R's stream, which cannot be replayed
+            return training
         n_rows = len(training.y)
-        copies = draw_sample(self.seed or 0, k, n_rows, self.sample_size)
+        copies = draw_sample(self.seed, k, n_rows, self.sample_size)
         return training.take(np.repeat(np.arange(n_rows), copies))

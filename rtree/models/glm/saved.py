@@ -3,6 +3,7 @@
 import numpy as np
 
 from rtree.base.integrity import require, require_shapes
+from rtree.frame.schema import Predictor
 from rtree.models.glm.design import MAX_ORDERED_LEVELS, Coding, Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.linear_fit import LinearFit
@@ -10,8 +11,7 @@ from rtree.models.glm.linear_fit import LinearFit
 RECORDS: dict[str, type] = {"glm_family": Family, "glm_design": Design, "glm_coding": Coding}
 
 
-def validate(fit: LinearFit) -> None:
-    design, predictors = fit.design, fit.schema.predictors
+def validate_design(design: Design, predictors: tuple[Predictor, ...]) -> None:
     for coding in (coding for term in design.terms for coding in term):
         n_read = coding.width if coding.style == "numbers" else 1
         is_there = coding.width > 0 and 0 <= coding.position <= len(predictors) - n_read
@@ -30,6 +30,11 @@ def validate(fit: LinearFit) -> None:
         and width == (design.term_columns[-1].stop if design.terms else design.intercept),
         "the terms do not match the coefficients",
     )
+
+
+def validate(fit: LinearFit) -> None:
+    validate_design(fit.design, fit.schema.predictors)
+    width = len(fit.design.column_names)
     require_shapes(fit, estimates=(width,), column_means=(width,), column_spreads=(width,))
     rank = int(np.count_nonzero(~np.isnan(fit.estimates)))
     require_shapes(fit, inverse_triangle=(rank, rank), aliases=(rank, width - rank))

@@ -3,22 +3,27 @@
 import sys
 import uuid
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
-from rtree.base.arrays import Ints
 from rtree.base.errors import UnknownArgumentError
 from rtree.base.threads import TASKS_AHEAD_PER_THREAD, thread_count
-from rtree.growing.forest.out_of_bag import BatchResult
-from rtree.growing.forest.parallel.job import Job
+
+
+class Job(Protocol):
+    """What all tasks share. It is sent to each worker once."""
+
+    def run(self, task: Any, /) -> Any:
+        """Return a result that is true as a condition."""
+
 
 # In a worker: the latest job that it was sent. It stays until the next one replaces it.
 _held: dict[str, Job] = {}
 
 
-def map_on_executor(executor: Any, job: Job, tasks: list[Ints]) -> Iterator[BatchResult]:
+def map_on_executor(executor: Any, job: Job, tasks: Iterable[Any]) -> Iterator[Any]:
     """Yield each task's batch, in order."""
     distributed = sys.modules.get("distributed")
     if distributed is not None and isinstance(executor, distributed.Client):
@@ -31,13 +36,13 @@ def map_on_executor(executor: Any, job: Job, tasks: list[Ints]) -> Iterator[Batc
     )
 
 
-def _map_on_dask(client: Any, job: Job, tasks: list[Ints]) -> Iterator[BatchResult]:
+def _map_on_dask(client: Any, job: Job, tasks: Iterable[Any]) -> Iterator[Any]:
     # As a task's result, the job reaches each worker once, and the scheduler can rebuild it
     # even when every worker that held it is lost. Scattered data would be gone for good.
     shared = client.submit(_OpaqueJob(job), key=f"rtree-job-{uuid.uuid4().hex}")
     # Falling priority makes batches finish in about the order in which they are collected.
     futures = deque(
-        client.submit(Job.run, shared, task, pure=False, priority=-number)
+        client.submit(type(job).run, shared, task, pure=False, priority=-number)
         for number, task in enumerate(tasks)
     )
     try:
@@ -58,7 +63,7 @@ class _OpaqueJob:
         return self._job
 
 
-def _map_on_pool(pool: Executor, job: Job, tasks: list[Ints]) -> Iterator[BatchResult]:
+def _map_on_pool(pool: Executor, job: Job, tasks: Iterable[Any]) -> Iterator[Any]:
     """A pool cannot address its workers. The first tasks carry the job, one per worker; later ones
     only name it, and are sent again with the job if they meet a worker that lacks it.
     """
@@ -82,7 +87,7 @@ def _map_on_pool(pool: Executor, job: Job, tasks: list[Ints]) -> Iterator[BatchR
             future.cancel()
 
 
-def _run_held(name: str, job: Job | None, task: Ints) -> BatchResult | None:
+def _run_held(name: str, job: Job | None, task: Any) -> Any:
     if job is not None:
         _held.clear()
         _held[name] = job

@@ -1,0 +1,74 @@
+"""`train`'s method "treebag": ipred's bagging, with its draws from R's stream."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arrays import Floats
+from rtree.frame.model_frame import ModelFrame
+from rtree.growing.ensembles.members import Member
+from rtree.models.bagging.entry import FULL_TREES
+from rtree.models.bagging.fit import BaggingFit
+from rtree.models.cart.control import choose_control
+from rtree.models.cart.train_methods import grow, improvements
+from rtree.models.limits import check_tree_count
+from rtree.models.train_method import Grid, Method, Prediction, Setting
+from rtree.rcompat.collation import collate
+from rtree.rcompat.random import draw_positions
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.structure import STOP
+
+
+class Bagged(Method):
+    label = "Bagged CART"
+
+    @property
+    def argument_names(self) -> list[str]:
+        return ["nbagg", "control", "n_jobs"]
+
+    def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> BaggingFit:
+        nbagg, n_rows = check_tree_count("nbagg", arguments.get("nbagg", 25)), len(rows.y)
+        control = arguments.get("control")
+        if control is None and rows.schema.response and rows.schema.response.levels:
+            control = FULL_TREES
+        control = choose_control(control, {})._replace(xval=0)
+        trees, improved = [], np.zeros(len(rows.x))
+        for _ in range(nbagg):
+            fit = grow(rows.take(draw_positions(n_rows, n_rows, True)), control, arguments)
+            improved += improvements(fit)
+            # In an ensemble every row must reach a leaf.
+            fallback = fit.tree.nodes["fallback"]
+            fallback[~fit.tree.is_leaf & (fallback == STOP)] = 0
+            trees.append(Member(fit.tree, fit.statistics).for_packing())
+        return BaggingFit(
+            schema=rows.schema,
+            call=f'train(method = "treebag", nbagg = {nbagg})',
+            training=rows,
+            ensemble=Ensemble.pack(trees),
+            impurity_decrease=improved / nbagg,  # with the competitors', as caret counts it
+            seed=None,
+            sample_size=n_rows,
+            is_bootstrap=True,
+            pruned=False,
+            oob=None,
+            oob_errors=None,
+        )
+
+    def predict_held_out(
+        self, rows: ModelFrame, x: Floats, group: Grid, arguments: dict[str, Any]
+    ) -> list[Prediction]:
+        values, shares = prediction = self.predict(self.fit(rows, group[0], arguments), x)
+        if shares is not None:
+            leads = shares == shares.max(axis=1, keepdims=True)
+            for row in np.flatnonzero(leads.sum(axis=1) > 1):
+                tied = np.flatnonzero(leads[row])
+                values[row] = tied[draw_positions(len(tied), 1)[0]]
+        return [prediction]
+
+    def importance(self, fit: BaggingFit) -> pd.DataFrame:
+        names = fit.schema.names
+        return pd.DataFrame({"Overall": fit.impurity_decrease}, names).loc[collate(names)]
+
+
+METHODS = {"treebag": Bagged()}

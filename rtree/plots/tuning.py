@@ -1,0 +1,58 @@
+"""Resampled scores: along a tuning parameter, and of several models."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from rtree.base.arrays import Floats
+from rtree.plots.canvas import BLUE, GRID, INK, colours, finish, new_axes, plain
+
+
+def plot_tuning(
+    settings: pd.DataFrame, means: Floats, errors: Floats, best: int, title: str, ax: Axes | None
+) -> Axes:
+    """Draw the means along the parameter of most values, with a line for each of the others."""
+    ax, along = new_axes(ax), settings.nunique().idxmax()
+    x, others = settings[along].to_numpy(np.float64), settings.drop(columns=along)
+    names = np.array(
+        [", ".join(f"{name} {own[at]:g}" for name, own in others.items()) for at in range(len(x))]
+    )
+    lines = list(dict.fromkeys(names.tolist()))
+    has_errors = not np.isnan(errors).all()
+    for name, colour in zip(lines, colours(len(lines)), strict=True):
+        rows = np.flatnonzero(names == name)[np.argsort(x[names == name])]
+        bars = errors[rows] if has_errors else None
+        label = plain(name) or ("mean ± standard error" if has_errors else "score")
+        ax.errorbar(x[rows], means[rows], bars, marker="o", color=colour, capsize=3, label=label)
+    ax.plot(x[best], means[best], "o", ms=13, mfc="none", color=INK, label="chosen")
+    if (x % 1 == 0).all():
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel=plain(along), ylabel=plain(title))
+    ax.grid(axis="y", color=GRID)
+    ax.legend(frameon=False)
+    return finish(ax)
+
+
+def plot_spreads(scores: Floats, names: Sequence[str], measure: str, ax: Axes | None) -> Axes:
+    """Draw a box of ``scores[resample, model]`` for each model, over the scores themselves."""
+    ax = new_axes(ax, (6.4, min(1.6 + 0.55 * len(names), 20)))
+    known = [own[~np.isnan(own)] for own in scores.T]
+    places = np.arange(len(names))
+    boxes = ax.boxplot(
+        known,
+        positions=places,
+        orientation="horizontal",
+        widths=0.5,
+        showfliers=False,
+        medianprops={"color": INK},
+    )
+    (dots,) = ax.plot(scores.ravel(), np.resize(places, scores.size), "o", color=BLUE, alpha=0.4)
+    ax.set_yticks(places, map(plain, names))
+    ax.set(xlabel=plain(measure), ylabel="Model", ylim=(len(names) - 0.5, -0.5))
+    ax.grid(axis="x", color=GRID)
+    handles, labels = [dots, boxes["boxes"][0]], ["one resample", "median and quartiles"]
+    ax.legend(handles, labels, frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    return finish(ax)

@@ -1,0 +1,203 @@
+"""caret's `resamples`: several fits of `train`, compared on the resamples that they share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from rtree.base.arguments import check_choice, check_number, checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, UnknownArgumentError
+from rtree.base.messages import listing
+from rtree.printing.matrix import Matrix
+from rtree.printing.p_values import format_p_values
+from rtree.printing.tables import format_text_matrix
+from rtree.rcompat.collation import collate
+from rtree.rcompat.number_format import format_numbers
+from rtree.resampling.folds import named
+from rtree.resampling.tuned.fit import TrainFit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's"]
+
+
+class Summary(NamedTuple):
+    """A printout, and its table for each measure."""
+
+    text: str
+    statistics: dict[str, pd.DataFrame]
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Resamples:
+    """The result of `resamples`."""
+
+    models: tuple[str, ...]
+    metrics: tuple[str, ...]
+    names: tuple[str, ...]
+    scores: Floats  # [resample, model, measure]
+
+    @property
+    def values(self) -> pd.DataFrame:
+        """A row per resample, and a column such as ``rf~Accuracy`` per model and measure."""
+        columns = [f"{model}~{metric}" for model in self.models for metric in self.metrics]
+        table = pd.DataFrame(self.scores.reshape(len(self.names), -1), columns=columns, copy=True)
+        table.insert(0, "Resample", self.names)
+        return table
+
+    @checked
+    def summary(self) -> Summary:
+        """Return each model's quartiles and mean, in a table for each measure."""
+        tables = {}
+        for at, metric in enumerate(self.metrics):
+            scores = pd.DataFrame(self.scores[:, :, at], columns=list(self.models))
+            table = scores.describe().loc[["min", "25%", "50%", "mean", "75%", "max"]].T
+            tables[metric] = Matrix(
+                table.assign(n=scores.isna().sum()).set_axis(STATISTICS, axis=1)
+            )
+        parts = [f"{metric} \n{table!r}\n" for metric, table in tables.items()]
+        return Summary("\n".join([self._heading(), "", *parts]), tables)
+
+    @checked
+    def diff(self, confLevel: float = 0.95) -> "Differences":
+        """Compare each two models by a paired t-test, with Bonferroni's correction."""
+        pairs = list(combinations(range(len(self.models)), 2))
+        alpha, rows = (1 - check_number("confLevel", confLevel, 0, 1)) / len(pairs), {}
+        for at, metric in enumerate(self.metrics):
+            for first, second in pairs:
+                leads = pd.Series(self.scores[:, first, at] - self.scores[:, second, at])
+                mean, error, df = np.float64(leads.mean()), leads.sem(), leads.count() - 1
+                with np.errstate(all="ignore"):
+                    p = np.minimum(len(pairs) * 2 * special.stdtr(df, -abs(mean / error)), 1)
+                margin = error * special.stdtrit(df, 1 - alpha / 2)
+                key = metric, self.models[first], self.models[second]
+                rows[key] = mean, mean - margin, mean + margin, p
+        table = pd.DataFrame(rows, ["estimate", "low", "high", "p_value"]).T
+        return Differences(
+            self.models, self.metrics, table.rename_axis(["metric", "model", "minus"])
+        )
+
+    @checked
+    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw a box plot of each model's scores, by default on the first measure."""
+        from rtree.plots.tuning import plot_spreads
+
+        name = check_choice("metric", metric or self.metrics[0], self.metrics)
+        return plot_spreads(self.scores[:, :, self.metrics.index(name)], self.models, name, ax)
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}\nPerformance metrics: {', '.join(self.metrics)} "
+
+    def _heading(self) -> str:
+        return f"Models: {', '.join(self.models)} \nNumber of resamples: {len(self.names)} "
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Differences:
+    """The result of `diff`."""
+
+    models: tuple[str, ...]
+    metrics: tuple[str, ...]
+    # A row per measure and pair: the mean difference, its interval, and the corrected p-value.
+    table: pd.DataFrame
+
+    @checked
+    def summary(self) -> Summary:
+        """Return the differences above the diagonal and their p-values below, for each measure."""
+        size, tables = len(self.models), {}
+        upper = np.triu_indices(size, 1)
+        lines = [
+            "p-value adjustment: bonferroni ",
+            "Upper diagonal: estimates of the difference",
+            "Lower diagonal: p-value for H0: difference = 0",
+            "",
+        ]
+        for metric in self.metrics:
+            own = self.table.loc[metric]
+            numbers, texts = np.full((size, size), np.nan), np.full((size, size), "", object)
+            numbers[upper], numbers.T[upper] = own["estimate"], own["p_value"]
+            texts[upper] = format_numbers(own["estimate"], 4)
+            texts.T[upper] = format_p_values(own["p_value"], 4)
+            tables[metric] = pd.DataFrame(numbers, list(self.models), list(self.models))
+            matrix = format_text_matrix(texts.T.tolist(), self.models, self.models, right=False)
+            lines += [f"{metric} ", matrix, ""]
+        return Summary("\n".join(lines), tables)
+
+    def __repr__(self) -> str:
+        return (
+            f"Models: {', '.join(self.models)} \nMetrics: {', '.join(self.metrics)} \n"
+            f"Number of differences: {len(self.table) // len(self.metrics)} \n"
+            "p-value adjustment: bonferroni "
+        )
+
+
+@checked
+def resamples(
+    x: Mapping[str, TrainFit] | Sequence[TrainFit], modelNames: Sequence[str] | None = None
+) -> Resamples:
+    """Gather the scores of fits of `train` that used the same resamples.
+
+    To get the same resamples, call `set_seed` with one seed before each `train`, or give each the
+    same ``seed=`` or ``trainControl(index=)``. The result has `values`, `summary`, `diff` and
+    `plot`.
+
+    >>> import rtree as rt
+    >>> iris, methods = rt.data("iris"), ["rpart", "rpart2"]
+    >>> rt.resamples({name: rt.train("Species ~ .", iris, name, seed=1) for name in methods})
+    Models: rpart, rpart2
+    Number of resamples: 25
+    Performance metrics: Accuracy, Kappa
+    """
+    fits = list(x.values() if isinstance(x, Mapping) else x if isinstance(x, Sequence) else ())
+    if len(fits) < 2 or not all(isinstance(fit, TrainFit) for fit in fits):
+        raise UnknownArgumentError(
+            "resamples() needs a dict or list of two or more fits of train()."
+        )
+    default = x if isinstance(x, Mapping) else named("Model", fits)
+    models = tuple(map(str, default if modelNames is None else modelNames))
+    if not len(set(models)) == len(models) == len(fits):
+        raise ArgumentError(f"modelNames must be {len(fits)} different names.")
+    tables, keys = [], []
+    for model, fit in zip(models, fits, strict=True):
+        if fit.scores is None or fit.scores.by_resample is None:
+            raise ArgumentError(
+                f'{model!r} has no score for each resample. Fit it with trainControl("cv").'
+            )
+        own = fit.scores.by_resample[:, fit.best], fit.scores.resample_names, fit.scores.measures
+        tables.append(pd.DataFrame(*own).sort_index())
+        keys.append(fit.scores.fingerprint)
+    if others := [model for model, key in zip(models, keys, strict=True) if key != keys[0]]:
+        raise ArgumentError(
+            f"{listing(others)} used other resamples than {models[0]!r}, so their scores cannot be "
+            "paired. Use the same rows, and call set_seed() with the same seed before each train()."
+        )
+    metrics = tuple(collate(set.intersection(*map(set, tables))))
+    if not metrics:
+        raise ArgumentError("The models share no measure. Give them the same summaryFunction.")
+    scores = np.stack([table[list(metrics)] for table in tables], axis=1)
+    return Resamples(models, metrics, tuple(tables[0].index), scores)
+
+
+@checked
+def diff(x: Any, confLevel: float = 0.95) -> Differences:
+    """Test the differences between the models of `resamples`: earlier minus later.
+
+    >>> import rtree as rt
+    >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
+    >>> list(rt.diff(rt.resamples(fits)).table)
+    ['estimate', 'low', 'high', 'p_value']
+    """
+    if not isinstance(x, Resamples):
+        raise UnknownArgumentError(
+            "diff() compares the models of resamples(). For numbers, use np.diff or Series.diff."
+        )
+    return x.diff(confLevel)

@@ -1,0 +1,116 @@
+"""caret's ways to find predictors that add little."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arguments import check_flag, check_number, checked
+from rtree.base.arrays import Floats
+from rtree.base.errors import DataError
+from rtree.columns.source import as_pandas
+
+FEWEST_COLUMNS_FOR_ONE_PASS = 100
+
+
+@checked
+def nearZeroVar(
+    x: Any,
+    freqCut: float = 95 / 5,
+    uniqueCut: float = 10,
+    saveMetrics: bool = False,
+    names: bool = False,
+) -> Any:
+    """Find the columns that are constant, or nearly so.
+
+    R's ``df[, -nzv]`` is ``df.drop(columns=nzv)``.
+
+    Args:
+        x: A table.
+        freqCut: A column is flagged if its commonest value is more than this many times as common
+            as the next,
+        uniqueCut: and its distinct values are at most this percentage of the rows.
+        saveMetrics: Whether to return those figures for every column instead.
+        names: Accepted for R's sake. The result is always a list of column labels.
+
+    >>> import rtree as rt
+    >>> rt.nearZeroVar(rt.data("mlc_churn"))
+    ['number_vmail_messages']
+    """
+    frame = _as_frame(x)
+    freqCut, uniqueCut = check_number("freqCut", freqCut), check_number("uniqueCut", uniqueCut)
+    check_flag("names", names)
+    tallies = [column.value_counts().to_numpy() for _, column in frame.items()]
+    distinct = np.array([np.count_nonzero(own) for own in tallies])
+    ratios = np.array([own[0] / own[1] if own[1:2].any() else 0.0 for own in tallies])
+    percentages = 100 * distinct / len(frame)
+    flagged = (distinct < 2) | ((ratios > freqCut) & (percentages <= uniqueCut))
+    if not check_flag("saveMetrics", saveMetrics):
+        return frame.columns[flagged].tolist()
+    metrics = {"freqRatio": ratios, "percentUnique": percentages, "zeroVar": distinct < 2}
+    return pd.DataFrame(metrics | {"nzv": flagged}, frame.columns)
+
+
+@checked
+def findCorrelation(
+    x: Any,
+    cutoff: float = 0.9,
+    verbose: bool = False,
+    names: bool = False,
+    exact: bool | None = None,
+) -> list[Any]:
+    """Find the columns to drop, so that no two of the others are correlated above `cutoff`.
+
+    Of such a pair, the one with the larger mean absolute correlation goes.
+
+    Args:
+        x: A correlation matrix, such as ``df.corr()``.
+        cutoff: The largest absolute correlation to keep.
+        verbose: Whether to print the columns that go.
+        names: Accepted for R's sake. The result is always a list of column labels.
+        exact: Whether to find the means anew after each drop; by default under 100 columns.
+
+    >>> import rtree as rt
+    >>> rt.findCorrelation(rt.data("iris").corr(numeric_only=True))
+    ['Petal.Length']
+    """
+    frame, cutoff = _as_frame(x), check_number("cutoff", cutoff, 0, 1)
+    check_flag("names", names)
+    is_numeric = all(dtype.kind in "fiu" for dtype in frame.dtypes)
+    if (
+        not is_numeric
+        or len(frame) != frame.shape[1]
+        or not np.allclose(frame, frame.T, equal_nan=True)
+    ):
+        raise DataError("x must be a correlation matrix, such as df.corr(numeric_only=True).")
+    sizes = np.abs(frame.to_numpy(np.float64))
+    if np.isnan(sizes).any():
+        raise DataError("x has missing correlations. Drop the constant columns: see nearZeroVar().")
+    if len(sizes) < FEWEST_COLUMNS_FOR_ONE_PASS if exact is None else check_flag("exact", exact):
+        positions = _drop_in_turn(sizes, cutoff)
+    else:
+        later, earlier = np.nonzero(np.tril(sizes, -1) > cutoff)
+        means = sizes.mean(axis=0)
+        loses = means[later] > means[earlier]
+        positions = pd.unique(np.append(later[loses], earlier[~loses])).tolist()
+    dropped = frame.columns[positions].tolist()
+    if check_flag("verbose", verbose):
+        print(f"Correlated above {cutoff:g}: {', '.join(map(str, dropped)) or 'none'}")
+    return dropped
+
+
+def _drop_in_turn(sizes: Floats, cutoff: float) -> list[int]:
+    sizes = sizes - np.diag(sizes.diagonal())
+    order = np.argsort(-sizes.sum(axis=0), kind="stable")
+    sizes, kept = sizes[np.ix_(order, order)], np.ones(len(order), bool)
+    for i, j in zip(*np.nonzero(np.triu(sizes) > cutoff), strict=True):
+        if kept[i] and kept[j]:
+            kept[i if sizes[i, kept].sum() > sizes[j, kept].sum() else j] = False
+    return order[~kept].tolist()
+
+
+def _as_frame(x: Any) -> pd.DataFrame:
+    frame = pd.DataFrame(x) if isinstance(x, pd.Series | np.ndarray) else as_pandas(x, "x")
+    if frame.empty:
+        raise DataError("x has no rows or no columns.")
+    return frame

@@ -1,0 +1,318 @@
+"""The result of `train`."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arguments import check_choice, checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError
+from rtree.formulas.syntax import names_in
+from rtree.frame.schema import Unseen, node_of
+from rtree.frame.withheld_levels import withhold_levels
+from rtree.models.fit import Fit, ranked
+from rtree.models.glm.design import Design
+from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
+from rtree.models.registry import train_method
+from rtree.models.train_method import Method, Prediction
+from rtree.printing import tuning as text
+from rtree.resampling.tuned.confusion import ResampledConfusion
+from rtree.resampling.tuned.inputs import STEPS, Preprocessing, expand
+from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOut, Scores
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TrainFit(Fit):
+    """What `train` returns. It predicts from the user's own columns.
+
+    Its `finalModel` sees them as dummies and preprocessed, so predict with this fit, not with that.
+    """
+
+    method: str
+    finalModel: Fit
+    design: Design | None  # None if the learner sees the predictors themselves
+    preprocessing: Preprocessing | None
+    grid: tuple[dict[str, Any], ...]
+    best: int
+    scores: Scores | None  # None without resampling
+    class_counts: Ints | None  # of the best setting: [predicted, actual], over all resamples
+    held_out: HeldOut | None
+    metric: str
+    maximize: bool
+    n_rows: int
+    resampling: str  # caret's title for it
+    sampling: str | None
+    selection: str
+    resamples_shown: str
+    seed: int | None  # None for R's stream
+
+    number_type: ClassVar[str] = "raw"
+
+    # caret's components.
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """A row per setting, with each measure's mean and SD over the resamples.
+
+        A measure that some resamples lack also gets their count, as in ``RsquaredN``.
+        """
+        if (scores := self.scores) is None:
+            return self._settings.head(0)
+        columns = dict(zip(scores.measures, scores.means.T, strict=True))
+        if n_resamples := len(scores.resample_names):
+            for name, deviations in zip(scores.measures, scores.deviations.T, strict=True):
+                columns[f"{name}SD"] = deviations
+            for name, counts in zip(scores.measures, scores.counts.T, strict=True):
+                columns |= {f"{name}N": counts} if counts.min() < n_resamples else {}
+        return self._settings.assign(**columns).iloc[self._order].reset_index(drop=True)
+
+    @property
+    def bestTune(self) -> pd.DataFrame:
+        """The chosen setting, under its label in `results`."""
+        return self._settings.iloc[[self.best]].set_axis([self._order.index(self.best)])
+
+    @property
+    def resample(self) -> pd.DataFrame | None:
+        """The chosen setting's scores on each resample, in caret's order."""
+        scores = self.scores
+        if scores is None or scores.by_resample is None or self.resamples_shown == "none":
+            return None
+        listed = np.concatenate(self._method.shared_fits(list(self.grid)))
+        resamples = np.repeat(np.arange(len(scores.by_resample)), len(listed))
+        settings = np.resize(listed, len(resamples))
+        table = pd.DataFrame(scores.by_resample[resamples, settings], columns=list(scores.measures))
+        if self.resamples_shown == "all":
+            table = table.join(self._settings.iloc[settings].reset_index(drop=True))
+        table["Resample"] = np.array(scores.resample_names)[resamples]
+        if self.resamples_shown == "all":
+            return table
+        return table.iloc[_merged_order(settings == self.best)].reset_index(drop=True)
+
+    @property
+    def pred(self) -> pd.DataFrame | None:
+        """The held-out predictions, given ``savePredictions``. `rowIndex` counts from 1."""
+        if self.held_out is None:
+            return None
+        settings = self._settings.iloc[self.held_out.settings].reset_index(drop=True)
+        table = pd.concat([self.held_out.table(self.response), settings], axis="columns")
+        if self.scores and self.scores.resample_names:
+            table["Resample"] = np.array(self.scores.resample_names)[self.held_out.resamples]
+        return table
+
+    @property
+    def fewest_scores(self) -> int:
+        """The least number of resamples in which any setting has a value of the metric."""
+        if self.scores is None:
+            return 0
+        return int(self.scores.counts[:, self.scores.measures.index(self.metric)].min())
+
+    def resampled_confusion(self, norm: str) -> ResampledConfusion:
+        """Return the held-out classes of the chosen setting: see `confusionMatrix`."""
+        if self.class_counts is None or self.scores is None:
+            raise ArgumentError(
+                "This fit has no held-out classes. It needs a response of classes, and resamples "
+                'such as trainControl("cv").'
+            )
+        return ResampledConfusion(
+            self.class_counts,
+            self.response,
+            check_choice("norm", norm, ("overall", "average", "none")),
+            len(self.scores.resample_names) or self.n_rows,
+            self.resampling,
+        )
+
+    # Predicting.
+
+    @checked
+    def predict(
+        self,
+        newdata: Any = None,
+        type: Literal["raw", "class", "prob"] = "raw",
+        *,
+        na_action: Any = None,
+        unseen: Unseen = "warn",
+    ) -> Any:
+        """Predict one result per row of `newdata`, or of the training rows.
+
+        `type` is "raw" (the class or number), "class" or "prob". No row is dropped, so `na_action`
+        is accepted only for R's sake. An unseen level counts as missing, with a warning, or is
+        refused if `unseen` is "error".
+        """
+        response = self.response
+        kind = check_type(type, ("raw", "class", "prob"), response)
+        if newdata is None:
+            rows = self.training_rows(None, "This", "newdata")
+            x, index = rows.x, rows.index
+        else:
+            x, index = self.schema.encode(newdata, self.variables_used, unseen)
+        values, probabilities = self._predict_coded(x)
+        if probabilities is None:
+            return as_numbers(values, response, index)
+        if kind == "prob":
+            return as_class_table(probabilities, response, index)
+        return as_classes(np.nan_to_num(values, nan=-1).astype(np.intp), response, index)
+
+    def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        values, probabilities = self._predict_coded(x)
+        return values[:, None] if probabilities is None else probabilities
+
+    def _predict_coded(self, x: Floats) -> Prediction:
+        x = expand(self.design, x)
+        x = self.preprocessing.apply(x) if self.preprocessing else x
+        return self._method.predict(self.finalModel, x)
+
+    @cached_property
+    def variables_used(self) -> Ints:
+        used = set(self.finalModel.variables_used.tolist())
+        found = [at for at, columns in self._columns.items() if used.intersection(columns)]
+        return np.array(sorted(found), np.int64)
+
+    @property
+    def variable_importance(self) -> pd.Series:
+        """The final model's importance, added up over the columns of each predictor."""
+        final = self.finalModel
+        values = final.variable_importance.reindex(final.schema.names, fill_value=0).to_numpy()
+        totals = [values[columns].sum() for columns in self._columns.values()]
+        return ranked(totals, [self.schema.names[at] for at in self._columns])
+
+    # Showing it.
+
+    @checked
+    def summary(self) -> Any:
+        """Return the summary of the final model, as caret does."""
+        return self.finalModel.summary()
+
+    @checked
+    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw a measure against the tuning parameter, with one standard error.
+
+        If only one setting was tried, draw the final model.
+        """
+        from rtree.plots.tuning import plot_tuning
+
+        if self.scores is None or len(self.grid) == 1:
+            return self.finalModel.plot(ax=ax)
+        name = check_choice("metric", metric or self.metric, self.scores.measures)
+        at, settings = self.scores.measures.index(name), self._settings
+        errors = self.scores.deviations[:, at] / np.sqrt(np.maximum(self.scores.counts[:, at], 1))
+        varied = settings.loc[:, settings.nunique() > 1].rename(columns=self._method.parameters)
+        title = f"{name}, {self.resampling}"
+        return plot_tuning(varied, self.scores.means[:, at], errors, self.best, title, ax)
+
+    def __repr__(self) -> str:
+        lines = text.format_heading(self._method.label, self.n_rows, self._n_inputs, self.classes)
+        steps = self.preprocessing
+        lines += text.format_preprocessing(self._step_counts() if steps else {})
+        if (scores := self.scores) is None or not self.resampling.startswith("Out of Bag"):
+            lines.append(f"Resampling: {self.resampling} ")
+            lines += [text.format_sizes(scores.first_sizes, SIZES_SHOWN)] if scores else []
+        if self.sampling:
+            lines += text.format_sampling(self.sampling, bool(steps))
+        if scores is None:
+            return "\n".join(lines)
+        table = self.results[[*self._method.parameters, *scores.measures]]
+        lines += text.format_results(table, self.grid[self.best])
+        if len(self.grid) > 1:
+            varied = list(self.grid[self.best].items())
+            lines += text.format_choice(self.metric, self.maximize, self.selection, varied)
+        if self.fewest_scores < len(scores.resample_names):
+            lines.append(
+                f"Some settings have {self.metric} in only {self.fewest_scores} resamples."
+            )
+        if "Sens" in scores.measures and self.classes:
+            lines.append(f"The event for Sens and Spec is '{self.classes[0]}'.")
+        return "\n".join(lines)
+
+    def _step_counts(self) -> dict[str, int]:
+        assert self.preprocessing is not None
+        steps, applies = self.preprocessing[:2]
+        counts = {title: int(applies.sum()) for step, title in STEPS.items() if step in steps}
+        n_factors = sum(bool(own.labels) for own in self.schema.predictors)
+        return counts | {"ignore": 0 if self.schema.formula else n_factors}
+
+    # Saving it.
+
+    def without_training(self) -> Self:
+        return replace(super().without_training(), finalModel=self.finalModel.without_training())
+
+    def without_rows(self) -> Self:
+        final, design, scores = self.finalModel.without_rows(), self.design, self.scores
+        predictors, used = self.schema.predictors, self.variables_used
+        # A dummy tells its level from every other, so a factor that is read keeps them all.
+        kept = {at: np.ones(len(predictors[at].levels), bool) for at in used.tolist()}
+        if design is None:
+            pairs = zip(predictors, final.schema.predictors, strict=True)
+            kept = {
+                at: np.equal(own.levels, seen.levels)
+                for at, (own, seen) in enumerate(pairs)
+                if own.levels
+            }
+        else:
+            unread = [
+                self._columns[at]
+                for at, own in enumerate(predictors)
+                if own.levels and at not in kept
+            ]
+            names = list(design.column_names)
+            for column in {column for columns in unread for column in columns}:
+                names[column] = f"<withheld column {column + 1}>"
+            design = replace(design, column_names=tuple(names))
+            renamed = tuple(
+                map(lambda own, name: own._replace(name=name), final.schema.predictors, names)
+            )
+            final = replace(final, schema=replace(final.schema, predictors=renamed))
+        if scores and scores.holds_single_rows:
+            scores = scores._replace(by_resample=None)
+        return replace(
+            self.without_training(),
+            schema=withhold_levels(self.schema, used, kept),
+            finalModel=final,
+            design=design,
+            scores=scores,
+            held_out=None,
+        )
+
+    @property
+    def _method(self) -> Method:
+        return train_method(self.method)
+
+    @property
+    def _settings(self) -> pd.DataFrame:
+        return pd.DataFrame([setting or {"parameter": "none"} for setting in self.grid])
+
+    @property
+    def _order(self) -> list[int]:
+        return sorted(range(len(self.grid)), key=lambda at: tuple(self.grid[at].values()))
+
+    @cached_property
+    def _columns(self) -> dict[int, list[int]]:
+        """The final model's columns that each predictor enters."""
+        if self.design is None:
+            return {at: [at] for at in range(len(self.schema.names))}
+        return self.design.columns_by_variable()
+
+    @property
+    def _n_inputs(self) -> int:
+        """The number of the user's columns that the predictors are made from."""
+        nodes = map(node_of, self.schema.predictors)
+        names = {name for node in nodes for name in names_in(node)}
+        return len(names - self.schema.memory.constants.keys())
+
+
+def _merged_order(is_best: Any) -> Ints:
+    """R parity: caret's merge leaves the best setting's rows as a Shell sort on this flag does."""
+    order, gap = np.arange(len(is_best)), 1
+    while gap <= len(order) // 9:
+        gap = 3 * gap + 1
+    while gap:
+        for start in range(gap):
+            chain = order[start::gap]
+            chain[:] = chain[np.argsort(is_best[chain], kind="stable")]
+        gap //= 3
+    return order[is_best[order]]

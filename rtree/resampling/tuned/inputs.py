@@ -1,0 +1,165 @@
+"""From the user's rows to the columns that the learner sees: dummies, balancing, preprocessing."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from rtree.base.arguments import check_choice
+from rtree.base.arrays import Flags, Floats
+from rtree.base.errors import ArgumentError, DataError, FormulaError, warn
+from rtree.base.messages import listing
+from rtree.formulas.syntax import Name
+from rtree.formulas.terms import Formula
+from rtree.frame.model_frame import ModelFrame, linear_model_frame, model_frame_xy
+from rtree.frame.schema import Predictor, Schema
+from rtree.models.glm.design import Design
+from rtree.models.glm.outcome import drop_unused_levels, response_of
+from rtree.rcompat.sums import r_mean, r_var
+from rtree.resampling.balancing import balanced_rows
+
+CONTRAST_DECIMALS = 12
+LARGEST_VALUE = 1e150
+STEPS = {"center": "centered", "scale": "scaled", "medianImpute": "median imputation"}
+
+
+def read_rows(
+    first: Any, second: Any, weights: Any, subset: Any, na_action: Any, needs_dummies: bool
+) -> tuple[ModelFrame, Design | None]:
+    """Read a formula and its data, or x and y. Return the design too, if any column changes."""
+    if isinstance(first, str):
+        formula, rows = linear_model_frame(first, second, weights, subset, na_action, None)
+        if formula.offsets or not formula.terms:
+            raise FormulaError(f"train() needs predictors and no offset, unlike {first!r}.")
+    else:
+        rows = model_frame_xy(
+            first,
+            second,
+            weights=weights,
+            subset=subset,
+            na_action=na_action,
+            response="as_is",
+            infinite="error",
+        )
+        terms = tuple((Name(name),) for name in rows.schema.names)
+        formula = Formula("", None, terms, True, (), (), True)
+    _check_response(rows)
+    is_plain = all(len(term) == 1 for term in formula.terms) and not any(
+        own.labels for own in rows.schema.predictors
+    )
+    if is_plain or not (needs_dummies or formula.text):
+        return rows, None
+    if not formula.text:
+        rows = drop_unused_levels(rows)
+    if constant := [own.name for own in rows.schema.predictors if len(own.labels) == 1]:
+        raise DataError(f"There is only one level in {listing(constant)}. Leave it out.")
+    design = Design.plan(formula, rows.schema.predictors)
+    names = tuple(name.replace("`", "") for name in design.column_names[design.intercept :])
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise DataError(f"Two dummy columns would be called {listing(repeated)}. Rename a column.")
+    return rows, replace(design, intercept=False, column_names=names)
+
+
+def _check_response(rows: ModelFrame) -> None:
+    response = response_of(rows)
+    if rows.y.ndim != 1:
+        raise DataError(f"train() needs a response of one column, but {response.name} has more.")
+    if not response.levels:
+        if np.isin(rows.y, (0, 1)).all():
+            warn(
+                f"The response {response.name} holds the numbers 0 and 1, so this is a regression, "
+                f"as in R. To classify, use factor({response.name}) or a Categorical."
+            )
+        return
+    sizes = np.bincount(rows.y.astype(np.intp), minlength=len(response.levels))
+    if empty := [level for level, size in zip(response.levels, sizes, strict=True) if not size]:
+        raise DataError(
+            f"The response {response.name} has no rows of {listing(empty)}. "
+            "Drop unused classes with .cat.remove_unused_categories()."
+        )
+
+
+def expand(design: Design | None, x: Floats) -> Floats:
+    if design is None:
+        return x
+    matrix = np.empty((len(design.column_names), x.shape[1]))
+    for span, block in design.blocks(x):
+        matrix[:, span] = block
+    for term, columns in zip(design.terms, design.term_columns, strict=True):
+        if all(coding.style == "polynomial" for coding in term):
+            # Levels that are equal on paper must not be split on their rounding errors.
+            matrix[columns] = matrix[columns].round(CONTRAST_DECIMALS)
+    return matrix
+
+
+def learner_rows(rows: ModelFrame, design: Design | None) -> ModelFrame:
+    """Return the rows as plain columns, which no formula computes."""
+    if design is None:
+        predictors = [
+            Predictor(own.name, own.levels, own.ordered, own.kind if own.labels else "numeric")
+            for own in rows.schema.predictors
+        ]
+    else:
+        predictors = list(map(Predictor, design.column_names))
+        # Without a formula, a dummy stands for a factor, which is not preprocessed.
+        for at, columns in design.columns_by_variable().items():
+            if rows.schema.predictors[at].labels and not rows.schema.formula:
+                for column in columns:
+                    predictors[column] = predictors[column]._replace(held_as="object")
+    schema = Schema("", tuple(predictors), replace(response_of(rows), expression=""))
+    return replace(rows, schema=schema, x=expand(design, rows.x))
+
+
+def read_steps(steps: Any) -> tuple[str, ...]:
+    if steps is None:
+        return ()
+    if not isinstance(steps, str | list | tuple):
+        raise ArgumentError('preProcess must list steps, as in ["center", "scale"].')
+    listed = [steps] if isinstance(steps, str) else steps
+    return tuple(dict.fromkeys(check_choice("A step of preProcess", own, STEPS) for own in listed))
+
+
+class Preprocessing(NamedTuple):
+    """Each column becomes ``(x - centre) / scale``, with `fill` for a missing value."""
+
+    steps: tuple[str, ...]
+    applies: Flags
+    centres: Floats
+    scales: Floats
+    fills: Floats
+
+    @classmethod
+    def estimate(cls, steps: tuple[str, ...], rows: ModelFrame) -> Self:
+        applies = np.array([not (own.labels or own.held_as) for own in rows.schema.predictors])
+        centres, scales, fills = np.repeat([[0], [1], [np.nan]], len(applies), axis=1)
+        for at in np.flatnonzero(applies):
+            values = rows.x[at][~np.isnan(rows.x[at])]
+            if not len(values):
+                continue
+            if np.abs(values).max() > LARGEST_VALUE:
+                raise DataError(f"{rows.schema.names[at]!r} is too large to square. Rescale it.")
+            if "center" in steps:
+                centres[at] = r_mean(values)
+            if "scale" in steps:
+                scales[at] = np.nan_to_num(r_var(values - centres[at]) ** 0.5) or 1
+            if "medianImpute" in steps:
+                fills[at] = np.median((values - centres[at]) / scales[at])
+        return cls(steps, applies, centres, scales, fills)
+
+    def apply(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            scaled = (x - self.centres[:, None]) / self.scales[:, None]
+        return np.where(np.isnan(x), self.fills[:, None], scaled)
+
+
+def prepare(
+    rows: ModelFrame, sampling: str | None, steps: tuple[str, ...]
+) -> tuple[ModelFrame, Preprocessing | None]:
+    """Balance and preprocess the rows of one fit. No other row has a say in either."""
+    if sampling:
+        rows = rows.take(balanced_rows(rows.y, sampling))
+    if not steps:
+        return rows, None
+    preprocessing = Preprocessing.estimate(steps, rows)
+    return replace(rows, x=preprocessing.apply(rows.x)), preprocessing
