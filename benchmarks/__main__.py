@@ -6,7 +6,7 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from benchmarks import files, forests, growth, process, textbook, tools, trees
+from benchmarks import files, forests, growth, process, textbook, tools, trees, tuning
 from benchmarks.r_session import R
 from benchmarks.timing import THREADS
 from benchmarks.workloads import WORKLOADS
@@ -19,6 +19,7 @@ SUITES = {
     "full_tree": trees.full_tree,
     "methods": trees.methods,
     "tools": tools.beside_r,
+    "train": tuning.beside_caret,
     "textbook": textbook.learners,
     "files": files.files_and_report,
     "process": process.whole_process,

@@ -13,7 +13,7 @@ from rtree.base.arguments import check_choice, check_count, checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
-from rtree.columns.coercion import used_codes
+from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.source import Source, as_pandas
 from rtree.evaluation.outcomes import read_outcome
 from rtree.formulas.scope import Scope
@@ -238,7 +238,8 @@ class _Task:
 def _read_folds(folds: Any, source: Source) -> Floats:
     """Return a code for each row's fold. Masks may mark either side of their folds."""
     if not isinstance(folds, Mapping):
-        return refuse_missing(read_vector(folds, "folds", source), "folds").values
+        labels = refuse_missing(read_vector(folds, "folds", source), "folds")
+        return as_factor(labels, "folds").values
     masks = [read_vector(mask, f"folds[{name!r}]", source) for name, mask in folds.items()]
     if masks and all(mask.kind == "logical" for mask in masks):
         marked = np.array([mask.values == 1 for mask in masks])

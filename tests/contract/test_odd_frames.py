@@ -101,6 +101,9 @@ def test_one_row_is_its_own_prediction_or_too_few_classes(learner, response):
     if response == "y":
         with pytest.raises(rt.DataError, match="one class"):
             learner("y ~ age", row)
+    elif learner.name == "train":
+        with pytest.raises(rt.ArgumentError, match="no rows to train on"):
+            learner("amount ~ age", row)
     else:
         fit = learner("amount ~ age", row)
         assert fit.predict(row).tolist() == pytest.approx(row["amount"].tolist())

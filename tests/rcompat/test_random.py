@@ -133,3 +133,8 @@ def test_a_private_stream_is_its_threads_own_and_leaves_rs_alone():
         found = list(pool.map(draws, range(4)))
     assert found == [Stream.seeded(seed).uniforms(200).tolist() for seed in range(4)]
     assert rt.runif(1)[0] == found[3][0]
+
+
+def test_a_binomial_of_a_huge_size_has_the_right_variance():
+    rt.set_seed(1)
+    assert rt.rbinom(100_000, 2e9, 0.5).var() == pytest.approx(5e8, rel=0.02)

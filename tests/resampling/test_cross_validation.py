@@ -93,3 +93,16 @@ def test_a_fit_stands_for_its_learner_and_arguments(frame):
     assert tables[0].equals(tables[1])
     with pytest.raises(rt.ArgumentError, match="'weights'"):
         rt.cross_validate("y ~ .", frame, rt.update(fit, weights=np.ones(len(frame))))
+
+
+def test_your_own_folds_in_any_shape_are_used(frame):
+    labels = np.array(["b", "a", "c"] * 50)
+    held_out = {name: labels == name for name in "abc"}
+    shapes = [labels, held_out, {name: ~mask for name, mask in held_out.items()}]
+    results = [rt.cross_validate("y ~ .", frame, rt.glm, folds=folds) for folds in shapes]
+    results.append(rt.cross_validate("y ~ .", frame.assign(part=labels), rt.glm, folds="part"))
+    for result in results:
+        assert result.folds.tolist() == [2, 1, 3] * 50
+        assert result.table.equals(results[0].table)
+    with pytest.raises(rt.ArgumentError, match="each row in one fold"):
+        rt.cross_validate("y ~ .", frame, rt.glm, folds=rt.createMultiFolds(frame["y"], 3, 2))

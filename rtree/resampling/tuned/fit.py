@@ -10,6 +10,7 @@ import pandas as pd
 from rtree.base.arguments import check_choice, checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
+from rtree.base.messages import counted
 from rtree.formulas.syntax import names_in
 from rtree.frame.schema import Unseen, node_of
 from rtree.frame.withheld_levels import withhold_levels
@@ -222,9 +223,8 @@ class TrainFit(Fit):
             varied = list(self.grid[self.best].items())
             lines += text.format_choice(self.metric, self.maximize, self.selection, varied)
         if self.fewest_scores < len(scores.resample_names):
-            lines.append(
-                f"Some settings have {self.metric} in only {self.fewest_scores} resamples."
-            )
+            fewest = counted(self.fewest_scores, "resample")
+            lines.append(f"Some settings have {self.metric} in only {fewest}.")
         if "Sens" in scores.measures and self.classes:
             lines.append(f"The event for Sens and Spec is '{self.classes[0]}'.")
         return "\n".join(lines)
@@ -255,7 +255,7 @@ class TrainFit(Fit):
             }
         else:
             unread = [
-                self._columns[at]
+                self._columns.get(at, [])
                 for at, own in enumerate(predictors)
                 if own.levels and at not in kept
             ]

@@ -13,7 +13,7 @@ from rtree.base.messages import listing
 from rtree.formulas.syntax import Name
 from rtree.formulas.terms import Formula
 from rtree.frame.model_frame import ModelFrame, linear_model_frame, model_frame_xy
-from rtree.frame.schema import Predictor, Schema
+from rtree.frame.schema import Predictor, Schema, node_of
 from rtree.models.glm.design import Design
 from rtree.models.glm.outcome import drop_unused_levels, response_of
 from rtree.rcompat.sums import r_mean, r_var
@@ -42,8 +42,8 @@ def read_rows(
             response="as_is",
             infinite="error",
         )
-        terms = tuple((Name(name),) for name in rows.schema.names)
-        formula = Formula("", None, terms, True, (), (), True)
+        columns = tuple((Name(name),) for name in rows.schema.names)
+        formula = Formula("", None, columns, True, (), (), True)
     _check_response(rows)
     is_plain = all(len(term) == 1 for term in formula.terms) and not any(
         own.labels for own in rows.schema.predictors
@@ -52,9 +52,12 @@ def read_rows(
         return rows, None
     if not formula.text:
         rows = drop_unused_levels(rows)
-    if constant := [own.name for own in rows.schema.predictors if len(own.labels) == 1]:
-        raise DataError(f"There is only one level in {listing(constant)}. Leave it out.")
-    design = Design.plan(formula, rows.schema.predictors)
+    # A factor of one level has no dummy.
+    constant = {node_of(own) for own in rows.schema.predictors if len(own.labels) == 1}
+    terms = tuple(term for term in formula.terms if constant.isdisjoint(term))
+    if not terms:
+        raise DataError("Every predictor has only one level. Add one that varies.")
+    design = Design.plan(replace(formula, terms=terms), rows.schema.predictors)
     names = tuple(name.replace("`", "") for name in design.column_names[design.intercept :])
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise DataError(f"Two dummy columns would be called {listing(repeated)}. Rename a column.")
