@@ -65,6 +65,7 @@ def sample_split(Y: Any, SplitRatio: float = 2 / 3, group: Any = None) -> Flags:
 
 def _stratified_mask(values: Floats, share: float, groups: Ints) -> Flags:
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    strata: list[tuple[Ints, int]]
     if len(distinct) == 1 or 2 * len(distinct) > len(values):
         strata = [(np.arange(len(values)), math.floor(len(values) * share + 2**-23))]
     else:

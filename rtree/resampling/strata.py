@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
 from rtree.columns.coercion import as_factor, used_codes, without_blanks
@@ -41,7 +41,7 @@ def refuse_missing(column: Column, name: str = "y") -> Column:
     return column
 
 
-def rows_by_code(codes: Floats | Ints) -> list[Ints]:
+def rows_by_code(codes: Floats | Ints | Flags) -> list[Ints]:
     """Return the rows of each code that occurs, in ascending order of code, missing ones last."""
     order = np.argsort(codes, kind="stable")
     return np.split(order, np.unique(codes[order], return_index=True)[1][1:])

@@ -40,7 +40,7 @@ class Bagged(Method):
             # In an ensemble every row must reach a leaf.
             fallback = fit.tree.nodes["fallback"]
             fallback[~fit.tree.is_leaf & (fallback == STOP)] = 0
-            trees.append(Member(fit.tree, fit.statistics).for_packing())
+            trees.append(Member(fit.tree, fit.statistics).as_ensemble())
         return BaggingFit(
             schema=rows.schema,
             call=f'train(method = "treebag", nbagg = {nbagg})',

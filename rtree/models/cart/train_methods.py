@@ -94,7 +94,7 @@ class ByDepth(_Cart):
 def grow(rows: ModelFrame, control: RpartControl, arguments: dict[str, Any]) -> RpartFit:
     """Like `rpart`, for rows that are already coded."""
     if rows.weights is None and np.isnan(rows.x[0]).any():
-        rows = rows.take(~np.isnan(rows.x).all(axis=0))
+        rows = rows.take(np.flatnonzero(~np.isnan(rows.x).all(axis=0)))
     assert rows.schema.response is not None
     method = choose_method(None, rows.schema.response)
     parameters = read_parms(arguments.get("parms"), method, rows)

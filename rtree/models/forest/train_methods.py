@@ -73,7 +73,12 @@ class Forest(Method):
 
 
 def _grow(rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> ForestFit:
-    unused = {"proximity": False, "oob_prox": None, "keep_inbag": False, "keep_forest": True}
+    unused: dict[str, Any] = {
+        "proximity": False,
+        "oob_prox": None,
+        "keep_inbag": False,
+        "keep_forest": True,
+    }
     return fit_forest(rows, Options(**arguments | setting | unused))
 
 

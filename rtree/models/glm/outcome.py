@@ -38,10 +38,10 @@ def read_rows(
     """Return the terms and the complete rows of a linear model."""
     parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
     refuse_missing([frame.schema.names[at] for at in np.flatnonzero(np.isnan(frame.x).any(axis=1))])
-    return parsed, _drop_unused_levels(frame)
+    return parsed, drop_unused_levels(frame)
 
 
-def _drop_unused_levels(frame: ModelFrame) -> ModelFrame:
+def drop_unused_levels(frame: ModelFrame) -> ModelFrame:
     """Recode the factors in place. A level with no rows has no coefficient, so it is unseen."""
     predictors = list(frame.schema.predictors)
     for position, predictor in enumerate(predictors):

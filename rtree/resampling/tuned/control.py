@@ -60,7 +60,7 @@ class TrainControl(NamedTuple):
     summaryFunction: str | Callable[..., Any]
     selectionFunction: str
     sampling: str | None
-    index: GivenRows | None
+    index: GivenRows | None  # type: ignore[assignment]  # R's name hides tuple.index
     indexOut: GivenRows | None
     seeds: tuple[tuple[int, ...], ...] | None
     allowParallel: bool

@@ -206,7 +206,7 @@ class Search:
         every, digest = np.arange(len(self.fitter.rows.y)), hashlib.sha256()
         for _, *parts in sorted(self.resamples, key=lambda own: own.name):
             for part in parts:
-                digest.update(np.bincount(every[part], minlength=len(every)).astype("<i4"))
+                digest.update(np.bincount(every[part], minlength=len(every)).astype("<i4").data)
         sizes = [[len(every[part]) for part in own[1:]] for own in self.resamples]
         return Scores(
             measures,
