@@ -59,6 +59,7 @@ def plot_diagnostics(rows: Diagnostics, which: Sequence[int], ax: Any) -> Axes:
             f"not {len(panels)}."
         )
     for number, panel in zip(which, panels, strict=True):
+        panel.locator_params(nbins=5)  # Ticks take most of the time to draw.
         with np.errstate(all="ignore"):
             PANELS[number - 1](rows, panel)
         finish(panel)

@@ -160,16 +160,21 @@ def _have_same_rows(one: LinearFit, other: LinearFit) -> bool:
         return False
     if one.training is None or other.training is None:
         return True
-    ours, theirs = (_weighted_responses(fit) for fit in (one, other))
+    (ours, our_index), (theirs, their_index) = _weighted_rows(one), _weighted_rows(other)
     # Rows may have been renumbered, or put in another order.
-    return np.array_equal(ours, theirs) or np.array_equal(_fingerprint(ours), _fingerprint(theirs))
+    return np.array_equal(ours, theirs) or np.array_equal(
+        _fingerprint(ours, our_index), _fingerprint(theirs, their_index)
+    )
 
 
-def _fingerprint(rows: pd.DataFrame) -> Floats:
-    return np.sort(pd.util.hash_pandas_object(rows))
-
-
-def _weighted_responses(fit: LinearFit) -> pd.DataFrame:
+def _weighted_rows(fit: LinearFit) -> tuple[Floats, pd.Index]:
+    """Return the responses and weights of the rows that count, and their labels."""
     rows = fit.training_rows(None, "anova()")
-    weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
-    return pd.DataFrame(np.column_stack([rows.y, weights]), rows.index)[weights > 0]
+    if rows.weights is None:
+        return np.column_stack([rows.y, np.ones(len(rows.y))]), rows.index
+    used = rows.weights > 0
+    return np.column_stack([rows.y, rows.weights])[used], rows.index[used]
+
+
+def _fingerprint(values: Floats, index: pd.Index) -> Floats:
+    return np.sort(pd.util.hash_pandas_object(pd.DataFrame(values, index)))
