@@ -108,6 +108,8 @@ def _predictions(
     else:
         scores = fit.predict_numbers(newdata, unseen=unseen).to_numpy()[:, None]
         added = {"prediction": _spelled(scores[:, 0], mark)}
+    if fit.has_survival_curves:
+        added["median"] = _spelled(fit.predict(newdata, "median", unseen=unseen).to_numpy(), mark)
     if (reasons := fit.reasons(newdata, unseen=unseen)) is not None:
         added["reason"] = _factorized(reasons)
     return added, scores

@@ -128,6 +128,11 @@ class Fit(ABC):
             )
         return self.predict(newdata, self.number_type, unseen=unseen)
 
+    @property
+    def has_survival_curves(self) -> bool:
+        """Whether `predict` can give the types "survival" and "median"."""
+        return False
+
     def reasons(self, newdata: Any, *, unseen: Unseen = "warn") -> pd.Series | None:
         """Return, as text, why each row gets its prediction, or None if the model cannot say."""
         return None

@@ -15,7 +15,8 @@ def check_type(type: object, choices: tuple[str, ...], response: Response) -> st
     if type in CLASS_TYPES and response.kind == "surv":
         raise ArgumentError(
             f"type={type!r} needs a classifier, but {response.name} is a time to an event. "
-            'type="vector" gives the hazard of each row, relative to that of all rows.'
+            'type="survival" gives the chance of lasting beyond each of times=, and type="median" '
+            "the time by which half have had the event."
         )
     if type in CLASS_TYPES and response.kind == "cbind":
         raise ArgumentError(

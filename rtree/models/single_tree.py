@@ -1,5 +1,6 @@
 """What every single tree can do, whichever learner grew it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_choice, check_count, check_number, checked
+from rtree.base.arguments import check_choice, check_count, check_flag, check_number, checked
 from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame, replay
@@ -15,6 +16,7 @@ from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
 from rtree.models.fit import Fit, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
+from rtree.models.survival import SURVIVAL_TYPES, median_times, survival_at, time_name
 from rtree.printing.rules import leaf_rules, row_reasons
 from rtree.printing.tables import Printout
 from rtree.printing.tree import branch_labels, format_nodes, format_size, format_summary
@@ -29,10 +31,12 @@ from rtree.trees.rounding import digits_needed, rounded_tree
 from rtree.trees.routing import find_nodes
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import LINEAR, Tree
+from rtree.trees.survival import Curve, RiskTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from rtree.plots.tree_nodes import Additions
     from rtree.plots.tree_view import TreeView
     from rtree.sql.query import Query
 
@@ -53,6 +57,8 @@ class TreeFit(Fit):
     shown_digits: Ints | None = None
     # The split variables that held only whole numbers. Also filled in when the training rows go.
     whole_variables: tuple[int, ...] = ()
+    # What a survival tree's curves are made from. Also filled in when the training rows go.
+    risk_table: RiskTable | None = None
     n_dropped: int = 0  # rows left out for missing values
 
     # What `predict` gives for a classifier when no type is asked for.
@@ -70,13 +76,14 @@ class TreeFit(Fit):
 
     def _collapsed(self, collapsed: Collapsed) -> Self:
         """Follow a pruning. A subclass with per-node arrays takes ``[collapsed.kept]`` of them."""
-        nodes, digits = self.training_nodes, self.shown_digits
+        nodes, digits, risks = self.training_nodes, self.shown_digits, self.risk_table
         return replace(
             self,
             tree=collapsed.tree,
             statistics=self.statistics.take(collapsed.kept),
             training_nodes=None if nodes is None else collapsed.moved_to[nodes],
             shown_digits=None if digits is None else digits[collapsed.kept],
+            risk_table=risks and risks.moved(collapsed.moved_to, collapsed.tree.n_nodes),
         )
 
     def _row_errors(self, y: Floats, offset: Floats | None, predicted: Floats) -> Floats:
@@ -131,8 +138,9 @@ class TreeFit(Fit):
     def predict(
         self,
         newdata: Any = None,
-        type: Literal["class", "prob", "vector", "node"] | None = None,
+        type: Literal["class", "prob", "vector", "node", "survival", "median"] | None = None,
         *,
+        times: Any = None,
         unseen: Unseen = "warn",
     ) -> Any:
         """Predict one result per row of `newdata`, or of the training rows.
@@ -141,6 +149,10 @@ class TreeFit(Fit):
         class's position from 1) or "node" (the number of the node where the row ends, or where it
         is shared among branches). Only the columns that the tree uses are needed. An unseen level
         counts as missing, with a warning, or is refused if `unseen` is "error".
+
+        A survival tree also has the Kaplan-Meier curve of each leaf. "survival" gives the share
+        that lasts beyond each of `times`, by default all the times of events, and "median" the time
+        when that passes one half, or NaN.
 
         >>> import rtree as rt
         >>> iris = rt.data("iris")
@@ -151,7 +163,13 @@ class TreeFit(Fit):
         if type is None:
             kind = self.default_type if response.levels else "vector"
         else:
-            kind = check_type(type, ("class", "prob", "vector", "node"), response)
+            kind = check_type(type, ("class", "prob", "vector", "node", *SURVIVAL_TYPES), response)
+        if times is not None and kind != "survival":
+            raise ArgumentError('times= goes with type="survival".')
+        if kind == "survival":
+            return survival_at(self.survival_curve, *self._nodes(newdata, unseen), times)
+        if kind == "median":
+            return median_times(self.survival_curve, *self._nodes(newdata, unseen))
         if kind == "node":
             nodes, index = self._nodes(newdata, unseen)
             return pd.Series(self.node_numbers[nodes], index, name="node")
@@ -198,6 +216,36 @@ class TreeFit(Fit):
     @cached_property
     def variables_used(self) -> Ints:
         return self.tree.variables_used()
+
+    # Survival curves.
+
+    @property
+    def has_survival_curves(self) -> bool:
+        return self._risks is not None
+
+    def survival_curve(self, node: int) -> Curve:
+        """Return the Kaplan-Meier curve of the rows at or below a position in `tree`."""
+        return self._curves(node)
+
+    @cached_property
+    def _curves(self) -> Callable[[int], Curve]:
+        if self.response.kind != "surv":
+            raise ArgumentError(
+                f"Survival curves need a Surv(time, status) response, not {self.response.name}."
+            )
+        if self._risks is None:
+            raise ArgumentError(
+                "This tree has no survival curves, because its file does not hold the times. "
+                "Fit it again with update(fit, data=...) or, in R, with model = TRUE."
+            )
+        return self._risks.curves(self.tree)
+
+    @cached_property
+    def _risks(self) -> RiskTable | None:
+        rows = self.training
+        if rows is None or self.response.kind != "surv":
+            return self.risk_table
+        return RiskTable.of(rows.y, rows.weights, self._nodes(None, "warn")[0], self.tree.n_nodes)
 
     # Pruning.
 
@@ -352,6 +400,8 @@ class TreeFit(Fit):
     def plot(
         self,
         *,
+        type: Literal["tree", "survival"] = "tree",
+        curves: bool = False,
         ax: "Axes | None" = None,
         maxdepth: int | None = None,
         positive: object = None,
@@ -371,6 +421,9 @@ class TreeFit(Fit):
         With `uniform` False, a branch is as long as its split lowers the error. `branch` runs from
         0, for V shapes, to 1, for square shoulders. `compress` lets a subtree reach in below a
         leaf, and `margin` adds that share of white space on each side.
+
+        For a survival tree, `curves` draws each leaf's Kaplan-Meier curve below it, and
+        ``type="survival"`` draws those curves together, in place of the tree.
         """
         from rtree.plots.tree import Request, plot_tree
         from rtree.plots.tree_style import OWN, checked_style
@@ -382,7 +435,38 @@ class TreeFit(Fit):
             checked_style(OWN, {**given, "nn": nn}),
             self.plot_view(self.event_shown(positive)),
         )
-        return plot_tree(view, style, Request(ax, maxdepth, main, sub, given))
+        if check_choice("type", type, ("tree", "survival")) == "tree":
+            added = self.plot_additions(curves)
+            return plot_tree(view, style, Request(ax, maxdepth, main, sub, given, added))
+        if style != checked_style(OWN, {}):
+            raise ArgumentError(
+                'type="survival" draws no tree: it takes ax, maxdepth, main and sub.'
+            )
+        return self._plot_curves(ax, maxdepth, main, sub)
+
+    def _plot_curves(
+        self, ax: "Axes | None", maxdepth: int | None, main: str | None, sub: str | None
+    ) -> "Axes":
+        from rtree.plots.survival import plot_curves
+
+        depth = self.tree.n_nodes if maxdepth is None else check_count("maxdepth", maxdepth)
+        top, kept, _ = collapse(self._shown_tree, self.tree.depths() >= depth)
+        rules = leaf_rules(top, self.schema.predictors)
+        leaves = kept[list(rules)].tolist()
+        curves = list(map(self.survival_curve, leaves))
+        names = [f"node {self.node_numbers[at]}, n = {self.statistics.n[at]:,.0f}" for at in leaves]
+        label = "\n".join(str(line) for line in (time_name(self.response), sub) if line)
+        return plot_curves(curves, names, list(rules.values()), label, main, ax)
+
+    def plot_additions(self, curves: bool) -> "Additions":
+        """Return what a plot shows beside the splits and boxes."""
+        from rtree.plots.survival import curve_panels
+        from rtree.plots.tree_nodes import Additions
+
+        if not check_flag("curves", curves):
+            return Additions()
+        panels, time = curve_panels(self.survival_curve), time_name(self.response)
+        return Additions(leaf=panels, caption=f"Curves: the share without the event, by {time}")
 
     def plot_view(self, positive: int | None) -> "TreeView":
         """Return what a plot shows of the tree, with the probability of the class `positive`."""
@@ -416,6 +500,7 @@ class TreeFit(Fit):
             super().without_training(),
             shown_digits=self._digits,
             whole_variables=self._whole_variables,
+            risk_table=self._risks,
         )
 
     def without_rows(self) -> Self:

@@ -38,6 +38,7 @@ def rpart_plot(
     type: int | None = None,
     extra: int | str | None = None,
     *,
+    curves: bool = False,
     ax: Axes | None = None,
     maxdepth: int | None = None,
     positive: object = None,
@@ -58,6 +59,7 @@ def rpart_plot(
         extra: 1 adds counts; 2 and 3 the rows that are right or wrong; 4 each class's probability;
             6 the second class's; 8 the predicted class's; 9 and 10 are 4 and 6 as shares of all
             rows; 5, 7 and 11 are 4, 6 and 10 without the class. Add 100 for the share of rows.
+        curves: Whether to draw a survival tree's Kaplan-Meier curves below its leaves.
         ax: The Axes to draw on.
         maxdepth: Nodes below it are folded away. By default a tree is drawn as deep as 60 leaves,
             and the room on `ax`, allow.
@@ -79,9 +81,10 @@ def rpart_plot(
     if all(value is None or name == "nn" for name, value in given.items()):
         nn = styling.get("nn", False)
         return TreeFit.plot(
-            x, ax=ax, maxdepth=maxdepth, positive=positive, main=main, sub=sub, nn=nn
+            x, curves=curves, ax=ax, maxdepth=maxdepth, positive=positive, main=main, sub=sub, nn=nn
         )
-    return _draw(x, RPART_PLOT, given, positive, Request(ax, maxdepth, main, sub))
+    request = Request(ax, maxdepth, main, sub, added=x.plot_additions(curves))
+    return _draw(x, RPART_PLOT, given, positive, request)
 
 
 @_styled(PRP)

@@ -44,6 +44,9 @@ def validate_single_tree(fit: TreeFit) -> None:
     if fit.training_nodes is not None:
         require(fit.training_nodes.ndim == 1, "training_nodes has the wrong shape")
         check_codes(fit.training_nodes, n_nodes, "a training row's node")
+    if fit.risk_table is not None:
+        require(fit.response.kind == "surv", "it has survival curves but no times")
+        fit.risk_table.validate(n_nodes)
 
 
 def validate_ensemble_fit(fit: EnsembleFit) -> None:

@@ -85,6 +85,7 @@ class Line(NamedTuple):
     points: list[Point]
     width: float
     colour: str
+    is_solid: bool = False  # whatever the sketch's dashes
 
 
 class Title(NamedTuple):
@@ -101,7 +102,7 @@ class Sketch:
     labels: list[tuple[float, float, Label]] = field(default_factory=list)
     boxes: list[FancyBboxPatch] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
-    dashes: tuple[int, ...] = ()  # of all the lines
+    dashes: tuple[int, ...] = ()  # of the lines
     margin: float = 0.0  # further white space on each side, as a share of the drawing
     label_rooms: list[Rectangle] = field(default_factory=list)
     _other_rooms: list[Rectangle] = field(default_factory=list)
@@ -204,7 +205,9 @@ class Sketch:
             [line.points for line in self.lines],
             linewidths=[line.width * thickness for line in self.lines] or 0,
             colors=[line.colour for line in self.lines],
-            linestyles=[(0, self.dashes)] if self.dashes else "solid",
+            linestyles=[(0, None if line.is_solid else self.dashes) for line in self.lines]
+            if self.dashes and self.lines
+            else "solid",
             joinstyle="round",
             zorder=1,
         )

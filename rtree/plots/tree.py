@@ -132,9 +132,11 @@ def _sketch(
     if boxes.meanings and style["legend"]:
         scale, least = (1, NARROWEST_KEY) if style["type"] == "own" else (0.85, 0)
         add_key(sketch, boxes.meanings, boxes.ramps, size * scale, least)
-    if request.sub is not None and str(request.sub):
+    for below in (request.added.caption, "" if request.sub is None else str(request.sub)):
+        if not below:
+            continue
         drawing = sketch.extent
-        text = wrapped(str(request.sub), FONT_SIZE * size, max(drawing.width, NARROWEST_KEY), 8)
+        text = wrapped(below, FONT_SIZE * size, max(drawing.width, NARROWEST_KEY), 8)
         label = Typesetter(size).label(text.split("\n"))
         label.add_to(sketch, (drawing.x0 + drawing.x1) / 2, drawing.y1 + KEY_SPACE)
     return sketch

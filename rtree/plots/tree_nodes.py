@@ -32,6 +32,7 @@ class Additions(NamedTuple):
 
     split_note: Callable[[int], str] | None = None  # a further line at a split
     leaf: Callable[[int], Part] | None = None  # drawn below a leaf's box
+    caption: str = ""  # below the whole picture
 
 
 def dress_nodes(
@@ -47,7 +48,9 @@ def dress_nodes(
     for node in range(tree.n_nodes):
         if node not in wordings:
             leaf = maker.leaf(node)
-            nodes.append(leaf._replace(below=added.leaf(int(kept[node]))) if added.leaf else leaf)
+            if added.leaf:
+                leaf = leaf._replace(below=Column(leaf.below, added.leaf(int(kept[node]))))
+            nodes.append(leaf)
             continue
         wording = wordings[node]
         if added.split_note:

@@ -32,7 +32,7 @@ def migrate(name: str, fields: dict[str, Any]) -> dict[str, Any]:
     if "call" in fields:  # A fit. It reads its arguments from that text.
         kept["given"] = None
     if "shown_digits" in fields:  # A single tree.
-        kept["whole_variables"] = ()
+        kept |= {"whole_variables": (), "risk_table": None}
     if name == "bagging":
         kept["oob_errors"] = getattr(fields.get("oob"), "errors", None)
     return ADDED.get(name, {}) | kept

@@ -19,6 +19,7 @@ from rtree.models.single_tree import TreeFit
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import Tree
+from rtree.trees.survival import RiskTable
 
 # The classes that any learner's file may hold; each learner adds its own in its `saved.py`.
 # A name is in files for good, whatever its class comes to be called.
@@ -31,6 +32,7 @@ SHARED_RECORDS: dict[str, type] = {
     "arguments": Arguments,
     "tree": Tree,
     "node_statistics": NodeStatistics,
+    "risk_table": RiskTable,
     "ensemble": Ensemble,
     "single_tree": TreeFit,
 }

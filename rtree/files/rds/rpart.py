@@ -19,6 +19,7 @@ from rtree.models.cart.parameters import Parameters
 from rtree.models.cart.tables import GOES_LEFT, GOES_RIGHT, with_all_classes
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
+from rtree.trees.survival import RiskTable
 from rtree.trees.tally import class_impurity
 
 Parts = dict[str, RValue]
@@ -47,6 +48,7 @@ def rpart_from_r(model: RValue) -> RpartFit:
         schema=schema,
         call=echo(parts["call"], "rpart"),
         training=None,
+        risk_table=_risk_table(parts, np.argsort(order), frame),
         imported=True,
         tree=build_tree(first_child, statistics.n, splits, level_table, control.usesurrogate),
         statistics=with_all_classes(statistics, len(schema.response.levels)),
@@ -73,6 +75,22 @@ def _schema(model: RValue, parts: Parts) -> Schema:
     classes = model.attributes["ylevels"].levels() if "ylevels" in model.attributes else []
     response = terms.response(classes)
     return with_na_levels(terms.schema(terms.labels, response, levels, ordered, largest))
+
+
+def _risk_table(parts: Parts, nodes: Ints, frame: dict[str, Any]) -> RiskTable | None:
+    """Count the rows of a survival tree, if R kept their times and weights.
+
+    Under method "exp", `y` has times on a scale that cannot be undone, and is no longer a Surv.
+    """
+    columns = parts["model"].members() if "model" in parts else {}
+    y = next(iter(columns.values()), parts.get("y"))
+    if y is None or "Surv" not in y.classes or "where" not in parts:
+        return None
+    weights = columns.get("(weights)", parts.get("wt"))
+    if weights is None and not np.array_equal(frame["n"], frame["wt"]):
+        return None
+    where = nodes[parts["where"].integers() - 1]
+    return RiskTable.of(y.numbers(), weights and weights.numbers(), where, len(nodes))
 
 
 def _column(held: RValue) -> Any:

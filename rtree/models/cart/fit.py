@@ -21,6 +21,7 @@ from rtree.models.cart.parameters import Parameters
 from rtree.models.cart.residuals import held_out_errors, residuals_of
 from rtree.models.predictions import check_type
 from rtree.models.single_tree import TreeFit
+from rtree.models.survival import SURVIVAL_TYPES
 from rtree.printing.cart import RpartView, format_tree
 from rtree.printing.cart_summary import format_summary
 from rtree.printing.tables import Printout
@@ -160,8 +161,10 @@ class RpartFit(TreeFit):
     def predict(
         self,
         newdata: Any = None,
-        type: Literal["vector", "prob", "class", "matrix", "node"] | None = None,
+        type: Literal["vector", "prob", "class", "matrix", "node", "survival", "median"]
+        | None = None,
         *,
+        times: Any = None,
         unseen: Unseen = "warn",
     ) -> Any:
         """Predict one result per row of `newdata`, or of the training rows.
@@ -169,6 +172,7 @@ class RpartFit(TreeFit):
         `type` is "prob" (the default for classes, as in R), "class", "vector" (the mean, the rate,
         or the class's position from 1), "matrix" (all of R's `yval2`) or "node". An offset is not
         added back. An unseen level counts as missing, or is refused if `unseen` is "error".
+        A survival tree also takes "survival", with `times`, and "median": see `TreeFit.predict`.
 
         >>> import rtree as rt
         >>> iris = rt.data("iris")
@@ -177,9 +181,12 @@ class RpartFit(TreeFit):
         149     0.0        0.02       0.98
         """
         if type is not None:
-            check_type(type, ("vector", "prob", "class", "matrix", "node"), self.response)
+            types = ("vector", "prob", "class", "matrix", "node", *SURVIVAL_TYPES)
+            check_type(type, types, self.response)
         if type != "matrix":
-            return super().predict(newdata, type, unseen=unseen)
+            return super().predict(newdata, type, times=times, unseen=unseen)
+        if times is not None:
+            raise ArgumentError('times= goes with type="survival".')
         if self.method == "anova":
             return super().predict(newdata, unseen=unseen)
         nodes, index = self._nodes(newdata, unseen)

@@ -1,0 +1,118 @@
+"""Kaplan-Meier curves: small ones below a tree's leaves, or all on one Axes."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from rtree.base.arrays import Floats
+from rtree.plots import canvas
+from rtree.plots.sketch import Line, Sketch, Typesetter
+from rtree.plots.tree_parts import Part
+from rtree.plots.wrapping import wrapped
+from rtree.trees.survival import Curve
+
+# A panel's plotting area and the space around it, in points.
+WIDTH, HEIGHT, SPACE = 62.0, 50.0, 2.5
+SMALL_TEXT = 0.75
+MOST_RULES, MOST_NAMED = 8, 30
+LEGEND_FONT_SIZE, LEGEND_WIDTH, LEGEND_ROWS = 8.0, 190.0, 15
+
+
+def curve_panels(curve_of: Callable[[int], Curve]) -> Callable[[int], Part]:
+    """Return what draws a node's curve below it, on the time axis of the root's."""
+    span, typesetter = _span(curve_of(0)), Typesetter(SMALL_TEXT)
+    return lambda node: _Panel(curve_of(node), span, typesetter)
+
+
+def plot_curves(
+    curves: Sequence[Curve],
+    names: Sequence[str],
+    rules: Sequence[str],
+    time_name: str,
+    main: str | None,
+    ax: Axes | None,
+) -> Axes:
+    """Draw the curves of leaves together. The legend says less as they become more."""
+    ax, count = canvas.new_axes(ax, (8.4, 4.6)), len(curves)
+    colours = canvas.colours(count) if count <= MOST_NAMED else [canvas.BLUE] * count
+    start = min(_span(curve)[0] for curve in curves)
+    lines = [
+        ax.step(*_corners(curve, start), where="post", color=colour, label=name)[0]
+        for curve, colour, name in zip(curves, colours, names, strict=True)
+    ]
+    labels = list(names)
+    if count <= MOST_RULES:
+        rules = [wrapped(rule, LEGEND_FONT_SIZE, LEGEND_WIDTH, 2) for rule in rules]
+        labels = [f"{name}\n{rule}".strip() for name, rule in zip(names, rules, strict=True)]
+    elif count > MOST_NAMED:
+        for line in lines:
+            line.set(linewidth=0.7, alpha=0.5)
+        lines, labels = lines[:1], [f"each of {count:,} leaves"]
+    ax.legend(
+        lines,
+        map(canvas.plain, labels),
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        ncols=1 + (len(labels) > LEGEND_ROWS),
+        fontsize=LEGEND_FONT_SIZE,
+        frameon=False,
+    )
+    ax.set(xlabel=canvas.plain(time_name), ylabel="share without the event", ylim=(-0.02, 1.02))
+    if main is not None:
+        ax.set_title(canvas.plain(main))
+    ax.set_xlim(left=start)
+    ax.grid(axis="y", color=canvas.GRID)
+    return canvas.finish(ax)
+
+
+def _span(curve: Curve) -> tuple[float, float]:
+    start = min(curve.times.min(initial=0), curve.end)
+    return start, curve.end if curve.end > start else start + 1
+
+
+def _corners(curve: Curve, start: float) -> tuple[Floats, Floats]:
+    """Return where each step begins, and where the last one ends."""
+    survival = np.append(1.0, curve.survival)
+    times = np.concatenate([[start], curve.times, [max(curve.end, start)]])
+    return times, np.append(survival, survival[-1])
+
+
+class _Panel:
+    def __init__(self, curve: Curve, span: tuple[float, float], typesetter: Typesetter) -> None:
+        self.curve, self.span = curve, span
+        ticks = MaxNLocator(3).tick_values(*span)
+        ticks = ticks[(ticks >= span[0]) & (ticks <= span[1])]
+        self.times, self.shares = (
+            {at: typesetter.label([f"{at:g}"], colour=canvas.MUTED) for at in values}
+            for values in ((ticks[0], ticks[-1]), (0, 0.5, 1))
+        )
+        half = self.shares[0.5]
+        beyond = max(label.width / 2 for label in self.times.values())
+        self.width = WIDTH + 2 * max(half.width + SPACE, beyond)
+        self.height = HEIGHT + 2 * SPACE + 1.5 * half.height
+
+    def add_to(self, sketch: Sketch, x: float, top: float) -> None:
+        left, right, (start, end) = x - WIDTH / 2, x + WIDTH / 2, self.span
+        bottom = top + SPACE + self.shares[1].height / 2 + HEIGHT
+
+        def stroke(points: list[tuple[float, float]], width: float, colour: str) -> None:
+            sketch.add_line(Line(points, width, colour, is_solid=True), around=[])
+
+        for share, label in self.shares.items():
+            y = bottom - HEIGHT * share
+            stroke([(left, y), (right, y)], 0.6, canvas.GRID)
+            label.add_to(sketch, left - SPACE - label.width / 2, y - label.height / 2)
+        stroke([(left, bottom - HEIGHT), (left, bottom), (right, bottom)], 0.6, canvas.MUTED)
+        for time, label in self.times.items():
+            tick = left + WIDTH * (time - start) / (end - start)
+            stroke([(tick, bottom), (tick, bottom + SPACE)], 0.6, canvas.MUTED)
+            label.add_to(sketch, tick, bottom + SPACE)
+        times, survival = _corners(self.curve, start)
+        across = np.round(WIDTH * (times - start) / (end - start), 1)
+        # Steps that lie closer than can be seen are drawn as one.
+        seen = np.append(np.diff(across) > 0, True)
+        across, down = np.repeat(left + across[seen], 2), np.repeat(survival[seen], 2)
+        down = bottom - HEIGHT * np.append(1.0, down[:-1])
+        stroke(list(zip(across.tolist(), down.tolist(), strict=True)), 1.3, canvas.BLUE)
