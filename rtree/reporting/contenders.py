@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Floats
+from rtree.frame.model_frame import ModelFrame
 from rtree.metrics.folds import grouped_folds
 from rtree.models.cart.entry import rpart
 from rtree.models.forest.entry import randomForest
+from rtree.models.registry import train_method
 from rtree.models.tree_tools import cost_complexity_path
 from rtree.reporting.contender import Contender
 from rtree.reporting.logistic import fit_logistic
 from rtree.reporting.study import TRAINING, Study
+from rtree.resampling.engine import Resample, run_trials
+from rtree.resampling.folds import fold_masks
 
 # From the simplest up, which is how ties between them are settled.
 TITLES = {"tree": "Pruned tree", "glm": "Logistic regression", "forest": "Random forest"}
@@ -61,15 +65,20 @@ def _fit_tree(study: Study, ntree: int, n_jobs: int | None, rng: np.random.Gener
     smallest = max(round(SMALLEST_LEAF_SHARE * len(training)), min(7, len(training) // 6), 1)
     # rpart's own na_action would drop the rows that lack every predictor, and so shift the rates.
     shape: dict[str, Any] = {"maxdepth": TREE_DEPTH, "minbucket": smallest, "na_action": None}
-    folds = 1 + grouped_folds(groups, events, TREE_FOLDS, rng)
+    masks = fold_masks(grouped_folds(groups, events, TREE_FOLDS, rng), of_training=True)
+    folds = [Resample(name, mask, ~mask) for name, mask in masks.items()]
 
     def best_size(names: list[str]) -> tuple[float, int, list[str]]:
         rows = pd.concat([training[names], pd.Series(events, name=outcome)], axis="columns")
-        sizes = rpart(study.formula, data=rows, method="anova", cp=0, xval=folds, **shape).cptable
-        if len(sizes) == 1:
+        whole = rpart(study.formula, data=rows, method="anova", cp=0, xval=0, **shape)
+        sizes = whole.cptable
+        if len(sizes) == 1 or len(folds) == 1:
             return np.inf, 1, names
-        best = sizes.loc[sizes.loc[sizes["nsplit"] < MOST_LEAVES, "xerror"].idxmin()]
-        return best["xerror"], int(best["nsplit"]) + 1, names
+        # Each size is tried in the middle of its range of cp, as rpart's own folds do.
+        middles = np.sqrt(sizes["CP"] * sizes["CP"].shift(fill_value=np.inf)).clip(upper=1)
+        cps = middles[sizes["nsplit"] < MOST_LEAVES].tolist()
+        errors = _squared_errors(whole.training_rows(None, "This"), folds, cps, shape, n_jobs)
+        return errors.min(), int(sizes["nsplit"].iloc[errors.argmin()]) + 1, names
 
     # A factor of many levels can win every split by chance, so a tree without them is tried too.
     schema, outcome = study.rows.schema, study.response.name
@@ -83,6 +92,24 @@ def _fit_tree(study: Study, ntree: int, n_jobs: int | None, rng: np.random.Gener
     path = cost_complexity_path(tree)
     tree = tree.prune(alpha=float(path.loc[path["n_leaves"] <= n_leaves, "alpha"].iloc[0]))
     return Contender.of_plain_columns(study, tree, len(training), n_jobs)
+
+
+def _squared_errors(
+    rows: ModelFrame,
+    folds: list[Resample],
+    cps: list[float],
+    shape: dict[str, Any],
+    n_jobs: int | None,
+) -> Floats:
+    """Return the held-out error of a regression tree at each of the descending `cps`."""
+    grid = [{"cp": cp} for cp in reversed(cps)]
+
+    def evaluate(fold: Resample, _: int) -> list[float]:
+        fitted, test = rows.take(fold.training), rows.take(fold.held_out)
+        trees = train_method("rpart").predict_held_out(fitted, test.x, grid, shape | {"n_jobs": 1})
+        return [np.sum((own.values - test.y) ** 2) for own in reversed(trees)]
+
+    return np.sum(list(run_trials(evaluate, folds, 1, n_jobs=n_jobs)), axis=(0, 1))
 
 
 FITTERS: dict[str, Callable[[Study, int, int | None, np.random.Generator], Contender]] = {

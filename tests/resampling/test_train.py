@@ -219,8 +219,13 @@ def test_near_zero_variance_compares_numbers_exactly():
 
 
 def test_of_two_correlated_columns_the_one_more_like_the_rest_goes():
-    rows = [[1, 0.95, 0.92, 0], [0.95, 1, 0.5, 0.3], [0.92, 0.5, 1, 0.6], [0, 0.3, 0.6, 1]]
-    assert rt.findCorrelation(np.array(rows), 0.94) == [0]
+    rows = [
+        [1, 0.32, 0.79, 0.89],
+        [0.32, 1, 0.19, 0.17],
+        [0.79, 0.19, 1, 0.71],
+        [0.89, 0.17, 0.71, 1],
+    ]
+    assert rt.findCorrelation(np.array(rows), 0.7) == [0, 2]  # caret drops 0 and 3
     correlations = load("Sonar").corr(numeric_only=True)
     kept = correlations.columns.difference(rt.findCorrelation(correlations, 0.6))
     assert np.triu(correlations.loc[kept, kept].abs(), 1).max() <= 0.6

@@ -30,6 +30,8 @@ def each_with(key):
 def trained(name):
     case = CASES[name]
     data, formula = load(case["data"]), case["formula"]
+    if name.endswith("text"):
+        data = data.astype(dict.fromkeys(data.columns[:4], str))
     rows = (formula, data) if "~" in formula else (data.drop(columns=formula), data[formula])
     control = rt.trainControl(**dict(case["control"]))
     rt.set_seed(1126)

@@ -9,6 +9,7 @@ import pandas as pd
 from rtree.base.arguments import check_count, check_number
 from rtree.base.arrays import Floats, Ints
 from rtree.frame.model_frame import ModelFrame
+from rtree.frame.na_actions import na_rpart
 from rtree.growing.cart.cp_table import CP, NSPLIT
 from rtree.growing.cart.records import SURROGATE
 from rtree.models.cart.control import DEEPEST, RpartControl, choose_control
@@ -93,7 +94,8 @@ class ByDepth(_Cart):
 
 def grow(rows: ModelFrame, control: RpartControl, arguments: dict[str, Any]) -> RpartFit:
     """Like `rpart`, for rows that are already coded."""
-    if rows.weights is None and np.isnan(rows.x[0]).any():
+    drops_empty_rows = arguments.get("na_action", na_rpart) is na_rpart and rows.weights is None
+    if drops_empty_rows and np.isnan(rows.x[0]).any():
         rows = rows.take(np.flatnonzero(~np.isnan(rows.x).all(axis=0)))
     assert rows.schema.response is not None
     method = choose_method(None, rows.schema.response)

@@ -1,5 +1,6 @@
 """`train`'s method "rf"."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from rtree.base.arrays import Floats
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.forest.r_stream.new_rows import draw_classes
 from rtree.metrics.confusion import kappa
+from rtree.models.entry_point import with_arguments
 from rtree.models.forest.entry import randomForest
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
@@ -39,6 +41,10 @@ class Forest(Method):
 
     def complexity(self, setting: Setting) -> tuple[float, ...]:
         return (check_number("mtry", setting["mtry"]),)
+
+    def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> ForestFit:
+        fit = fit_forest(rows, replace(Options(**arguments | setting), keep_forest=True))
+        return with_arguments(fit, randomForest, arguments | setting)
 
     def predict(self, fit: ForestFit, x: Floats, setting: Setting | None = None) -> Prediction:
         return _predicted(fit, fit.outputs(x))

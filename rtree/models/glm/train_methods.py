@@ -1,5 +1,6 @@
 """`train`'s method "glm"."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.models.fit import Fit
 from rtree.models.glm.design import INTERCEPT
 from rtree.models.glm.entry import glm
+from rtree.models.glm.outcome import response_of
 from rtree.models.train_method import Method, Prediction, Setting
 
 
@@ -27,13 +29,16 @@ class Generalised(Linear):
     function = staticmethod(glm)
 
     def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> Fit:
-        has_classes = bool(rows.schema.response and rows.schema.response.levels)
-        fit = self.call(rows, {"family": "binomial" if has_classes else "gaussian"} | arguments)
-        if bool(fit.classes) != has_classes:
-            raise ArgumentError(
-                "family does not suit the response. Classes need a binomial family, which needs "
-                "classes: write factor(y) on the left of the formula."
-            )
+        response = response_of(rows)
+        family = "binomial" if response.levels else "gaussian"
+        fit: Any = self.call(rows, {"family": family} | arguments)
+        if response.levels and not fit.classes:
+            raise ArgumentError(f"{response.name} holds classes, so family must be binomial.")
+        if fit.classes and not response.levels:
+            # R parity: the numbers 0 and 1 are scored as numbers, whatever the family.
+            schema = replace(fit.schema, response=response)
+            training = replace(fit.training, schema=schema)
+            return replace(fit, schema=schema, training=training, class_codes=())
         return fit
 
     def predict(self, fit: Any, x: Floats, setting: Setting | None = None) -> Prediction:

@@ -105,6 +105,7 @@ def learner_rows(rows: ModelFrame, design: Design | None) -> ModelFrame:
         ]
     else:
         predictors = list(map(Predictor, design.column_names))
+        rows = replace(rows, texts=frozenset())
         # Without a formula, a dummy stands for a factor, which is not preprocessed.
         for at, columns in design.columns_by_variable().items():
             if rows.schema.predictors[at].labels and not rows.schema.formula:

@@ -34,6 +34,8 @@ cases <- list(
   case("rf_ties", "Sonar", "Class ~ .", "rf", roc(sampling = "down"), ntree = 10, importance = TRUE),
   case("rf_classes", "Glass", "Type ~ .", "rf", cv(search = "random"), ntree = 8, importance = TRUE),
   case("rf_factors", "Servo", "Class", "rf", list(number = 3), ntree = 10, importance = TRUE),
+  case("rf_text", "Servo", "Class", "rf", cv(), ntree = 9),
+  case("rf_formula_text", "Servo", "Class ~ .", "rf", cv(), ntree = 9),
   case("rf_dummies", "solder", "skips ~ .", "rf", cv(), ntree = 5, preProcess = c("center", "scale")),
   case("rf_seeds", "iris", "Species ~ .", "rf", cv(seeds = list(1:3, 4:6, 7:9, 10:12, 13)), ntree = 4),
   case("oob", "Sonar", "Class ~ .", "rf", list(method = "oob"), ntree = 20),
@@ -43,6 +45,7 @@ cases <- list(
   case("none_weights", "mtcars", "mpg ~ .", "lm", none(), weights = rep(1:4, 8)),
   case("glm", "mlc_churn", "churn ~ .", "glm", roc(sampling = "down")),
   case("glm_factors", "Servo", "Class", "glm", cv(), preProcess = "scale"),
+  case("glm_numbers", "birthwt", "low ~ age + lwt + smoke", "glm", cv(), family = "binomial"),
   case("lm", "mtcars", "mpg ~ .", "lm"),
   case("slices", "airquality", "Temp ~ Wind + Day", "lm", list(method = "timeslice", initialWindow = 90, horizon = 10, skip = 9)),
   case("treebag", "Glass", "Type ~ .", "treebag", cv(), nbagg = 6),
@@ -55,6 +58,7 @@ labelled <- function(table) c(list(index = I(rownames(table))), columns(table))
 
 record <- function(case) {
   data <- load_dataset(case$data)
+  if (endsWith(case$name, "text")) data[1:4] <- lapply(data[1:4], as.character)
   control <- case$control
   if (!is.null(control$summaryFunction)) control$summaryFunction <- get(control$summaryFunction)
   arguments <- c(list(method = case$method, trControl = do.call(trainControl, control)), case$arguments)
@@ -71,7 +75,7 @@ record <- function(case) {
   set.seed(1)
   found$importance_printed <- printed(varImp(fit))
   found$draw_after_printing <- runif(1)
-  found$predicted <- columns(predict(fit, head(x, 20), if (is.factor(fit$trainingData$.outcome)) "prob" else "raw", na.action = na.pass))
+  found$predicted <- columns(head(n = 20, predict(fit, x, if (is.factor(fit$trainingData$.outcome)) "prob" else "raw", na.action = na.pass)))
   if (!is.null(fit$resampledCM)) found$confusion <- lapply(c("overall", "average", "none"), function(norm) printed(confusionMatrix(fit, norm)))
   c(case, found)
 }
