@@ -20,28 +20,32 @@ _SIGN = np.uint64(2**63)
 _INFINITY = np.uint64(0x7FF << 52)
 
 
-class _Scratch(NamedTuple):
+class SortScratch(NamedTuple):
     keys: Ints  # uint64 by row, in the order of the values
     spare: Ints
     counts: Ints  # [digit, its value]
     waiting: Ints  # [span, start and stop]: the spans that are still tied
 
+    @classmethod
+    def of_size(cls, n: int) -> "SortScratch":
+        return cls(
+            np.empty(n, np.uint64),
+            np.empty(n, np.int64),
+            np.empty((N_DIGITS, 2**MOST_DIGIT_BITS), np.uint32),
+            np.empty((n // LONGEST_INSERTION + 1, 2), np.int64),
+        )
+
 
 def argsort_rows(x: Floats) -> Ints:
     """Return the int64 order of each row of `x`, with NaN last and ties in data order."""
-    n, orders = x.shape[1], np.empty(x.shape, np.int64)
-    scratch = _Scratch(
-        np.empty(n, np.uint64),
-        np.empty(n, np.int64),
-        np.empty((N_DIGITS, 2**MOST_DIGIT_BITS), np.uint32),
-        np.empty((n // LONGEST_INSERTION + 1, 2), np.int64),
-    )
-    _argsort_rows(np.require(x, np.float64, ["C", "W"]).view(np.uint64), scratch, orders)
+    orders, scratch = np.empty(x.shape, np.int64), SortScratch.of_size(x.shape[1])
+    argsort_into(np.require(x, np.float64, ["C", "W"]).view(np.uint64), scratch, orders)
     return orders
 
 
 @kernel
-def _argsort_rows(bits: Ints, scratch: _Scratch, orders: Ints) -> None:
+def argsort_into(bits: Ints, scratch: SortScratch, orders: Ints) -> None:
+    """`argsort_rows` for other kernels, of doubles that are viewed as uint64."""
     for variable in range(len(bits)):
         order = orders[variable]
         for row in range(len(order)):
@@ -70,7 +74,7 @@ def _key(bits: np.uint64) -> np.uint64:
 
 
 @inlined
-def _sort_or_defer(order: Ints, start: int, stop: int, scratch: _Scratch, n_waiting: int) -> int:
+def _sort_or_defer(order: Ints, start: int, stop: int, scratch: SortScratch, n_waiting: int) -> int:
     """Sort a short span, or leave a long one waiting. Return how many wait."""
     if stop - start > LONGEST_INSERTION:
         scratch.waiting[n_waiting, 0], scratch.waiting[n_waiting, 1] = start, stop
@@ -85,7 +89,7 @@ def _sort_or_defer(order: Ints, start: int, stop: int, scratch: _Scratch, n_wait
 
 
 @subroutine
-def _sort_by_leading_bits(words: Ints, scratch: _Scratch) -> bool:
+def _sort_by_leading_bits(words: Ints, scratch: SortScratch) -> bool:
     """Put the bits in which the rows' keys begin to differ above the rows, and sort by those.
 
     Say whether they were all the bits that differ.

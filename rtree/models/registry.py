@@ -89,6 +89,7 @@ LEARNERS = {
             train_methods=("treebag",),
         ),
         Learner("boosting", "boosting", "BoostingFit", "boosting", "AdaBoost", regresses=False),
+        Learner("gbm", "gbm", "GbmFit", "gbm", "Gradient boosting"),
     )
 }
 # Everything that makes a fit: `train` does so by way of a learner.

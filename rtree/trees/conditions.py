@@ -56,6 +56,8 @@ def split_conditions(tree: Tree, split: Record, predictors: Sequence[Predictor])
                 codes[branch].append(code)
         return [LevelSet(variable, tuple(of_branch)) for of_branch in codes]
     sides = _either_side(variable, kind, cut)
+    if split["n_children"] == 3:  # No value meets the last, which is the fallback.
+        sides.append(Range(variable, low=Bound(math.inf, inclusive=False)))
     if n_levels == 0:
         return sides
     return [

@@ -106,12 +106,13 @@ class Ensemble:
         combination: Combination,
         n_jobs: int | None = None,
         until_decided: bool = False,
+        start: Floats | float = 0.0,
     ) -> Floats:
         """Add up the trees in order, into the ``totals[row, column]`` of `combination`.
 
         With `until_decided`, a row gets no more votes once its leading class cannot be caught.
         """
-        totals = np.zeros((x.shape[1], combination.n_columns))
+        totals = np.full((x.shape[1], combination.n_columns), start)
         is_vote = isinstance(combination, Vote)
         adding = _Adding(combination.weights, is_vote, until_decided and is_vote)
 

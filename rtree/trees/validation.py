@@ -10,6 +10,7 @@ from rtree.trees.compact import THRESHOLD_NODE, expanded, is_compact
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.structure import (
     AT_MOST,
+    BELOW,
     LEAF,
     LEVELS,
     LINEAR,
@@ -131,7 +132,8 @@ def _check_splits(
 ) -> None:
     kinds, variables = splits["kind"], splits["variable"].astype(np.int64)
     check_codes(kinds, LINEAR + 1, "a split's kind", lowest=LEAF + 1)
-    require(((n_branches == 2) | (kinds == LEVELS)).all(), "a comparison has not two branches")
+    n_tested = n_branches - ((kinds == BELOW) & (n_branches == 3) & (splits["fallback"] == 2))
+    require(((n_tested == 2) | (kinds == LEVELS)).all(), "a comparison has not two branches")
     is_linear = kinds == LINEAR
     check_codes(variables[~is_linear], len(n_levels), "a split's variable")
 

@@ -1,5 +1,6 @@
 """What a grower of boosted trees is given, and what it hands back."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,3 +51,11 @@ class Boosted(NamedTuple):
     valid_error: Floats  # NaN without validation rows
     oobag_improve: Floats  # NaN without rows outside the bag
     scores: Floats  # [column, row], after the last iteration and without the offset
+
+    @classmethod
+    def joined(cls, parts: Sequence["Boosted"]) -> "Boosted":
+        """Join consecutive iterations."""
+        ensembles, *arrays, scores = zip(*parts, strict=True)
+        improvements, train_error, valid_error, oobag_improve = map(np.concatenate, arrays)
+        ensemble = Ensemble.pack(ensembles)
+        return cls(ensemble, improvements, train_error, valid_error, oobag_improve, scores[-1])

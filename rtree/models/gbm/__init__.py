@@ -1,0 +1,1 @@
+"""Gradient boosting, with the arguments and results of R's gbm."""

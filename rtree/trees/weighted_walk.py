@@ -1,0 +1,57 @@
+"""Partial dependence from the trees alone: Friedman's weighted traversal, which needs no rows."""
+
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints
+from rtree.base.jit import kernel
+from rtree.base.threads import ordered_map, spans
+from rtree.trees.ensemble import Ensemble, member
+from rtree.trees.routing import branch_for_value
+from rtree.trees.structure import LEAF, LEAF_VALUE, UNKNOWN, Tree
+
+VISITS_PER_TASK = 2**24
+
+
+def weighted_totals(ensemble: Ensemble, variables: list[int], grid: Floats, start: Floats) -> Floats:
+    """Add up the trees from `start` at each of ``grid[variable, point]``: ``[point, column]``.
+
+    A split on any other variable shares the point between its first two children, by their weight.
+    """
+    assert ensemble.node_weights is not None
+    trees, weights = ensemble.expanded(), ensemble.node_weights.astype(np.float64)
+    lines = np.full(max(*variables, int(trees.packed.nodes["variable"].max())) + 1, -1)
+    lines[variables] = np.arange(len(variables))
+    totals, points = np.tile(start, (grid.shape[1], 1)), np.array(grid.T, np.float64, order="C")
+
+    def add(span: range) -> None:
+        own = slice(span.start, span.stop)
+        _walk(trees.packed, trees.bounds, weights, lines, points[own], totals[own])
+
+    list(ordered_map(add, spans(len(points), max(VISITS_PER_TASK // trees.packed.n_nodes, 1))))
+    return totals
+
+
+@kernel
+def _walk(
+    packed: Tree, bounds: Ints, weights: Floats, lines: Ints, points: Floats, totals: Floats
+) -> None:
+    waiting, shares = np.empty(packed.nodes.size, np.int64), np.empty(packed.nodes.size)
+    for k in range(len(bounds) - 1):
+        tree, own = member(packed, bounds, k), weights[bounds[k, 0] :]
+        for point in range(len(points)):
+            waiting[0], shares[0], top = 0, 1.0, 0
+            while top >= 0:
+                split, share = tree.nodes[waiting[top]], shares[top]
+                first = split["first_child"]
+                if split["kind"] == LEAF:
+                    totals[point, k % totals.shape[1]] += share * split[LEAF_VALUE]
+                    top -= 1
+                elif (line := lines[split["variable"]]) >= 0:
+                    branch = branch_for_value(tree, split, points[point, line])
+                    waiting[top] = first + (split["fallback"] if branch == UNKNOWN else branch)
+                else:
+                    both = own[first] + own[first + 1]
+                    right = share * own[first + 1] / both if both > 0 else share / 2
+                    waiting[top], shares[top] = first + 1, right
+                    top += 1
+                    waiting[top], shares[top] = first, share - right
