@@ -60,6 +60,12 @@ from .models.forest.proximities import classCenter as classCenter
 from .models.forest.proximities import outlier as outlier
 from .models.forest.tuning import rfcv as rfcv
 from .models.forest.tuning import tuneRF as tuneRF
+from .models.gbm.entry import gbm as gbm
+from .models.gbm.entry import gbm_more as gbm_more
+from .models.gbm.fit import GbmFit as GbmFit
+from .models.gbm.inspection import gbm_perf as gbm_perf
+from .models.gbm.inspection import pretty_gbm_tree as pretty_gbm_tree
+from .models.gbm.inspection import relative_influence as relative_influence
 from .models.generics import plot as plot
 from .models.generics import predict as predict
 from .models.generics import prune as prune

@@ -28,11 +28,11 @@ def loess_of_sequence(y: Floats, span: float) -> Floats:
     )
 
 
-def _cuts(first: int, last: int, most: int) -> list[float]:
+def _cuts(first: int, last: int, most: int) -> list[int]:
     if last - first + 1 <= most:
         return []
     middle = (first + last) // 2
-    return [*_cuts(first, middle, most), middle + 0.5, *_cuts(middle + 1, last, most)]
+    return [*_cuts(first, middle, most), middle, *_cuts(middle + 1, last, most)]
 
 
 def _local_fit(distances: Floats, y: Floats, n_near: int) -> Floats:

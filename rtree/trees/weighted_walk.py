@@ -12,7 +12,9 @@ from rtree.trees.structure import LEAF, LEAF_VALUE, UNKNOWN, Tree
 VISITS_PER_TASK = 2**24
 
 
-def weighted_totals(ensemble: Ensemble, variables: list[int], grid: Floats, start: Floats) -> Floats:
+def weighted_totals(
+    ensemble: Ensemble, variables: list[int], grid: Floats, start: Floats
+) -> Floats:
     """Add up the trees from `start` at each of ``grid[variable, point]``: ``[point, column]``.
 
     A split on any other variable shares the point between its first two children, by their weight.
@@ -42,13 +44,15 @@ def _walk(
             waiting[0], shares[0], top = 0, 1.0, 0
             while top >= 0:
                 split, share = tree.nodes[waiting[top]], shares[top]
-                first = split["first_child"]
+                first, value = split["first_child"], split[LEAF_VALUE]
                 if split["kind"] == LEAF:
-                    totals[point, k % totals.shape[1]] += share * split[LEAF_VALUE]
+                    totals[point, k % totals.shape[1]] += share * value
                     top -= 1
                 elif (line := lines[split["variable"]]) >= 0:
                     branch = branch_for_value(tree, split, points[point, line])
-                    waiting[top] = first + (split["fallback"] if branch == UNKNOWN else branch)
+                    if branch == UNKNOWN:
+                        branch = split["fallback"]
+                    waiting[top] = first + branch
                 else:
                     both = own[first] + own[first + 1]
                     right = share * own[first + 1] / both if both > 0 else share / 2

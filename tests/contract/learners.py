@@ -30,6 +30,19 @@ def forest_on_rs_stream(formula, data, ntree=15, **arguments):
         rt.set_seed(None)
 
 
+def gbm(formula, data, n_trees=40, seed=1, **arguments):
+    small = {"interaction_depth": 2, "n_minobsinnode": 2, "shrinkage": 0.5}
+    return rt.gbm(formula, data=data, n_trees=n_trees, seed=seed, **small | arguments)
+
+
+def gbm_on_rs_stream(formula, data, **arguments):
+    rt.set_seed(1)
+    try:
+        return gbm(formula, data, **{"seed": None} | arguments)
+    finally:
+        rt.set_seed(None)
+
+
 def glm(formula, data, **arguments):
     response = formula.split("~")[0].strip()
     family = "binomial" if response in ("y", "factor(y)") else "gaussian"
@@ -45,6 +58,7 @@ VARIANTS = {
     },
     "bagging": {"bagging": partial(rt.bagging, nbagg=7, seed=1)},
     "boosting": {"boosting": partial(rt.boosting, mfinal=5, coeflearn="Zhu")},
+    "gbm": {"gbm": gbm, "gbm_on_rs_stream": gbm_on_rs_stream},
     "glm": {"glm": glm},
 }
 
@@ -69,6 +83,7 @@ SINGLE_TREES = learners_of(rt.TreeFit)
 FORESTS = learners_of(rt.ForestFit)
 TREE_LEARNERS = learners_of(rt.TreeFit, rt.EnsembleFit)
 LEARNERS = [*learners_of(rt.Fit), Learner("train", tuned)]
+GRADIENT_BOOSTERS = learners_of(rt.GbmFit)
 LINEAR_MODELS = learners_of(rt.LmFit, rt.GlmFit)
 
 
@@ -91,6 +106,13 @@ def scores(fit, rows, **arguments):
     if fit.schema.response.levels:
         return fit.predict(rows, type="prob", **arguments)
     return fit.predict(rows, **arguments).to_frame()
+
+
+def has_summary(fit):
+    """R's summary of a gbm is a table of the predictors. Any other shows the call."""
+    if isinstance(fit, rt.GbmFit):
+        return set(rt.summary(fit, plotit=False)["var"]) == set(fit.schema.names)
+    return "Call" in str(rt.summary(fit))
 
 
 def customers(n_rows=240, seed=0, missing=0.05):

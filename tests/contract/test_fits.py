@@ -26,6 +26,7 @@ from tests.contract.learners import (
     customers,
     each,
     each_task,
+    has_summary,
     scores,
 )
 
@@ -154,7 +155,7 @@ def test_a_bare_root_does_all_that_a_tree_does(learner, response, tmp_path):
         assert set(fit.predict(rows, type="class")) == {"no"}
     else:
         np.testing.assert_allclose(fit.predict(rows), 24.5, atol=2)
-    assert "Call" in str(rt.summary(fit))
+    assert has_summary(fit)
     assert isinstance(rt.plot(fit), Axes)
     assert_sql_agrees(fit, rows)
 

@@ -7,6 +7,7 @@ import pytest
 import rtree as rt
 from tests.contract.learners import (
     FORESTS,
+    GRADIENT_BOOSTERS,
     LEARNERS,
     LINEAR_MODELS,
     SINGLE_TREES,
@@ -14,6 +15,7 @@ from tests.contract.learners import (
     customers,
     each,
     each_task,
+    has_summary,
     scores,
 )
 
@@ -75,7 +77,7 @@ def test_random_odd_frames(learner, response, tmp_path):
         n_fitted += 1
         result = scores(fit, rows)
         assert result.index.equals(rows.index), seed
-        assert "Call" in str(fit.summary()), seed
+        assert has_summary(fit), seed
         rt.save(fit, tmp_path / "fit.rtree")
         assert scores(rt.load(tmp_path / "fit.rtree"), rows[::-1]).equals(result[::-1]), seed
         if learner in LINEAR_MODELS:
@@ -83,7 +85,7 @@ def test_random_odd_frames(learner, response, tmp_path):
         if response == "y":
             assert (result >= 0).all(axis=None), seed
             assert np.allclose(result.sum(axis=1), 1), seed
-        else:
+        elif learner not in GRADIENT_BOOSTERS:  # whose steps can add up to more
             low, high = rows["amount"].min() - 1e-9, rows["amount"].max() + 1e-9
             assert result["amount"].between(low, high).all(), seed
     assert n_fitted >= (3 if learner in LINEAR_MODELS else 20)
@@ -103,6 +105,9 @@ def test_one_row_is_its_own_prediction_or_too_few_classes(learner, response):
             learner("y ~ age", row)
     elif learner.name == "train":
         with pytest.raises(rt.ArgumentError, match="no rows to train on"):
+            learner("amount ~ age", row)
+    elif learner in GRADIENT_BOOSTERS:
+        with pytest.raises(rt.DataError, match="too few rows"):
             learner("amount ~ age", row)
     else:
         fit = learner("amount ~ age", row)
@@ -171,7 +176,7 @@ def test_weights_of_any_size_are_used_or_refused(learner, response, size):
     except rt.RtreeError as error:
         message = str(error)
     else:
-        predicted = fit.predict(rows, "class") if response == "y" else fit.predict(rows).round(9)
+        predicted = fit.predict_classes(rows) if response == "y" else fit.predict(rows).round(9)
         assert predicted.tolist() == rows[response].tolist()
         return
     assert "weights" in message

@@ -95,7 +95,7 @@ def test_numbers_in_text_with_a_blank_are_numbers(learner):
 @each(TREE_LEARNERS)
 def test_a_response_of_0_and_1_classifies_or_shows_how_to(learner):
     rows = B.assign(y=(B["y"] == "yes").astype(int))
-    if not learner.regresses:
+    if not learner.regresses or learner.name.startswith("gbm"):
         assert accuracy(learner("y ~ x", rows), rows) == 1
         return
     with pytest.warns(rt.RtreeWarning, match=r"factor\(y\)"):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtree.base.arguments import check_count
 from rtree.base.arrays import Floats
-from rtree.base.errors import ArgumentError, DataError, LimitError
+from rtree.base.errors import ArgumentError, LimitError
 from rtree.base.messages import suggest_or_list
 from rtree.frame.decoding import decoded
 from rtree.trees.weighted_walk import weighted_totals
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 1_000_000
 MARGIN = 0.05  # beyond the outermost cuts, as a share of their range
+# The grid of a predictor whose values are not known, and whose values no split tells apart.
+NO_VALUES = np.array([np.nan])
 
 
 def positions(i_var: Any, names: tuple[str, ...]) -> list[int]:
@@ -53,15 +55,19 @@ def marginal_effects(
     grid = np.array([own.ravel("F") for own in np.meshgrid(*axes, indexing="ij")])
     n_columns = fit.plan.n_columns
     start = np.full(n_columns, fit.initF)
-    effects = weighted_totals(fit.iterations(0, n_trees), variables, grid, start)
+    effects = weighted_totals(fit.iterations(0, n_trees), variables, np.nan_to_num(grid), start)
     if not is_link:
         effects = fit.inverse_link(effects)
         effects = effects[:, [fit.event]] if effects.shape[1] > n_columns else effects
     columns = []
     for variable, values in zip(variables, grid, strict=True):
         predictor = fit.schema.predictors[variable]
-        shown = decoded(predictor, values)
-        shown = pd.Categorical(shown.astype(bool)) if predictor.kind == "logical" else shown
+        if np.isnan(values[0]):
+            shown = pd.Categorical(["any value"] * len(values))
+        elif predictor.kind == "logical":
+            shown = pd.Categorical(values == 1)
+        else:
+            shown = decoded(predictor, values)
         columns.append(pd.Series(shown, name=predictor.name))
     names = ["y"] if n_columns == 1 else [f"y.{label}" for label in fit.classes]
     return pd.concat([*columns, pd.DataFrame(effects, columns=names)], axis=1)
@@ -70,10 +76,7 @@ def marginal_effects(
 def _values_to_try(fit: "GbmFit", variable: int, n_points: int) -> Floats:
     predictor, packed = fit.schema.predictors[variable], fit.all_trees.packed
     if fit.training is None and variable not in fit.variables_used:
-        raise ArgumentError(
-            f"No tree splits on {predictor.name!r}, so it has no effect, and a fit without its "
-            "rows does not know its values."
-        )
+        return NO_VALUES
     if predictor.labels:
         return np.arange(len(predictor.labels), dtype=np.float64)
     if fit.training is None:
@@ -81,7 +84,7 @@ def _values_to_try(fit: "GbmFit", variable: int, n_points: int) -> Floats:
     else:
         known = fit.training.x[variable]
     if not len(known := known[np.isfinite(known)]):
-        raise DataError(f"{predictor.name!r} has no range of values to show.")
+        return NO_VALUES
     low, high = known.min() / 2, known.max() / 2  # The range of very large numbers can overflow.
     if fit.training is None:
         margin = MARGIN * ((high - low) or abs(high) or 1)
@@ -114,7 +117,7 @@ def draw(
 
     def table(column: int) -> pd.DataFrame:
         chosen = grid.iloc[:, [*range(len(names)), len(names) + column]]
-        return chosen.set_axis(["x", "x2"][: len(names)] + ["y"], axis=1)
+        return chosen.set_axis(["x", "y"] if len(names) == 1 else ["x", "x2", "y"], axis=1)
 
     name = _quantity(fit, column or 0, is_link) if ylab is None else ylab
     if len(names) == 2:

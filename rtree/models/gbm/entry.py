@@ -170,7 +170,7 @@ def gbm_more(
     Args:
         object: A fit of `gbm`.
         n_new_trees: The number of iterations to add.
-        data: The rows that it was fitted on, if it does not hold them. Its formula gives the offset.
+        data: The rows that it was fitted on, if it does not hold them.
         weights: Their weights, if they were given as a vector.
         verbose: Whether to print the errors of some iterations; by default as in the fit.
         n_jobs: The number of threads; by default all cores.

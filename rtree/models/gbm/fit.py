@@ -223,7 +223,9 @@ class GbmFit(EnsembleFit):
         if code == MULTINOMIAL:
             return f"score for {name} = {self.classes[column]}"
         if code in TWO_CLASSES:
-            return f"{'half ' * (code == ADABOOST)}log-odds that {name} = {self.classes[self.event]}"
+            return (
+                f"{'half ' * (code == ADABOOST)}log-odds that {name} = {self.classes[self.event]}"
+            )
         return f"log {name}" if code == POISSON else name
 
     # Predicting.
@@ -365,7 +367,9 @@ class GbmFit(EnsembleFit):
 
     def influence(self, n_trees: int) -> Floats:
         """Return the sum of each predictor's improvements in the first iterations."""
-        return members.influence(self.iterations(0, n_trees), self.improvements, len(self.var_names))
+        return members.influence(
+            self.iterations(0, n_trees), self.improvements, len(self.var_names)
+        )
 
     @property
     def variable_importance(self) -> pd.Series:
@@ -398,7 +402,9 @@ class GbmFit(EnsembleFit):
         >>> fit.summary(plotit=False).index[0]
         'Petal.Length'
         """
-        values = self.influence(self.n_trees if n_trees is None else self.iteration_count(n_trees, 1))
+        values = self.influence(
+            self.n_trees if n_trees is None else self.iteration_count(n_trees, 1)
+        )
         if check_flag("normalize", normalize) and values.any():
             values = 100 * values / r_sum(values)
         n_bars = 0 if cBars is None else check_count("cBars", cBars)
@@ -478,10 +484,14 @@ class GbmFit(EnsembleFit):
 
 
 def _by_iteration(values: Floats, name: str) -> pd.Series:
-    return pd.Series(values, pd.RangeIndex(1, len(values) + 1, name="n_trees"), name=name, copy=True)
+    return pd.Series(
+        values, pd.RangeIndex(1, len(values) + 1, name="n_trees"), name=name, copy=True
+    )
 
 
 def check_gbm(function: str, fit: object) -> GbmFit:
     if not isinstance(fit, GbmFit):
-        raise UnknownArgumentError(f"{function}() needs a fit of gbm(), not a {type(fit).__name__}.")
+        raise UnknownArgumentError(
+            f"{function}() needs a fit of gbm(), not a {type(fit).__name__}."
+        )
     return fit

@@ -72,8 +72,9 @@ def settle_response(frame: ModelFrame, distribution: int | None) -> tuple[ModelF
         distribution = {0: GAUSSIAN, 2: BERNOULLI}.get(n_classes, MULTINOMIAL)
     if distribution in TWO_CLASSES and n_classes != 2:
         raise DataError(
-            f"The {DISTRIBUTIONS[distribution]} distribution needs two classes, but {response.name} "
-            f'has {n_classes}: {listing(response.levels)}. Use distribution="multinomial".'
+            f"The {DISTRIBUTIONS[distribution]} distribution needs two classes, but "
+            f"{response.name} has {n_classes}: {listing(response.levels)}. "
+            'Use distribution="multinomial".'
         )
     frame = replace(frame, schema=replace(frame.schema, response=response), y=y)
     check_rows(frame, distribution)
@@ -135,8 +136,9 @@ def read_monotone(var_monotone: Any, schema: Schema, distribution: int) -> Ints:
     given = np.ravel(np.array(var_monotone, object)).tolist()
     if len(given) != len(names):
         raise ArgumentError(
-            f"var_monotone has {counted(len(given), 'value')} for {counted(len(names), 'predictor')}"
-            f". Give one each, or name some: var_monotone={{{names[0]!r}: 1}}."
+            f"var_monotone has {counted(len(given), 'value')} for "
+            f"{counted(len(names), 'predictor')}. "
+            f"Give one each, or name some: var_monotone={{{names[0]!r}: 1}}."
         )
     directions = np.array([check_count("var_monotone", own, -1, 1) for own in given], np.int64)
     if unordered := [names[at] for at in np.flatnonzero(directions * _unordered_levels(schema))]:

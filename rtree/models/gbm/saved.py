@@ -18,7 +18,9 @@ RECORDS: dict[str, type] = {"gbm_plan": Plan}
 def validate(fit: GbmFit) -> None:
     plan = fit.plan
     _validate_plan(plan, len(fit.classes), len(fit.schema.names))
-    require(fit.event == 1 or (fit.event == 0 and plan.distribution in TWO_CLASSES), "no such event")
+    require(
+        fit.event == 1 or (fit.event == 0 and plan.distribution in TWO_CLASSES), "no such event"
+    )
     require(math.isfinite(fit.initF), "the starting score is not a number")
     require(0 < fit.train_fraction <= 1, "train_fraction is out of range")
     require(fit.seed is None or fit.seed >= 0, "a seed is negative")
@@ -27,7 +29,9 @@ def validate(fit: GbmFit) -> None:
     validate_ensemble(trees, fit.schema.n_levels, n_classes=0)
     require((trees.packed.nodes["kind"] != LINEAR).all(), "a split is linear")
     require((trees.expanded().packed.nodes["n_children"] != 1).all(), "a split has one branch")
-    require(np.isfinite(trees.packed.leaf_values[trees.packed.is_leaf]).all(), "a step is no number")
+    require(
+        np.isfinite(trees.packed.leaf_values[trees.packed.is_leaf]).all(), "a step is no number"
+    )
     require(len(trees) == fit.n_trees * plan.n_columns, "the errors do not match the trees")
     require_shapes(fit, errors=(fit.n_trees, 3), improvements=(trees.packed.n_nodes,))
     if fit.cv_errors is not None:

@@ -54,7 +54,10 @@ def advance(
             if column == 0:
                 _draw_bag(bag, stream)
             _start_tree(rows, plan, bag, growth, column)
-        elif not _split_best_leaf(rows, bag, growth, batch) or progress["n_leaves"] > 2 * plan.n_splits:
+        elif (
+            not _split_best_leaf(rows, bag, growth, batch)
+            or progress["n_leaves"] > 2 * plan.n_splits
+        ):
             nodes = batch.nodes[batch.starts[progress["tree"], 0] :][: progress["n_nodes"]]
             set_values(rows, plan, bag, growth, scratch, nodes, column)
             _finish_tree(plan, growth, batch, nodes, scores[column])
@@ -102,7 +105,9 @@ def _start_tree(rows: Rows, plan: Plan, bag: Bag, growth: Growth, column: int) -
 
 
 @inlined
-def _set_group(group: Record, total: float, weight: float, start: int, count: int, side: int) -> None:
+def _set_group(
+    group: Record, total: float, weight: float, start: int, count: int, side: int
+) -> None:
     group["total"], group["weight"], group["side"] = total, weight, side
     group["start"], group["count"] = start, count
 
@@ -115,7 +120,9 @@ def _split_best_leaf(rows: Rows, bag: Bag, growth: Growth, batch: Batch) -> bool
         for share in range(len(growth.splits)):
             rival = growth.splits[share, growth.leaves[at]]
             is_tied = at == place and rival["improvement"] == best["improvement"]
-            if rival["improvement"] > best["improvement"] or (is_tied and rival["variable"] < best["variable"]):
+            if rival["improvement"] > best["improvement"] or (
+                is_tied and rival["variable"] < best["variable"]
+            ):
                 best, place = rival, at
     if not best["improvement"] > 0:
         return False
@@ -151,7 +158,9 @@ def _move_by_cut(node_of_row: Ints, node: int, first: int, values: Floats, cut: 
 def _move_by_level(node_of_row: Ints, node: int, first: int, codes: Floats, branches: Ints) -> None:
     for row in range(len(node_of_row)):
         code, now = codes[row], int(node_of_row[row])
-        branch = max(int(branches[np.uint32(code if code > 0 else 0.0)]), MISSING * math.isnan(code))
+        branch = max(
+            int(branches[np.uint32(code if code > 0 else 0.0)]), MISSING * math.isnan(code)
+        )
         node_of_row[row] = now + (first + branch - now) * (now == node)
 
 

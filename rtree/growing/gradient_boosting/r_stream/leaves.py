@@ -50,7 +50,7 @@ class LeafScratch(NamedTuple):
 
 @inlined
 def target(plan: Plan, y: float, column: int) -> float:
-    return float(y == column) if plan.distribution == MULTINOMIAL else y
+    return 1.0 * (y == column) if plan.distribution == MULTINOMIAL else y
 
 
 @kernel
@@ -69,7 +69,9 @@ def set_values(
         scratch.pairs[node, 0] = scratch.pairs[node, 1] = 0.0
     if plan.distribution == GAUSSIAN:
         for node in range(len(nodes)):
-            groups[node]["value"] = leaf_value(GAUSSIAN, groups[node]["total"], groups[node]["weight"])
+            groups[node]["value"] = leaf_value(
+                GAUSSIAN, groups[node]["total"], groups[node]["weight"]
+            )
     elif plan.distribution == LAPLACE or plan.distribution == QUANTILE:
         residuals = scratch.residuals[0]
         for i in range(len(residuals)):
@@ -93,7 +95,12 @@ def _newton_values(
         row = bag.rows[i]
         y, node = target(plan, rows.y[row], column), growth.node_of_row[row]
         above, below = leaf_terms(
-            plan.distribution, y, scores[row], rows.offset[row], rows.weights[row], bag.gradients[row]
+            plan.distribution,
+            y,
+            scores[row],
+            rows.offset[row],
+            rows.weights[row],
+            bag.gradients[row],
         )
         sums[node, 0] += above
         sums[node, 1] += below
@@ -112,7 +119,10 @@ def _central_values(
         row = bag.rows[position]
         node = growth.node_of_row[row]
         at = np.uint64(growth.groups[node]["start"] + int(tallies[node, 1]))
-        scratch.ascending[at], scratch.weights[at] = scratch.residuals[0, position], rows.weights[row]
+        scratch.ascending[at], scratch.weights[at] = (
+            scratch.residuals[0, position],
+            rows.weights[row],
+        )
         tallies[node, 1] += 1
     for node in range(len(nodes)):
         if nodes[node]["kind"] == LEAF:

@@ -93,7 +93,9 @@ def _improvement(left: Sums, right: Sums, missing: Sums) -> float:
 
 
 @inlined
-def _record(best: Record, left: Sums, right: Sums, missing: Sums, n_left: int, n_missing: int) -> None:
+def _record(
+    best: Record, left: Sums, right: Sums, missing: Sums, n_left: int, n_missing: int
+) -> None:
     best["left_total"], best["left_weight"] = left
     best["right_total"], best["right_weight"] = right
     best["missing_total"], best["missing_weight"] = missing
@@ -178,7 +180,11 @@ def _less(sums: Sums, move: Sums) -> Sums:
 def _search_factor(
     rows: Rows, plan: Plan, bag: Bag, growth: Growth, share: int, node: int, variable: int
 ) -> None:
-    levels, order, best = growth.levels[share], growth.level_order[share], growth.splits[share, node]
+    levels, order, best = (
+        growth.levels[share],
+        growth.level_order[share],
+        growth.splits[share, node],
+    )
     right, missing, n_missing = rank_levels(rows, bag, growth, share, node, variable)
     left, n_left, n_known = (0.0, 0.0), 0, growth.groups[node]["count"] - n_missing
     for at in range(rows.n_levels[variable] - 1):
@@ -188,7 +194,10 @@ def _search_factor(
         move = level["total"], level["weight"]
         left, right, n_left = _plus(left, move), _less(right, move), n_left + level["count"]
         improvement = _improvement(left, right, missing)
-        if improvement > best["improvement"] and min(n_left, n_known - n_left) >= plan.fewest_in_leaf:
+        if (
+            improvement > best["improvement"]
+            and min(n_left, n_known - n_left) >= plan.fewest_in_leaf
+        ):
             best["improvement"], best["cut"], best["variable"] = improvement, at + 1, variable
             _record(best, left, right, missing, n_left, n_missing)
 
