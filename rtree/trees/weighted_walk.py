@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.base.jit import kernel
+from rtree.base.jit import kernel, subroutine
 from rtree.base.threads import ordered_map, spans
 from rtree.trees.ensemble import Ensemble, member
 from rtree.trees.routing import branch_for_value
@@ -41,21 +41,35 @@ def _walk(
     for k in range(len(bounds) - 1):
         tree, own = member(packed, bounds, k), weights[bounds[k, 0] :]
         for point in range(len(points)):
-            waiting[0], shares[0], top = 0, 1.0, 0
-            while top >= 0:
-                split, share = tree.nodes[waiting[top]], shares[top]
-                first, value = split["first_child"], split[LEAF_VALUE]
-                if split["kind"] == LEAF:
-                    totals[point, k % totals.shape[1]] += share * value
-                    top -= 1
-                elif (line := lines[split["variable"]]) >= 0:
-                    branch = branch_for_value(tree, split, points[point, line])
-                    if branch == UNKNOWN:
-                        branch = split["fallback"]
-                    waiting[top] = first + branch
-                else:
-                    both = own[first] + own[first + 1]
-                    right = share * own[first + 1] / both if both > 0 else share / 2
-                    waiting[top], shares[top] = first + 1, right
-                    top += 1
-                    waiting[top], shares[top] = first, share - right
+            cell = totals[point, k % totals.shape[1] :]
+            cell[0] = _add_tree(tree, own, lines, points[point], waiting, shares, cell[0])
+
+
+@subroutine
+def _add_tree(
+    tree: Tree,
+    weights: Floats,
+    lines: Ints,
+    point: Floats,
+    waiting: Ints,
+    shares: Floats,
+    total: float,
+) -> float:
+    waiting[0], shares[0] = 0, 1.0
+    top = 0
+    while top >= 0:
+        split = tree.nodes[waiting[top]]
+        first, line, share = split["first_child"], lines[split["variable"]], shares[top]
+        if split["kind"] == LEAF:
+            total += share * split[LEAF_VALUE]
+            top -= 1
+        elif line >= 0:
+            branch = branch_for_value(tree, split, point[line])
+            waiting[top] = first + (split["fallback"] if branch == UNKNOWN else branch)
+        else:
+            both = weights[first] + weights[first + 1]
+            right = share * weights[first + 1] / both if both > 0 else share / 2
+            waiting[top], shares[top] = first + 1, right
+            top += 1
+            waiting[top], shares[top] = first, share - right
+    return total

@@ -30,8 +30,8 @@ def forest_on_rs_stream(formula, data, ntree=15, **arguments):
         rt.set_seed(None)
 
 
-def gbm(formula, data, n_trees=40, seed=1, **arguments):
-    small = {"interaction_depth": 2, "n_minobsinnode": 2, "shrinkage": 0.5}
+def gbm(formula, data, n_trees=70, seed=1, **arguments):
+    small = {"interaction_depth": 2, "n_minobsinnode": 2, "shrinkage": 0.3, "bag_fraction": 0.9}
     return rt.gbm(formula, data=data, n_trees=n_trees, seed=seed, **small | arguments)
 
 
