@@ -10,8 +10,8 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.growing.ensembles.members import Member
 from rtree.models.bagging.entry import FULL_TREES
 from rtree.models.bagging.fit import BaggingFit
-from rtree.models.cart.control import choose_control
-from rtree.models.cart.train_methods import grow, improvements
+from rtree.models.cart.control import RpartControl, choose_control
+from rtree.models.cart.train_methods import grow, improvements, only_to_predict
 from rtree.models.limits import check_tree_count
 from rtree.models.train_method import Grid, Method, Prediction, Setting
 from rtree.rcompat.collation import collate
@@ -29,10 +29,7 @@ class Bagged(Method):
 
     def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> BaggingFit:
         nbagg, n_rows = check_tree_count("nbagg", arguments.get("nbagg", 25)), len(rows.y)
-        control = arguments.get("control")
-        if control is None and rows.schema.response and rows.schema.response.levels:
-            control = FULL_TREES
-        control = choose_control(control, {})._replace(xval=0)
+        control = _control(rows, arguments)
         trees, improved = [], np.zeros(len(rows.x))
         for _ in range(nbagg):
             fit = grow(rows.take(draw_positions(n_rows, n_rows, True)), control, arguments)
@@ -58,7 +55,8 @@ class Bagged(Method):
     def predict_held_out(
         self, rows: ModelFrame, x: Floats, group: Grid, arguments: dict[str, Any]
     ) -> list[Prediction]:
-        values, shares = prediction = self.predict(self.fit(rows, group[0], arguments), x)
+        lean = arguments | {"control": only_to_predict(_control(rows, arguments), rows, x)}
+        values, shares = prediction = self.predict(self.fit(rows, group[0], lean), x)
         if shares is not None:
             leads = shares == shares.max(axis=1, keepdims=True)
             for row in np.flatnonzero(leads.sum(axis=1) > 1):
@@ -69,6 +67,13 @@ class Bagged(Method):
     def importance(self, fit: BaggingFit) -> pd.DataFrame:
         names = fit.schema.names
         return pd.DataFrame({"Overall": fit.impurity_decrease}, names).loc[collate(names)]
+
+
+def _control(rows: ModelFrame, arguments: dict[str, Any]) -> RpartControl:
+    control = arguments.get("control")
+    if control is None and rows.schema.response and rows.schema.response.levels:
+        control = FULL_TREES
+    return choose_control(control, {})._replace(xval=0)
 
 
 METHODS = {"treebag": Bagged()}

@@ -104,6 +104,15 @@ def grow(rows: ModelFrame, control: RpartControl, arguments: dict[str, Any]) -> 
     return RpartFit.grow(rows, method, parameters, control, costs, None, arguments.get("n_jobs"))
 
 
+def only_to_predict(control: RpartControl, rows: ModelFrame, x: Floats) -> RpartControl:
+    """Leave out the competitors and, if no value is missing, the surrogates."""
+    # A level that a node never saw also takes the surrogates.
+    needs_surrogates = rows.schema.n_levels.any() or np.isnan(rows.x.min()) or np.isnan(x.min())
+    return control._replace(
+        maxcompete=0, maxsurrogate=control.maxsurrogate if needs_surrogates else 0
+    )
+
+
 def improvements(fit: RpartFit) -> Floats:
     """Add up what each variable improves as a split or as a competitor."""
     splits = fit.split_records[fit.split_records["role"] != SURROGATE]
@@ -121,12 +130,8 @@ def _control(arguments: dict[str, Any]) -> RpartControl:
 def _grow_to_predict(
     rows: ModelFrame, x: Floats, setting: Setting, arguments: dict[str, Any]
 ) -> RpartFit:
-    """Leave out the competitors and, if no value is missing, the surrogates."""
-    control = choose_control(_control(arguments)._replace(maxcompete=0, **setting), {})
-    # A level that a node never saw also takes the surrogates.
-    if not (rows.schema.n_levels.any() or np.isnan(rows.x.min()) or np.isnan(x.min())):
-        control = control._replace(maxsurrogate=0)
-    return grow(rows, control, arguments)
+    control = choose_control(_control(arguments)._replace(**setting), {})
+    return grow(rows, only_to_predict(control, rows, x), arguments)
 
 
 def _full_table(rows: ModelFrame) -> Floats:
