@@ -132,7 +132,8 @@ def _check_splits(
 ) -> None:
     kinds, variables = splits["kind"], splits["variable"].astype(np.int64)
     check_codes(kinds, LINEAR + 1, "a split's kind", lowest=LEAF + 1)
-    n_tested = n_branches - ((kinds == BELOW) & (n_branches == 3) & (splits["fallback"] == 2))
+    fallbacks = splits["fallback"] if "fallback" in (splits.dtype.names or ()) else 0
+    n_tested = n_branches - ((kinds == BELOW) & (n_branches == 3) & (fallbacks == 2))
     require(((n_tested == 2) | (kinds == LEVELS)).all(), "a comparison has not two branches")
     is_linear = kinds == LINEAR
     check_codes(variables[~is_linear], len(n_levels), "a split's variable")
