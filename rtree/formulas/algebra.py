@@ -9,15 +9,13 @@ from typing import Any
 
 from formulaic import Formula
 from formulaic.parser import DefaultFormulaParser, DefaultOperatorResolver
-from formulaic.parser.types import Operator, Term
+from formulaic.parser.types import Factor, Operator, OrderedSet, Term
 
 from rtree.base.errors import LimitError
-from rtree.base.limits import MAX_PRODUCTS
+from rtree.base.limits import MAX_PRODUCTS, MAX_REPEATED_TERMS
 
 # An ordered set of formulaic's terms.
 Terms = Any
-# Each change from + to - copies the terms so far.
-MAX_COPIED_TERMS = 2_000_000
 
 
 @lru_cache(maxsize=64)
@@ -50,7 +48,8 @@ class _ROperators(DefaultOperatorResolver):
             "in": partial(_within, interact),
             "^": partial(_power, interact),
         }
-        return [own["+"]] + [
+        span = Operator("to", arity=2, precedence=own["^"].precedence, to_terms=_span)
+        return [own["+"], span] + [
             Operator(
                 symbol,
                 arity=2,
@@ -63,7 +62,7 @@ class _ROperators(DefaultOperatorResolver):
 
     def _subtract(self, operator: Operator, left: Terms, right: Terms) -> Terms:
         self.copied += len(left)
-        if self.copied > MAX_COPIED_TERMS:
+        if self.copied > MAX_REPEATED_TERMS:
             raise LimitError(
                 "The formula changes between + and - too often. Put the terms to leave out last."
             )
@@ -71,7 +70,7 @@ class _ROperators(DefaultOperatorResolver):
 
     def _multiply(self, operator: Operator, left: Terms, right: Terms) -> Terms:
         if not left and operator.symbol == "/":
-            return right  # formulaic cannot nest in nothing.
+            return left  # R parity: nothing nested in anything is nothing; formulaic fails.
         self.products += len(left) * len(right)
         self.products += sum(len(term.factors) for term in (*left, *right))
         if self.products > MAX_PRODUCTS:
@@ -80,6 +79,12 @@ class _ROperators(DefaultOperatorResolver):
                 "Cross fewer variables; trees find interactions by themselves."
             )
         return operator.to_terms(left, right)
+
+
+def _span(first: Terms, last: Terms) -> Terms:
+    """``v3 %to% v9`` is short for a sum, which would take a hundred times as long to read."""
+    start, stop = (int(term.factors[0].expr[1:]) for term in (*first, *last))
+    return OrderedSet(Term([Factor(f"v{number}")]) for number in range(start, stop + 1))
 
 
 def _within(interact: Callable[[Terms, Terms], Terms], inner: Terms, outer: Terms) -> Terms:

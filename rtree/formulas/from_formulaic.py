@@ -32,6 +32,16 @@ _OPERATORS: dict[type, str] = {
     ast.GtE: ">=",
 }
 _PREFIXES: dict[type, str] = {ast.USub: "-", ast.UAdd: "+", ast.Invert: "!"}
+_BS_ARGUMENTS = [
+    "x",
+    "df",
+    "knots",
+    "degree",
+    "include_intercept",
+    "lower_bound",
+    "upper_bound",
+    "extrapolation",
+]
 _TEXT_OR_BACKTICKS = re.compile(r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')|`([^`]*+)`""")
 
 
@@ -132,7 +142,25 @@ def _call(node: ast.Call, depth: int) -> Call:
         # formulaic's base is a level, where a number in R's is a position.
         arguments = [Text(label_of(a.value)) if isinstance(a, Number) else a for a in arguments]
     keywords = ("",) * len(node.args) + tuple(str(keyword.arg) for keyword in node.keywords)
-    return Call(function, tuple(arguments), keywords)
+    call = Call(function, tuple(arguments), keywords)
+    return _b_spline(call) if function == "bs" else call
+
+
+def _b_spline(call: Call) -> Call:
+    """Give formulaic's ``bs()`` the argument names of R's."""
+    named = dict(zip(_BS_ARGUMENTS, call.arguments[: call.keywords.count("")], strict=False))
+    named |= {key: node for key, node in zip(call.keywords, call.arguments, strict=True) if key}
+    if named.get("extrapolation") in (Text("extend"), Text("raise")):
+        del named["extrapolation"]
+    if "lower_bound" in named or "upper_bound" in named:
+        x = (named.get("x", Keyword("NULL")), Keyword("TRUE"))
+        ends = (
+            named.pop(name, Call(extreme, x, ("", "na.rm")))
+            for name, extreme in (("lower_bound", "min"), ("upper_bound", "max"))
+        )
+        named["Boundary.knots"] = Call("c", tuple(ends), ("", ""))
+    keywords = [{"x": "", "include_intercept": "intercept"}.get(name, name) for name in named]
+    return Call("bs", tuple(named.values()), tuple(keywords))
 
 
 def _is_dotted_name(node: ast.expr) -> bool:

@@ -11,6 +11,7 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import FormulaError
 from rtree.base.messages import suggest
 from rtree.columns.column import Column
+from rtree.formulas import contrasts, splines
 from rtree.formulas import factor_functions as factors
 from rtree.formulas import number_functions as numeric
 from rtree.formulas.operators import check_lengths, logical, numbers
@@ -65,6 +66,23 @@ class Function:
         return unnamed, named
 
 
+class _Contrasted(Function):
+    """``C()``. Its contrast is no column: a linear model reads it from the call."""
+
+    def bind(self, call: Call) -> tuple[list[Node], dict[str, Node]]:
+        return [], contrasts.split_call(call)[0]
+
+
+def _contrasted_factor(x: Column, levels: Column | None = None) -> Column:
+    if levels is None:
+        return factors.to_factor(x)
+    return factors.factor(x, levels, remember=lambda learn: learn())
+
+
+def _center(x: Column, *, remember: numeric.Remember) -> Column:
+    return numeric.scale(x, scale=logical(np.zeros(1)), remember=remember)
+
+
 def _each(transform: Callable[[Floats], Floats]) -> Function:
     return Function(lambda x: Column(transform(numbers(x))))
 
@@ -112,7 +130,8 @@ _SCIPY_NAMES = {
     "qnorm": "ndtri",
 }
 _ALIASES = {
-    "C": "as.factor",
+    "splines::bs": "bs",
+    "splines::ns": "ns",
     "as.double": "as.numeric",
     "list": "c",
     "where": "ifelse",
@@ -134,6 +153,9 @@ FUNCTIONS: dict[str, Function] = {
     "pmax": _extreme(np.maximum, np.fmax),
     "scale": Function(numeric.scale, ("center", "scale")),
     "poly": Function(numeric.poly, ("degree", "coefs")),
+    "center": Function(_center),
+    "bs": Function(splines.b_spline, ("df", "knots", "degree", "Boundary_knots")),
+    "ns": Function(splines.natural_spline, ("df", "knots", "Boundary_knots")),
     "cbind": Function(numeric.cbind),
     "Surv": Function(numeric.survival),
     "mean": _summary(r_mean, keeps_dates=True),
@@ -157,6 +179,7 @@ FUNCTIONS: dict[str, Function] = {
     "as.Date": Function(factors.as_date),
     "as.factor": Function(factors.to_factor),
     "factor": Function(factors.factor, ("levels", "labels")),
+    "C": _Contrasted(_contrasted_factor, ("levels",)),
     "ordered": Function(factors.ordered, ("levels", "labels")),
     "as.ordered": Function(factors.ordered, ("levels", "labels")),
     "droplevels": Function(factors.drop_levels),

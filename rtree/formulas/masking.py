@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from rtree.base.errors import FormulaError
-from rtree.base.limits import MAX_PRODUCTS
+from rtree.base.errors import FormulaError, LimitError
+from rtree.base.limits import MAX_PRODUCTS, MAX_REPEATED_TERMS
 from rtree.formulas.spelling import spell
 from rtree.formulas.syntax import Call, Chain, Group, Name, Node, Number, Unary
 
@@ -24,7 +24,7 @@ class Mask:
     """
 
     def __init__(self, right: Node, dot_columns: Sequence[str]) -> None:
-        self.has_dot = False
+        self.n_dots = 0
         # R parity: the last 0 or 1 decides wherever it stands, so formulaic is not shown them.
         self.intercept = True
         # For each placeholder that is shared, the number after its last variable.
@@ -39,7 +39,9 @@ class Mask:
     def _mentions(self, node: Node) -> list[Node]:
         match node:
             case Name("."):
-                self.has_dot = True
+                if self.n_dots * len(self._dot) > MAX_REPEATED_TERMS:
+                    raise LimitError("The formula repeats . too often. Write it once.")
+                self.n_dots += 1
                 return list(self._dot)
             case Group(inner) | Unary("+" | "-", inner):
                 return self._mentions(inner)
@@ -96,15 +98,20 @@ class Mask:
         )
 
     def _placeholders(self, variables: Sequence[Node], crossed: bool) -> list[str]:
-        placeholders, first = [], None
+        runs: list[list[int]] = []
+        was_alone = False
         for number in map(self._numbers.__getitem__, variables):
             is_alone = not crossed and self._counts[number] == 1
-            if is_alone and first is not None:
-                self.run_ends[first] = number + 1
+            if is_alone and was_alone:
+                self.run_ends[runs[-1][0]] = number + 1
+            elif runs and not (is_alone or was_alone) and number == runs[-1][1] + 1:
+                runs[-1][1] = number
             else:
-                placeholders.append(f"v{number}")
-                first = number if is_alone else None
-        return placeholders
+                runs.append([number, number])
+            was_alone = is_alone
+        return [
+            f"v{first}" if first == last else f"(v{first} %to% v{last})" for first, last in runs
+        ]
 
 
 def is_variable(node: Node) -> bool:

@@ -62,10 +62,11 @@ def _spell(node: Node, number: Callable[[float], str]) -> str:
             return "".join(joint + _spell(operand, number) for joint, operand in pairs)
         case Call(function, arguments, keywords):
             spelled = (
-                (f"{keyword} = " if keyword else "") + _spell(argument, number)
+                (f"{quote_name(keyword)} = " if keyword else "") + _spell(argument, number)
                 for keyword, argument in zip(keywords, arguments, strict=True)
             )
-            return f"{quote_name(function)}({', '.join(spelled)})"
+            name = function if function in ("splines::bs", "splines::ns") else quote_name(function)
+            return f"{name}({', '.join(spelled)})"
 
 
 def variable_name(node: Node) -> str:

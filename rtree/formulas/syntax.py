@@ -101,6 +101,8 @@ def names_in(node: Node) -> Iterator[str]:
             yield name
         case Unary(_, inner) | Group(inner):
             yield from names_in(inner)
+        case Call("C", (factor, *_), ("", *_)):
+            yield from names_in(factor)  # contr.sum is no variable.
         case Call(_, parts, _) | Chain(parts, _):
             for part in parts:
                 yield from names_in(part)
@@ -166,7 +168,7 @@ class _Parser:
             case "keyword":
                 return Keyword(token.text)
             case "name":
-                name = _unquote(token.text) if token.text[0] == "`" else token.text
+                name = _name_of(token)
                 return self.call(name, depth) if self.next.kind == "(" else Name(name)
             case "(":
                 inner = self.expression(0, depth + 1)
@@ -185,12 +187,16 @@ class _Parser:
                 self.expect(",")
             keyword = ""
             if self.next.kind == "name" and self.tokens[self.position + 1].kind == "=":
-                keyword = self.take().text
+                keyword = _name_of(self.take())
                 self.take()
             keywords.append(keyword)
             arguments.append(self.expression(0, depth + 1))
         self.take()
         return Call(function, tuple(arguments), tuple(keywords))
+
+
+def _name_of(token: Token) -> str:
+    return _unquote(token.text) if token.text[0] == "`" else token.text
 
 
 def _unquote(quoted: str) -> str:

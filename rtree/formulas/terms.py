@@ -113,7 +113,7 @@ def expand_terms(right: Node, dot: Sequence[str]) -> Formula:
         intercept=mask.intercept,
         offsets=tuple(variables[number] for number in sorted(offsets)),
         removed=tuple(node for number, node in enumerate(variables) if number not in accounted),
-        has_dot=mask.has_dot,
+        has_dot=mask.n_dots > 0,
     )
 
 

@@ -9,7 +9,7 @@ from rtree.rcompat.labels import KEYWORDS, NAME
 _TOKEN = re.compile(
     rf"""(?P<space>\s+)
     | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?)
-    | (?P<name>{NAME.pattern}|`(?:[^`\\]|\\.)*+`)
+    | (?P<name>splines::[bn]s(?=\s*\()|{NAME.pattern}|`(?:[^`\\]|\\.)*+`)
     | (?P<text>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')
     | (?P<package>::)
     | (?P<symbol>\*\*|[<>=!]=|&&|\|\||%(?:in|/)?%|[-+*/^:~!<>&|(),=])""",

@@ -12,12 +12,13 @@ from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, NotExpressibleError, UnknownArgumentError
 from rtree.base.messages import listing
+from rtree.formulas.syntax import names_in, parse
 from rtree.formulas.terms import FormulaLike
 from rtree.formulas.update import update_formula
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Response, Schema, Unseen
 from rtree.frame.withheld_levels import restore_levels
-from rtree.models.given_arguments import Arguments
+from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
 
 if TYPE_CHECKING:
@@ -215,7 +216,20 @@ class Fit(ABC):
                 f"This model was loaded without the values of {listing(absent)}. Pass them again, "
                 f"as in update(fit, {', '.join(f'{name}=...' for name in absent)})."
             )
-        return cast(Self, learner(**given.values | changes))
+        return cast(Self, learner(**self._still_applicable(given.values, changes) | changes))
+
+    def _still_applicable(self, given: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+        """Leave out of the old arguments what they say of variables that the new formula lacks."""
+        if "formula" not in changes:
+            return given
+        columns = {own.name for own in self.schema.predictors if not own.expression}
+        gone = columns - set(names_in(parse(changes["formula"])))
+        by_variable = {
+            name: {key: value for key, value in given[name].items() if key not in gone}
+            for name in BY_VARIABLE
+            if isinstance(given.get(name), dict)
+        }
+        return given | by_variable
 
     def named_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Name a call's arguments for what they held, where one may stand for another."""

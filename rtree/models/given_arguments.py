@@ -20,6 +20,8 @@ BY_ROW = frozenset(
     {"data", "x", "y", "weights", "subset", "strata", "offset", "xval"}
     | {"validation", "xtest", "ytest"}
 )
+# Arguments that can be a dict by predictor.
+BY_VARIABLE = ("contrasts", "cost", "var_monotone")
 # These never change a result, so a call does not show them.
 UNSHOWN = frozenset({"n_jobs", "executor"})
 LONGEST_SPELLED_VALUE = 100

@@ -179,7 +179,7 @@ class Additions:
     def with_each(self, fit: LinearFit, terms: list[Term]) -> list[Submodel]:
         every = tuple(sorted([*fit.terms, *terms], key=len))
         formula = replace(self._formula, terms=every)
-        design = Design.plan(formula, self._frame.schema.predictors)
+        design = Design.plan(formula, self._frame.schema.predictors, self._contrasts)
         submodels = Submodels.on(fit, design, self._frame.x)
         places = {term: place for place, term in enumerate(every)}
         own = [places[term] for term in fit.terms]

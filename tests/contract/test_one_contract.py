@@ -174,3 +174,12 @@ def test_an_ensembles_nodes_have_weights_that_add_up(learner, response, tmp_path
         left_behind = trees[k].decrease(weights) / weights[0]
         assert left_behind.min() > -1e-9
         assert left_behind.sum() < (0.05 if learner.name in ("bagging", "boosting") else 1e-9)
+
+
+def test_a_variable_that_update_removes_takes_its_settings_with_it():
+    rows = customers(missing=0)
+    for fit in (
+        rt.lm("amount ~ age + plan", rows, contrasts={"plan": "contr.sum"}),
+        rt.rpart("amount ~ age + plan", rows, cost={"plan": 2, "age": 3}),
+    ):
+        assert rt.update(fit, ". ~ . - plan").variables == ("age",)

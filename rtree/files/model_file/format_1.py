@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from rtree.formulas.contrasts import MAX_ORDERED_LEVELS, Contrast
+
 # The fields that format 2 added, with the values that they have in an older fit.
 ADDED: dict[str, dict[str, Any]] = {
     "ensemble": {"node_weights": None},
     "column": {"held_as": ""},
+    "glm_coding": {"matrix": None},
     "glm": {"steps": (), "working_weights": None},
     "predictor": {"originals": (), "held_as": "", "withholds_levels": False},
     "random_forest": {
@@ -29,6 +32,9 @@ RENAMED: dict[str, dict[str, str | None]] = {
 def migrate(name: str, fields: dict[str, Any]) -> dict[str, Any]:
     renamed = RENAMED.get(name, {})
     kept = {new: value for old, value in fields.items() if (new := renamed.get(old, old))}
+    if kept.get("style") == "polynomial" and kept.get("width") in range(MAX_ORDERED_LEVELS):
+        matrix, _ = Contrast("poly").coding([""] * int(kept["width"] + 1), True, name)
+        kept |= {"style": "contrasts", "matrix": matrix}
     if "call" in fields:  # A fit. It reads its arguments from that text.
         kept["given"] = None
     if "shown_digits" in fields:  # A single tree.

@@ -176,10 +176,16 @@ def syntax_of(value: RValue, depth: int = 0) -> Node:
 
 def _parts(call: RValue) -> tuple[str, tuple[str, ...], list[RValue]]:
     (_, function), *rest = call.pairs()
-    while function.type == "call":  # rpart::rpart
+    # R's labels keep the package of splines::ns, and ours drop that of rpart::rpart.
+    package = "splines::" if function.type == "call" and _is_from_splines(function) else ""
+    while function.type == "call":
         function = list(function.pairs())[-1][1]
-    name = function.symbol() if function.type == "name" else "function"
+    name = package + function.symbol() if function.type == "name" else "function"
     return name, tuple(tag for tag, _ in rest), [argument for _, argument in rest]
+
+
+def _is_from_splines(function: RValue) -> bool:
+    return any(part.type == "name" and part.symbol() == "splines" for _, part in function.pairs())
 
 
 def _chain(value: RValue, depth: int) -> Chain:
@@ -211,8 +217,8 @@ def _constant(value: RValue, depth: int) -> Node:
         nodes = [_number(number, value.type == "logical") for number in shown]
     else:
         return Keyword({"NULL": "NULL", "missingarg": ""}.get(value.type, f"<{value.classes[0]}>"))
-    if len(nodes) == 1 and value.type != "list":
-        return nodes[0]
+    if len(nodes) <= 1 and value.type != "list":
+        return nodes[0] if nodes else Keyword("NULL")
     keywords = tuple(value.names or [""] * len(nodes))
     return Call("list" if value.type == "list" else "c", tuple(nodes), keywords)
 

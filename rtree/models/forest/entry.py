@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from rtree.base.errors import ArgumentError
+from rtree.formulas.terms import is_formula
 from rtree.models.entry_point import entry_point
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
@@ -114,7 +115,7 @@ def _model_and_data(formula: Any, data: Any, x: Any, y: Any) -> tuple[Any, Any]:
     """As in R, the first two arguments are a formula and its data, or x and y."""
     first = formula if x is None else x
     has_two_of_a_kind = (formula is not None and x is not None) or (
-        y is not None and (data is not None or isinstance(first, str))
+        y is not None and (data is not None or is_formula(first))
     )
     if first is None or has_two_of_a_kind:
         raise ArgumentError(

@@ -11,6 +11,7 @@ from rtree.base.arrays import Flags, Floats
 from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import counted, listing
 from rtree.columns.source import Source
+from rtree.formulas.terms import is_formula
 from rtree.frame.decoding import decoded
 from rtree.frame.incomplete_rows import fill_missing
 from rtree.frame.model_frame import ModelFrame, open_data
@@ -46,7 +47,7 @@ def rfImpute(
     >>> round(float(filled.loc[0, "Sepal.Width"]), 1)
     3.4
     """
-    if data is not None and (y is not None or not isinstance(x, str)):
+    if data is not None and (y is not None or not is_formula(x)):
         raise ArgumentError("Give either a formula and data, or the predictors x and response y.")
     second = y if data is None else data
     rounds, ntree = check_count("iter", iter, 1), check_tree_count("ntree", ntree)
@@ -62,7 +63,7 @@ def rfImpute(
         for variable in np.flatnonzero(missing.any(axis=1)):
             _refill(rows.x[variable], missing[variable], predictors[variable], proximity)
         del proximity  # so that the next round's matrix does not have to fit beside it
-    source = open_data(x, second) if isinstance(x, str) else Source(x, "x")
+    source = open_data(x, second) if is_formula(x) else Source(x, "x")
     return _completed(source, rows, missing)
 
 

@@ -10,6 +10,7 @@ from rtree.columns.coercion import conform
 from rtree.columns.column import Column
 from rtree.columns.levels import code_levels
 from rtree.columns.source import Source
+from rtree.formulas.terms import is_formula
 from rtree.frame.model_frame import ModelFrame, model_frame, model_frame_xy, open_data
 from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response, Schema
@@ -36,7 +37,7 @@ def read_training(
         "infinite": "error",
         "per_row": {"strata": strata},
     }
-    if isinstance(first, str):
+    if is_formula(first):
         rows = model_frame(
             first, second, interactions=True, needs_response=False, removed_count=False, **shared
         )
@@ -47,7 +48,7 @@ def read_training(
         _check_numbers(rows, response)
     if strata is None:
         return rows, None
-    source = open_data(first, second) if isinstance(first, str) else Source(first, "x")
+    source = open_data(first, second) if is_formula(first) else Source(first, "x")
     return rows, read_vector(strata, "strata", source)
 
 

@@ -1,9 +1,9 @@
 """The design matrix, with R's contrasts and names. It is made a block of rows at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate, pairwise, product
 from math import prod
 from typing import Literal, NamedTuple, Self
@@ -11,16 +11,16 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from rtree.base.arrays import Floats
-from rtree.base.errors import LimitError
+from rtree.base.errors import ArgumentError, LimitError
+from rtree.base.messages import suggest
 from rtree.base.threads import spans
+from rtree.formulas.contrasts import Contrast, contrast_in, read_contrast
 from rtree.formulas.spelling import spell
-from rtree.formulas.syntax import Node
+from rtree.formulas.syntax import Node, parse
 from rtree.formulas.terms import Formula
 from rtree.frame.schema import Predictor, node_of
 
 MAX_COEFFICIENTS = 5_000
-# Polynomial contrasts of a higher degree are mostly rounding error.
-MAX_ORDERED_LEVELS = 95
 ROWS_PER_BLOCK = 4096
 INTERCEPT = "(Intercept)"
 
@@ -30,20 +30,22 @@ class Coding(NamedTuple):
 
     # The variable's row of x; a matrix such as poly(x, 2) takes `width` rows from there.
     position: int
-    style: Literal["numbers", "treatment", "polynomial", "indicators"]
+    style: Literal["numbers", "treatment", "contrasts", "indicators"]
     width: int
+    # [column, level], for the style "contrasts".
+    matrix: Floats | None = None
 
     def columns(self, x: Floats) -> Floats:
         if self.style == "numbers":
             return x[self.position : self.position + self.width]
         codes = x[self.position]
-        gaps = np.isnan(codes)
-        if self.style == "polynomial":
-            columns = _polynomial_contrasts(self.width)[:, np.where(gaps, 0, codes).astype(np.intp)]
+        is_missing = np.isnan(codes)
+        if self.matrix is not None:
+            columns = self.matrix[:, np.where(is_missing, 0, codes).astype(np.intp)]
         else:
             levels = np.arange(self.width) + (self.style == "treatment")
             columns = (codes == levels[:, None]).astype(np.float64)
-        columns[:, gaps] = np.nan
+        columns[:, is_missing] = np.nan
         return columns
 
 
@@ -55,13 +57,19 @@ class Design:
     column_names: tuple[str, ...]
 
     @classmethod
-    def plan(cls, formula: Formula, predictors: tuple[Predictor, ...]) -> Self:
+    def plan(
+        cls,
+        formula: Formula,
+        predictors: tuple[Predictor, ...],
+        contrasts: Mapping[str, str] | None = None,
+    ) -> Self:
         """Choose each term's columns. A factor keeps all its levels where no earlier term
         already spans the first: in ``g:h`` without ``g``, or first in a model with no intercept.
         """
         positions: dict[Node, list[int]] = defaultdict(list)
         for position, predictor in enumerate(predictors):
             positions[node_of(predictor)].append(position)
+        named = _named_contrasts(contrasts, predictors)
         has_constant = formula.intercept
         terms_with: dict[Node, set[int]] = defaultdict(set)
         terms, names = [], [INTERCEPT] * formula.intercept
@@ -70,11 +78,12 @@ class Design:
             for variable in term:
                 rest = [terms_with[other] for other in term if other != variable]
                 is_spanned = not rest or bool(set.intersection(*rest))
-                own = positions[variable]
-                if predictors[own[0]].labels and not has_constant:
+                predictor = predictors[positions[variable][0]]
+                if predictor.labels and not has_constant:
                     is_spanned, has_constant = False, True
-                style, suffixes = _style(predictors[own[0]], len(own), is_spanned)
-                codings.append(Coding(own[0], style, len(suffixes)))
+                contrast = named.get(predictor.name)
+                coding, suffixes = _coding(positions[variable], predictor, is_spanned, contrast)
+                codings.append(coding)
                 labels.append([spell(variable) + suffix for suffix in suffixes])
             if len(names) + prod(map(len, labels)) > MAX_COEFFICIENTS:
                 raise LimitError(
@@ -128,28 +137,34 @@ class Design:
         return total
 
 
-def _style(
-    predictor: Predictor, n_parts: int, is_spanned: bool
-) -> tuple[Literal["numbers", "treatment", "polynomial", "indicators"], tuple[str, ...]]:
+def _named_contrasts(contrasts: object, predictors: tuple[Predictor, ...]) -> dict[str, Contrast]:
+    """Read the argument ``contrasts={"g": "contr.sum"}``."""
+    given = {} if contrasts is None else contrasts
+    if not isinstance(given, Mapping) or not all(isinstance(own, str) for own in given.values()):
+        raise ArgumentError('contrasts must be a dict of texts, such as {"plan": "contr.sum"}.')
+    factors = [predictor.name for predictor in predictors if predictor.labels]
+    for name in given:
+        if name not in factors:
+            raise ArgumentError(
+                f"contrasts names {name!r}, which is not a factor of the model."
+                f"{suggest(str(name), factors)}"
+            )
+    return {name: read_contrast(parse(text)) for name, text in given.items()}
+
+
+def _coding(
+    positions: list[int], predictor: Predictor, is_spanned: bool, contrast: Contrast | None
+) -> tuple[Coding, Sequence[str]]:
     """Return how a variable is coded, and what each of its columns adds to its name."""
-    levels = predictor.labels
+    position, width, levels = positions[0], len(positions), predictor.labels
     if not levels:
-        return "numbers", ("",) if n_parts == 1 else tuple(map(str, range(1, n_parts + 1)))
-    if not is_spanned:
-        return "indicators", levels
-    if not predictor.ordered:
-        return "treatment", levels[1:]
-    if len(levels) > MAX_ORDERED_LEVELS:
-        raise LimitError(
-            f"{predictor.name!r} is ordered with {len(levels)} levels; glm's limit is "
-            f"{MAX_ORDERED_LEVELS}. Use as.numeric() on it, or make it unordered."
-        )
-    higher = (f"^{degree}" for degree in range(4, len(levels)))
-    return "polynomial", (".L", ".Q", ".C", *higher)[: len(levels) - 1]
-
-
-@cache
-def _polynomial_contrasts(degree: int) -> Floats:
-    from formulaic.transforms.contrasts import PolyContrasts
-
-    return PolyContrasts().get_coding_matrix(list(range(degree + 1))).to_numpy().T
+        numbers = [str(part + 1) for part in range(width)]
+        return Coding(position, "numbers", width), numbers if width > 1 else [""]
+    # So many levels are refused by the caller, before a matrix is made for them.
+    if not is_spanned or len(levels) > MAX_COEFFICIENTS:
+        return Coding(position, "indicators", len(levels)), levels
+    contrast = contrast or contrast_in(node_of(predictor))
+    if contrast == Contrast() and not predictor.ordered:
+        return Coding(position, "treatment", len(levels) - 1), levels[1:]
+    matrix, suffixes = contrast.coding(levels, predictor.ordered, predictor.name)
+    return Coding(position, "contrasts", len(matrix), matrix), suffixes

@@ -47,6 +47,7 @@ def glm(
     *,
     offset: Any = None,
     control: Mapping[str, float] | None = None,
+    contrasts: Mapping[str, str] | None = None,
     positive: Any = None,
 ) -> GlmFit:
     """Fit a generalised linear model, such as a logistic regression.
@@ -63,6 +64,7 @@ def glm(
         start: Coefficients to start from.
         offset: A term whose coefficient is 1. Given as text, it is computed for new data too.
         control: ``{"epsilon": 1e-8, "maxit": 25}``: when the iterations stop.
+        contrasts: How to code factors, such as ``{"plan": "contr.sum"}``.
         positive: The class whose probability is modelled. By default the second, as in R.
 
     >>> import rtree as rt
@@ -80,7 +82,7 @@ def glm(
     frame, classes = settle_response(frame, chosen, positive)
     outcome = read_outcome(frame, chosen, classes)
     check_counts(outcome, chosen, response_of(frame).name)
-    design = Design.plan(parsed, frame.schema.predictors)
+    design = Design.plan(parsed, frame.schema.predictors, contrasts)
     offsets = np.zeros(len(frame.y)) if frame.offset is None else frame.offset
     with np.errstate(all="ignore"):
         columns = held_if_small(design, frame.x)

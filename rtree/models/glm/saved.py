@@ -4,7 +4,7 @@ import numpy as np
 
 from rtree.base.integrity import require, require_shapes
 from rtree.frame.schema import Predictor
-from rtree.models.glm.design import MAX_ORDERED_LEVELS, Coding, Design
+from rtree.models.glm.design import Coding, Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.linear_fit import LinearFit
 
@@ -19,10 +19,12 @@ def validate_design(design: Design, predictors: tuple[Predictor, ...]) -> None:
         read = predictors[coding.position]
         n_levels = 2 if read.kind == "logical" else len(read.levels)
         n_columns = n_levels - (coding.style != "indicators")
-        require(coding.style == "numbers" or coding.width == n_columns, "a term's width is wrong")
-        require(
-            coding.style != "polynomial" or n_levels <= MAX_ORDERED_LEVELS, "a term is too wide"
-        )
+        if coding.matrix is None:
+            is_whole = coding.style == "numbers" or coding.width == n_columns
+        else:
+            shape = coding.width, n_levels
+            is_whole = coding.style == "contrasts" and coding.matrix.shape == shape
+        require(is_whole, "a term's width is wrong")
     width = len(design.column_names)
     require(
         all(design.terms)

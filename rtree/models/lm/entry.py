@@ -1,5 +1,6 @@
 """The `lm` function."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ def lm(
     na_action: Any = na_omit,
     *,
     offset: Any = None,
+    contrasts: Mapping[str, str] | None = None,
 ) -> LmFit:
     """Fit a linear model by least squares.
 
@@ -34,6 +36,7 @@ def lm(
         weights: Inverse variances: a vector, a column's name or an R expression.
         na_action: `na_omit`, `na_fail` or `na_roughfix`.
         offset: A term whose coefficient is 1. Given as text, it is computed for new data too.
+        contrasts: How to code factors, such as ``{"plan": "contr.sum"}``.
 
     >>> import rtree as rt
     >>> fit = rt.lm("Petal.Width ~ Petal.Length", data=rt.data("iris"))
@@ -55,7 +58,7 @@ def lm(
         )
     frame, _ = settle_response(frame, GAUSSIAN, None)
     y, row_weights, _ = read_outcome(frame, GAUSSIAN, ())
-    design = Design.plan(parsed, frame.schema.predictors)
+    design = Design.plan(parsed, frame.schema.predictors, contrasts)
     n_rows = int(np.count_nonzero(row_weights))
 
     with np.errstate(all="ignore"):  # Overflow is found by its results.

@@ -9,6 +9,7 @@ from rtree.base.arguments import check_choice, check_count, check_flag
 from rtree.base.errors import ArgumentError, UnknownArgumentError, warn
 from rtree.base.messages import listing, suggest_or_list
 from rtree.base.threads import thread_count
+from rtree.formulas.terms import formula_text, is_formula
 from rtree.frame.model_frame import ModelFrame, open_data
 from rtree.models.given_arguments import BY_ROW, Arguments
 from rtree.models.glm.outcome import response_of
@@ -90,7 +91,7 @@ def train(
     given = dict(locals())
     form = arguments.pop("formula", form)  # the name that `update` gives it
     first, second = form if x is None else x, data if y is None else y
-    has_formula = isinstance(first, str)
+    has_formula = is_formula(first)
     if sum(own is not None for own in (form, data, x, y)) > 2 or not (
         y is None if has_formula else first is not None and second is not None
     ):
@@ -174,7 +175,11 @@ def train(
             f"Some settings have a value of {metric} in only {n_scored} of {len(resamples)} "
             f"resamples, so their means may not be comparable. See {metric}N in the results."
         )
-    named = {"formula": first, "data": second} if has_formula else {"x": first, "y": second}
+    named = (
+        {"formula": formula_text(first), "data": second}
+        if has_formula
+        else {"x": first, "y": second}
+    )
     fit = _with_call(fit, named, given, grid)
     return fit if control.returnData else fit.without_training()
 

@@ -11,7 +11,7 @@ from rtree.base.arrays import Flags, Floats
 from rtree.base.errors import ArgumentError, DataError, FormulaError, warn
 from rtree.base.messages import listing
 from rtree.formulas.syntax import Name
-from rtree.formulas.terms import Formula
+from rtree.formulas.terms import Formula, is_formula
 from rtree.frame.model_frame import ModelFrame, linear_model_frame, model_frame_xy
 from rtree.frame.schema import Predictor, Schema, node_of
 from rtree.models.glm.design import Design
@@ -28,7 +28,7 @@ def read_rows(
     first: Any, second: Any, weights: Any, subset: Any, na_action: Any, needs_dummies: bool
 ) -> tuple[ModelFrame, Design | None]:
     """Read a formula and its data, or x and y. Return the design too, if any column changes."""
-    if isinstance(first, str):
+    if is_formula(first):
         formula, rows = linear_model_frame(first, second, weights, subset, na_action, None)
         if formula.offsets or not formula.terms:
             raise FormulaError(f"train() needs predictors and no offset, unlike {first!r}.")
@@ -90,7 +90,7 @@ def expand(design: Design | None, x: Floats) -> Floats:
     for span, block in design.blocks(x):
         matrix[:, span] = block
     for term, columns in zip(design.terms, design.term_columns, strict=True):
-        if all(coding.style == "polynomial" for coding in term):
+        if all(coding.style == "contrasts" for coding in term):
             # Levels that are equal on paper must not be split on their rounding errors.
             matrix[columns] = matrix[columns].round(CONTRAST_DECIMALS)
     return matrix
