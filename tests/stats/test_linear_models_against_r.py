@@ -45,7 +45,7 @@ def fitted(model):
 
 
 def title(model):
-    return ", ".join(model["options"].values())
+    return ", ".join(map(str, model["options"].values()))
 
 
 def agree(actual, expected, name=""):

@@ -11,7 +11,8 @@ fitted_model <- function(model) {
   assign("rows", load_dataset(model$data), globalenv())
   if (model$data == "wa_churn") assign("rows", na.omit(rows), globalenv())
   learner <- if (is.null(model$options$family)) quote(lm) else quote(glm)
-  eval(as.call(c(learner, lapply(model$options, str2lang), data = quote(rows))), globalenv())
+  arguments <- lapply(model$options, function(own) if (is.list(own)) own else str2lang(own))
+  eval(as.call(c(learner, arguments, data = quote(rows))), globalenv())
 }
 
 # NULL where R stops.
@@ -50,7 +51,8 @@ singles <- list(
   model("Insurance", "Claims ~ District + Group", "quasipoisson", offset = "log(Holders)"),
   model("Insurance", "cbind(Claims, Holders - Claims) ~ District + Age", "binomial"),
   model("mtcars", "am ~ wt + I(2 * wt) + drat", "binomial"),
-  model("mtcars", "carb ~ 0 + hp + wt", "poisson")
+  model("mtcars", "carb ~ 0 + hp + wt", "poisson"),
+  model("iris", "Sepal.Length ~ Species * Petal.Width", contrasts = list(Species = "contr.sum"))
 )
 
 single <- function(model) {
@@ -127,6 +129,9 @@ searches <- list(
   search(model("birthwt", "bwt ~ age + lwt + ftv", "gaussian"), scope = "~ . + smoke", test = "F"),
   search(model("birthwt", "bwt ~ age + lwt + ftv", "Gamma(link = log)"), scope = "~ . + smoke"),
   search(model("Insurance", "Claims ~ offset(log(Holders))", "poisson"), scope = "~ District * Group * Age"),
+  search(model("birthwt", "bwt ~ factor(ftv) + factor(race)",
+               contrasts = list(`factor(race)` = "contr.helmert", `factor(ftv)` = "contr.sum")),
+         scope = "~ . + factor(race) * smoke + poly(lwt, 2)"),
   search(model("wa_churn", "churn ~ .", "binomial"), direction = "both")
 )
 
