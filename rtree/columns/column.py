@@ -28,6 +28,7 @@ HeldAs = Literal[
     "text",
     "date",
     "naive_time",
+    "time_or_duration",  # in a model from R whose cuts are no likely dates
     "zoned_time",
     "duration",
     "interval",

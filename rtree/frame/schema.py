@@ -250,8 +250,10 @@ def _encode(predictor: Predictor, scope: Scope) -> Floats | float:
         ):
             return float(cell)
         column = scope.source.read(name, as_levels=kind == "factor")
-        if kind in ("date", "datetime") and not held_as:  # R records durations and dates alike.
+        # R records durations and dates alike.
+        if kind in ("date", "datetime") and held_as in ("", "time_or_duration"):
             refuse_durations(column, name)
+            held_as = ""
     if kind == "factor":
         levels, originals = predictor.levels, predictor.originals
         novelties = [] if predictor.withholds_levels else scope.novelties

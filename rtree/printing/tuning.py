@@ -12,6 +12,7 @@ from rtree.printing.tables import LINE_WIDTH, format_text_matrix
 from rtree.rcompat.number_format import format_number, format_numbers, r_round
 
 RULES = {"best": "the {} value", "oneSE": " the one SE rule", "tolerance": " a tolerance rule"}
+RULES["custom"] = " a custom selection rule"  # of a fit from R
 ENTRIES = {
     "overall": "percentual average cell counts across resamples",
     "average": "average cell counts across resamples",

@@ -4,6 +4,7 @@ import numpy as np
 
 from rtree.base.errors import NotExpressibleError
 from rtree.columns.column import SECONDS_PER_DAY, HeldAs
+from rtree.formulas.scope import UNKNOWN_UNIT
 from rtree.sql.layouts import Layout
 from rtree.sql.syntax import Sql
 
@@ -67,6 +68,8 @@ class Columns:
 
     def moment(self, name: str, held_as: HeldAs, has_times: bool) -> Sql:
         """Return a date or time in UTC, whatever the time zone of the connection."""
+        if held_as == "time_or_duration":
+            raise NotExpressibleError(f"{name!r} seems to hold durations. {UNKNOWN_UNIT}")
         template = self.dialect.zoned_time if held_as == "zoned_time" else self.dialect.naive_time
         if not template:
             raise self._refusal(name, "holds times with a zone", "UTC without a zone")

@@ -16,6 +16,7 @@ from rtree.sql.expressions import Translator, Value, without_wrapping
 from rtree.sql.layouts import Layout
 from rtree.sql.levels import Matching, match_column, match_number, match_text
 from rtree.sql.syntax import NEVER, Sql, any_of, chain
+from rtree.sql.unknown_types import check_types
 from rtree.trees.conditions import Condition, LevelSet, Range, Terms
 
 # C4.5 cuts at a value from the data, so a logarithm that is out in its last digit would send that
@@ -120,6 +121,7 @@ class Tests:
         translator = Translator(name, self.schema.memory, self.layout)
         if kind in ("date", "datetime"):
             raise translator.refusal("a calculation on dates")
+        check_types(node_of(predictor), self.schema, name, is_number=kind == "numeric")
         value = translator.value(node_of(predictor))
         return Value(self.layout.define(translator.number(value), name), is_exact=value.is_exact)
 
@@ -135,6 +137,7 @@ class Tests:
             held_as = "double" if is_parsed else column[1]
             return match_column(columns, column[0], labels, held_as, predictor.originals)
         translator = Translator(name, self.schema.memory, self.layout)
+        check_types(node_of(predictor), self.schema, name, is_number=False)
         value = translator.value(without_wrapping(node_of(predictor)))
         if value.kind == "text":
             return match_text(columns, self.layout.define(value.sql, name), labels, name)

@@ -129,8 +129,8 @@ def test_a_workspace_gives_what_can_be_read():
 
 
 def test_what_cannot_be_read_is_named(tmp_path):
-    with pytest.raises(rt.FileError, match="of class 'lm'"):
-        rt.readRDS(REFERENCE / "lm.rds")
+    with pytest.raises(rt.FileError, match="of class 'numeric'"):
+        rt.readRDS(REFERENCE / "workspace.RData", "threshold")
     with pytest.raises(rt.FileError, match=r"keep\.forest = TRUE"):
         rt.readRDS(REFERENCE / "no_trees.rds")
     with pytest.raises(rt.FileError, match="No such file"):

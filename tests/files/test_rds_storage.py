@@ -8,7 +8,8 @@ import struct
 import sys
 import tracemalloc
 import warnings
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -132,6 +133,35 @@ def test_a_cut_in_an_unknown_unit_of_time_is_refused(name, tmp_path):
         for newdata in (rows, rows.iloc[[47]]):  # whose times are both at midnight
             with pytest.raises(rt.DataError, match="seconds, hours or days"):
                 fit.predict(newdata)
+        with pytest.raises(rt.NotExpressibleError, match="durations"):
+            rt.to_sql(fit, dialect="sqlite")
+
+
+@pytest.mark.parametrize(
+    ("term", "is_written"),
+    [
+        ("I(b - a)", True),
+        ("log(b - a + 1)", True),
+        ("as.numeric(b > 3)", True),
+        ("as.numeric(hours - 2)", True),
+        ("as.numeric(b)", False),
+        ("ifelse(b - a > 3, 1, 0)", False),
+        ("I((b - a) / (d - c))", False),
+    ],
+)
+def test_sql_takes_a_term_s_columns_for_numbers_only_if_r_would_have(term, is_written):
+    fit = from_models("hours")
+    (hours,) = fit.schema.predictors
+    predictors = hours._replace(name=term, expression=term, held_as=""), hours
+    fit = replace(fit, schema=replace(fit.schema, predictors=predictors))
+    with nullcontext() if is_written else pytest.raises(rt.NotExpressibleError, match="dates"):
+        assert "CASE" in rt.to_sql(fit)
+
+
+def test_sql_is_written_for_dates_from_r():
+    fit = rt.readRDS(STORAGE.parent / "rpart_odd.RData", "fit")
+    assert {"joined", "seen"} <= set(fit.variables)
+    assert "2021-" in rt.to_sql(fit, dialect="duckdb")
 
 
 def test_durations_are_not_taken_for_numbers():

@@ -12,19 +12,19 @@ from rtree.base.errors import ArgumentError, FileError, RtreeError, warn
 from rtree.base.integrity import Damaged
 from rtree.columns.column import read_column
 from rtree.files.atomic import PathLike
-from rtree.files.rds.forest import forest_from_r
 from rtree.files.rds.frames import frame_from_r
 from rtree.files.rds.language import Levels
+from rtree.files.rds.models import IMPORTERS, model_from_r
 from rtree.files.rds.objects import RValue
 from rtree.files.rds.parser import parse_file
-from rtree.files.rds.rpart import rpart_from_r
 from rtree.formulas.scope import is_vector
 from rtree.models.fit import Fit
 from rtree.models.validation import validate_fit
 from rtree.rcompat.collation import collate
 from rtree.rcompat.labels import label_of
 
-READABLE = frozenset({"data.frame", "rpart", "randomForest"})
+READABLE = frozenset({"data.frame", *IMPORTERS})
+MODELS = ", ".join(IMPORTERS)
 MAX_BYTES = 4 * 2**30
 
 
@@ -37,7 +37,7 @@ def readRDS(
     encoding: str | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> Any:
-    """Read a data frame, or an rpart or randomForest model, that R saved.
+    """Read a data frame, or a model of rpart, randomForest, gbm, glm, lm or train, that R saved.
 
     A frame keeps its factor levels, dates and row names. A model becomes an ordinary fit, without
     its training rows, whose predictions equal R's. Nothing in the file is run.
@@ -81,10 +81,10 @@ def _all_readable(objects: dict[str, RValue], file: PathLike, levels: Levels) ->
                 failures[label] = error
     if not found:
         only = f", only: {others}" if others else ""
-        nothing = FileError(f"{file} holds no data frame, rpart or randomForest{only}.")
+        nothing = FileError(f"{file} holds no data frame or model ({MODELS}){only}.")
         raise next(iter(failures.values()), nothing)
     if others:
-        warn(f"Left out what is no data frame, rpart or randomForest: {others}.")
+        warn(f"Left out what is no data frame or model ({MODELS}): {others}.")
     for label, failure in failures.items():
         warn(f"Left out {label}. {failure}")
     return found
@@ -93,15 +93,13 @@ def _all_readable(objects: dict[str, RValue], file: PathLike, levels: Levels) ->
 def _convert(value: RValue, where: str, levels: Levels) -> pd.DataFrame | Fit:
     with _explained(where):
         if READABLE.isdisjoint(value.classes):
-            part = "its finalModel" if "train" in value.classes else "that"
             raise FileError(
                 f"{where} is an R object of class {', '.join(map(repr, value.classes))}. "
-                "readRDS() reads data frames and rpart and randomForest models; "
-                f"if it contains one, save {part}."
+                f"readRDS() reads data frames and models ({MODELS}); if it contains one, save that."
             )
         if "data.frame" in value.classes:
             return frame_from_r(value)
-        fit = rpart_from_r(value) if "rpart" in value.classes else forest_from_r(value, levels)
+        fit = model_from_r(value, levels)
         validate_fit(fit)
         return fit
 

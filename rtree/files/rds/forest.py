@@ -9,7 +9,7 @@ from rtree.base.errors import FileError
 from rtree.base.integrity import require
 from rtree.columns.source import matrix_names
 from rtree.files.rds.language import Levels, Terms, echo, largest_by_name
-from rtree.files.rds.objects import RValue
+from rtree.files.rds.objects import Parts, RValue
 from rtree.frame.schema import Predictor, Response, Schema
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.tally import HeldOutResults
@@ -18,11 +18,10 @@ from rtree.rcompat.labels import quote_name
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.structure import AT_MOST, LEAF_VALUE, LEVELS, Tree, blank_nodes
 
-Parts = dict[str, RValue]
 MOST_LEVELS = 53  # R keeps a split's levels in the bits of a double
 
 
-def forest_from_r(model: RValue, levels: Levels) -> ForestFit:
+def from_r(model: RValue, levels: Levels) -> ForestFit:
     parts = model.members()
     if "forest" not in parts or parts["type"].labels() == ["unsupervised"]:
         raise FileError(

@@ -9,9 +9,9 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import FileError, LimitError
-from rtree.base.limits import MAX_NESTING
-from rtree.columns.column import Column
-from rtree.files.rds.objects import NA_LEVEL, RValue
+from rtree.base.limits import MAX_KNOTS, MAX_NESTING
+from rtree.columns.column import SECONDS_PER_DAY, Column, HeldAs
+from rtree.files.rds.objects import NA_LEVEL, Parts, RValue
 from rtree.formulas.scope import NO_ROWS, Memory
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import (
@@ -26,14 +26,23 @@ from rtree.formulas.syntax import (
     Number,
     Text,
     Unary,
+    names_in,
     parse,
 )
-from rtree.frame.schema import Kind, Response, Schema, expression_of, node_of
+from rtree.frame.schema import Kind, Predictor, Response, Schema, expression_of, node_of
 
 Levels = Mapping[str, Sequence[str]]
 LONGEST_ECHOED_VECTOR = 30
 # No date is this many days from 1970, and any time after January 1970 is this many seconds.
 FEWEST_SECONDS = 3e6
+LIKELY_DAYS = 3652, 36525  # 1980 to 2070, or as far before 1970
+# New rows that hold durations are refused wherever a date is expected.
+KINDS: dict[str, Kind] = {
+    "logical": "logical",
+    "Date": "date",
+    "difftime": "date",
+    "POSIXct": "datetime",
+}
 
 
 class Terms:
@@ -46,9 +55,18 @@ class Terms:
         names = list(map(variable_name, self.variables))
         # These hold what a term learned from the training rows, as in scale(x, center = 2).
         replayed = _arguments(terms.attributes.get("predvars", terms.attributes["variables"]))
-        self.expressions = dict(zip(names, map(expression_of, replayed), strict=True))
+        self.expressions = dict(zip(names, map(_computing, replayed), strict=True))
         classes = terms.attributes.get("dataClasses")
         self.classes = {} if classes is None else dict(zip(names, classes.labels(), strict=False))
+        # R spaces and abbreviates some expressions otherwise.
+        self._own_names = dict(zip(classes.names if classes else names, names, strict=False))
+        offsets = terms.attributes["offset"].integers() if "offset" in terms.attributes else ()
+        self.offsets = tuple(spell(replayed[at - 1], exact=True) for at in offsets)
+
+    def by_variable(self, held: RValue | None) -> Parts:
+        """Return the members of a list that R named after the variables, under our names."""
+        members = held.members() if held is not None and held.type == "list" else {}
+        return {self._own_names.get(name, name): own for name, own in members.items()}
 
     def response(self, levels: Sequence[str]) -> Response:
         node = self.variables[0]
@@ -98,10 +116,7 @@ class Terms:
                     "In R, fit it on ordinary columns."
                 )
             if 0 < largest_cuts.get(name, 0) < sys.float_info.min:
-                raise FileError(
-                    f"R cut {name} at the raw bits of an integer64, not at its values. "
-                    "In R, convert it with as.numeric() and fit again."
-                )
+                raise _raw_bits(name)
         schema = Schema.from_terms(
             self.formula,
             terms,
@@ -112,12 +127,54 @@ class Terms:
             predvars=self.expressions,
             widths=widths,
         )
-        # Knowing that a column held numbers keeps durations from being taken for them.
-        typed = (
-            p._replace(held_as="double") if p.kind == "numeric" and not p.expression else p
-            for p in schema.predictors
-        )
+        typed = (p._replace(held_as=_held_as(p, largest_cuts)) for p in schema.predictors)
         return replace(schema, predictors=tuple(typed))
+
+
+def _held_as(predictor: Predictor, largest_cuts: Mapping[str, float]) -> HeldAs:
+    if predictor.expression or predictor.kind in ("logical", "factor"):
+        return ""
+    if predictor.kind == "numeric":
+        return "double"  # which keeps durations from being taken for numbers
+    days = largest_cuts.get(predictor.name, 0)
+    days /= SECONDS_PER_DAY if predictor.kind == "datetime" else 1
+    return "" if LIKELY_DAYS[0] <= days <= LIKELY_DAYS[1] else "time_or_duration"
+
+
+def _computing(node: Node) -> str:
+    """Spell a variable, less any call that only says how its levels are coded. R records that."""
+    if isinstance(node, Call) and node.function in ("C", "relevel") and not node.keywords[0]:
+        node = Call("as.factor", node.arguments[:1], ("",))
+    return expression_of(node)
+
+
+def with_column_types(schema: Schema, columns: Parts) -> Schema:
+    """Add what a model's own copy of its columns says about their types."""
+    predictors, inputs = list(schema.predictors), dict(schema.memory.inputs)
+    for at, predictor in enumerate(predictors):
+        classes = columns[predictor.name].classes if predictor.name in columns else ()
+        if kinds := [KINDS[own] for own in classes if own in KINDS and not predictor.levels]:
+            held_as: HeldAs = "time_or_duration" if "difftime" in classes else ""
+            predictors[at] = predictor._replace(kind=kinds[0], held_as=held_as)
+        if "integer64" in classes:
+            raise _raw_bits(predictor.name)
+        for name in names_in(node_of(predictor)) if predictor.expression else ():
+            held = columns.get(name)
+            if held and "ordered" in held.classes:
+                levels = tuple(held.attributes["levels"].levels())
+                inputs[name] = Column(NO_ROWS, "factor", levels, ordered=True)
+            elif held and "factor" in held.classes:
+                inputs.setdefault(name, Column(NO_ROWS, "factor"))
+            elif held and held.classes in (["numeric"], ["integer"]):
+                inputs[name] = Column(NO_ROWS, held_as="double")
+    return replace(schema, predictors=tuple(predictors), memory=Memory(inputs=inputs))
+
+
+def _raw_bits(name: str) -> FileError:
+    return FileError(
+        f"R fitted {name} on the raw bits of an integer64, not on its values. "
+        "In R, convert it with as.numeric() and fit again."
+    )
 
 
 def largest_by_name(names: Sequence[str], variables: Ints, cuts: Floats) -> dict[str, float]:
@@ -129,7 +186,7 @@ def largest_by_name(names: Sequence[str], variables: Ints, cuts: Floats) -> dict
 
 def with_na_levels(schema: Schema) -> Schema:
     """Send a factor's missing values to its level that is NA, if it has one."""
-    predictors, inputs = list(schema.predictors), {}
+    predictors, inputs = list(schema.predictors), dict(schema.memory.inputs)
     for at, predictor in enumerate(predictors):
         if NA_LEVEL not in predictor.levels:
             continue
@@ -152,17 +209,17 @@ def echo(call: RValue, learner: str) -> str:
     return spell(node)
 
 
-def syntax_of(value: RValue, depth: int = 0) -> Node:
+def syntax_of(value: RValue, depth: int = 0, longest: int = LONGEST_ECHOED_VECTOR) -> Node:
     if depth > MAX_NESTING:
         raise LimitError(f"The model's formula is nested more than {MAX_NESTING} levels deep.")
     if value.type == "name":
         return Name(value.symbol())
     if value.type != "call":
-        return _constant(value, depth)
+        return _constant(value, depth, longest)
     function, keywords, arguments = _parts(value)
     if function in BINARY and len(arguments) == 2:
-        return _chain(value, depth)
-    operands = tuple(syntax_of(argument, depth + 1) for argument in arguments)
+        return _chain(value, depth, longest)
+    operands = tuple(syntax_of(argument, depth + 1, longest) for argument in arguments)
     if function in PREFIX and len(operands) == 1:
         return Unary(function, operands[0])
     if function == "(":
@@ -188,7 +245,7 @@ def _is_from_splines(function: RValue) -> bool:
     return any(part.type == "name" and part.symbol() == "splines" for _, part in function.pairs())
 
 
-def _chain(value: RValue, depth: int) -> Chain:
+def _chain(value: RValue, depth: int, longest: int) -> Chain:
     """Flatten a + b + c in a loop, because R nests it as deep as it is long."""
     level = BINARY[_parts(value)[0]]
     operators, operands = [], []
@@ -199,17 +256,17 @@ def _chain(value: RValue, depth: int) -> Chain:
         operators.append(function)
         operands.append(arguments[1])
         value = arguments[0]
-    nodes = (syntax_of(operand, depth + 1) for operand in reversed([*operands, value]))
+    nodes = (syntax_of(operand, depth + 1, longest) for operand in reversed([*operands, value]))
     return Chain(tuple(nodes), tuple(reversed(operators)))
 
 
-def _constant(value: RValue, depth: int) -> Node:
+def _constant(value: RValue, depth: int, longest: int) -> Node:
     """Spell a value that R put into a call. A large one is only named, as it may be the data."""
     nodes: list[Node]
-    if value.length > LONGEST_ECHOED_VECTOR:
+    if value.length > longest:
         return Keyword(f"<{value.classes[0]}>")
     if value.type == "list" and "data.frame" not in value.classes:
-        nodes = [syntax_of(element, depth + 1) for element in value.elements()]
+        nodes = [syntax_of(element, depth + 1, longest) for element in value.elements()]
     elif value.type == "character":
         nodes = list(map(Text, value.labels()))
     elif value.type in ("logical", "integer", "numeric"):
@@ -232,4 +289,4 @@ def _number(number: float, is_logical: bool) -> Node:
 
 
 def _arguments(call: RValue) -> list[Node]:
-    return [syntax_of(argument) for argument in _parts(call)[2]]
+    return [syntax_of(argument, longest=MAX_KNOTS) for argument in _parts(call)[2]]

@@ -111,3 +111,11 @@ class RValue:
         if callable(self._content):
             self._content = self._content()
         return self._content
+
+
+Parts = dict[str, RValue]
+
+
+def columns_of(held: RValue | None) -> Parts:
+    """Return the columns of a data frame. A model may hold anything else in its place."""
+    return held.members() if held is not None and "data.frame" in held.classes else {}

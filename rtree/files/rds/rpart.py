@@ -7,8 +7,8 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.errors import FileError
 from rtree.base.integrity import require
-from rtree.files.rds.language import Terms, echo, largest_by_name, with_na_levels
-from rtree.files.rds.objects import RValue
+from rtree.files.rds.language import Levels, Terms, echo, largest_by_name, with_na_levels
+from rtree.files.rds.objects import Parts, RValue
 from rtree.frame.schema import Schema
 from rtree.growing.cart.methods import class_method, zero_one_loss
 from rtree.growing.cart.records import COMPETITOR, LEFT, PRIMARY, RIGHT, SPLIT, SURROGATE
@@ -22,10 +22,8 @@ from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
 from rtree.trees.survival import RiskTable
 from rtree.trees.tally import class_impurity
 
-Parts = dict[str, RValue]
 
-
-def rpart_from_r(model: RValue) -> RpartFit:
+def from_r(model: RValue, levels: Levels) -> RpartFit:
     parts = model.members()
     (method,) = parts["method"].labels()
     if method not in ("class", "anova", "poisson", "exp"):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, compress, pairwise, product
 from math import prod
 from typing import Literal, NamedTuple, Self
 
@@ -128,11 +128,11 @@ class Design:
 
     def times(self, x: Floats, coefficients: Floats) -> Floats:
         """Return each row's sum of columns times coefficients. Aliased columns add nothing."""
-        known = np.where(np.isnan(coefficients), 0, coefficients)[:, None]
+        known = ~np.isnan(coefficients)
         total = np.zeros(x.shape[1])
         for rows, matrix in self.blocks(x):
             # Added in turn, because BLAS would round a row differently in another batch.
-            for column in matrix * known:
+            for column in compress(matrix * coefficients[:, None], known):
                 total[rows] += column
         return total
 

@@ -88,7 +88,7 @@ def lm(
             dispersion=deviance / (n_rows - rank) if n_rows > rank else np.nan,
             deviance=deviance,
             null_deviance=max(null_deviance, deviance),
-            aic=_aic(deviance, row_weights[row_weights > 0], rank),
+            aic=least_squares_aic(deviance, row_weights[row_weights > 0], rank),
             df_residual=n_rows - rank,
             df_null=n_rows - design.intercept,
             n_dropped=frame.n_dropped,
@@ -99,6 +99,6 @@ def lm(
         )
 
 
-def _aic(deviance: float, weights: Floats, rank: int) -> float:
+def least_squares_aic(deviance: float, weights: Floats, rank: int) -> float:
     fit = len(weights) * (np.log(2 * np.pi * deviance / len(weights)) + 1) - np.log(weights).sum()
     return float(fit + 2 * (rank + 1))

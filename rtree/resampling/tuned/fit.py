@@ -233,8 +233,8 @@ class TrainFit(Fit):
         assert self.preprocessing is not None
         steps, applies = self.preprocessing[:2]
         counts = {title: int(applies.sum()) for step, title in STEPS.items() if step in steps}
-        n_factors = sum(bool(own.labels) for own in self.schema.predictors)
-        return counts | {"ignore": 0 if self.schema.formula else n_factors}
+        n_ignored = sum(not applies[columns].any() for columns in self._columns.values())
+        return counts | {"ignore": 0 if self.schema.formula else n_ignored}
 
     # Saving it.
 

@@ -95,7 +95,6 @@ frame <- data.frame(
 frame$scaled <- scale(1:3)
 saveRDS(frame, file.path(folder, "frame.rds"))
 saveRDS(tibble::as_tibble(iris[c(1, 51), ]), file.path(folder, "tibble.rds"), version = 2)
-saveRDS(lm(mpg ~ wt, mtcars[1:4, ]), file.path(folder, "lm.rds"))
 saveRDS(randomForest(iris[1:4], iris$Species, ntree = 2, keep.forest = FALSE),
         file.path(folder, "no_trees.rds"))
 threshold <- 0.5
