@@ -77,7 +77,9 @@ def split_call(call: Call) -> tuple[dict[str, Node], Contrast]:
     named = _by_name(call, ("x", "contr", "how.many"))
     if "x" not in named:
         raise FormulaError("C() needs a factor, as in C(g, contr.sum).")
-    of_factor = {name: named.pop(name) for name in ("x", "levels") if name in named}
+    of_factor: dict[str, Node] = {
+        name: named.pop(name) for name in ("x", "levels") if name in named
+    }
     contrast = read_contrast(named.pop("contr")) if "contr" in named else Contrast()
     settings = {name: _literal(node) for name, node in named.items()}
     if (how_many := settings.pop("how.many", None)) is not None:
@@ -153,7 +155,7 @@ def _position(base: float | str, levels: Sequence[str], name: str) -> int:
         return levels.index(label_of(base))
     if not isinstance(base, bool) and base in range(1, len(levels) + 1):
         return int(base) - 1
-    raise FormulaError(f"The base of {name!r} must be one of the levels {listing(levels)}.")
+    raise FormulaError(f"The base of {name!r} must be one of the levels {listing(tuple(levels))}.")
 
 
 def _check_polynomial(scores: Sequence[Any], count: int, name: str) -> None:
