@@ -89,7 +89,7 @@ LEARNERS = {
             train_methods=("treebag",),
         ),
         Learner("boosting", "boosting", "BoostingFit", "boosting", "AdaBoost", regresses=False),
-        Learner("gbm", "gbm", "GbmFit", "gbm", "Gradient boosting"),
+        Learner("gbm", "gbm", "GbmFit", "gbm", "Gradient boosting", train_methods=("gbm",)),
     )
 }
 # Everything that makes a fit: `train` does so by way of a learner.

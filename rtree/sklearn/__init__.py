@@ -1,4 +1,4 @@
-"""rpart, the random forest and C4.5 as scikit-learn estimators.
+"""rpart, the random forest, gbm and C4.5 as scikit-learn estimators.
 
 They take data frames with text, categories and missing values as they are, so a pipeline needs no
 encoder or imputer. The fitted rtree model is ``estimator.model_``.
@@ -13,10 +13,13 @@ if find_spec("sklearn") is None:
     )
 
 from rtree.sklearn.forests import RandomForestClassifier, RandomForestRegressor
+from rtree.sklearn.gradient_boosting import GbmClassifier, GbmRegressor
 from rtree.sklearn.trees import C45Classifier, RpartClassifier, RpartRegressor
 
 __all__ = [
     "C45Classifier",
+    "GbmClassifier",
+    "GbmRegressor",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "RpartClassifier",

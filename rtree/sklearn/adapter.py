@@ -1,12 +1,19 @@
 """scikit-learn's conventions for X, y and weights, put in front of an entry function."""
 
 from abc import ABC, abstractmethod
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils import (
+    Tags,
+    check_array,
+    check_consistent_length,
+    check_random_state,
+    column_or_1d,
+)
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -14,6 +21,7 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
 from rtree.columns.source import as_pandas
 from rtree.models.fit import Fit
+from rtree.rcompat.random import uses_r_stream
 
 
 class Estimator(BaseEstimator, ABC):
@@ -52,6 +60,14 @@ class Estimator(BaseEstimator, ABC):
         own_measure = self.model_.importance_measures.table.iloc[:, -1]
         importance = own_measure.reindex(self.model_.schema.names, fill_value=0).to_numpy()
         return importance / (importance.sum() or 1)
+
+    def _seeded_arguments(self) -> dict[str, Any]:
+        """Return the parameters, with `random_state` as a learner's `seed`."""
+        arguments = self.get_params()
+        seed = arguments.pop("random_state")
+        if not isinstance(seed, Integral) and not uses_r_stream(seed):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        return arguments | {"seed": seed}
 
     def _new_rows(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)

@@ -1,16 +1,13 @@
 """The estimators of random forests."""
 
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 
 from rtree.base.arrays import Floats
 from rtree.models.forest.entry import randomForest
 from rtree.models.forest.fit import ForestFit
-from rtree.rcompat.random import uses_r_stream
 from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 
 
@@ -39,11 +36,7 @@ class _Forest(Estimator):
         self.n_jobs = n_jobs
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> ForestFit:
-        arguments = self.get_params()
-        seed = arguments.pop("random_state")
-        if not isinstance(seed, Integral) and not uses_r_stream(seed):
-            seed = check_random_state(seed).randint(2**31 - 1)
-        return randomForest(formula, data, weights=weights, seed=seed, **arguments)
+        return randomForest(formula, data, weights=weights, **self._seeded_arguments())
 
 
 class RandomForestClassifier(_Forest, Classifier):

@@ -30,6 +30,7 @@ GAUSSIAN, LAPLACE, QUANTILE, BERNOULLI, POISSON, ADABOOST, MULTINOMIAL = range(l
 
 LARGEST_EXPONENT = 700.0  # exp() overflows a little above it
 LARGEST_LOG_RATE = 19.0
+LARGEST_STEP = 1e200  # keeps sums of steps finite where the curvature all but vanishes
 SMALLEST_CURVATURE = 1e-8
 SMALLEST_PROBABILITY = 5e-324
 LAST_NEWTON_STEP = 1e-4
@@ -134,7 +135,8 @@ def leaf_value(distribution: int, numerator: float, denominator: float) -> float
         return numerator / SMALLEST_CURVATURE
     if denominator == 0:
         return 0.0
-    return log(numerator / denominator) if distribution == POISSON else numerator / denominator
+    ratio = max(min(numerator / denominator, LARGEST_STEP), -LARGEST_STEP)
+    return log(ratio) if distribution == POISSON else ratio
 
 
 @inlined

@@ -11,6 +11,7 @@ from rtree.base.arguments import check_count, check_flag, checked
 from rtree.base.errors import ArgumentError, warn
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.frame.rows import check_weights, read_numbers
+from rtree.frame.unused_levels import drop_unused_levels
 from rtree.growing.gradient_boosting.folds import cross_validate
 from rtree.growing.gradient_boosting.grow import Earlier, Randomness, boost
 from rtree.growing.gradient_boosting.losses import MULTINOMIAL
@@ -97,7 +98,7 @@ def gbm(
         response=options.response_mode(code),
         allow_offset=True,
     )
-    frame, code = options.settle_response(frame, code)
+    frame, code = options.settle_response(drop_unused_levels(frame), code)
     response = frame.schema.response
     assert response is not None
     plan = Plan(

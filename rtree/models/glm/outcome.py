@@ -8,12 +8,12 @@ import numpy as np
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import listing
-from rtree.columns.coercion import as_factor, used_codes
-from rtree.columns.column import Column
+from rtree.columns.coercion import used_codes
 from rtree.formulas.terms import Formula
 from rtree.frame.model_frame import ModelFrame, linear_model_frame
 from rtree.frame.na_actions import refuse_missing
 from rtree.frame.schema import Response
+from rtree.frame.unused_levels import drop_unused_levels
 from rtree.models.glm.families import Family
 from rtree.rcompat.labels import quote_name
 
@@ -38,26 +38,14 @@ def read_rows(
     """Return the terms and the complete rows of a linear model."""
     parsed, frame = linear_model_frame(formula, data, weights, subset, na_action, offset)
     refuse_missing([frame.schema.names[at] for at in np.flatnonzero(np.isnan(frame.x).any(axis=1))])
-    return parsed, drop_unused_levels(frame)
-
-
-def drop_unused_levels(frame: ModelFrame) -> ModelFrame:
-    """Recode the factors in place. A level with no rows has no coefficient, so it is unseen."""
-    predictors = list(frame.schema.predictors)
-    for position, predictor in enumerate(predictors):
-        if predictor.levels and len(used_codes(frame.x[position])) < max(len(predictor.levels), 2):
-            column = Column(
-                frame.x[position], "factor", predictor.levels, False, predictor.originals
+    frame = drop_unused_levels(frame)  # A level with no rows has no coefficient.
+    for predictor in frame.schema.predictors:
+        if len(predictor.levels) == 1:
+            raise DataError(
+                f"{predictor.name!r} has only the level {listing(predictor.levels)} in the rows "
+                "used, so it has no effect to estimate. Leave it out."
             )
-            used = as_factor(column, predictor.name)
-            if len(used.levels) < 2:
-                raise DataError(
-                    f"{predictor.name!r} has only the level {listing(used.levels)} in the rows "
-                    "used, so it has no effect to estimate. Leave it out."
-                )
-            frame.x[position] = used.values
-            predictors[position] = predictor._replace(levels=used.levels, originals=used.originals)
-    return replace(frame, schema=replace(frame.schema, predictors=tuple(predictors)))
+    return parsed, frame
 
 
 def settle_response(

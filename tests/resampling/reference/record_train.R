@@ -1,5 +1,6 @@
 # Records caret's results. From the project's root: Rscript tests/resampling/reference/record_train.R
 suppressMessages(library(caret))
+suppressMessages(library(gbm))
 source("tests/reference/datasets.R")
 options(warn = -1)
 
@@ -48,6 +49,11 @@ cases <- list(
   case("glm_numbers", "birthwt", "low ~ age + lwt + smoke", "glm", cv(), family = "binomial"),
   case("lm", "mtcars", "mpg ~ .", "lm"),
   case("slices", "airquality", "Temp ~ Wind + Day", "lm", list(method = "timeslice", initialWindow = 90, horizon = 10, skip = 9)),
+  case("gbm", "PimaIndiansDiabetes", "diabetes ~ .", "gbm", roc(), verbose = FALSE),
+  case("gbm_classes", "iris", "Species ~ .", "gbm", cv(), tuneLength = 2, verbose = FALSE),
+  case("gbm_factors", "Ozone", "V13", "gbm", cv(), verbose = FALSE, bag_fraction = 0.7, distribution = "laplace",
+       tuneGrid = as.list(expand.grid(n.trees = c(30, 10), interaction.depth = c(3, 2), shrinkage = c(0.2, 0.05), n.minobsinnode = c(8, 4)))),
+  case("gbm_weights", "Boston", "medv ~ .", "gbm", list(number = 3), tuneLength = 1, weights = rep(1:2, 253), verbose = FALSE),
   case("treebag", "Glass", "Type ~ .", "treebag", cv(), nbagg = 6),
   case("treebag_numbers", "Boston", "medv ~ .", "treebag", list(number = 2), nbagg = 5)
 )
