@@ -44,6 +44,11 @@ class Method:
     def argument_names(self) -> list[str]:
         return list(inspect.signature(self.function).parameters)
 
+    @property
+    def printed_parameters(self) -> list[str]:
+        """The tuning parameters in the order of the printed results, which are sorted by them."""
+        return list(self.parameters)
+
     def default_grid(self, rows: ModelFrame, length: int) -> Grid:
         return [{}]
 

@@ -5,11 +5,21 @@
 It needs Rscript with gbm and jsonlite, and fails if any difference is unexplained.
 """
 
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
+import rtree as rt
+from rtree.base.threads import spans
 from rtree.growing.gradient_boosting.losses import DISTRIBUTIONS
 from tests.agreement import frames
+from tests.agreement.rscript import as_floats, run_in_r
+from tests.models.gbm.defects import imitated
+from tests.models.gbm.describe_gbm import agrees, describe_gbm
 
 CASES_PER_PROCESS = 100
 FEWEST_ROWS = 30
@@ -64,3 +74,66 @@ def _response(rng, data, distribution):
         return frames.random_classes(rng, data, 2).codes.astype(float)
     y = frames.random_numbers(rng, data)
     return rng.poisson(np.exp(y / 2)).astype(float) if distribution == "poisson" else y
+
+
+def judge(case, expected):
+    """Return a verdict, and the parts that differ without a known reason."""
+    theirs = {} if "error" in expected else {name: as_floats(own) for name, own in expected.items()}
+    try:
+        ours = describe_gbm(**case, names=theirs)
+    except rt.RtreeError as error:
+        return ("UNEXPLAINED", [str(error)]) if theirs else ("both refuse", [])
+    if not theirs:
+        return f"only R fails: {expected['error']}", []
+    if not _differing(ours, theirs):
+        return "identical", []
+    ours, defects = imitated(case, theirs)
+    if not (found := _differing(ours, theirs)):
+        return f"R's defect: {defects[0]}", []
+    if found == ["splits"] and _only_weights_of_zero_differ(ours["splits"], theirs["splits"]):
+        return "pretty_gbm_tree shows a missing branch without weight as an empty one", []
+    if _agree_until_r_overflows(ours, theirs):
+        return "R's defect: exp overflows; the iterations before that agree", []
+    return "UNEXPLAINED", found
+
+
+def _differing(ours, theirs):
+    return [name for name in theirs if not agrees(name, ours[name], theirs[name])]
+
+
+def _only_weights_of_zero_differ(ours, theirs):
+    is_zero_weight = (np.arange(len(theirs)) * 7 // len(theirs) == 6) & (theirs == 0)
+    return ours.shape == theirs.shape and ((ours == theirs) | is_zero_weight).all()
+
+
+def _agree_until_r_overflows(ours, theirs):
+    curves = [name for name in ("train_error", "cv_error") if name in theirs]
+    is_finite = {name: np.logical_and.accumulate(np.isfinite(theirs[name])) for name in curves}
+    return not all(own.all() for own in is_finite.values()) and all(
+        own[0] and np.array_equal(ours[name][own], theirs[name][own])
+        for name, own in is_finite.items()
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--cases", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+
+    verdicts = Counter()
+    for numbers in spans(options.cases, CASES_PER_PROCESS):
+        cases = [draw_case(options.seed, number) for number in numbers]
+        answers = run_in_r(Path(__file__).with_suffix(".R"), cases)
+        for case, expected in zip(cases, answers, strict=True):
+            verdict, parts = judge(case, expected)
+            verdicts[verdict] += 1
+            if parts:
+                print(f"case {case['seed']}: {', '.join(case['options'])}: {', '.join(parts)}")
+    for verdict, count in verdicts.most_common():
+        print(f"{count:6} {verdict}")
+    return 1 if verdicts["UNEXPLAINED"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

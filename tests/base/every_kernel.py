@@ -104,6 +104,23 @@ def forest_results(complete, incomplete, seed):
     yield rt.randomForest(complete[["real", "few"]][:40], ntree=2, seed=seed).proximity
 
 
+def gbm_results(incomplete, seed):
+    weights = np.linspace(0.5, 2, N_ROWS)
+    for response, options in [
+        ("amount", {"cv_folds": 2, "train_fraction": 0.9}),
+        ("amount", {"distribution": "laplace", "weights": weights}),
+        ("amount", {"distribution": {"name": "quantile", "alpha": 0.3}}),
+        ("events", {"distribution": "poisson"}),
+        ("two", {"distribution": "adaboost"}),
+        ("two", {"formula": formula("two") + " + offset(amount / 9)"}),
+        ("three", {}),
+    ]:
+        arguments = {"formula": formula(response), "n_trees": 2, "interaction_depth": 3} | options
+        fit = rt.gbm(data=incomplete, n_minobsinnode=3, seed=seed, **arguments)
+        yield from (fit.fit, fit.errors, fit.outputs(fit.training.x))
+    yield fit.plot(["real", "few"], continuous_resolution=3, return_grid=True).iloc[:, 2:]
+
+
 def sampling_results():
     yield rt.sample(70_000, 5)
     yield from (rt.rexp(20), rt.rbinom(300, [5, 100, 10**6], 0.4))
@@ -124,6 +141,8 @@ def all_results():
             "bagging and boosting": bagging_and_boosting_results(*data),
             "forests": forest_results(*data, seed=1),
             "forests on R's stream": forest_results(*data, seed=None),
+            "gbm": gbm_results(data[1], seed=1),
+            "gbm on R's stream": gbm_results(data[1], seed=None),
             "sampling": sampling_results(),
         }
         return {name: list(map(np.asarray, results)) for name, results in groups.items()}

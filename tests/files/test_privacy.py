@@ -119,6 +119,7 @@ def test_a_column_that_is_never_split_on_leaves_no_labels(term, path):
         if learner.name not in ("id3", "c45", "forest_on_rs_stream")
     ]
 )
+@pytest.mark.filterwarnings("ignore:The data have levels that the fit never saw")
 def test_a_category_without_rows_is_not_saved(learner, path):
     rows = staff().assign(y=np.where(staff()["team"] < "c", "yes", "no"))
     rows["team"] = pd.Categorical(rows["team"], [*"abcdefg", "Secret"])

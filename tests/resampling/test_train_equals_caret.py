@@ -41,6 +41,9 @@ def trained(name):
 
 def assert_equal(table, columns):
     expected = pd.DataFrame(columns).fillna(np.nan)
+    expected = expected.rename(
+        columns=lambda name: name if name in table else name.replace(".", "_")
+    )
     found = table[list(expected)].reset_index(drop=True)
     found = found.astype(dict.fromkeys(found.select_dtypes("category"), str))
     assert_frame_equal(found, expected, check_dtype=False, rtol=1e-9, atol=1e-12)
@@ -76,6 +79,9 @@ def test_saved_predictions(name):
 def test_the_printout(name):
     lines = repr(trained(name)[0]).split("\n")
     shown = "\n".join(line for line in lines if not line.startswith(OUR_OWN_LINES))
+    if name.startswith("gbm"):  # caret breaks its lines on several parameters at odd places.
+        assert shown.split() == CASES[name]["printed"].split()
+        return
     # caret also counts the rows that na_omit dropped.
     assert shown == CASES[name]["printed"].replace("117 samples\n  4", "49 samples\n 4")
 

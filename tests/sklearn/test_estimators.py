@@ -18,6 +18,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import rtree as rt
 from rtree.sklearn import (
     C45Classifier,
+    GbmClassifier,
+    GbmRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
     RpartClassifier,
@@ -32,6 +34,8 @@ ESTIMATORS = [
     C45Classifier(),
     RandomForestClassifier(ntree=15, random_state=1),
     RandomForestRegressor(ntree=15, random_state=1),
+    GbmClassifier(30, n_minobsinnode=1, shrinkage=0.3, bag_fraction=1, random_state=1),
+    GbmRegressor(30, n_minobsinnode=1, shrinkage=0.3, bag_fraction=1, random_state=1),
 ]
 every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda e: type(e).__name__)
 

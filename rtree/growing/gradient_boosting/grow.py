@@ -97,11 +97,12 @@ def _each_class_first(y: Floats) -> Ints:
 
 
 def _check_bag(n_train: int, plan: Plan) -> None:
-    if n_train * plan.bag_fraction <= 2 * plan.fewest_in_leaf + 1:
+    if (size := n_train * plan.bag_fraction) <= 2 * plan.fewest_in_leaf + 1:
         raise DataError(
-            f"There are too few rows: a tree would get {int(n_train * plan.bag_fraction)} of "
-            f"{counted(n_train, 'training row')}, and needs more than 2 * n_minobsinnode + 1 = "
-            f"{2 * plan.fewest_in_leaf + 1}. Lower n_minobsinnode, or raise bag_fraction."
+            f"There are too few rows: a tree would get {counted(int(size), 'sample')} "
+            f"from {counted(n_train, 'training row')}, and needs more than "
+            f"2 * n_minobsinnode + 1 = {2 * plan.fewest_in_leaf + 1}. "
+            "Lower n_minobsinnode, or raise bag_fraction."
         )
 
 

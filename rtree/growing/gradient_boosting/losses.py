@@ -28,7 +28,8 @@ DISTRIBUTIONS = (
 )
 GAUSSIAN, LAPLACE, QUANTILE, BERNOULLI, POISSON, ADABOOST, MULTINOMIAL = range(len(DISTRIBUTIONS))
 
-LARGEST_EXPONENT = 700.0  # exp() overflows a little above it
+LARGEST_EXPONENT = 709.78  # exp() overflows just above it
+LARGEST_PLAIN_SCORE = 690.0  # leaves room for a weight, and for the sum over classes
 LARGEST_LOG_RATE = 19.0
 LARGEST_STEP = 1e200  # keeps sums of steps finite where the curvature all but vanishes
 SMALLEST_CURVATURE = 1e-8
@@ -52,7 +53,8 @@ def gradient(distribution: int, alpha: float, y: float, score: float, offset: fl
     if distribution == QUANTILE:
         return alpha if y > score + offset else -(1.0 - alpha)
     if distribution == BERNOULLI:
-        return y - 1.0 / (1.0 + exp(-(score + offset)))
+        f = score + offset
+        return y - (1.0 / (1.0 + exp(-f)) if f > -LARGEST_EXPONENT else 0.0)
     if distribution == POISSON:
         return y - exp(score + offset)
     if distribution == ADABOOST:
@@ -96,7 +98,7 @@ def class_probabilities(scores: Floats, row: int, weight: float, out: Floats) ->
     largest = scores[0, row]
     for column in range(len(scores)):
         largest = max(largest, scores[column, row])
-    shift = largest if abs(largest) > LARGEST_EXPONENT / 2 else 0.0
+    shift = largest if abs(largest) > LARGEST_PLAIN_SCORE else 0.0
     factor = weight if weight > 1e-100 else 1.0  # R parity: it cancels, but for the last bit
     total = 0.0
     for column in range(len(scores)):

@@ -32,6 +32,10 @@ class GradientBoosting(Method):
         "n_minobsinnode": "Min. Terminal Node Size",
     }
 
+    @property
+    def printed_parameters(self) -> list[str]:
+        return ["shrinkage", "interaction_depth", "n_minobsinnode", "n_trees"]
+
     def default_grid(self, rows: ModelFrame, length: int) -> Grid:
         steps = range(1, length + 1)
         return [

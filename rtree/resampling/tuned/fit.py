@@ -217,10 +217,15 @@ class TrainFit(Fit):
             lines += text.format_sampling(self.sampling, bool(steps))
         if scores is None:
             return "\n".join(lines)
-        table = self.results[[*self._method.parameters, *scores.measures]]
-        lines += text.format_results(table, self.grid[self.best])
+        names, dotted = (
+            self._method.printed_parameters,
+            {n: n.replace("_", ".") for n in self.grid[0]},
+        )
+        table = self.results[[*names, *scores.measures]].sort_values(names).rename(columns=dotted)
+        chosen = {dotted[name]: value for name, value in self.grid[self.best].items()}
+        lines += text.format_results(table, chosen)
         if len(self.grid) > 1:
-            varied = list(self.grid[self.best].items())
+            varied = list(chosen.items())
             lines += text.format_choice(self.metric, self.maximize, self.selection, varied)
         if self.fewest_scores < len(scores.resample_names):
             fewest = counted(self.fewest_scores, "resample")

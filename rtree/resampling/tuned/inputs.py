@@ -14,8 +14,8 @@ from rtree.formulas.syntax import Name
 from rtree.formulas.terms import Formula, is_formula
 from rtree.frame.model_frame import ModelFrame, linear_model_frame, model_frame_xy
 from rtree.frame.schema import Predictor, Schema, node_of
-from rtree.models.glm.design import Design
 from rtree.frame.unused_levels import drop_unused_levels
+from rtree.models.glm.design import Design
 from rtree.models.glm.outcome import response_of
 from rtree.rcompat.sums import r_mean, r_var
 from rtree.resampling.balancing import balanced_rows

@@ -1,6 +1,7 @@
 """Fits gbm and lists its numbers as reference/describe_gbm.R does."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,9 @@ def fit_gbm(data, formula, options, seed):
 def describe_gbm(data, formula, options, seed, names):
     """Return the parts with these `names`, each flattened column by column."""
 
+    data = data.astype(dict.fromkeys(data.select_dtypes(bool), float))  # R refuses logicals.
+
+    @cache
     def trees():
         return pd.concat(rt.pretty_gbm_tree(fit, k + 1) for k in range(len(fit.all_trees)))
 

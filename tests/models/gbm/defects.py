@@ -1,0 +1,99 @@
+"""Our gbm with R's defects put back, to show that they alone explain a difference from R."""
+
+import math
+from functools import partial
+from unittest.mock import patch
+
+import numpy as np
+
+from rtree.growing.gradient_boosting import folds, grow
+from rtree.growing.gradient_boosting.losses import LAPLACE, MULTINOMIAL, QUANTILE, gradient
+from rtree.growing.gradient_boosting.r_stream.batches import batches_on_stream
+from rtree.growing.gradient_boosting.r_stream.growth import measure
+from rtree.growing.gradient_boosting.r_stream.workspace import Bag
+from rtree.rcompat.sums import r_sum
+from tests.models.gbm.describe_gbm import describe_gbm
+
+BARE_TREES = "a tree without splits steps by its mean gradient"
+FOLD_WEIGHTS = "weights do not follow their rows into the folds"
+REVERSED_MONOTONE = "adaboost reverses var.monotone"
+MULTINOMIAL_RESULTS = "multinomial errors lag, and its fit is out of order"
+
+
+def imitated(case, names):
+    """Return the parts of `describe_gbm` as R would have them, and the defects that were met."""
+    options, met = dict(case["options"]), []
+    if options["distribution"] == "adaboost" and np.any(options.get("var_monotone", 0)):
+        options["var_monotone"] = -np.array(options["var_monotone"])
+        met.append(REVERSED_MONOTONE)
+
+    def boost_fold(rows, *arguments, **keywords):
+        if "weights" not in options:
+            return grow.boost(rows, *arguments, **keywords)
+        met.append(FOLD_WEIGHTS)
+        weights = np.array(options["weights"], float)
+        with patch.object(grow, "r_sum", lambda _: r_sum(weights)):  # validation rows and all
+            return grow.boost(rows._replace(weights=weights[: len(rows.y)]), *arguments, **keywords)
+
+    with (
+        patch.object(folds, "boost", boost_fold),
+        patch.object(grow, "batches_on_stream", partial(_iterations, met)),
+    ):
+        parts = describe_gbm(**case | {"options": options}, names=names)
+    if options["distribution"] == "multinomial":
+        y = case["data"][case["formula"].split()[0]].cat.codes.to_numpy()
+        parts["fit"] = parts["fit"].reshape(-1, len(y))[:, grow._each_class_first(y)].ravel()
+        met.insert(0, MULTINOMIAL_RESULTS)
+    return parts, met
+
+
+def _iterations(met, rows, plan, scores, stream, n_jobs):
+    for _ in range(plan.n_trees):
+        before, in_bag = scores.copy(), _bag(rows.n_train, plan.bag_fraction, stream.copy())
+        (part,) = batches_on_stream(rows, plan._replace(n_trees=1), scores, stream, n_jobs)
+        if plan.distribution in (LAPLACE, QUANTILE) and part.ensemble.packed.n_nodes == 1:
+            met.append(BARE_TREES)
+            own = np.flatnonzero(in_bag)
+            columns = zip(rows.y[own], before[0, own], rows.offset[own], strict=True)
+            slopes = [gradient(plan.distribution, plan.alpha, *row) for row in columns]
+            step = plan.shrinkage * (_total(rows.weights[own] * slopes) / _total(rows.weights[own]))
+            part.ensemble.packed.leaf_values[0], scores[:] = step, before + step
+            bag, errors = Bag.empty(rows, plan, scores), np.zeros(3)
+            bag.holds[:] = in_bag
+            for current in (before, scores):
+                measure(rows, plan, bag._replace(probabilities=current), current, errors)
+            part.train_error[0], part.valid_error[0], part.oobag_improve[0] = errors
+        elif plan.distribution == MULTINOMIAL:
+            every = np.arange(len(rows.y))
+            part.train_error[0] = _deviance(rows, before, every[: rows.n_train])
+            part.valid_error[0] = _deviance(rows, before, every[rows.n_train :])
+            doubled, outside = scores.copy(), np.flatnonzero(~in_bag)
+            doubled[:-1] += (scores - before)[:-1]
+            gain = _deviance(rows, before, outside) - _deviance(rows, doubled, outside)
+            part.oobag_improve[0] = gain
+        yield part
+
+
+def _bag(n, fraction, stream):
+    in_bag, room = np.zeros(n, bool), int(fraction * n)
+    for row, draw in enumerate(stream.uniforms(n)):
+        in_bag[row] = draw * (n - row) < room
+        room -= in_bag[row]
+    return in_bag
+
+
+def _total(terms):
+    return np.cumsum(terms)[-1]
+
+
+def _deviance(rows, scores, chosen):
+    """Add up class by class, with the C library's functions."""
+    if not len(chosen):
+        return math.nan
+    weights, y = rows.weights[chosen], rows.y[chosen]
+    with np.errstate(all="ignore"):
+        odds = weights * np.vectorize(math.exp)(np.minimum(scores[:, chosen], 709))
+        shares = odds / np.cumsum(odds, axis=0)[-1]
+        logs = np.vectorize(lambda share: math.log(share) if share > 0 else -math.inf)(shares)
+        losses = [_total(-weights * (y == code) * own) for code, own in enumerate(logs)]
+        return _total(np.array(losses) / _total(weights))
