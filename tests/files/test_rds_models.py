@@ -13,11 +13,12 @@ import pytest
 import rtree as rt
 from rtree.cli import main
 from rtree.files.rds import _convert
+from rtree.files.rds.objects import RValue
 from rtree.files.rds.parser import parse_file
 
 REFERENCE = Path(__file__).parent / "reference"
 LMS = "types interactions no_intercept terms contrasts own_contrasts aliased weighted constant"
-GLMS = "logistic probit zero_one three_levels counts rates gamma no_frame"
+GLMS = "logistic probit zero_one three_levels counts rates gamma codes no_frame"
 LINEAR = ["splines", "many_knots", *LMS.split(), *GLMS.split()]
 BOOSTED = [
     "gaussian",
@@ -185,7 +186,7 @@ def test_a_tuned_model_has_caret_s_results(name):
     fit = read("tuned", name)
     assert words(fit) == words(read("tuned", f"{name}.printed"))
     assert str(fit.summary())
-    assert len(rt.varImp(fit).importance)
+    assert len(fit.variable_importance)
     for part in ("results", "resample", "pred"):
         expected, found = read("tuned", f"{name}.{part}"), getattr(fit, part)
         assert len(expected) == (0 if found is None else len(found))
@@ -202,6 +203,34 @@ def test_a_cut_that_rounding_decides_is_reported():
         read("tuned", "on_a_level")
 
 
+def test_a_workspace_gives_its_models_and_names_those_left_out():
+    with pytest.warns(rt.RtreeWarning, match="Left out"):
+        found = rt.readRDS(REFERENCE / "linear.RData")
+    assert {"logistic", "rows"} <= found.keys()
+    assert not {"dollars", "robust"} & found.keys()
+
+
+@pytest.mark.parametrize(
+    ("file", "name"), [("linear", "contrasts"), ("boosted", "bernoulli"), ("tuned", "glm")]
+)
+def test_a_model_that_lacks_any_part_is_refused_or_predicts_the_same(file, name):
+    whole, rows, n_refused = workspace(file)[name], read(file, "rows"), 0
+    expected = read(file, name).predict(rows)
+    for part in set(whole.names) - {"preProcess", "cv.error"}:
+        elements = [
+            RValue("NULL") if own == part else held
+            for own, held in zip(whole.names, whole.elements(), strict=True)
+        ]
+        model = RValue("list", elements, len(elements)).with_attributes(whole.attributes)
+        try:
+            found = _convert(model, name, {}).predict(rows)
+        except rt.RtreeError:
+            n_refused += 1
+        else:
+            np.testing.assert_array_equal(found, expected, part)
+    assert 0 < n_refused < len(whole.names) - 2
+
+
 @pytest.mark.parametrize(
     ("file", "name", "cause"),
     [
@@ -212,6 +241,8 @@ def test_a_cut_that_rounding_decides_is_reported():
         ("linear", "unknown_time", "seen holds dates or times"),
         ("boosted", "tdist", "'tdist'"),
         ("boosted", "interaction", "interaction term"),
+        ("linear", "dollars", "name columns directly"),
+        ("tuned", "lost_text", "no levels for the text in city"),
         ("tuned", "knn", "'knn'"),
         ("tuned", "pca", "pca"),
         ("tuned", "removed", "corr"),

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, checked
-from rtree.base.errors import ArgumentError, FileError, RtreeError, warn
+from rtree.base.errors import ArgumentError, FileError, FormulaError, RtreeError, warn
 from rtree.base.integrity import Damaged
 from rtree.columns.column import read_column
 from rtree.files.atomic import PathLike
@@ -108,6 +108,8 @@ def _convert(value: RValue, where: str, levels: Levels) -> pd.DataFrame | Fit:
 def _explained(where: str) -> Iterator[None]:
     try:
         yield
+    except FormulaError as error:
+        raise FileError(f"{where} has a term that rtree cannot compute. {error}") from None
     except RtreeError:
         raise
     except Damaged as damage:

@@ -7,6 +7,7 @@ import numpy as np
 from rtree.base.arrays import Flags, Floats
 from rtree.base.errors import FileError
 from rtree.base.integrity import check_codes, require
+from rtree.columns.source import matrix_names
 from rtree.files.rds.language import Levels, Terms, echo
 from rtree.files.rds.objects import Parts, RValue
 from rtree.formulas.spelling import spell, variable_name
@@ -80,7 +81,8 @@ def from_r(model: RValue, levels: Levels) -> GbmFit:
 
 def _schema(parts: Parts, classes: list[str]) -> Schema:
     terms = Terms(parts["Terms"]) if "Terms" in parts else None
-    names = parts["var.names"].labels()
+    n_variables = parts["var.type"].length
+    names = parts["var.names"].labels() if "var.names" in parts else matrix_names(n_variables)
     if terms:
         # [variable, term]
         entries = parts["Terms"].attributes["factors"].integers() > 0

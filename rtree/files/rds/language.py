@@ -70,7 +70,11 @@ class Terms:
 
     def response(self, levels: Sequence[str]) -> Response:
         node = self.variables[0]
-        name, expression = variable_name(node), expression_of(node)
+        # Predicting needs no response, so one such as data$y does no harm.
+        name, expression = (
+            variable_name(node),
+            "" if isinstance(node, Keyword) else expression_of(node),
+        )
         held = self.classes.get(name, "")
         if held.startswith("nmatrix") and held != "nmatrix.1":
             is_survival = isinstance(node, Call) and node.function.endswith("Surv")
@@ -142,15 +146,23 @@ def _held_as(predictor: Predictor, largest_cuts: Mapping[str, float]) -> HeldAs:
 
 
 def _computing(node: Node) -> str:
-    """Spell a variable, less any call that only says how its levels are coded. R records that."""
-    if isinstance(node, Call) and node.function in ("C", "relevel") and not node.keywords[0]:
-        node = Call("as.factor", node.arguments[:1], ("",))
+    """Spell a variable so that computing it needs nothing from the training rows."""
+    match node:
+        case Call("C" | "relevel", (factor, *_), ("", *_)):  # R records the levels and contrasts.
+            node = Call("as.factor", (factor,), ("",))
+        case Call("scale", arguments, keywords):
+            settings = (
+                Number(float(keyword == "scale")) if own in (Keyword("FALSE"), Name("F")) else own
+                for keyword, own in zip(keywords, arguments, strict=True)
+            )
+            node = Call("scale", tuple(settings), keywords)
     return expression_of(node)
 
 
 def with_column_types(schema: Schema, columns: Parts) -> Schema:
     """Add what a model's own copy of its columns says about their types."""
     predictors, inputs = list(schema.predictors), dict(schema.memory.inputs)
+    learned = {}
     for at, predictor in enumerate(predictors):
         classes = columns[predictor.name].classes if predictor.name in columns else ()
         if kinds := [KINDS[own] for own in classes if own in KINDS and not predictor.levels]:
@@ -160,14 +172,18 @@ def with_column_types(schema: Schema, columns: Parts) -> Schema:
             raise _raw_bits(predictor.name)
         for name in names_in(node_of(predictor)) if predictor.expression else ():
             held = columns.get(name)
-            if held and "ordered" in held.classes:
-                levels = tuple(held.attributes["levels"].levels())
-                inputs[name] = Column(NO_ROWS, "factor", levels, ordered=True)
-            elif held and "factor" in held.classes:
-                inputs.setdefault(name, Column(NO_ROWS, "factor"))
+            if held and "factor" in held.classes:
+                factor = Column(NO_ROWS, "factor", tuple(held.attributes["levels"].levels()))
+                is_ordered = "ordered" in held.classes
+                levels = factor.levels if is_ordered else ()
+                inputs.setdefault(name, Column(NO_ROWS, "factor", levels, is_ordered))
+                calls = (Call(own, (Name(name),), ("",)) for own in ("as.numeric", "as.integer"))
+                codes = (spell(call, exact=True) for call in calls)
+                learned |= {text: factor for text in codes if text in predictor.expression}
             elif held and held.classes in (["numeric"], ["integer"]):
                 inputs[name] = Column(NO_ROWS, held_as="double")
-    return replace(schema, predictors=tuple(predictors), memory=Memory(inputs=inputs))
+    memory = Memory(inputs=inputs, learned=learned)
+    return replace(schema, predictors=tuple(predictors), memory=memory)
 
 
 def _raw_bits(name: str) -> FileError:
@@ -198,7 +214,9 @@ def with_na_levels(schema: Schema) -> Schema:
         text = spell(node, exact=True)
         expression = f'ifelse(is.na({text}), "{NA_LEVEL}", {text})'
         predictors[at] = predictor._replace(expression=expression)
-    return replace(schema, predictors=tuple(predictors), memory=Memory(inputs=inputs))
+    return replace(
+        schema, predictors=tuple(predictors), memory=replace(schema.memory, inputs=inputs)
+    )
 
 
 def echo(call: RValue, learner: str) -> str:

@@ -81,6 +81,8 @@ def _response(terms: Terms, family: Family, columns: Parts, parts: Parts) -> Res
     if not family.is_binomial or response.kind == "cbind":
         return response
     held = terms.classes[response.name]
+    if "obsLevels" in parts:  # caret's record of the classes, which is NA for numbers
+        return response if held == "numeric" else terms.response(parts["obsLevels"].levels())
     if held == "logical":
         return terms.response(["FALSE", "TRUE"])
     if held == "numeric":

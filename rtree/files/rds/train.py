@@ -1,6 +1,7 @@
 """The result of caret's train, as an rtree fit."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -48,7 +49,7 @@ def from_r(model: RValue, levels: Levels) -> TrainFit:
         _warn_of_cuts_on_levels(final, schema, design, steps)
 
     parameters = list(train_method(method).parameters)
-    chosen, results = frame_from_r(parts["bestTune"]), frame_from_r(parts["results"])
+    chosen, results = _table(parts["bestTune"], parameters), _table(parts["results"], parameters)
     grid = (results if len(results) else chosen)[parameters]
     best = int(np.flatnonzero(_positions(grid, chosen[parameters]) == 0)[0])
     resamples = control["index"].members() if "index" in control else {}
@@ -112,6 +113,12 @@ def _inputs(
 ) -> tuple[Schema, Design | None]:
     """Return the user's variables, and what makes the final model's columns from them."""
     if "terms" not in parts:
+        for own, name in zip(seen.predictors, names, strict=True):
+            if not own.levels and name in columns and columns[name].type == "character":
+                raise FileError(
+                    f"This train keeps no levels for the text in {name}. Give them in R's order, "
+                    f"as readRDS(file, levels={{{name!r}: [...]}}), or the data as levels=."
+                )
         predictors = tuple(
             own._replace(name=name) for own, name in zip(seen.predictors, names, strict=True)
         )
@@ -188,6 +195,11 @@ def _warn_of_cuts_on_levels(
         )
 
 
+def _table(held: RValue, parameters: Iterable[Any]) -> pd.DataFrame:
+    """Return one of caret's tables, with our spelling of the tuning parameters."""
+    return frame_from_r(held).rename(columns={own.replace("_", "."): own for own in parameters})
+
+
 def _positions(table: pd.DataFrame, grid: pd.DataFrame) -> Ints:
     """Return where in `grid` each row's setting is, or -1."""
     if grid.columns.empty:
@@ -211,7 +223,7 @@ def _scores(
     names = control["index"].names if has_spread else []
     cube = None
     if "resample" in parts and has_spread:
-        table = frame_from_r(parts["resample"])
+        table = _table(parts["resample"], grid)
         settings = _positions(table, grid) if set(grid) <= set(table) else best
         cube = np.full((len(names), len(grid), len(measures)), np.nan)
         cube[pd.Index(names).get_indexer(table["Resample"]), settings] = table[measures]
@@ -235,7 +247,7 @@ def _scores(
 def _class_counts(parts: Parts, grid: pd.DataFrame, best: int, n_classes: int) -> Ints | None:
     if "resampledCM" not in parts:
         return None
-    table = frame_from_r(parts["resampledCM"])
+    table = _table(parts["resampledCM"], grid)
     cells = [f"cell{number + 1}" for number in range(n_classes**2)]
     counts = table.loc[_positions(table, grid) == best, cells].sum().to_numpy(np.int64)
     return np.ascontiguousarray(counts.reshape(n_classes, n_classes).T)
@@ -246,7 +258,7 @@ def _held_out(
 ) -> HeldOut | None:
     if "pred" not in parts or scores is None:
         return None
-    table = frame_from_r(parts["pred"])
+    table = _table(parts["pred"], grid)
     rows = table["rowIndex"].to_numpy(np.int64) - 1
     resamples = rows
     if scores.resample_names:

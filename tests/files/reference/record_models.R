@@ -76,6 +76,7 @@ linear <- list(
   counts = glm(cbind(calls, years) ~ x, quasibinomial, rows),
   rates = glm(calls ~ x + offset(log(years)), poisson, rows, offset = w / 10),
   gamma = glm(spend ~ x + size, Gamma("log"), rows, weights = w),
+  codes = glm(rows$spend ~ as.numeric(plan) + as.integer(size) + scale(x, scale = FALSE), gaussian, rows),
   no_frame = glm(churn ~ x + plan, binomial, rows, model = FALSE, y = FALSE)
 )
 stripped <- linear$logistic
@@ -92,6 +93,7 @@ record("linear.RData", linear, function(fit) {
 }, list(
   stripped = stripped,
   offset_vector = glm(calls ~ x, poisson, rows, offset = log(rows$years)),
+  dollars = lm(rows$spend ~ rows$x),
   robust = MASS::rlm(spend ~ x, rows),
   two_responses = lm(cbind(spend, calls) ~ x, rows),
   inverse_gaussian = glm(spend ~ x, inverse.gaussian, rows),
@@ -152,7 +154,8 @@ tuned <- list(
                      trControl = trainControl("none")),
   glm = train(churn ~ x + plan + size, holes, method = "glm", na.action = na.pass,
               preProcess = c(scaled, "medianImpute"), trControl = trainControl("LGOCV", 3)),
-  glm_xy = train(rows[c(columns, "city")], rows$churn, method = "glm", preProcess = "scale", trControl = folds),
+  glm_xy = train(rows[c(columns, "city")], rows$churn, method = "glm", preProcess = "scale",
+                 trControl = trainControl("cv", 3, trim = TRUE)),
   lm = train(spend ~ poly(years, 2) + ns(w, 2) + x * plan + twice + `monthly charge`, rows, method = "lm",
              trControl = trainControl("LOOCV")),
   gbm = train(churn ~ x + plan + years, rows, method = "gbm", verbose = FALSE, trControl = folds,
@@ -177,6 +180,8 @@ record("tuned.RData", tuned, function(fit) {
        resample = as.data.frame(fit$resample), pred = as.data.frame(fit$pred),
        confusion = if (is.null(fit$resampledCM)) data.frame() else shown(confusionMatrix(fit)))
 }, list(
+  lost_text = train(rows[c("x", "city")], rows$churn, method = "rf", ntree = 1,
+                    trControl = trainControl("none", returnData = FALSE)),
   knn = train(churn ~ x, rows, method = "knn", trControl = once),
   pca = train(spend ~ x + years, rows, method = "lm", preProcess = "pca", trControl = once),
   removed = train(spend ~ x + twice + years, rows, method = "lm", preProcess = "corr", trControl = once),
