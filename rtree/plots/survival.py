@@ -82,7 +82,7 @@ def _corners(curve: Curve, start: float) -> tuple[Floats, Floats]:
 class _Panel:
     def __init__(self, curve: Curve, span: tuple[float, float], typesetter: Typesetter) -> None:
         self.curve, self.span = curve, span
-        ticks = MaxNLocator(3).tick_values(*span)
+        ticks = np.array(MaxNLocator(3).tick_values(*span))
         ticks = ticks[(ticks >= span[0]) & (ticks <= span[1])]
         self.times, self.shares = (
             {at: typesetter.label([f"{at:g}"], colour=canvas.MUTED) for at in values}

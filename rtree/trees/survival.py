@@ -60,8 +60,9 @@ class RiskTable(NamedTuple):
             return cls(times, ends, nodes, steps[:, 0], events, weights)._added_up()
         # A row is at risk for its own event, even if its start and stop differ only by rounding.
         before = np.minimum(steps[:, 0], steps[:, 1] - (events > 0))
-        entries = (nodes, nodes), (steps[:, 1], before), (events, 0 * events), (weights, -weights)
-        return cls(times, ends, *map(np.concatenate, entries))._added_up()
+        places = np.tile(nodes, 2), np.append(steps[:, 1], before)
+        amounts = np.append(events, np.zeros(len(y))), np.append(weights, -weights)
+        return cls(times, ends, *places, *amounts)._added_up()
 
     def moved(self, moved_to: Ints, n_nodes: int) -> Self:
         """Follow a pruning, which moves the rows of each node to another."""
@@ -86,9 +87,9 @@ class RiskTable(NamedTuple):
         """Merge the entries of each node and time, which also forgets the order of the rows."""
         width, counts = max(len(self.times), 1), self.steps >= 0
         cells = self.nodes[counts].astype(np.int64) * width + self.steps[counts]
-        cells, events, leaving = _totals(cells, self.events[counts], self.leaving[counts])
+        merged, events, leaving = _totals(cells, self.events[counts], self.leaving[counts])
         kept = (events != 0) | (leaving != 0)
-        nodes, steps = (part.astype(np.int32) for part in np.divmod(cells[kept], width))
+        nodes, steps = (part.astype(np.int32) for part in np.divmod(merged[kept], width))
         return self._replace(nodes=nodes, steps=steps, events=events[kept], leaving=leaving[kept])
 
 

@@ -31,7 +31,9 @@ BOOSTED = [
     "more",
     "xy",
 ]
-TUNED = [f"{method}{form}" for method in ("rpart", "rf", "glm", "lm") for form in ("", "_xy")]
+TUNED = [
+    f"{method}{form}" for method in ("rpart", "rf", "gbm", "glm", "lm") for form in ("", "_xy")
+]
 
 
 @cache
@@ -189,6 +191,7 @@ def test_a_tuned_model_has_caret_s_results(name):
     assert len(fit.variable_importance)
     for part in ("results", "resample", "pred"):
         expected, found = read("tuned", f"{name}.{part}"), getattr(fit, part)
+        expected = expected.rename(columns=lambda name: name.replace(".", "_"))
         assert len(expected) == (0 if found is None else len(found))
         if len(expected):
             tables = (own[sorted(expected)].astype(object) for own in (found, expected))

@@ -162,7 +162,7 @@ def _computing(node: Node) -> str:
 def with_column_types(schema: Schema, columns: Parts) -> Schema:
     """Add what a model's own copy of its columns says about their types."""
     predictors, inputs = list(schema.predictors), dict(schema.memory.inputs)
-    learned = {}
+    learned: dict[str, Column] = {}
     for at, predictor in enumerate(predictors):
         classes = columns[predictor.name].classes if predictor.name in columns else ()
         if kinds := [KINDS[own] for own in classes if own in KINDS and not predictor.levels]:

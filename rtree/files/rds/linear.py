@@ -114,7 +114,7 @@ def _offset_argument(held: RValue | None, data: Parts) -> str | None:
 def _column_summaries(schema: Schema, design: Design, frame: Parts) -> tuple[Floats, Floats]:
     if not frame or not design.terms:
         is_constant = np.arange(len(design.column_names)) < design.intercept
-        return is_constant * 1.0, np.ones(len(is_constant))
+        return is_constant.astype(np.float64), np.ones(len(is_constant))
     rows = []
     for predictor in (own for own in schema.predictors if not own.part):
         # The first column of a matrix has a 1 after the variable's name.

@@ -88,7 +88,7 @@ def _risk_table(parts: Parts, nodes: Ints, frame: dict[str, Any]) -> RiskTable |
     if weights is None and not np.array_equal(frame["n"], frame["wt"]):
         return None
     where = nodes[parts["where"].integers() - 1]
-    return RiskTable.of(y.numbers(), weights and weights.numbers(), where, len(nodes))
+    return RiskTable.of(y.numbers(), weights.numbers() if weights else None, where, len(nodes))
 
 
 def _column(held: RValue) -> Any:
