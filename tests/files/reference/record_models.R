@@ -31,7 +31,10 @@ newdata$years[1:2] <- c(0.5, 14)
 
 # Models carry some of their packages' code, which is not ours to keep.
 without_code <- function(x) {
-  if (is.function(x)) return(quote(code))
+  if (is.function(x) || is.environment(x)) return(quote(code))
+  if (inherits(x, "family")) x$initialize <- NULL
+  if (inherits(x, "formula")) environment(x) <- globalenv()
+  if (is.data.frame(x)) attr(x, "terms") <- NULL
   if (is.call(x) && is.function(x[[1]])) x[[1]] <- quote(`function`)
   if (inherits(x, "gbm")) x$m <- NULL  # a call with na.pass written out
   if (!is.list(x) || is.data.frame(x)) return(x)
