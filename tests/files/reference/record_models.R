@@ -35,7 +35,10 @@ without_code <- function(x) {
   if (inherits(x, "family")) x$initialize <- NULL
   if (inherits(x, "formula")) environment(x) <- globalenv()
   if (is.data.frame(x)) attr(x, "terms") <- NULL
-  if (is.call(x) && is.function(x[[1]])) x[[1]] <- quote(`function`)
+  if (is.call(x) && is.function(x[[1]])) {
+    x[[1]] <- quote(`function`)
+    x$formula <- without_code(x$formula)
+  }
   if (inherits(x, "gbm")) x$m <- NULL  # a call with na.pass written out
   if (!is.list(x) || is.data.frame(x)) return(x)
   if (inherits(x, "lm")) x[c("effects", "R", "linear.predictors")] <- NULL  # large, and never read
