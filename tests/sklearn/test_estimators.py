@@ -83,9 +83,10 @@ def test_a_pipeline_can_be_searched(estimator):
     X, y = customers(estimator)
     scale = make_column_transformer((StandardScaler(), ["y"]), remainder="passthrough")
     pipeline = make_pipeline(scale, estimator)
-    name = next(name for name in ("minsplit", "min_cases", "nodesize") if hasattr(estimator, name))
+    too_large = {"minsplit": 1000, "min_cases": 1000, "nodesize": 120, "n_minobsinnode": 65}
+    name = next(name for name in too_large if hasattr(estimator, name))
     key = f"{pipeline.steps[-1][0]}__{name}"
-    grid = {key: [1000, 5] if name != "nodesize" else [120, 5]}
+    grid = {key: [too_large[name], 5]}
     search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(X, y)
     assert search.best_params_ == {key: 5}
     assert search.best_score_ > 0.8

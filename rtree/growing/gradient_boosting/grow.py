@@ -48,7 +48,7 @@ def boost(
     if plan.distribution == MULTINOMIAL and (is_divided or isinstance(randomness, Stream)):
         order = _each_class_first(rows.y)
         rows = rows.taken(order, rows.n_train)
-    rows = rows._replace(weights=rows.weights * len(rows.y) / r_sum(rows.weights))
+    rows = rows._replace(weights=_with_mean_of_one(rows.weights))
     if earlier is None:
         start = _checked_start(rows, plan)
         earlier = Earlier(start, np.full((plan.n_columns, len(rows.y)), start), 0)
@@ -88,6 +88,10 @@ def _boost_on_stream(
         parts.append(part)
         after_batch(len(part.train_error))
     return Boosted.joined(parts)
+
+
+def _with_mean_of_one(weights: Floats) -> Floats:
+    return weights * len(weights) / r_sum(weights)
 
 
 def _each_class_first(y: Floats) -> Ints:
