@@ -17,7 +17,8 @@ def loess_of_sequence(y: Floats, span: float) -> Floats:
     n_near = min(math.floor(n * span + 1e-5), n)
     if n_near < 2:
         return y.copy()
-    knots = np.array([1 - margin, *_cuts(1, n, max(math.floor(n * (CELL * span)), 1)), n + margin])
+    most = math.floor(n * (CELL * span))
+    knots = np.array([1 - margin, *(_cuts(1, n, most) if most else x), n + margin])
     values, slopes = np.transpose([_local_fit(x - knot, y, n_near) for knot in knots])
     left = np.searchsorted(knots, x) - 1
     width = knots[left + 1] - knots[left]

@@ -129,7 +129,7 @@ def assert_predicted(result, fit, frame, engine=""):
         if fit.schema.response.levels:
             classes, numbers = fit.predict(frame, type="class"), fit.predict(frame, type="prob")
         else:
-            classes, numbers = None, np.asarray(fit.predict(frame)).reshape(-1, 1)
+            classes, numbers = None, np.asarray(fit.predict_numbers(frame)).reshape(-1, 1)
     if classes is not None:
         assert _plain(result.iloc[:, 0]) == _plain(classes), engine
         result = result.iloc[:, 1:]

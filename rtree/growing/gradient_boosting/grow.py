@@ -54,7 +54,8 @@ def boost(
         earlier = Earlier(start, np.full((plan.n_columns, len(rows.y)), start), 0)
     scores = np.array(earlier.scores[:, order], order="C")
     if not isinstance(randomness, Stream):
-        randomness = Stream.seeded(randomness + earlier.n_trees)
+        randomness = Stream.seeded(randomness)
+        randomness.position[0] += earlier.n_trees * rows.n_train
     boosted = _boost_on_stream(rows, plan, scores, randomness, n_jobs, after_batch)
     if not np.isfinite(boosted.scores).all():
         raise ArgumentError(f"The fit diverged at shrinkage={plan.shrinkage}. Use a smaller one.")

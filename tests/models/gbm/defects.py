@@ -22,24 +22,25 @@ MULTINOMIAL_RESULTS = "multinomial errors lag, and its fit is out of order"
 def imitated(case, theirs):
     """Return the parts of `describe_gbm` as R would have them, and the defects that were met.
 
-    Leftover memory spares some trees without splits. Those are found by trying each in turn.
+    A tree without splits goes wrong in R once an earlier tree has had some, but that depends on
+    leftover memory. The exceptions are found by trying each such tree in turn.
     """
     curves = {name: theirs[name] for name in ("train_error", "cv_error") if name in theirs}
 
-    def n_misses(spared):
-        ours, met = _imitated(case, curves, spared)
+    def n_misses(exceptions):
+        ours, met = _imitated(case, curves, exceptions)
         return sum(np.sum(ours[name] != curves[name]) for name in curves), met.count(BARE_TREES)
 
-    spared, tried = set(), 0
-    fewest, n_bare = n_misses(spared)
+    exceptions, tried = set(), 0
+    fewest, n_bare = n_misses(exceptions)
     while fewest and tried < n_bare:
-        if (result := n_misses(spared | {tried}))[0] < fewest:
-            spared, (fewest, n_bare) = spared | {tried}, result
+        if (result := n_misses(exceptions | {tried}))[0] < fewest:
+            exceptions, (fewest, n_bare) = exceptions | {tried}, result
         tried += 1
-    return _imitated(case, theirs, spared)
+    return _imitated(case, theirs, exceptions)
 
 
-def _imitated(case, names, spared):
+def _imitated(case, names, exceptions):
     options, met = dict(case["options"]), []
     if options["distribution"] == "adaboost" and np.any(options.get("var_monotone", 0)):
         options["var_monotone"] = -np.array(options["var_monotone"])
@@ -55,7 +56,7 @@ def _imitated(case, names, spared):
 
     with (
         patch.object(folds, "boost", boost_fold),
-        patch.object(grow, "batches_on_stream", partial(_iterations, met, spared)),
+        patch.object(grow, "batches_on_stream", partial(_iterations, met, exceptions)),
     ):
         parts = describe_gbm(**case | {"options": options}, names=names)
     if options["distribution"] == "multinomial":
@@ -66,13 +67,15 @@ def _imitated(case, names, spared):
     return parts, met
 
 
-def _iterations(met, spared, rows, plan, scores, stream, n_jobs):
+def _iterations(met, exceptions, rows, plan, scores, stream, n_jobs):
+    has_split = False
     for _ in range(plan.n_trees):
         before, in_bag = scores.copy(), _bag(rows.n_train, plan.bag_fraction, stream.copy())
         (part,) = batches_on_stream(rows, plan._replace(n_trees=1), scores, stream, n_jobs)
+        has_split |= part.ensemble.packed.n_nodes > 1
         if plan.distribution in (LAPLACE, QUANTILE) and part.ensemble.packed.n_nodes == 1:
             met.append(BARE_TREES)
-            if met.count(BARE_TREES) - 1 in spared:
+            if (met.count(BARE_TREES) - 1 in exceptions) == has_split:
                 yield part
                 continue
             own = np.flatnonzero(in_bag)

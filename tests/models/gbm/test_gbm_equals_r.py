@@ -58,7 +58,7 @@ def test_only_rs_defects_part_us_from_r(name):
 
 
 def test_the_boston_lab_of_islr():
-    boston = load("Boston")
+    boston = load("Boston").drop(columns="black")  # as ISLR2 has it
     rt.set_seed(1)
     train = rt.sample(506, 253) - 1
     rt.set_seed(1)
