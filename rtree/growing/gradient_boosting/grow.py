@@ -1,7 +1,7 @@
 """Boosting from its start or from earlier scores, by whichever grower suits the randomness."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import counted
 from rtree.base.threads import progress
+from rtree.growing.gradient_boosting.histogram.batches import batches_by_histogram
 from rtree.growing.gradient_boosting.losses import MULTINOMIAL, POISSON, starting_score
 from rtree.growing.gradient_boosting.plan import Boosted, Plan, Rows
 from rtree.growing.gradient_boosting.r_stream.batches import batches_on_stream
@@ -37,10 +38,12 @@ def boost(
     n_jobs: int | None = None,
     earlier: Earlier | None = None,
     after_batch: Callable[[int], object] | None = None,
+    patience: int | None = None,
 ) -> tuple[float, Boosted]:
     """Return the starting score and `plan.n_trees` iterations. The weights may have any scale.
 
-    On R's stream, `after_batch` is told of finished iterations, in place of a progress bar.
+    `after_batch` is told of finished iterations, in place of a progress bar. With a seed, the fit
+    ends once `patience` iterations in a row have not lowered the validation error.
     """
     _check_bag(rows.n_train, plan)
     order: Ints | slice = slice(None)
@@ -53,10 +56,12 @@ def boost(
         start = _checked_start(rows, plan)
         earlier = Earlier(start, np.full((plan.n_columns, len(rows.y)), start), 0)
     scores = np.array(earlier.scores[:, order], order="C")
-    if not isinstance(randomness, Stream):
-        randomness = Stream.seeded(randomness)
-        randomness.position[0] += earlier.n_trees * rows.n_train
-    boosted = _boost_on_stream(rows, plan, scores, randomness, n_jobs, after_batch)
+    if isinstance(randomness, Stream):
+        batches = batches_on_stream(rows, plan, scores, randomness, n_jobs)
+    else:
+        first = earlier.n_trees
+        batches = batches_by_histogram(rows, plan, scores, randomness, n_jobs, first, patience)
+    boosted = _collected(batches, plan.n_trees, after_batch)
     if not np.isfinite(boosted.scores).all():
         raise ArgumentError(f"The fit diverged at shrinkage={plan.shrinkage}. Use a smaller one.")
     in_given_order = np.empty_like(scores)
@@ -73,19 +78,14 @@ def add_trees(trees: Ensemble, x: Floats, scores: Floats, n_jobs: int | None = N
     return trees.totals(x, steps, n_jobs, start=scores)
 
 
-def _boost_on_stream(
-    rows: Rows,
-    plan: Plan,
-    scores: Floats,
-    stream: Stream,
-    n_jobs: int | None,
-    after_batch: Callable[[int], object] | None,
+def _collected(
+    batches: Iterator[Boosted], n_trees: int, after_batch: Callable[[int], object] | None
 ) -> Boosted:
     if after_batch is None:
-        with progress(plan.n_trees, "tree") as advance:
-            return _boost_on_stream(rows, plan, scores, stream, n_jobs, advance)
+        with progress(n_trees, "tree") as advance:
+            return _collected(batches, n_trees, advance)
     parts = []
-    for part in batches_on_stream(rows, plan, scores, stream, n_jobs):
+    for part in batches:
         parts.append(part)
         after_batch(len(part.train_error))
     return Boosted.joined(parts)

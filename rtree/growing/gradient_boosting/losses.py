@@ -5,7 +5,7 @@ there is a score per class: `y` is then 1 in the row's own class and 0 in the ot
 passed as `score` is that class's probability, from `class_probabilities`.
 
 R parity: the order of operations in each formula decides the last bit, and so the ties of later
-splits.
+splits. With `quick`, exp and log are versions that can be vectorized, and lack R's last bits.
 """
 
 import math
@@ -15,6 +15,7 @@ import numpy as np
 from rtree.base.arrays import Floats
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.processor import log
+from rtree.base.vectors import series_exp, series_log
 from rtree.growing.gradient_boosting.plan import Plan, Rows
 
 DISTRIBUTIONS = (
@@ -39,12 +40,20 @@ MOST_NEWTON_STEPS = 1000
 
 
 @inlined
-def exp(value: float) -> float:
-    return math.exp(min(value, LARGEST_EXPONENT))
+def exp(value: float, quick: bool = False) -> float:
+    value = min(value, LARGEST_EXPONENT)
+    return series_exp(max(value, -LARGEST_EXPONENT)) if quick else math.exp(value)
 
 
 @inlined
-def gradient(distribution: int, alpha: float, y: float, score: float, offset: float) -> float:
+def _log(value: float, quick: bool) -> float:
+    return series_log(value) if quick else log(value)
+
+
+@inlined
+def gradient(
+    distribution: int, alpha: float, y: float, score: float, offset: float, quick: bool = False
+) -> float:
     """Return the direction in which a row's score should move, before weighting."""
     if distribution == GAUSSIAN:
         return y - offset - score
@@ -54,17 +63,23 @@ def gradient(distribution: int, alpha: float, y: float, score: float, offset: fl
         return alpha if y > score + offset else -(1.0 - alpha)
     if distribution == BERNOULLI:
         f = score + offset
-        return y - (1.0 / (1.0 + exp(-f)) if f > -LARGEST_EXPONENT else 0.0)
+        return y - (1.0 / (1.0 + exp(-f, quick)) if f > -LARGEST_EXPONENT else 0.0)
     if distribution == POISSON:
-        return y - exp(score + offset)
+        return y - exp(score + offset, quick)
     if distribution == ADABOOST:
-        return (2 * y - 1) * exp(-(2 * y - 1) * (score + offset))
+        return (2 * y - 1) * exp(-(2 * y - 1) * (score + offset), quick)
     return y - score
 
 
 @inlined
 def loss(
-    distribution: int, alpha: float, y: float, score: float, offset: float, weight: float
+    distribution: int,
+    alpha: float,
+    y: float,
+    score: float,
+    offset: float,
+    weight: float,
+    quick: bool = False,
 ) -> float:
     """Return a row's term of the error, which `mean_error` finishes."""
     f = score + offset
@@ -75,12 +90,12 @@ def loss(
     if distribution == QUANTILE:
         return weight * alpha * (y - score - offset) if y > f else weight * (1.0 - alpha) * (f - y)
     if distribution == BERNOULLI:
-        return -weight * (y * f - (log(1.0 + exp(f)) if f < LARGEST_EXPONENT else f))
+        return -weight * (y * f - (_log(1.0 + exp(f, quick), quick) if f < LARGEST_EXPONENT else f))
     if distribution == POISSON:
-        return -weight * (y * f - exp(f))
+        return -weight * (y * f - exp(f, quick))
     if distribution == ADABOOST:
-        return weight * exp(-(2 * y - 1) * f)
-    return -weight * y * log(max(score, SMALLEST_PROBABILITY))
+        return weight * exp(-(2 * y - 1) * f, quick)
+    return -weight * y * _log(max(score, SMALLEST_PROBABILITY), quick)
 
 
 @inlined
@@ -93,7 +108,9 @@ def mean_error(distribution: int, total_loss: float, total_weight: float) -> flo
 
 
 @inlined
-def class_probabilities(scores: Floats, row: int, weight: float, out: Floats) -> None:
+def class_probabilities(
+    scores: Floats, row: int, weight: float, out: Floats, quick: bool = False
+) -> None:
     """Turn a row of ``scores[class, row]`` into the same row of `out`."""
     largest = scores[0, row]
     for column in range(len(scores)):
@@ -102,7 +119,7 @@ def class_probabilities(scores: Floats, row: int, weight: float, out: Floats) ->
     factor = weight if weight > 1e-100 else 1.0  # R parity: it cancels, but for the last bit
     total = 0.0
     for column in range(len(scores)):
-        out[column, row] = factor * exp(scores[column, row] - shift)
+        out[column, row] = factor * exp(scores[column, row] - shift, quick)
         total += out[column, row]
     for column in range(len(scores)):
         out[column, row] /= total
@@ -114,13 +131,19 @@ def class_probabilities(scores: Floats, row: int, weight: float, out: Floats) ->
 
 @inlined
 def leaf_terms(
-    distribution: int, y: float, score: float, offset: float, weight: float, slope: float
+    distribution: int,
+    y: float,
+    score: float,
+    offset: float,
+    weight: float,
+    slope: float,
+    quick: bool = False,
 ) -> tuple[float, float]:
     """Return what a row, whose gradient is `slope`, adds to a numerator and a denominator."""
     if distribution == BERNOULLI:
         return weight * slope, weight * (y - slope) * (1 - y + slope)
     if distribution == POISSON:
-        return weight * y, weight * exp(score + offset)
+        return weight * y, weight * exp(score + offset, quick)
     if distribution == ADABOOST:
         return weight * slope, weight * abs(slope)
     if distribution == MULTINOMIAL:

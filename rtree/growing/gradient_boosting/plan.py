@@ -1,12 +1,13 @@
 """What a grower of boosted trees is given, and what it hands back."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Floats, Ints, Records
 from rtree.trees.ensemble import Ensemble
+from rtree.trees.structure import Tree, blank_nodes
 
 
 class Plan(NamedTuple):
@@ -59,3 +60,37 @@ class Boosted(NamedTuple):
         improvements, train_error, valid_error, oobag_improve = map(np.concatenate, arrays)
         ensemble = Ensemble.pack(ensembles)
         return cls(ensemble, improvements, train_error, valid_error, oobag_improve, scores[-1])
+
+
+class Batch(NamedTuple):
+    """The trees of some iterations, end to end, and their errors."""
+
+    nodes: Records
+    level_table: Ints
+    node_weights: Floats
+    improvements: Floats
+    starts: Ints  # [tree, in nodes and in the level table]
+    errors: Floats  # [iteration, training and validation error and the gain outside the bag]
+
+    @classmethod
+    def empty(cls, rows: Rows, plan: Plan, n_iterations: int) -> Self:
+        n_trees = n_iterations * plan.n_columns
+        n_nodes = n_trees * (3 * plan.n_splits + 1)
+        return cls(
+            blank_nodes(n_nodes),
+            np.empty(n_trees * plan.n_splits * int(rows.n_levels.max()), np.int32),
+            np.zeros(n_nodes),
+            np.zeros(n_nodes),
+            np.zeros((n_trees + 1, 2), np.int64),
+            np.zeros((n_iterations, 3)),
+        )
+
+    def finished(self, scores: Floats) -> Boosted:
+        n_nodes, n_entries = self.starts[-1].tolist()
+        bounds = np.zeros((len(self.starts), len(Tree._fields)), np.int64)
+        bounds[:, :2] = self.starts
+        packed = Tree(self.nodes[:n_nodes], self.level_table[:n_entries].copy())
+        ensemble = Ensemble(packed, bounds, node_weights=self.node_weights[:n_nodes])
+        train_error, valid_error, oobag_improve = self.errors.T
+        improvements = self.improvements[:n_nodes]
+        return Boosted(ensemble, improvements, train_error, valid_error, oobag_improve, scores)

@@ -12,7 +12,8 @@ from rtree.base.errors import ArgumentError, warn
 from rtree.frame.model_frame import ModelFrame, model_frame
 from rtree.frame.rows import check_weights, read_numbers
 from rtree.frame.unused_levels import drop_unused_levels
-from rtree.growing.gradient_boosting.folds import cross_validate
+from rtree.growing.gradient_boosting.early_stopping import iterations_needed
+from rtree.growing.gradient_boosting.folds import LARGEST_SEED, cross_validate
 from rtree.growing.gradient_boosting.grow import Earlier, Randomness, boost
 from rtree.growing.gradient_boosting.losses import MULTINOMIAL
 from rtree.growing.gradient_boosting.plan import Boosted, Plan
@@ -45,6 +46,7 @@ def gbm(
     class_stratify_cv: bool | None = None,
     n_cores: int | None = None,
     *,
+    early_stopping: int | None = None,
     positive: object = None,
     subset: Any = None,
     na_action: Any = None,
@@ -76,10 +78,13 @@ def gbm(
         verbose: Whether to print the errors of some iterations.
         class_stratify_cv: Whether folds are drawn class by class; by default for multinomial.
         n_cores: R's name for `n_jobs`. As in R, 1 changes the draws that follow the folds.
+        early_stopping: Stop before `n_trees` once this many iterations in a row have not lowered
+            the error of held-out rows: those of `train_fraction`, or else a random fifth, after
+            which all rows are fitted with the best count. The fit is then not R's.
         positive: Of two classes, the one whose log-odds are modelled; by default the second.
         subset: The rows to use: booleans, an R condition, index labels, or row numbers from 1.
         na_action: By default, only rows that lack the response are dropped.
-        seed: Repeats the fit without R's stream.
+        seed: Repeats the fit without R's stream, in the fast mode.
         n_jobs: The number of threads; by default all cores. It never changes the result.
 
     >>> import rtree as rt
@@ -121,6 +126,15 @@ def gbm(
     if n_cores is not None:
         n_cores = check_count("n_cores", n_cores, 1)
     n_jobs, own_seed = n_cores if n_jobs is None else n_jobs, resolve_seed(seed)
+    patience = None
+    if early_stopping is not None:
+        patience = check_count("early_stopping", early_stopping, 1)
+        if own_seed is None:
+            with borrow_stream() as stream:
+                own_seed = int(stream.uniforms(1)[0] * LARGEST_SEED)
+        if n_folds or rows.n_train == len(rows.y):
+            best, last_tried = iterations_needed(rows, plan, own_seed, patience, n_jobs)
+            plan, patience = plan._replace(n_trees=last_tried if n_folds else best), None
     if own_seed is None and plan.n_splits > 1 and plan.monotone.any():
         warn(
             "After set_seed, var_monotone binds each split alone, as in R, so trees of several "
@@ -134,7 +148,7 @@ def gbm(
             if n_cores == 1 and isinstance(randomness, Stream) and isinstance(last, Stream):
                 # R parity: with one core, the folds seed the very stream that the caller has.
                 randomness.words[:], randomness.position[:] = last
-        start, boosted = boost(rows, plan, randomness, n_jobs)
+        start, boosted = boost(rows, plan, randomness, n_jobs, patience=patience)
     fit = GbmFit(
         schema=frame.schema,
         training=frame if keep_data else None,

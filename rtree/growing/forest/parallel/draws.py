@@ -1,4 +1,4 @@
-"""A small random stream for each tree and purpose: SplitMix64 (Steele, Lea and Flood, 2014).
+"""A small random stream for each tree and purpose.
 
 A stream is a one-word array, which kernels advance in place.
 """
@@ -9,8 +9,7 @@ import numpy as np
 
 from rtree.base.arrays import Ints
 from rtree.base.jit import inlined, kernel, subroutine
-
-_STEP = np.uint64(0x9E3779B97F4A7C15)
+from rtree.growing.splitmix import STEP, random_word
 
 
 def tree_streams(seed: int, n_trees: int) -> Ints:
@@ -20,11 +19,8 @@ def tree_streams(seed: int, n_trees: int) -> Ints:
 
 @inlined
 def next_word(stream: Ints) -> np.uint64:
-    stream[0] += _STEP
-    word = stream[0]
-    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return word ^ (word >> np.uint64(31))
+    stream[0] += STEP
+    return random_word(stream[0], 0)
 
 
 @inlined

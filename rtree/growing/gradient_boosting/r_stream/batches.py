@@ -7,7 +7,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats
 from rtree.base.threads import ordered_map, spans, thread_count
-from rtree.growing.gradient_boosting.plan import Boosted, Plan, Rows
+from rtree.growing.gradient_boosting.plan import Batch, Boosted, Plan, Rows
 from rtree.growing.gradient_boosting.r_stream.growth import (
     FEWEST_CELLS_FOR_THREADS,
     FINISHED,
@@ -16,10 +16,8 @@ from rtree.growing.gradient_boosting.r_stream.growth import (
 )
 from rtree.growing.gradient_boosting.r_stream.leaves import LeafScratch
 from rtree.growing.gradient_boosting.r_stream.search import search
-from rtree.growing.gradient_boosting.r_stream.workspace import Bag, Batch, Growth
+from rtree.growing.gradient_boosting.r_stream.workspace import Bag, Growth
 from rtree.rcompat.stream import Stream
-from rtree.trees.ensemble import Ensemble
-from rtree.trees.structure import Tree
 
 CELLS_PER_BATCH = 2**27  # rows × variables × splits
 ENTRIES_PER_BATCH = 2**20  # of nodes and of level tables
@@ -44,15 +42,4 @@ def batches_on_stream(
         growth.progress["tree"] = 0
         while (first_new := advance(*arguments, scratch, batch, scores, stream)) != FINISHED:
             list(ordered_map(partial(search, *arguments, first_new), range(n_shares), n_shares))
-        yield _trimmed(batch, scores)
-
-
-def _trimmed(batch: Batch, scores: Floats) -> Boosted:
-    n_nodes, n_entries = batch.starts[-1].tolist()
-    bounds = np.zeros((len(batch.starts), len(Tree._fields)), np.int64)
-    bounds[:, :2] = batch.starts
-    packed = Tree(batch.nodes[:n_nodes], batch.level_table[:n_entries].copy())
-    ensemble = Ensemble(packed, bounds, node_weights=batch.node_weights[:n_nodes])
-    train_error, valid_error, oobag_improve = batch.errors.T
-    improvements = batch.improvements[:n_nodes]
-    return Boosted(ensemble, improvements, train_error, valid_error, oobag_improve, scores)
+        yield batch.finished(scores)

@@ -13,7 +13,7 @@ from rtree.growing.gradient_boosting.losses import (
     loss,
     mean_error,
 )
-from rtree.growing.gradient_boosting.plan import Plan, Rows
+from rtree.growing.gradient_boosting.plan import Batch, Plan, Rows
 from rtree.growing.gradient_boosting.r_stream.leaves import LeafScratch, set_values, target
 from rtree.growing.gradient_boosting.r_stream.search import list_rows, rank_levels, search
 from rtree.growing.gradient_boosting.r_stream.workspace import (
@@ -21,7 +21,6 @@ from rtree.growing.gradient_boosting.r_stream.workspace import (
     MISSING,
     RIGHT,
     Bag,
-    Batch,
     Growth,
 )
 from rtree.rcompat.stream import Stream, draw

@@ -8,7 +8,6 @@ from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.growing.gradient_boosting.losses import ADABOOST, MULTINOMIAL
 from rtree.growing.gradient_boosting.plan import Plan, Rows
 from rtree.growing.sorting import argsort_rows
-from rtree.trees.structure import blank_nodes
 
 LEFT, RIGHT, MISSING = range(3)
 
@@ -122,28 +121,4 @@ class Growth(NamedTuple):
             np.zeros((n_shares, most_nodes), SPLIT),
             np.zeros((n_shares, most_levels), LEVEL),
             np.zeros((n_shares, most_levels), np.int64),
-        )
-
-
-class Batch(NamedTuple):
-    """The trees of some iterations, end to end, and their errors."""
-
-    nodes: Records
-    level_table: Ints
-    node_weights: Floats
-    improvements: Floats
-    starts: Ints  # [tree, in nodes and in the level table]
-    errors: Floats  # [iteration, training and validation error and the gain outside the bag]
-
-    @classmethod
-    def empty(cls, rows: Rows, plan: Plan, n_iterations: int) -> Self:
-        n_trees = n_iterations * plan.n_columns
-        n_nodes = n_trees * (3 * plan.n_splits + 1)
-        return cls(
-            blank_nodes(n_nodes),
-            np.empty(n_trees * plan.n_splits * int(rows.n_levels.max()), np.int32),
-            np.zeros(n_nodes),
-            np.zeros(n_nodes),
-            np.zeros((n_trees + 1, 2), np.int64),
-            np.zeros((n_iterations, 3)),
         )

@@ -1,0 +1,100 @@
+"""Sums of the rows' derivatives by variable and bin.
+
+A row, like a cell of a histogram, is a pair of integers: its gradient in fixed point, and its
+Hessian in fixed point above a count in the lowest bits. One instruction adds both, sums do not
+depend on their order, and a parent less one child is exactly the other child.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.processor import prefetch
+from rtree.base.threads import ordered_map
+from rtree.base.vectors import add_pair
+from rtree.growing.gradient_boosting.histogram.binning import BYTE_BINS
+
+MOST_IN_GROUP = 10  # their cells about fill the first-level cache
+# Not a power of two, which would put the first bins of all variables in the same cache set.
+CELLS_PER_BYTE_VARIABLE = BYTE_BINS + 4
+ROWS_AHEAD = 24
+
+
+class Groups(NamedTuple):
+    """The bins by row, for groups of neighbouring variables. One thread adds up a group."""
+
+    codes: Ints  # [group, row, variable within the group]
+    first_variable: Ints  # by group, and one more
+    first_cell: Ints  # by variable, and one more
+    n_bins: Ints  # by variable
+
+    @classmethod
+    def of(cls, columns: Ints, n_bins: Ints, threads: int) -> Self:
+        """Group ``columns[variable, row]`` so that each thread gets as many groups."""
+        n_variables, n_rows = columns.shape
+        n_groups = threads * math.ceil(n_variables / (MOST_IN_GROUP * threads))
+        firsts = np.arange(n_groups + 1) * n_variables // n_groups
+        codes = np.empty((n_groups, n_rows, np.diff(firsts).max()), columns.dtype)
+
+        def fill(group: int) -> None:
+            _transpose(columns[firsts[group] : firsts[group + 1]], codes[group])
+
+        list(ordered_map(fill, range(n_groups), threads))
+        sizes = n_bins if columns.itemsize > 1 else np.full(n_variables, CELLS_PER_BYTE_VARIABLE)
+        return cls(codes, firsts, np.concatenate([[0], np.cumsum(sizes)]), n_bins)
+
+
+@kernel
+def _transpose(columns: Ints, by_row: Ints) -> None:
+    for row in range(len(by_row)):
+        for variable in range(len(columns)):
+            by_row[row, variable] = columns[variable, row]
+
+
+@subroutine
+def clear(groups: Groups, group: int, cells: Ints) -> None:
+    for variable in range(groups.first_variable[group], groups.first_variable[group + 1]):
+        own = cells[groups.first_cell[variable] :]
+        for cell in range(groups.n_bins[variable]):
+            own[cell, 0] = own[cell, 1] = 0
+
+
+@subroutine
+def subtract(groups: Groups, group: int, cells: Ints, part: Ints) -> None:
+    for variable in range(groups.first_variable[group], groups.first_variable[group + 1]):
+        start = groups.first_cell[variable]
+        own, taken = cells[start:], part[start:]
+        for cell in range(groups.n_bins[variable]):
+            add_pair(own, cell, -taken[cell, 0], -taken[cell, 1])
+
+
+@subroutine
+def add_rows(groups: Groups, group: int, rows: Ints, pairs: Ints, cells: Ints) -> None:
+    """Add ``pairs[row]`` to the cells of a group's variables, for some ascending rows."""
+    first, stop = groups.first_variable[group], groups.first_variable[group + 1]
+    codes, starts = groups.codes[group], groups.first_cell[first:stop]
+    if codes.itemsize > 1:
+        for row in rows:
+            for k in range(len(starts)):
+                add_pair(cells, starts[k] + int(codes[row, k]), pairs[row, 0], pairs[row, 1])
+    elif len(starts) == MOST_IN_GROUP:
+        _add_bytes(codes, MOST_IN_GROUP, rows, pairs, cells[starts[0] :])
+    else:
+        _add_bytes(codes, len(starts), rows, pairs, cells[starts[0] :])
+
+
+@inlined
+def _add_bytes(codes: Ints, width: int, rows: Ints, pairs: Ints, cells: Ints) -> None:
+    for i in range(len(rows)):
+        ahead = int(rows[np.uint64(min(i + ROWS_AHEAD, len(rows) - 1))])
+        prefetch(codes, ahead * codes.shape[1])
+        prefetch(pairs, 2 * ahead)
+        row = rows[i]
+        gradient, hessian = pairs[row, 0], pairs[row, 1]
+        for k in range(MOST_IN_GROUP):  # a fixed count, so that the loop is unrolled
+            if k < width:
+                cell = k * CELLS_PER_BYTE_VARIABLE + np.int64(codes[row, k])
+                add_pair(cells, cell, gradient, hessian)

@@ -1,0 +1,78 @@
+"""Which leaf each row is in, and the list of the bag's rows in one leaf.
+
+A split passes over all rows, in or out of the bag, many to an instruction. So a finished tree needs
+no routing to update the scores.
+"""
+
+import numpy as np
+
+from rtree.base.arrays import Ints
+from rtree.base.jit import inlined, subroutine
+from rtree.base.processor import trailing_zeros
+from rtree.base.vectors import WORD_BITS, mark_equal
+from rtree.growing.gradient_boosting.histogram.binning import Bins
+from rtree.growing.gradient_boosting.histogram.workspace import Growth, Scoring
+
+N_LISTED = 2  # in `Growth.listed_sums`, after the pair
+
+
+@subroutine
+def list_root(scoring: Scoring, growth: Growth, share: int) -> None:
+    """List a share of the bag, and round its derivatives to fixed point."""
+    job = growth.job[0]
+    derivatives, pairs = scoring.derivatives[job["column"]], scoring.pairs[job["column"]]
+    gradient_scale, hessian_scale = job["gradient_scale"], job["hessian_scale"]
+    gradients = hessians = 0
+    count = _list_leaf(scoring.bag, growth, share, 0)
+    for row in growth.listed[growth.first_row[share] :][:count]:
+        gradient = int(derivatives[row, 0] * gradient_scale)
+        hessian = int(derivatives[row, 1] * hessian_scale + 0.5) << growth.count_bits | 1
+        pairs[row, 0], pairs[row, 1] = gradient, hessian
+        gradients, hessians = gradients + gradient, hessians + hessian
+    growth.listed_sums[share, 0], growth.listed_sums[share, 1] = gradients, hessians
+
+
+@subroutine
+def part_rows(bag: Ints, columns: Ints, bins: Bins, growth: Growth, share: int) -> None:
+    """Apply the job's split to a share of the rows, and list those of the smaller child."""
+    job, start, stop = growth.job[0], growth.first_row[share], growth.first_row[share + 1]
+    variable = growth.splits[job["parted"]]["variable"]
+    codes, leaves = columns[variable][start:stop], growth.leaf_of_row[job["column"]][start:stop]
+    parted, added = np.uint8(job["parted"]), np.uint8(job["added"])
+    if bins.level_starts[variable + 1] > bins.level_starts[variable]:
+        goes_right, change = growth.goes_right, np.uint8(parted ^ added)
+        for i in range(len(leaves)):
+            leaves[i] ^= change * (goes_right[codes[i]] & np.uint8(leaves[i] == parted))
+    else:
+        first = growth.splits[job["parted"]]["last_left"] + 1
+        missing = bins.counts[variable] - 1
+        _move_range(
+            codes, first, missing - 1 + int(growth.goes_right[missing]), parted, added, leaves
+        )
+    if not job["is_last"]:
+        _list_leaf(bag, growth, share, job["smaller"])
+
+
+@inlined
+def _move_range(
+    codes: Ints, first: int, last: int, parted: np.uint8, added: np.uint8, leaves: Ints
+) -> None:
+    low, high = np.uint8(first), np.uint8(last)  # a number has no more bins than a byte holds
+    for i in range(len(leaves)):
+        code, leaf = np.uint8(codes[i]), leaves[i]
+        leaves[i] = added if (leaf == parted) & (code >= low) & (code <= high) else leaf
+
+
+@subroutine
+def _list_leaf(bag: Ints, growth: Growth, share: int, leaf: int) -> int:
+    first, stop = growth.first_row[share], growth.first_row[share + 1]
+    leaves, listed = growth.leaf_of_row[growth.job[0]["column"]], growth.listed[first:stop]
+    count = 0
+    for start in range(first, stop, WORD_BITS):
+        marks = mark_equal(leaves, start, np.uint8(leaf)) & bag[np.uint64(start // WORD_BITS)]
+        while marks:
+            listed[np.uint64(count)] = start + trailing_zeros(marks)
+            marks &= marks - np.uint64(1)
+            count += 1
+    growth.listed_sums[share, N_LISTED] = count
+    return count

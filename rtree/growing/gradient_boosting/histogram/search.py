@@ -1,0 +1,147 @@
+"""The best split of a node, from its histogram.
+
+With G and H the sums of gradients and Hessians, a side's excess is d = G_side - H_side * G / H.
+A split gains d² / (H_left + ridge) + d² / (H_right + ridge): Newton's estimate of twice the fall in
+loss. Everything here is in the units of the fixed point.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.jit import inlined, subroutine
+
+SPLIT = np.dtype(
+    [
+        ("gain", np.float64),  # 0 if there is no split
+        ("variable", np.int64),
+        ("last_left", np.int64),  # a bin, or for a factor a position in `order_levels`
+        ("missing_left", np.int64),  # 1, 0, or NO_MISSING
+        ("left_gradient", np.int64),  # this and the next are a pair, as in a cell
+        ("left_hessian", np.int64),
+    ]
+)
+NO_MISSING = -1
+# A cheap test lets through any cut that comes this near the best, so that rounding never decides.
+NEARLY = 1 - 1e-9
+# By chance alone, the best cut of a number gains about this many variances.
+CHANCE_GAIN_OF_NUMBER = 6.0
+
+
+class Node(NamedTuple):
+    """The pair of sums of the node that is searched, and the rules in their units."""
+
+    gradient: int
+    hessian: int
+    count_bits: int
+    fewest: int
+    ridge: float
+    noise: float  # the variance of a sum of gradients, per unit of Hessian
+
+
+@inlined
+def count_of(packed: int, count_bits: int) -> int:
+    return packed & ((1 << count_bits) - 1)
+
+
+@inlined
+def _consider(node: Node, gradient: int, hessian: int, direction: int, to_beat: float) -> float:
+    """Return the gain from sending a pair of sums left, or 0 if it is barred or far too small."""
+    total = float(node.hessian >> node.count_bits)
+    left = float(hessian >> node.count_bits)
+    excess = gradient - node.gradient / total * left
+    product = (left + node.ridge) * (total - left + node.ridge)
+    if excess * excess <= to_beat * NEARLY / (total + 2 * node.ridge) * product:
+        return 0.0
+    n_left, n = count_of(hessian, node.count_bits), count_of(node.hessian, node.count_bits)
+    if min(n_left, n - n_left) < node.fewest or excess * direction > 0 or not 0 < left < total:
+        return 0.0
+    return excess * excess * (total + 2 * node.ridge) / product
+
+
+@inlined
+def _keep(
+    best: Record, gain: float, variable: int, last: int, missing: int, gradient: int, hessian: int
+) -> None:
+    best["gain"], best["variable"] = gain, variable
+    best["last_left"], best["missing_left"] = last, missing
+    best["left_gradient"], best["left_hessian"] = gradient, hessian
+
+
+@subroutine
+def search_number(node: Node, cells: Ints, variable: int, direction: int, best: Record) -> None:
+    """Improve on `best` with a cut, trying the missing values on either side."""
+    missing = len(cells) - 1
+    has_missing, to_beat = cells[missing, 1] != 0, best["gain"]
+    for missing_left in range(1 + has_missing):
+        gradient, hessian = missing_left * cells[missing, 0], missing_left * cells[missing, 1]
+        for last in range(missing):
+            gradient, hessian = gradient + cells[last, 0], hessian + cells[last, 1]
+            gain = _consider(node, gradient, hessian, direction, to_beat)
+            if gain > to_beat:
+                side = missing_left if has_missing else NO_MISSING
+                _keep(best, gain, variable, last, side, gradient, hessian)
+                to_beat = gain
+
+
+@subroutine
+def search_factor(
+    node: Node, cells: Ints, variable: int, order: Ints, keys: Floats, best: Record
+) -> None:
+    """Improve on `best` with a grouping of levels, of which the missing values are one."""
+    n_present, spread, reliability = weigh_levels(node, cells)
+    if spread * reliability <= best["gain"] * NEARLY:  # no grouping gains more than the spread
+        return
+    order_levels(node, cells, n_present, reliability, order, keys)
+    gradient = hessian = 0
+    for last in range(n_present - 1):
+        gradient, hessian = gradient + cells[order[last], 0], hessian + cells[order[last], 1]
+        gain = reliability * _consider(node, gradient, hessian, 0, best["gain"] / reliability)
+        if gain > best["gain"]:
+            _keep(best, gain, variable, last, NO_MISSING, gradient, hessian)
+
+
+@subroutine
+def weigh_levels(node: Node, cells: Ints) -> tuple[int, float, float]:
+    """Return the number of levels present, the gain from parting them all, and its real share.
+
+    Among k levels that mean nothing, that gain is about noise * chi-squared(k - 1). What chance
+    would give beyond a number's due is discounted, so many levels are no advantage.
+    """
+    mean, n_present, spread = node.gradient / (node.hessian >> node.count_bits), 0, 0.0
+    for level in range(len(cells)):
+        hessian = float(cells[level, 1] >> node.count_bits)
+        excess = cells[level, 0] - mean * hessian
+        n_present += cells[level, 1] != 0
+        spread += excess * excess / max(hessian, 1.0)
+    freedom = max(n_present - 1, 0)
+    by_chance = max(freedom + 2 * math.sqrt(2 * freedom) - CHANCE_GAIN_OF_NUMBER, 0.0)
+    return n_present, spread, 1 - by_chance * node.noise / spread if spread > 0 else 0.0
+
+
+@subroutine
+def order_levels(
+    node: Node, cells: Ints, n_present: int, reliability: float, order: Ints, keys: Floats
+) -> None:
+    """List the levels present by their effects, each shrunk the more, the fewer rows it has."""
+    total, at = float(node.hessian >> node.count_bits), 0
+    prior = total / n_present * (1 - reliability) / reliability
+    for level in range(len(cells)):
+        if cells[level, 1] != 0:
+            hessian = float(cells[level, 1] >> node.count_bits)
+            keys[at] = (cells[level, 0] - node.gradient / total * hessian) / max(hessian + prior, 1)
+            order[at] = level
+            at += 1
+    step = 1
+    while step < n_present // 9:
+        step = 3 * step + 1
+    while step > 0:  # Shell's sort
+        for i in range(step, n_present):
+            key, level, at = keys[i], order[i], i
+            while at >= step and keys[at - step] > key:
+                keys[at], order[at] = keys[at - step], order[at - step]
+                at -= step
+            keys[at], order[at] = key, level
+        step //= 3
