@@ -15,6 +15,7 @@ MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 VIGNETTES = sorted((ROOT / "vignettes").glob("*.py"))
 CHURN = ROOT / "vignettes" / "churn.py"
+TELCO = ROOT / "vignettes" / "telco.py"
 
 
 def read(page):
@@ -52,7 +53,7 @@ def test_a_pages_examples_run_in_order(page):
         exec(compile(example, f"{page.name}, example {number}", "exec"), names)
 
 
-@pytest.mark.parametrize("vignette", [path for path in VIGNETTES if path != CHURN], ids=file_name)
+@pytest.mark.parametrize("vignette", sorted({*VIGNETTES} - {CHURN, TELCO}), ids=file_name)
 def test_a_vignette_runs_and_draws(vignette, empty_folder):
     runpy.run_path(str(vignette), run_name="__main__")
     assert list(empty_folder.glob("output/*.png"))
@@ -74,6 +75,23 @@ def test_the_churn_vignette_prints_rs_figures(empty_folder, capsys):
     ]:
         assert figures in printed
     assert re.search(r" 9 0\.010000 15 0\.30099 0\.37030 0\.026349 The plots", printed)
+    assert len(list(empty_folder.glob("output/*.png"))) == 3
+
+
+def test_the_telco_vignette_prints_rs_figures(empty_folder, capsys):
+    runpy.run_path(str(TELCO), run_name="__main__")
+    printed = " ".join(capsys.readouterr().out.split())
+    for figures in [
+        "X-squared = 1179.5, df = 2",
+        "2 4910 4105.3 3 1.5161 0.6786",
+        "contract 1.472456 2 1.101566",
+        "5 0.005000 8 0.70817 0.74714 0.021387",
+        "error rate: 20.31%",
+        "0.002673797 0.8158973 0.7385892 0.7769121",
+        "No 1172 152 Yes 376 408",
+        "Z = 0.44156, p-value = 0.6588",
+    ]:
+        assert figures in printed
     assert len(list(empty_folder.glob("output/*.png"))) == 3
 
 

@@ -10,14 +10,15 @@ from rtree.base.arguments import check_choice, checked
 
 
 @checked
-def data(name: Literal["iris", "mlc_churn", "watermelon"]) -> pd.DataFrame:
+def data(name: Literal["iris", "mlc_churn", "wa_churn", "watermelon"]) -> pd.DataFrame:
     """Return a fresh copy of a bundled data set, with R's values and R's order of levels.
 
     Args:
         name: ``"iris"``, Edgar Anderson's measurements of 150 flowers (Fisher, 1936);
             ``"mlc_churn"``, 5,000 artificial telephone customers from the MLC++ collection,
-            as published in R's modeldata package (MIT licence); or ``"watermelon"``, the 17
-            melons of Zhou Zhihua's *Machine Learning* (2016), indexed by the book's numbers.
+            and ``"wa_churn"``, IBM's "Telco" sample of 7,043, both as published in R's modeldata
+            package (MIT licence); or ``"watermelon"``, the 17 melons of Zhou Zhihua's
+            *Machine Learning* (2016), indexed by the book's numbers.
 
     >>> import rtree as rt
     >>> churn = rt.data("mlc_churn")

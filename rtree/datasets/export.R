@@ -3,7 +3,7 @@
 # The fewest digits that give the same double in R and in a correctly rounding reader.
 exact <- function(x) {
   short <- sprintf("%.15g", x)
-  read_back <- jsonlite::fromJSON(paste0("[", paste(short, collapse = ","), "]"))
+  read_back <- jsonlite::fromJSON(paste0("[", paste(sub("NA", "null", short), collapse = ","), "]"))
   ifelse(read_back == x, short, sprintf("%.17g", x))
 }
 
@@ -21,6 +21,7 @@ export <- function(name, frame) {
 types <- list(
   iris = export("iris", datasets::iris),
   mlc_churn = export("mlc_churn", as.data.frame(modeldata::mlc_churn)),
+  wa_churn = export("wa_churn", as.data.frame(modeldata::wa_churn)),
   # No R package has this one: the file is its own source, and only its types are derived.
   watermelon = export("watermelon", read.csv("watermelon.csv.gz", stringsAsFactors = TRUE))
 )

@@ -12,7 +12,7 @@ PACKAGES <- list(
               "Sonar", "PimaIndiansDiabetes", "Zoo"),
   modeldata = c("wa_churn", "mlc_churn")
 )
-SHIPPED_WITH_RTREE <- c("iris", "mlc_churn")
+SHIPPED_WITH_RTREE <- c("iris", "mlc_churn", "wa_churn")
 
 load_dataset <- function(name) {
   package <- names(Filter(function(held) name %in% held, PACKAGES))

@@ -10,7 +10,7 @@ import pandas as pd
 import rtree as rt
 
 FOLDER = Path(__file__).parent / "data"
-SHIPPED_WITH_RTREE = ("iris", "mlc_churn")
+SHIPPED_WITH_RTREE = ("iris", "mlc_churn", "wa_churn")
 
 
 def load(name):
