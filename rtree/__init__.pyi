@@ -45,6 +45,10 @@ from .models.cart.inspection import plotcp as plotcp
 from .models.cart.inspection import printcp as printcp
 from .models.cart.inspection import rsq_rpart as rsq_rpart
 from .models.cart.inspection import snip_rpart as snip_rpart
+from .models.conditional.control import ctree_control as ctree_control
+from .models.conditional.entry import ctree as ctree
+from .models.conditional.entry import sctest as sctest
+from .models.conditional.fit import CtreeFit as CtreeFit
 from .models.ensemble_fit import EnsembleFit as EnsembleFit
 from .models.fit import Fit as Fit
 from .models.forest.entry import randomForest as randomForest

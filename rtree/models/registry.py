@@ -71,6 +71,14 @@ LEARNERS = {
         Learner(
             "glm", "glm", "GlmFit", "glm", "A generalised linear model", train_methods=("glm",)
         ),
+        Learner(
+            "ctree",
+            "conditional",
+            "CtreeFit",
+            "ctree",
+            "A conditional inference tree",
+            train_methods=("ctree",),
+        ),
         Learner("c45", "c45", "C45Fit", "c45", "A pruned multiway tree", regresses=False),
         Learner("id3", "id3", "Id3Fit", "id3", "An unpruned multiway tree", regresses=False),
         Learner(

@@ -65,10 +65,13 @@ def format_nodes(
     return "\n".join([legend, "      * denotes terminal node", "", *lines])
 
 
-def format_summary(tree: Tree, statistics: NodeStatistics, importance: pd.Series) -> str:
+def format_summary(
+    tree: Tree, statistics: NodeStatistics, importance: pd.Series, measure: str | None = None
+) -> str:
     """Return a tree's size, its error on the training rows, and importances as percentages."""
     risk = statistics.risk / statistics.weight[0]
-    measure = "error rate" if statistics.probabilities.shape[1] else "mean squared error"
+    if measure is None:
+        measure = "error rate" if statistics.probabilities.shape[1] else "mean squared error"
     lines = [
         f"Leaves: {tree.n_leaves}",
         f"Depth: {tree.depths().max()}",

@@ -1,0 +1,1 @@
+"""Conditional inference trees, as partykit grows them."""

@@ -1,0 +1,40 @@
+"""What a box plot shows of the responses in each node."""
+
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints
+from rtree.trees.membership import Membership
+from rtree.trees.structure import Tree
+
+WHISKER_REACH = 1.5
+
+
+def box_statistics(tree: Tree, ends: Ints, y: Floats, weights: Floats | None) -> Floats:
+    """Return ``[node, 5]``: the lower whisker, the quartiles and the upper whisker.
+
+    With whole weights they are those of R's `boxplot` of the repeated rows. Every node must have
+    some weight.
+    """
+    if weights is not None:
+        ends, y, weights = (column[weights > 0] for column in (ends, y, weights))
+    members, boxes = Membership(tree, ends), np.empty((tree.n_nodes, 5))
+    for node in range(tree.n_nodes):
+        rows = members[node]
+        if weights is None:
+            boxes[node] = _box(np.sort(y[rows]), np.arange(1.0, len(rows) + 1))
+        else:
+            rows = rows[np.argsort(y[rows])]
+            boxes[node] = _box(y[rows], np.cumsum(weights[rows]))
+    return boxes
+
+
+def _box(values: Floats, cumulative: Floats) -> tuple[float, ...]:
+    total = cumulative[-1]
+    # Tukey's hinges are the medians of the two halves, which share a middle case.
+    quarter = (total + (total % 2 == 1)) / 4
+    places = [quarter, total / 2, total - quarter]
+    below, above = cumulative.searchsorted(places), cumulative[:-1].searchsorted(places, "right")
+    low, median, high = (values[below] + values[above]) / 2
+    reach = WHISKER_REACH * (high - low)
+    inside = values[values.searchsorted(low - reach) : values.searchsorted(high + reach, "right")]
+    return inside[0], low, median, high, inside[-1]
