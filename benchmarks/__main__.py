@@ -22,6 +22,7 @@ SUITES = {
     "tools": tools.beside_r,
     "train": tuning.beside_caret,
     "textbook": textbook.learners,
+    "ctree": textbook.beside_partykit,
     "files": files.files_and_report,
     "process": process.whole_process,
     "threads": process.threads,

@@ -1,4 +1,4 @@
-"""C4.5 beside Weka's J48, bagging beside ipred, and boosting beside scikit-learn's AdaBoost."""
+"""C4.5, bagging, boosting and ctree beside Weka, ipred, scikit-learn and partykit."""
 
 import os
 import re
@@ -77,3 +77,15 @@ def learners(_):
             label = f"boosting and scikit-learn, {rounds} trees of depth {depth}"
             options = {"mfinal": rounds, "maxdepth": depth, "coeflearn": "Zhu"}
             compare_learner(label, rt.boosting, ada_boost(load, rounds, depth), **options)
+
+
+def beside_partykit(_):
+    heading("ctree: seconds (leaves)", "Data", "rtree", "partykit", "Ratio")
+    for name in ("iris", "concrete", "churn", "diamonds", "continuous"):
+        load = workload(name)
+        R.run("suppressMessages(library(partykit))")
+        R.send(train=load.train)
+        peer = R.timed("width(ctree(y ~ ., train))")
+        ours = timed_warm(lambda: rt.ctree("y ~ .", load.train))
+        cells = f"{seconds(ours)} ({ours.value.n_leaves})", f"{seconds(peer)} ({peer.value})"
+        row(load.label, *cells, ratio(ours, peer))

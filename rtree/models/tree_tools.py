@@ -60,6 +60,6 @@ def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
 def check_tree(function: str, fit: object) -> None:
     if not isinstance(fit, TreeFit):
         raise UnknownArgumentError(
-            f"{function}() needs a single tree, as from rpart(), id3(), c45() or oblique_tree(), "
+            f"{function}() needs a single tree, as from rpart(), ctree(), c45() or id3(), "
             f"not a {type(fit).__name__}."
         )

@@ -9,7 +9,10 @@ from rtree.models.c45.entry import c45
 from rtree.models.c45.fit import C45Fit
 from rtree.models.cart.entry import rpart
 from rtree.models.cart.fit import RpartFit
-from rtree.sklearn.adapter import Classifier, Regressor
+from rtree.models.conditional.control import TestType
+from rtree.models.conditional.entry import ctree
+from rtree.models.conditional.fit import CtreeFit
+from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 
 
 class RpartClassifier(Classifier):
@@ -91,6 +94,50 @@ class RpartRegressor(Regressor):
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> RpartFit:
         return rpart(formula, data, weights, method="anova", xval=0, **self.get_params())
+
+
+class _Ctree(Estimator):
+    def __init__(
+        self,
+        *,
+        alpha: float = 0.05,
+        testtype: TestType = "Bonferroni",
+        minsplit: float = 20,
+        minbucket: float = 7,
+        minprob: float = 0.01,
+        maxdepth: int | None = None,
+    ) -> None:
+        self.alpha = alpha
+        self.testtype = testtype
+        self.minsplit = minsplit
+        self.minbucket = minbucket
+        self.minprob = minprob
+        self.maxdepth = maxdepth
+
+    def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> CtreeFit:
+        return ctree(formula, data, weights=weights, **self.get_params())
+
+
+class CtreeClassifier(Classifier, _Ctree):
+    """A classification tree from `rtree.ctree`, whose parameters it takes. Weights count as cases.
+
+    >>> import rtree as rt
+    >>> from rtree.sklearn import CtreeClassifier
+    >>> iris = rt.data("iris")
+    >>> CtreeClassifier().fit(iris.drop(columns="Species"), iris["Species"]).model_.n_leaves
+    4
+    """
+
+
+class CtreeRegressor(Regressor, _Ctree):
+    """A regression tree from `rtree.ctree`, whose parameters it takes. Weights count as cases.
+
+    >>> import rtree as rt
+    >>> from rtree.sklearn import CtreeRegressor
+    >>> iris = rt.data("iris")
+    >>> CtreeRegressor().fit(iris[["Species"]], iris["Petal.Length"]).model_.n_leaves
+    3
+    """
 
 
 class C45Classifier(Classifier):

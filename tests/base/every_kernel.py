@@ -63,6 +63,8 @@ def other_tree_results(complete, incomplete):
     for learner, response in [
         (partial(rt.id3, maxdepth=3), "three"),
         (rt.c45, "two"),
+        (partial(rt.ctree, alpha=0.9), "three"),
+        (partial(rt.ctree, alpha=0.9), "amount"),
         (rt.oblique_tree, "two"),
         (rt.oblique_tree, "amount"),
     ]:

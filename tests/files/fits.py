@@ -63,6 +63,8 @@ RECIPES = {
 }
 IN_FORMAT_1 = list(RECIPES)
 RECIPES |= {
+    "ctree": lambda data: rt.ctree(CLASSES, data, alpha=0.2),
+    "ctree_regression": lambda data: rt.ctree(NUMBERS, data),
     "lm": lambda data: rt.lm("spend ~ minutes + calls * vip + size", data),
 }
 

@@ -18,6 +18,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import rtree as rt
 from rtree.sklearn import (
     C45Classifier,
+    CtreeClassifier,
+    CtreeRegressor,
     GbmClassifier,
     GbmRegressor,
     RandomForestClassifier,
@@ -32,6 +34,8 @@ ESTIMATORS = [
     RpartClassifier(),
     RpartRegressor(),
     C45Classifier(),
+    CtreeClassifier(),
+    CtreeRegressor(),
     RandomForestClassifier(ntree=15, random_state=1),
     RandomForestRegressor(ntree=15, random_state=1),
     GbmClassifier(30, n_minobsinnode=1, shrinkage=0.3, bag_fraction=1, random_state=1),
@@ -41,7 +45,7 @@ every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda e:
 
 
 def weights_are_not_copies(estimator):
-    if isinstance(estimator, C45Classifier):
+    if isinstance(estimator, C45Classifier | CtreeClassifier | CtreeRegressor):
         return {}
     reason = "rpart's node sizes count rows, and a forest's weights are chances of being drawn"
     return {"check_sample_weight_equivalence_on_dense_data": reason}
@@ -98,6 +102,7 @@ def test_an_estimator_is_its_entry_function():
     parms = {"split": "information", "loss": {("virginica", "versicolor"): 20}}
     for estimator, fit in [
         (RpartClassifier(**parms), rt.rpart("Species ~ .", iris, parms=parms)),
+        (CtreeClassifier(alpha=1e-5), rt.ctree("Species ~ .", iris, alpha=1e-5)),
         (C45Classifier(min_cases=5), rt.c45("Species ~ .", iris, min_cases=5)),
         (RandomForestClassifier(20, random_state=3), rt.randomForest(X, y, ntree=20, seed=3)),
     ]:

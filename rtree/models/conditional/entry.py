@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from rtree.base.arguments import checked
-from rtree.base.errors import DataError, UnknownArgumentError
+from rtree.base.errors import DataError, UnknownArgumentError, warn
 from rtree.frame.model_frame import model_frame
 from rtree.growing.conditional.grow import CtreeControl
 from rtree.models.conditional.control import TestType, choose_control, refusing_unsupported
@@ -63,6 +63,11 @@ def ctree(
         raise DataError(
             "ctree needs one column, or Surv(time, status), as the response. "
             f"For {frame.schema.response.name}, use rpart."
+        )
+    if frame.weights is not None and frame.weights.sum() < chosen.minsplit <= len(frame.y) / 2:
+        warn(
+            f"The weights add up to {frame.weights.sum():.3g}, less than minsplit, so nothing is "
+            "split. ctree counts weights as cases: divide them by their mean."
         )
     return fit_ctree(frame, chosen)
 
