@@ -23,6 +23,7 @@ def calls(n_rows, path):
         "rpart, columns": lambda: rt.rpart("y ~ .", wide),
         "c45": lambda: rt.c45("y ~ .", frame),
         "id3": lambda: rt.id3("y ~ .", frame),
+        "ctree": lambda: rt.ctree("y ~ .", frame),
         "oblique_tree": lambda: rt.oblique_tree("y ~ .", frame),
         "glm": lambda: rt.glm("y ~ .", "binomial", frame),
         "summary": lambda: rt.summary(tree),

@@ -14,7 +14,13 @@ if find_spec("sklearn") is None:
 
 from rtree.sklearn.forests import RandomForestClassifier, RandomForestRegressor
 from rtree.sklearn.gradient_boosting import GbmClassifier, GbmRegressor
-from rtree.sklearn.trees import C45Classifier, CtreeClassifier, CtreeRegressor, RpartClassifier, RpartRegressor
+from rtree.sklearn.trees import (
+    C45Classifier,
+    CtreeClassifier,
+    CtreeRegressor,
+    RpartClassifier,
+    RpartRegressor,
+)
 
 __all__ = [
     "C45Classifier",

@@ -1,15 +1,15 @@
 """The best division of a nominal factor's levels into two groups.
 
-Up to R's limit it is exact. The score of a division is its sum of squares between the two groups,
-and no way to complete a partial division can beat leaving each remaining level in a group of its
-own. That bound spares the search most divisions.
+The score of a division is its sum of squares between the two groups. No way to complete a partial
+division can beat leaving each remaining level in a group of its own, and that bound spares an exact
+search most divisions. Past R's limit on levels, or ours on work, the levels are ordered and cut.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.jit import kernel, subroutine
 from rtree.growing.conditional.cuts import best_cut
 from rtree.growing.conditional.moments import Moments, Vectors, quadratic_form
@@ -19,7 +19,8 @@ from rtree.trees.structure import UNKNOWN
 MOST_EXACT_LEVELS = 30
 # The bound rounds differently from R's score, so it lets through what is nearly as good.
 SLACK = 1 - 1e-9
-WORK_PER_CALL = 50_000_000
+# Entries of the response that one exact search may handle, which takes about a second.
+MOST_WORK = 500_000_000
 
 
 class _Levels(NamedTuple):
@@ -57,17 +58,27 @@ def best_grouping(
     weights, sums = weights[present], sums.reshape(-1, length)
     deviations = sums - weights[:, None] * vectors.means
     deviations *= np.sqrt(vectors.precisions / moments.variance)
+    sides, is_best = np.zeros(len(present), bool), False
     if len(present) <= MOST_EXACT_LEVELS:
-        sides = _exact_sides(weights, sums, deviations, moments, vectors, least)
-    else:
+        sides, is_best = _exact_sides(weights, sums, deviations, moments, vectors, least)
+    if not is_best:
         ranks = _principal_scores(weights, deviations)
         ranked = np.vstack([rows[:PREDICTOR], ranks[places]])
-        sides = ranks > best_cut(ranked, moments, vectors, least)
+        by_rank = ranks > best_cut(ranked, moments, vectors, least)
+        sides = max(sides, by_rank, key=lambda own: _between_squares(weights, deviations, own))
     if not sides.any():
         return None
     branches = np.full(n_levels, UNKNOWN, np.int32)
     branches[present] = sides != sides[0]
     return branches
+
+
+def _between_squares(weights: Floats, deviations: Floats, sides: Flags) -> float:
+    if not sides.any():
+        return 0.0
+    return sum(
+        (deviations[own].sum(axis=0) ** 2).sum() / weights[own].sum() for own in (sides, ~sides)
+    )
 
 
 def _principal_scores(weights: Floats, deviations: Floats) -> Floats:
@@ -83,7 +94,8 @@ def _exact_sides(
     moments: Moments,
     vectors: Vectors,
     least: float,
-) -> Ints:
+) -> tuple[Flags, bool]:
+    """Return the best division found, and whether the search came to its end."""
     count, length = sums.shape
     squares = (deviations * deviations).sum(axis=1) / weights
     order = np.argsort(-squares, kind="stable")
@@ -93,23 +105,24 @@ def _exact_sides(
     search = _Search(
         np.zeros((count + 1, 2, length + 1)), *np.zeros((2, count + 1), np.int64), np.zeros(3)
     )
-    search.tried[0], depth = 1, 0  # one side is enough for the first level
-    while depth >= 0:
-        depth = _advance(levels, search, depth, moments, vectors, least)
-    return int(search.best[2]) >> np.arange(count) & 1
+    search.tried[0] = 1  # one side is enough for the first level
+    has_ended = _search(levels, search, moments, vectors, least, MOST_WORK)
+    return int(search.best[2]) >> np.arange(count) & 1 == 1, has_ended
 
 
 @kernel
-def _advance(
-    levels: _Levels, search: _Search, depth: int, moments: Moments, vectors: Vectors, least: float
-) -> int:
-    """Search depth first for a while. Return the depth to go on from, or -1 at the end."""
+def _search(
+    levels: _Levels, search: _Search, moments: Moments, vectors: Vectors, least: float, work: int
+) -> bool:
+    """Search depth first, and say whether `work` was enough."""
     (count, length), sides, best = levels.sums.shape, search.sides, search.best
-    for _ in range(WORK_PER_CALL // (length + 8)):
+    depth = 0
+    while work > 0:
+        work -= length + 8
         while search.tried[depth] == 2:
             depth -= 1
             if depth < 0:
-                return depth
+                return True
         level, side = levels.order[depth], search.tried[depth]
         search.tried[depth] += 1
         # The side that the level leans to comes first, so that good divisions are found early.
@@ -138,9 +151,10 @@ def _advance(
         if members & 1:
             members ^= (1 << count) - 1
         score = _score(levels, members, moments, vectors, least)
+        work -= count * length // 4
         if score > best[1] or (score == best[1] and members < best[2]):
             best[0], best[1], best[2] = bound, score, members
-    return depth
+    return False
 
 
 @subroutine

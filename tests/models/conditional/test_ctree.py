@@ -62,12 +62,13 @@ def test_the_search_of_levels_is_exact(n_classes, minbucket):
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 4])
-def test_past_thirty_levels_the_ordered_search_comes_close(n_classes, monkeypatch):
+@pytest.mark.parametrize("limit", ["MOST_EXACT_LEVELS", "MOST_WORK"])
+def test_past_its_limits_the_search_of_levels_comes_close(n_classes, limit, monkeypatch):
     def gain():
         return rt.ctree("y ~ x", levels_data(20, n_classes, 2), stump=True).variable_importance["x"]
 
     exact = gain()
-    monkeypatch.setattr(groupings, "MOST_EXACT_LEVELS", 3)
+    monkeypatch.setattr(groupings, limit, 3)
     assert gain() == pytest.approx(exact, rel=0.05 if n_classes > 2 else 1e-12)
 
 

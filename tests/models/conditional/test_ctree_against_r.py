@@ -52,7 +52,8 @@ def test_train_has_carets_grid_and_partykits_trees(search):
     data = load("kyphosis")
     rt.set_seed(1)
     fit = rt.train("Kyphosis ~ .", data, "ctree", trControl=rt.trainControl("cv", 3, search=search))
-    assert fit.results["mincriterion"].tolist() == pytest.approx(R["tuned"][search]["mincriterion"])
+    for column, values in R["tuned"][search].items():
+        assert fit.results[column].tolist() == pytest.approx(values)
     alone = rt.ctree("Kyphosis ~ .", data, mincriterion=fit.finalModel.control.mincriterion)
     assert str(fit.finalModel) == str(alone)
     assert rt.varImp(alone)["Overall"].idxmax() == alone.variable_importance.index[0]
