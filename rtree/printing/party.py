@@ -69,10 +69,8 @@ def p_value_note(p_value: float) -> str:
 def _formula(schema: Schema) -> str:
     """Name every predictor, and break the lines where R does."""
     assert schema.response is not None
-    left, *terms = (
-        own.name if own.expression else quote_name(own.name)
-        for own in (schema.response, *schema.predictors)
-    )
+    variables: list[Response | Predictor] = [schema.response, *schema.predictors]
+    left, *terms = (own.name if own.expression else quote_name(own.name) for own in variables)
     lines = [f"{left} ~ {terms[0]}"]
     for term in terms[1:]:
         lines[-1] += " + "

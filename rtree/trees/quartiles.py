@@ -16,7 +16,8 @@ def box_statistics(tree: Tree, ends: Ints, y: Floats, weights: Floats | None) ->
     some weight.
     """
     if weights is not None:
-        ends, y, weights = (column[weights > 0] for column in (ends, y, weights))
+        counts = weights > 0
+        ends, y, weights = ends[counts], y[counts], weights[counts]
     members, boxes = Membership(tree, ends), np.empty((tree.n_nodes, 5))
     for node in range(tree.n_nodes):
         rows = members[node]

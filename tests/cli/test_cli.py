@@ -68,7 +68,7 @@ def test_fit_then_score_gives_the_library_s_predictions(run, learner):
     np.testing.assert_allclose(scores["prob_yes"], fit.predict(data, type="prob")["yes"], 1e-14)
     classes = fit.predict(data, type="class").astype(object).fillna("")
     assert scores["prediction"].tolist() == classes.tolist()
-    assert ("reason" in scores) == (learner in ("rpart", "c45", "id3", "oblique_tree"))
+    assert ("reason" in scores) == (learner in ("rpart", "ctree", "c45", "id3", "oblique_tree"))
 
 
 def test_fit_passes_on_settings_and_prunes(run):

@@ -110,8 +110,8 @@ def test_the_file_holds_no_training_predictors(name, path):
     rt.save(RECIPES[name](data.set_axis([f"customer {n}" for n in data.index])), path)
     content = path.read_bytes()
     assert b"customer " not in content
-    # C4.5 cuts at a value that occurs.
-    n_cuts = fit_of(name).tree.n_nodes if name == "c45" else 0
+    # C4.5 and ctree cut at a value that occurs.
+    n_cuts = fit_of(name).tree.n_nodes if name.startswith(("c45", "ctree")) else 0
     assert sum(value.tobytes() in content for value in data.minutes.dropna().to_numpy()) <= n_cuts
 
 

@@ -50,12 +50,12 @@ def best_grouping(
     `rows` is a table of one predictor, without missing values. The first level goes first.
     """
     codes, length = rows[PREDICTOR].astype(np.intp), len(vectors.means)
-    weights = np.bincount(codes, rows[WEIGHT])
+    weights = np.bincount(codes, rows[WEIGHT]).astype(np.float64)
     present = weights.nonzero()[0]
     places = (np.cumsum(weights > 0) - 1)[codes]
     cells = places * length + rows[CLASS].astype(np.intp)
-    sums = np.bincount(cells, rows[SCORE] * rows[WEIGHT], len(present) * length)
-    weights, sums = weights[present], sums.reshape(-1, length)
+    totals = np.bincount(cells, rows[SCORE] * rows[WEIGHT], len(present) * length)
+    weights, sums = weights[present], totals.astype(np.float64).reshape(-1, length)
     deviations = sums - weights[:, None] * vectors.means
     deviations *= np.sqrt(vectors.precisions / moments.variance)
     sides, is_best = np.zeros(len(present), bool), False
@@ -103,7 +103,10 @@ def _exact_sides(
     unplaced[:-1, 0], unplaced[:-1, 1] = weights[order], squares[order]
     levels = _Levels(weights, sums, deviations, order, unplaced[::-1].cumsum(axis=0)[::-1].copy())
     search = _Search(
-        np.zeros((count + 1, 2, length + 1)), *np.zeros((2, count + 1), np.int64), np.zeros(3)
+        np.zeros((count + 1, 2, length + 1)),
+        np.zeros(count, np.int64),
+        np.zeros(count, np.int64),
+        np.zeros(3),
     )
     search.tried[0] = 1  # one side is enough for the first level
     has_ended = _search(levels, search, moments, vectors, least, MOST_WORK)

@@ -73,7 +73,8 @@ def grow_conditional(frame: ModelFrame, control: CtreeControl) -> tuple[Tree, No
         raise _too_many_levels(frame, int(n_levels.argmax()), f"for {len(vectors.means):,} classes")
     tester = Tester(table, n_levels, vectors, control.testtype == "Bonferroni")
     threshold = math.log(control.mincriterion) if control.mincriterion else -math.inf
-    nodes, level_tables, n_entries = [_LEAF], [np.zeros(0, np.int32)], 0
+    level_tables: list[Ints] = [np.zeros(0, np.int32)]
+    nodes, n_entries = [_LEAF], 0
     tests, spare = {}, np.empty(table.shape[1])
     waiting = [(0, 0, table.shape[1], 0)]
     while waiting:
