@@ -19,4 +19,4 @@ def test_each_call_gives_a_fresh_frame():
 
 def test_an_unknown_name_suggests_the_nearest():
     with pytest.raises(rt.ArgumentError, match="Did you mean 'mlc_churn'"):
-        rt.data("churn")
+        rt.data("mlcchurn")
