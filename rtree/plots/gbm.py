@@ -1,6 +1,7 @@
 """The errors of boosting against its iterations, and the influence of each predictor."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,7 @@ def _curve(ax: Axes, values: Floats, name: str, colour: str) -> Line2D:
     return ax.plot(iterations, values, color=colour, label=name, marker=marker)[0]
 
 
-def _finished(ax: Axes, lines: list[Line2D], best: int, method: str, ylab: str, place: str) -> Axes:
+def _finished(ax: Axes, lines: list[Line2D], best: int, method: str, ylab: str, place: Any) -> Axes:
     label = f"best by {METHOD_NAMES[method]}: {best:,}"
     marker = ax.axvline(best, color=BLUE, linestyle="--", linewidth=1.2, label=label)
     ax.legend(handles=[*lines, marker], loc=place, edgecolor="none", framealpha=0.9)

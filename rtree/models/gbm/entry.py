@@ -143,7 +143,10 @@ def gbm(
     with _randomness(own_seed) as randomness:
         folds = None
         if n_folds:
-            folds = cross_validate(rows, plan, n_folds, stratify, randomness, n_jobs)
+            # R parity: levels that only the validation rows have would change the order of ties.
+            fitted = drop_unused_levels(frame.take(np.arange(rows.n_train)))
+            to_fold = options.rows_to_boost(fitted, plan, event, train_fraction=1)
+            folds = cross_validate(to_fold, plan, n_folds, stratify, randomness, n_jobs)
             last = folds.last_randomness
             if n_cores == 1 and isinstance(randomness, Stream) and isinstance(last, Stream):
                 # R parity: with one core, the folds seed the very stream that the caller has.

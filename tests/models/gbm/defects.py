@@ -70,33 +70,37 @@ def _imitated(case, names, exceptions):
 def _iterations(met, exceptions, rows, plan, scores, stream, n_jobs):
     has_split = False
     for _ in range(plan.n_trees):
-        before, in_bag = scores.copy(), _bag(rows.n_train, plan.bag_fraction, stream.copy())
+        before, bag = scores.copy(), Bag.empty(rows, plan, scores.copy())
+        bag.holds[:] = _bag(rows.n_train, plan.bag_fraction, stream.copy())
+        measure(rows, plan, bag, before, errors := np.zeros(3))
         (part,) = batches_on_stream(rows, plan._replace(n_trees=1), scores, stream, n_jobs)
-        has_split |= part.ensemble.packed.n_nodes > 1
-        if plan.distribution in (LAPLACE, QUANTILE) and part.ensemble.packed.n_nodes == 1:
-            met.append(BARE_TREES)
-            if (met.count(BARE_TREES) - 1 in exceptions) == has_split:
-                yield part
-                continue
-            own = np.flatnonzero(in_bag)
-            columns = zip(rows.y[own], before[0, own], rows.offset[own], strict=True)
-            slopes = [gradient(plan.distribution, plan.alpha, *row) for row in columns]
-            step = plan.shrinkage * (_total(rows.weights[own] * slopes) / _total(rows.weights[own]))
-            part.ensemble.packed.leaf_values[0], scores[:] = step, before + step
-            bag, errors = Bag.empty(rows, plan, scores), np.zeros(3)
-            bag.holds[:] = in_bag
-            for current in (before, scores):
-                measure(rows, plan, bag._replace(probabilities=current), current, errors)
-            part.train_error[0], part.valid_error[0], part.oobag_improve[0] = errors
-        elif plan.distribution == MULTINOMIAL:
-            every = np.arange(len(rows.y))
-            part.train_error[0] = _deviance(rows, before, every[: rows.n_train])
-            part.valid_error[0] = _deviance(rows, before, every[rows.n_train :])
-            doubled, outside = scores.copy(), np.flatnonzero(~in_bag)
+        for column, tree in enumerate(part.ensemble):
+            has_split |= tree.n_nodes > 1
+            if tree.n_nodes == 1 and plan.distribution in (LAPLACE, QUANTILE, MULTINOMIAL):
+                met.append(BARE_TREES)
+                if (met.count(BARE_TREES) - 1 in exceptions) != has_split:
+                    step = plan.shrinkage * _mean_gradient(rows, plan, bag, column)
+                    part.ensemble.packed.leaf_values[part.ensemble.bounds[column, 0]] = step
+                    scores[column] = before[column] + step
+        if plan.distribution == MULTINOMIAL:
+            every, outside = np.arange(len(rows.y)), np.flatnonzero(~bag.holds)
+            doubled = scores.copy()
             doubled[:-1] += (scores - before)[:-1]
-            gain = _deviance(rows, before, outside) - _deviance(rows, doubled, outside)
-            part.oobag_improve[0] = gain
+            errors[0] = _deviance(rows, before, every[: rows.n_train])
+            errors[1] = _deviance(rows, before, every[rows.n_train :])
+            errors[2] = _deviance(rows, before, outside) - _deviance(rows, doubled, outside)
+        else:
+            measure(rows, plan, bag._replace(probabilities=scores), scores, errors)
+        part.train_error[0], part.valid_error[0], part.oobag_improve[0] = errors
         yield part
+
+
+def _mean_gradient(rows, plan, bag, column):
+    own = np.flatnonzero(bag.holds)
+    y = rows.y[own] == column if plan.distribution == MULTINOMIAL else rows.y[own]
+    columns = zip(y, bag.probabilities[column, own], rows.offset[own], strict=True)
+    slopes = [gradient(plan.distribution, plan.alpha, *row) for row in columns]
+    return _total(rows.weights[own] * slopes) / _total(rows.weights[own])
 
 
 def _bag(n, fraction, stream):

@@ -153,7 +153,7 @@ def _scan(
         contrast = right[0] * left[1] - left[0] * right[1]
         if contrast * contrast < needed * (left[1] * right[1]):
             continue
-        n_left = np.int64(i) + 1
+        n_left = int(np.int64(i)) + 1
         lower, upper = values[row], values[own[np.uint64(n_left)]]
         if lower == upper or n_left < fewest or (direction != 0 and direction * contrast <= 0):
             continue
