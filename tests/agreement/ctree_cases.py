@@ -7,22 +7,18 @@ unexplained. Trees that differ are explained only if a slow oracle gives ours an
 otherwise among equal scores or by imitating a defect, also gives R's.
 """
 
-import argparse
 import re
 import sys
-import warnings
-from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
 import rtree as rt
 from tests.agreement import frames
-from tests.agreement.rscript import as_floats, run_in_r
+from tests.agreement.command import compare
+from tests.agreement.rscript import as_floats
 from tests.models.conditional.comparison import describe_nodes, differences, fit_case, printouts
 from tests.models.conditional.oracle import DEFECTS, Oracle
 
-CASES_PER_PROCESS = 250
 MOST_LEVELS = 12  # the oracle's time doubles with each
 NUMBER = re.compile(r"(-?[\d.]+(?:e[-+]\d+)?)")
 CONTROLS = {
@@ -118,27 +114,5 @@ def _misses_one_half(fit, expected):
     return True
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--cases", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    warnings.simplefilter("ignore", rt.RtreeWarning)
-
-    verdicts = Counter()
-    for first in range(0, options.cases, CASES_PER_PROCESS):
-        numbers = range(first, min(first + CASES_PER_PROCESS, options.cases))
-        cases = [draw_case(options.seed, number) for number in numbers]
-        answers = run_in_r(Path(__file__).with_suffix(".R"), cases)
-        for number, case, expected in zip(numbers, cases, answers, strict=True):
-            verdict, parts = judge(case, expected)
-            verdicts[verdict] += 1
-            if parts:
-                print(f"case {number}: {case['formula'][:8]} {case['control']}: {', '.join(parts)}")
-    for verdict, count in verdicts.most_common():
-        print(f"{count:6} {verdict}")
-    return 1 if verdicts["UNEXPLAINED"] else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(compare(__file__, __doc__, draw_case, judge))

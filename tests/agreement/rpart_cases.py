@@ -5,20 +5,15 @@
 It needs Rscript with rpart, survival and jsonlite, and fails if any difference is unexplained.
 """
 
-import argparse
 import sys
-import warnings
-from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
 import rtree as rt
 from tests.agreement import frames
-from tests.agreement.rscript import run_in_r
+from tests.agreement.command import compare
 from tests.models.cart.comparison import differences, fit_case
 
-CASES_PER_PROCESS = 250
 # R's search takes time that doubles with each level when there are more than two classes.
 MOST_LEVELS_FOR_MANY_CLASSES = 12
 NAN_RISK = "lets a row without weight make a risk NaN"
@@ -147,27 +142,5 @@ def _risks_can_be_nan(fit, case):
     return fit.parameters.shrink == 0 and 0 in case.get("weights", ())
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--cases", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    warnings.simplefilter("ignore", rt.RtreeWarning)
-
-    verdicts = Counter()
-    for first in range(0, options.cases, CASES_PER_PROCESS):
-        numbers = range(first, min(first + CASES_PER_PROCESS, options.cases))
-        cases = [draw_case(options.seed, number) for number in numbers]
-        answers = run_in_r(Path(__file__).with_suffix(".R"), cases)
-        for number, case, expected in zip(numbers, cases, answers, strict=True):
-            verdict, parts = judge(case, expected)
-            verdicts[verdict] += 1
-            if parts:
-                print(f"case {number}: {case['formula'][:8]} {case['control']}: {', '.join(parts)}")
-    for verdict, count in verdicts.most_common():
-        print(f"{count:6} {verdict}")
-    return 1 if verdicts["UNEXPLAINED"] else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(compare(__file__, __doc__, draw_case, judge))

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -159,6 +161,14 @@ def test_a_survival_tree_predicts_medians_curves_and_rates():
     eventless = rt.ctree("Surv(time, time < 0) ~ age", LUNG)
     assert np.isinf(eventless.predict()).all()
     assert "[1] root: Inf (n = 228)" in str(eventless)
+
+
+def test_the_sql_of_a_survival_tree_gives_its_rates():
+    fit = FITS["survival"]()
+    with closing(sqlite3.connect(":memory:")) as database:
+        LUNG.to_sql("lung", database)
+        scored = pd.read_sql(rt.to_sql(fit, "lung", dialect="sqlite"), database)
+    assert scored["prediction"].to_numpy() == pytest.approx(fit.predict_numbers(LUNG).to_numpy())
 
 
 def labels(fit, **arguments):
