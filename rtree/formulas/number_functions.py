@@ -17,6 +17,7 @@ from rtree.formulas.operators import (
     stepped,
 )
 from rtree.rcompat.number_format import r_round, signif
+from rtree.rcompat.quantiles import r_quantile
 from rtree.rcompat.sums import r_sum
 
 # Runs its argument in a fit, and gives the same answer again for new data.
@@ -87,14 +88,10 @@ def sequence(start: Column, to: Column, by: Column | None = None) -> Column:
 
 def quantile(x: Column, probs: Column | None = None, na_rm: Column | None = None) -> Column:
     shares = np.linspace(0, 1, 5) if probs is None else one_column(probs)
-    values = np.sort(known_values(x, na_rm))
+    values = known_values(x, na_rm)
     if not len(values) or not np.all((shares >= 0) & (shares <= 1)):
         raise FormulaError("it needs some values, and probs from 0 to 1.")
-    # R parity: numpy rounds otherwise, which can move a row across a break of cut().
-    places = 1 + (len(values) - 1) * shares
-    low, high = values[np.floor(places).astype(int) - 1], values[np.ceil(places).astype(int) - 1]
-    fraction = places - np.floor(places)
-    return Column(np.where(low == high, low, (1 - fraction) * low + fraction * high))
+    return Column(r_quantile(values, shares))
 
 
 def scale(

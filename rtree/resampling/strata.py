@@ -13,6 +13,7 @@ from rtree.base.messages import counted
 from rtree.columns.coercion import as_factor, used_codes, without_blanks
 from rtree.columns.column import Column, as_array, read_column
 from rtree.rcompat.collation import collate
+from rtree.rcompat.quantiles import r_quantile
 from rtree.rcompat.random import uses_r_stream
 
 MOST_DIGITS_IN_A_LABEL = 12
@@ -76,14 +77,11 @@ def quantile_bins(values: Floats, n_breaks: int) -> tuple[Floats, Floats]:
     """Cut at the distinct quantiles. Return each row's bin, which is closed on the right, and
     the breaks.
     """
-    known = np.sort(values[~np.isnan(values)])
+    known = values[~np.isnan(values)]
     if not len(known) or np.isinf(known).any():
         raise DataError("The values to stratify by are infinite or all missing. Correct them.")
     shares = np.append(np.arange(n_breaks - 1) * (1 / (n_breaks - 1)), 1)
-    # R parity: numpy's quantile rounds differently, which moves rows that lie on a break.
-    at = 1 + (len(known) - 1) * shares
-    low, high, part = known[at.astype(int) - 1], known[np.ceil(at).astype(int) - 1], at % 1
-    breaks = np.unique(np.where(low == high, low, (1 - part) * low + part * high))
+    breaks = np.unique(r_quantile(known, shares))
     return np.where(np.isnan(values), np.nan, np.searchsorted(breaks[1:-1], values)), breaks
 
 
