@@ -63,6 +63,15 @@ RECIPES = {
 }
 IN_FORMAT_1 = list(RECIPES)
 RECIPES |= {
+    "train": lambda data: rt.train(
+        CLASSES,
+        data,
+        "rpart",
+        preProcess=["medianImpute", "center", "scale"],
+        na_action=rt.na_omit,
+        trControl=rt.trainControl("cv", 3, savePredictions="final", classProbs=True),
+        seed=1,
+    ),
     "ctree": lambda data: rt.ctree(CLASSES, data, alpha=0.2),
     "ctree_regression": lambda data: rt.ctree(NUMBERS, data),
     "lm": lambda data: rt.lm("spend ~ minutes + calls * vip + size", data),
