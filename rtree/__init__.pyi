@@ -9,12 +9,17 @@ from .base.errors import RtreeWarning as RtreeWarning
 from .base.errors import UnknownArgumentError as UnknownArgumentError
 from .datasets import data as data
 from .evaluation import auc as auc
+from .evaluation import ci_auc as ci_auc
 from .evaluation import confusionMatrix as confusionMatrix
+from .evaluation import coords as coords
 from .evaluation import lift as lift
 from .evaluation import performance as performance
+from .evaluation import plot_roc as plot_roc
 from .evaluation import prediction as prediction
 from .evaluation import roc as roc
 from .evaluation import roc_test as roc_test
+from .evaluation import sensitivity as sensitivity
+from .evaluation import specificity as specificity
 from .files.csv import read_csv as read_csv
 from .files.model_file import load as load
 from .files.model_file import save as save
@@ -104,7 +109,10 @@ from .rcompat.random import set_seed as set_seed
 from .reporting.report import report as report
 from .resampling.balancing import downSample as downSample
 from .resampling.balancing import upSample as upSample
+from .resampling.comparison import bwplot as bwplot
 from .resampling.comparison import diff as diff
+from .resampling.comparison import dotplot as dotplot
+from .resampling.comparison import getTrainPerf as getTrainPerf
 from .resampling.comparison import resamples as resamples
 from .resampling.cross_validation import cross_validate as cross_validate
 from .resampling.filters import findCorrelation as findCorrelation
@@ -133,6 +141,7 @@ from .resampling.tuned.grids import expand_grid as expand_grid
 from .stats.accessors import AIC as AIC
 from .stats.accessors import BIC as BIC
 from .stats.accessors import coef as coef
+from .stats.accessors import coefficients as coefficients
 from .stats.accessors import deviance as deviance
 from .stats.accessors import fitted as fitted
 from .stats.accessors import logLik as logLik
@@ -151,6 +160,7 @@ from .stats.intervals import confint_default as confint_default
 from .stats.single_terms import add1 as add1
 from .stats.single_terms import drop1 as drop1
 from .stats.stepwise import step as step
+from .stats.stepwise import stepAIC as stepAIC
 from .stats.tables import addmargins as addmargins
 from .stats.tables import prop_table as prop_table
 from .stats.tables import table as table

@@ -122,7 +122,8 @@ def test_every_public_name_is_in_the_reference():
 
 
 def test_the_tables_of_arguments_match_the_signatures():
-    rows = re.findall(r"^\|.*?\|(.*?)\|.*\|$", read("docs/r-to-python.md"), re.MULTILINE)
+    _, _, tables = read("docs/r-to-python.md").partition("## Base R")
+    rows = re.findall(r"^\|.*?\|(.*?)\|.*\|$", tables, re.MULTILINE)
     calls = re.findall(r"`(\w+)\(([\w*, ]*)\)`", " ".join(rows))
     assert calls
     for name, listed in calls:

@@ -136,6 +136,42 @@ def confusionMatrix(
     )
 
 
+@checked
+def sensitivity(data: Any, reference: Any = None, positive: object = None) -> float:
+    """Return the share of the `positive` class, by default the first, that is predicted as such.
+
+    `data` and `reference` are as for `confusionMatrix`.
+
+    >>> import rtree as rt
+    >>> rt.sensitivity(["no", "no", "yes"], ["no", "yes", "yes"], positive="yes")
+    0.5
+    """
+    return _share_found(data, reference, positive, by_default=slice(1))
+
+
+@checked
+def specificity(data: Any, reference: Any = None, negative: Any = None) -> float:
+    """Return the share of the `negative` classes, by default all but the first, predicted as such.
+
+    `data` and `reference` are as for `confusionMatrix`.
+
+    >>> import rtree as rt
+    >>> rt.specificity(["no", "no", "yes"], ["no", "yes", "yes"], negative="no")
+    1.0
+    """
+    return _share_found(data, reference, negative, by_default=slice(1, None))
+
+
+def _share_found(data: Any, reference: Any, labels: Any, by_default: slice) -> float:
+    counts, classes = _read_table(data) if reference is None else _tabulate(data, reference)
+    response = Response(name_of(reference, "reference"), classes.levels, "class", classes.originals)
+    codes: Any = by_default
+    if labels is not None:
+        codes = list({response.code(label) for label in np.ravel(np.array(labels, dtype=object))})
+    actual = counts[:, codes]
+    return float(actual[codes].sum() / actual.sum()) if actual.any() else np.nan
+
+
 def _tabulate(data: Any, reference: Any) -> tuple[Ints, Column]:
     if isinstance(data, pd.DataFrame) and data.shape[1] > 1:
         raise DataError('data must hold classes, not probabilities. Predict with type="class".')

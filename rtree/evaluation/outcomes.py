@@ -9,6 +9,7 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import DataError, FormulaError, warn
 from rtree.base.messages import counted, listing
 from rtree.base.pairing import check_same_rows, name_of, row_labels
+from rtree.base.score_events import event_of
 from rtree.columns.coercion import as_factor, used_codes, without_blanks
 from rtree.columns.column import Column, as_array, read_column
 from rtree.formulas.scope import Scope
@@ -37,7 +38,7 @@ class Scored(NamedTuple):
     response: Response
     classes: Ints
     scores: Floats
-    # The class that the scores are named after, as a column of predicted probabilities is.
+    # The class that the scores are for: a column of probabilities and a glm's predictions tell.
     named_class: int | None
     row_labels: pd.Index | None
     # Each class's column, if a table was given.
@@ -129,7 +130,7 @@ def read_scored(response: Any, predictor: Any, call: Call = PROC) -> Scored:
             'to set one class against the rest, pass a comparison such as y == "a".'
         )
     classes = as_factor(observed._replace(values=observed.values[complete]), name)
-    label = getattr(predictor, "name", None)
+    label = event_of(predictor)
     is_class = label is not None and label_of(label) in classes.levels
     index = row_labels(predictor if row_labels(response) is None else response)
     return Scored(

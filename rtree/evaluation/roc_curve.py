@@ -102,7 +102,7 @@ class Roc:
         main: str | None = None,
         print_auc: bool = False,
         print_auc_y: float | None = None,
-        print_thres: bool = False,
+        print_thres: bool | Literal["best"] = False,
         legacy_axes: bool = True,
     ) -> "Axes":
         """Draw the curve. Give several curves one `ax` and a `label` each to compare them.
@@ -126,10 +126,11 @@ class Roc:
         area = f"AUC {self.auc:.3f}"
         legend = area if label is None else f"{label}, {area}"
         event = f"{self.response.name} = {self.response.levels[self.event]}"
+        marks_best = str(print_thres) == "best" or check_flag("print_thres", print_thres)
         notes = draw.RocNotes(
             self.auc if check_flag("print_auc", print_auc) else None,
             None if print_auc_y is None else check_number("print_auc_y", print_auc_y, 0, 1),
-            self.thresholds if check_flag("print_thres", print_thres) else None,
+            self.thresholds if marks_best else None,
             check_flag("legacy_axes", legacy_axes),
         )
         style = read_style(add, col, lty, lwd, main)
@@ -206,10 +207,10 @@ def roc(
         data: A table that holds the formula's variables.
         positive: The class of the cases, which high scores point to. As in pROC, the second by
             default.
-        levels: pROC's way to say the same: the controls' class, then the cases'.
+        levels: The controls' class, then the cases'. As in pROC, it leaves the direction open.
         direction: "<" if controls score lower than cases, ">" if higher. By default "<", unless
-            the scores are the controls' column of a table of probabilities. "auto" goes by the
-            medians, as pROC does, and warns when it picks ">".
+            the scores are the controls' column of a table of probabilities, or come from a glm of
+            that class. "auto" goes by the medians, as pROC does, and warns when it picks ">".
         ci: Whether the printout shows DeLong's interval.
         quiet: Has no effect, since there are no messages to silence. Warnings are still given.
         plot: Whether to draw the curve too. The remaining arguments go to `Roc.plot`.
@@ -228,7 +229,7 @@ def roc(
     chosen = _chosen_event(scored.response, positive, levels)
     event = 1 if chosen is None else chosen
     scored = scored.for_class(event)
-    way = _direction(scored, event, direction, is_chosen=chosen is not None)
+    way = _direction(scored, event, direction, is_chosen=positive is not None)
     ranking = rank_scores(scored.scores if way == "<" else -scored.scores, scored.classes == event)
     name = name_of(predictor, "predictor") if scored.named_class is None else "probability"
     curve = Roc(ranking, scored.response, event, way, name, scored.row_labels, check_flag("ci", ci))
@@ -352,9 +353,9 @@ def _direction(scored: Scored, event: int, direction: str | None, is_chosen: boo
             "That makes a score that is worse than chance look better than chance."
         )
         return ">"
-    if is_chosen:
+    if is_chosen and scored.named_class in (None, event):
         return "<"
-    pointed_to = event if scored.named_class is None else scored.named_class
+    pointed_to = event if is_chosen or scored.named_class is None else scored.named_class
     scored.warn_unless_pointing_to(pointed_to)
     return "<" if pointed_to == event else ">"
 

@@ -146,8 +146,8 @@ def prediction(predictions: Any, labels: Any, label_ordering: Any = None) -> Pre
         labels: The actual classes, of which there are two; for several runs, a list or a table.
             Two Series must have the same index.
         label_ordering: The negative class, then the positive. By default the positive class is the
-            one that a column of probabilities is named after or else, as in ROCR, the later one
-            when sorted. A warning says if the scores then seem meant for the other.
+            one that a column of probabilities is named after, or that a glm models; or else, as in
+            ROCR, the later one when sorted. A warning says if the scores seem meant for the other.
 
     >>> import rtree as rt
     >>> rt.prediction([0.1, 0.4, 0.35, 0.8], ["no", "no", "yes", "yes"])
@@ -173,7 +173,8 @@ def prediction(predictions: Any, labels: Any, label_ordering: Any = None) -> Pre
         rank_scores(run.for_class(event).scores, run.classes == event)
         for run, event in zip(runs, events, strict=True)
     ]
-    if label_ordering is None and np.mean([ranking.auc() for ranking in rankings]) < 0.5:
+    in_doubt = label_ordering is None or runs[0].for_class(events[0]).named_class == 1 - events[0]
+    if in_doubt and np.mean([ranking.auc() for ranking in rankings]) < 0.5:
         negative, positive = kinds.pop()
         warn(
             f"High scores are taken to mean {positive!r}, but rows of {negative!r} score higher. "

@@ -1,6 +1,7 @@
 """Resampled scores: along a tuning parameter, and of several models."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,7 @@ def plot_tuning(
 
 def plot_spreads(scores: Floats, names: Sequence[str], measure: str, ax: Axes | None) -> Axes:
     """Draw a box of ``scores[resample, model]`` for each model, over the scores themselves."""
-    ax = new_axes(ax, (6.4, min(1.6 + 0.55 * len(names), 20)))
+    ax = new_axes(ax, _size(len(names)))
     known = [own[~np.isnan(own)] for own in scores.T]
     places = np.arange(len(names))
     boxes = ax.boxplot(
@@ -50,9 +51,27 @@ def plot_spreads(scores: Floats, names: Sequence[str], measure: str, ax: Axes | 
         medianprops={"color": INK},
     )
     (dots,) = ax.plot(scores.ravel(), np.resize(places, scores.size), "o", color=BLUE, alpha=0.4)
-    ax.set_yticks(places, map(plain, names))
+    key = {"one resample": dots, "median and quartiles": boxes["boxes"][0]}
+    return _finish_models(ax, names, measure, key)
+
+
+def plot_means(
+    means: pd.Series, margins: pd.Series, level: float, measure: str, ax: Axes | None
+) -> Axes:
+    """Draw each model's mean score with its interval."""
+    ax = new_axes(ax, _size(len(means)))
+    bars = ax.errorbar(means, np.arange(len(means)), xerr=margins, fmt="o", color=BLUE, capsize=3)
+    key = {f"mean and {100 * level:g}% interval": bars}
+    return _finish_models(ax, list(means.index), measure, key)
+
+
+def _size(n_models: int) -> tuple[float, float]:
+    return 6.4, min(1.6 + 0.55 * n_models, 20)
+
+
+def _finish_models(ax: Axes, names: Sequence[str], measure: str, key: dict[str, Any]) -> Axes:
+    ax.set_yticks(np.arange(len(names)), map(plain, names))
     ax.set(xlabel=plain(measure), ylabel="Model", ylim=(len(names) - 0.5, -0.5))
     ax.grid(axis="x", color=GRID)
-    handles, labels = [dots, boxes["boxes"][0]], ["one resample", "median and quartiles"]
-    ax.legend(handles, labels, frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    ax.legend(key.values(), key, frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
     return finish(ax)

@@ -201,3 +201,58 @@ def diff(x: Any, confLevel: float = 0.95) -> Differences:
             "diff() compares the models of resamples(). For numbers, use np.diff or Series.diff."
         )
     return x.diff(confLevel)
+
+
+@checked
+def bwplot(x: Resamples, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    """Draw a box plot of each model's scores in `resamples`, by default on the first measure.
+
+    >>> import rtree as rt
+    >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
+    >>> rt.bwplot(rt.resamples(fits), metric="Kappa").get_xlabel()
+    'Kappa'
+    """
+    return _check_resamples("bwplot", x).plot(metric, ax=ax)
+
+
+@checked
+def dotplot(
+    x: Resamples, metric: str | None = None, *, conf_level: float = 0.95, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw each model's mean in `resamples` with its t interval, by default on the first measure.
+
+    >>> import rtree as rt
+    >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
+    >>> rt.dotplot(rt.resamples(fits)).get_xlabel()
+    'Accuracy'
+    """
+    from rtree.plots.tuning import plot_means
+
+    metrics = _check_resamples("dotplot", x).metrics
+    name = check_choice("metric", metric or metrics[0], metrics)
+    level = check_number("conf_level", conf_level, 0, 1)
+    scores = pd.DataFrame(x.scores[:, :, metrics.index(name)], columns=list(x.models))
+    margins = scores.sem() * special.stdtrit(scores.count() - 1, (1 + level) / 2)
+    return plot_means(scores.mean(), margins, level, name, ax)
+
+
+@checked
+def getTrainPerf(x: TrainFit) -> pd.DataFrame:
+    """Return one row: the mean scores of the setting that `train` chose, and its method.
+
+    >>> import rtree as rt
+    >>> list(rt.getTrainPerf(rt.train("Species ~ .", rt.data("iris"), "rpart", seed=1)))
+    ['TrainAccuracy', 'TrainKappa', 'method']
+    """
+    if not isinstance(x, TrainFit):
+        raise UnknownArgumentError("getTrainPerf() takes a fit of train().")
+    if x.scores is None:
+        raise ArgumentError('This fit was not resampled. Fit it with trainControl("cv").')
+    means = pd.DataFrame([x.scores.means[x.best]], columns=list(x.scores.measures))
+    return means.add_prefix("Train").assign(method=x.method)
+
+
+def _check_resamples(caller: str, x: object) -> Resamples:
+    if not isinstance(x, Resamples):
+        raise UnknownArgumentError(f"{caller}() takes the result of resamples(). Try plot().")
+    return x

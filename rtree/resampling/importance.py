@@ -26,14 +26,16 @@ class ImportanceTable(Matrix):
     """The importance of each variable of a bare fit."""
 
     @checked
-    def plot(self, top: int = MOST_PLOTTED, *, ax: "Axes | None" = None) -> "Axes":
+    def plot(
+        self, top: int = MOST_PLOTTED, *, main: str | None = None, ax: "Axes | None" = None
+    ) -> "Axes":
         """Draw a dot chart of the `top` variables, for each column that differs."""
         from rtree.plots.forest_variables import Ranking, plot_importance
 
         shown = _ranked(self, False).head(check_count("top", top, 1))
         labels = [f"Importance for {name}" for name in shown] if shown.shape[1] > 1 else []
         pairs = zip(labels or ["Importance"], shown, strict=True)
-        return plot_importance([Ranking(label, shown[own], None) for label, own in pairs], ax, None)
+        return plot_importance([Ranking(label, shown[own], None) for label, own in pairs], ax, main)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,9 +46,11 @@ class TrainImportance:
     model: str
 
     @checked
-    def plot(self, top: int = MOST_PLOTTED, *, ax: "Axes | None" = None) -> "Axes":
+    def plot(
+        self, top: int = MOST_PLOTTED, *, main: str | None = None, ax: "Axes | None" = None
+    ) -> "Axes":
         """Draw a dot chart of the `top` variables."""
-        return self.importance.plot(top, ax=ax)
+        return self.importance.plot(top, main=main, ax=ax)
 
     def __repr__(self) -> str:
         return self._format(_ranked(self.importance, False))
@@ -106,7 +110,7 @@ def varImp(object: Fit, scale: bool = True) -> Any:
 def _ranked(table: pd.DataFrame, draws: bool) -> pd.DataFrame:
     if table.shape[1] == 2:  # both classes have the same values
         table = table.iloc[:, 0].to_frame("Importance")
-    keys = -table.abs().max(axis="columns").to_numpy()
+    keys = -table.max(axis="columns").to_numpy()
     order, lots = np.argsort(keys, kind="stable"), np.zeros(len(keys))
     if draws:
         tied = order[pd.Series(keys[order]).duplicated(keep=False)]

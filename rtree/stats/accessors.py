@@ -44,6 +44,9 @@ def coef(fit: LinearFit | LmSummary | GlmSummary, complete: bool = True) -> Any:
     return estimates if check_flag("complete", complete) else NamedVector(estimates.dropna())
 
 
+coefficients = coef
+
+
 @checked
 def vcov(fit: LinearFit, complete: bool = True) -> pd.DataFrame:
     """Return the covariance of the coefficients: NaN if aliased, or without `complete` left out.

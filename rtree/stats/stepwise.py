@@ -105,6 +105,9 @@ def step(
     return replace(fit, steps=tuple(path))
 
 
+stepAIC = step  # MASS's name. For lm and glm it makes the same search.
+
+
 def _check_criterion(fit: LinearFit) -> None:
     if np.isnan(fit.aic):
         raise ArgumentError(

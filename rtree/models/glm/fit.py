@@ -8,6 +8,7 @@ import pandas as pd
 
 from rtree.base.arguments import check_flag, checked
 from rtree.base.errors import ArgumentError
+from rtree.base.score_events import with_event
 from rtree.frame.schema import Unseen
 from rtree.models.glm.linear_fit import LinearFit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
@@ -66,12 +67,13 @@ class GlmFit(LinearFit):
                 errors = self._link_errors(x) * (1 if type == "link" else self.family.slope(eta))
                 return pd.DataFrame({"fit": values, "se_fit": np.abs(errors)}, index=index)
         if type in ("link", "response"):
-            return as_numbers(values, response, index)
+            scores, codes = as_numbers(values, response, index), self.class_codes
+            return with_event(scores, response.levels[codes[1]]) if codes else scores
         probabilities = self._by_class(values)
         if type == "prob":
             return as_class_table(probabilities, response, index)
-        codes = np.where(np.isnan(values), -1, probabilities.argmax(axis=1))
-        return as_classes(codes, response, index)
+        likeliest = np.where(np.isnan(values), -1, probabilities.argmax(axis=1))
+        return as_classes(likeliest, response, index)
 
     @checked
     def summary(self) -> GlmSummary:

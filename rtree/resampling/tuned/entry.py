@@ -90,6 +90,8 @@ def train(
     """
     given = dict(locals())
     form = arguments.pop("formula", form)  # the name that `update` gives it
+    if preProcess is None:
+        preProcess = arguments.pop("preProc", None)  # as caret's own examples abbreviate it
     first, second = form if x is None else x, data if y is None else y
     has_formula = is_formula(first)
     if sum(own is not None for own in (form, data, x, y)) > 2 or not (
