@@ -18,6 +18,7 @@ from rtree.rcompat.stream import Stream
 from rtree.rcompat.sums import r_sum
 from rtree.trees.combination import LinkedSum
 from rtree.trees.ensemble import Ensemble
+from rtree.trees.small_trees import add_small_trees, suits
 
 # R's stream, which gives R's trees, or the seed of a fit that has no use for it.
 Randomness = Stream | int
@@ -74,6 +75,10 @@ def add_trees(trees: Ensemble, x: Floats, scores: Floats, n_jobs: int | None = N
 
     R parity: the sum begins with the starting score, so it has the bits that the grower had.
     """
+    if suits(trees, x.shape[1]):
+        totals = np.array(np.broadcast_to(scores, (x.shape[1], scores.shape[-1])).T, order="C")
+        add_small_trees(trees, x, totals, n_jobs)
+        return totals.T
     steps = LinkedSum(np.ones(len(trees)), np.zeros(scores.shape[-1]), "identity")
     return trees.totals(x, steps, n_jobs, start=scores)
 

@@ -61,6 +61,8 @@ def gradient(
         return 1.0 if y - offset - score > 0 else -1.0
     if distribution == QUANTILE:
         return alpha if y > score + offset else -(1.0 - alpha)
+    if distribution == BERNOULLI and quick:  # with the power that `loss` takes too
+        return y - 1.0 + 1.0 / (1.0 + exp(score + offset, quick))
     if distribution == BERNOULLI:
         f = score + offset
         return y - (1.0 / (1.0 + exp(-f, quick)) if f > -LARGEST_EXPONENT else 0.0)

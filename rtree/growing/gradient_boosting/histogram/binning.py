@@ -10,11 +10,13 @@ from rtree.base.jit import kernel
 from rtree.base.threads import ordered_map
 from rtree.base.vectors import WORD_BITS
 from rtree.growing.cuts import cut_between
+from rtree.trees.ranks import CUTS_ROOM, MOST_CUTS, rank_values
 
 BYTE_BINS = 256
 MOST_BINS = 2**16
 FEWEST_IN_BIN = 3
 MOST_ROWS_SORTED = 2**17
+ROWS_PER_SEARCH = 512
 FEWEST_CELLS_FOR_THREADS = 50_000
 
 
@@ -35,7 +37,7 @@ def find_bins(x: Floats, n_levels: Ints, fitted: Ints, threads: int) -> Bins:
         places = np.arange(MOST_ROWS_SORTED) + np.random.default_rng(0).random(MOST_ROWS_SORTED)
         sample = fitted[(places * ((len(fitted) - 1) / MOST_ROWS_SORTED)).astype(np.intp)]
     starts = np.concatenate([[0], np.cumsum(n_levels)])
-    cuts = np.full((len(x), BYTE_BINS), np.inf)
+    cuts = np.full((len(x), CUTS_ROOM), np.inf)
     bins = Bins(np.zeros(len(x), np.int64), cuts, starts, np.zeros(starts[-1], np.int64))
 
     def find(variable: int) -> None:
@@ -101,7 +103,7 @@ def _place_cuts(ascending: Floats, cuts: Floats) -> int:
             cuts[n_cuts] = cut_between(ascending[i - 1], ascending[i])
             n_cuts, rows_left, bins_left = n_cuts + 1, rows_left - in_bin, bins_left - (in_bin > 0)
             in_bin = 0
-            if n_cuts == BYTE_BINS - 2:
+            if n_cuts == MOST_CUTS:
                 break
     return n_cuts
 
@@ -112,18 +114,7 @@ def _code(values: Floats, cuts: Floats, of_level: Ints, missing: int, codes: Int
         for row in range(len(values)):
             codes[row] = missing if math.isnan(values[row]) else of_level[int(values[row])]
         return
-    # A binary search, a step at a time for a block of rows, whose reads then overlap.
-    found = np.empty(WORD_BITS, np.uint64)
-    for start in range(0, len(values), WORD_BITS):
-        block, step = values[start : start + WORD_BITS], np.uint64(BYTE_BINS // 2)
-        for i in range(WORD_BITS):
-            found[i] = 0
-        while step > 0:
-            if step < missing:
-                below = cuts[step - np.uint64(1) :]
-                for i in range(len(block)):
-                    found[i] += step * np.uint64(block[i] > below[found[i]])
-            step >>= np.uint64(1)
-        own = codes[start:]
-        for i in range(len(block)):
-            own[i] = missing if math.isnan(block[i]) else np.int64(found[i])
+    scratch = np.empty(ROWS_PER_SEARCH, np.uint64)
+    for start in range(0, len(values), ROWS_PER_SEARCH):
+        block = values[start : start + ROWS_PER_SEARCH]
+        rank_values(block, cuts, missing - 1, missing, scratch, codes[start:])

@@ -61,9 +61,9 @@ def update_rows(scoring: Scoring, plan: Plan, growth: Growth, share: int) -> Non
         for column in range(plan.n_columns):
             y, scores = scoring.y[start:stop], scoring.probabilities[column][start:stop]
             _derive_any(plan, column, y, scores, offset, weights, losses, gradients, hessians)
-            derivatives = scoring.derivatives[column][start:stop]
+            derivatives = scoring.derivatives[column][2 * start :]
             for i in range(n_train):
-                derivatives[i, 0], derivatives[i, 1] = gradients[i], hessians[i]
+                derivatives[2 * i], derivatives[2 * i + 1] = gradients[i], hessians[i]
             for i in range(n_train):
                 gradients[i] *= gradients[i]
             scoring.derivative_sums[block, column, SQUARED_GRADIENTS] = _total(gradients[:n_train])
@@ -121,11 +121,9 @@ def _derive(
     alpha, column, y, scores, offset, weights = given
     for i in range(len(y)):
         target = 1.0 * (y[i] == column) if code == MULTINOMIAL else y[i]
-        losses[i] += loss(code, alpha, target, scores[i], offset[i], weights[i], True)
-    for i in range(len(y)):
-        target = 1.0 * (y[i] == column) if code == MULTINOMIAL else y[i]
         score, shift, weight = scores[i], offset[i], weights[i]
         slope = gradient(code, alpha, target, score, shift, True)
+        losses[i] += loss(code, alpha, target, score, shift, weight, True)
         gradients[i] = weight * slope
         hessians[i] = leaf_terms(code, target, score, shift, weight, slope, True)[1]
 

@@ -54,32 +54,39 @@ def _transpose(columns: Ints, by_row: Ints) -> None:
             by_row[row, variable] = columns[variable, row]
 
 
-@subroutine
-def clear(groups: Groups, group: int, cells: Ints) -> None:
-    for variable in range(groups.first_variable[group], groups.first_variable[group + 1]):
-        own = cells[groups.first_cell[variable] :]
-        for cell in range(groups.n_bins[variable]):
-            own[cell, 0] = own[cell, 1] = 0
+@inlined
+def pair_at(row: np.uint32) -> tuple[np.uint64, np.uint64]:
+    first = np.uint64(row) + np.uint64(row)
+    return first, first + np.uint64(1)
 
 
 @subroutine
-def subtract(groups: Groups, group: int, cells: Ints, part: Ints) -> None:
+def clear(groups: Groups, group: int, entries: Ints) -> None:
     for variable in range(groups.first_variable[group], groups.first_variable[group + 1]):
-        start = groups.first_cell[variable]
-        own, taken = cells[start:], part[start:]
-        for cell in range(groups.n_bins[variable]):
-            add_pair(own, cell, -taken[cell, 0], -taken[cell, 1])
+        own = entries[2 * groups.first_cell[variable] :]
+        for i in range(2 * groups.n_bins[variable]):
+            own[i] = 0
+
+
+@subroutine
+def subtract(groups: Groups, group: int, entries: Ints, part: Ints) -> None:
+    for variable in range(groups.first_variable[group], groups.first_variable[group + 1]):
+        start = 2 * groups.first_cell[variable]
+        own, taken = entries[start:], part[start:]
+        for i in range(2 * groups.n_bins[variable]):
+            own[i] -= taken[i]
 
 
 @subroutine
 def add_rows(groups: Groups, group: int, rows: Ints, pairs: Ints, cells: Ints) -> None:
-    """Add ``pairs[row]`` to the cells of a group's variables, for some ascending rows."""
+    """Add their pairs to the cells of a group's variables, for some ascending rows."""
     first, stop = groups.first_variable[group], groups.first_variable[group + 1]
     codes, starts = groups.codes[group], groups.first_cell[first:stop]
     if codes.itemsize > 1:
         for row in rows:
+            gradient, hessian = pairs[2 * int(row)], pairs[2 * int(row) + 1]
             for k in range(len(starts)):
-                add_pair(cells, starts[k] + int(codes[row, k]), pairs[row, 0], pairs[row, 1])
+                add_pair(cells, starts[k] + int(codes[row, k]), gradient, hessian)
     elif len(starts) == MOST_IN_GROUP:
         _add_bytes(codes, MOST_IN_GROUP, rows, pairs, cells[starts[0] :])
     else:
@@ -93,7 +100,8 @@ def _add_bytes(codes: Ints, width: int, rows: Ints, pairs: Ints, cells: Ints) ->
         prefetch(codes, ahead * codes.shape[1])
         prefetch(pairs, 2 * ahead)
         row = rows[i]
-        gradient, hessian = pairs[row, 0], pairs[row, 1]
+        first, second = pair_at(row)
+        gradient, hessian = pairs[first], pairs[second]
         for k in range(MOST_IN_GROUP):  # a fixed count, so that the loop is unrolled
             if k < width:
                 cell = k * CELLS_PER_BYTE_VARIABLE + np.int64(codes[row, k])

@@ -7,11 +7,13 @@ no routing to update the scores.
 import numpy as np
 
 from rtree.base.arrays import Ints
-from rtree.base.jit import inlined, subroutine
+from rtree.base.jit import subroutine
 from rtree.base.processor import trailing_zeros
 from rtree.base.vectors import WORD_BITS, mark_equal
 from rtree.growing.gradient_boosting.histogram.binning import Bins
+from rtree.growing.gradient_boosting.histogram.histograms import pair_at
 from rtree.growing.gradient_boosting.histogram.workspace import Growth, Scoring
+from rtree.trees.ranks import move_rows
 
 N_LISTED = 2  # in `Growth.listed_sums`, after the pair
 
@@ -25,9 +27,10 @@ def list_root(scoring: Scoring, growth: Growth, share: int) -> None:
     gradients = hessians = 0
     count = _list_leaf(scoring.bag, growth, share, 0)
     for row in growth.listed[growth.first_row[share] :][:count]:
-        gradient = int(derivatives[row, 0] * gradient_scale)
-        hessian = int(derivatives[row, 1] * hessian_scale + 0.5) << growth.count_bits | 1
-        pairs[row, 0], pairs[row, 1] = gradient, hessian
+        first, second = pair_at(row)
+        gradient = int(derivatives[first] * gradient_scale)
+        hessian = int(derivatives[second] * hessian_scale + 0.5) << growth.count_bits | 1
+        pairs[first], pairs[second] = gradient, hessian
         gradients, hessians = gradients + gradient, hessians + hessian
     growth.listed_sums[share, 0], growth.listed_sums[share, 1] = gradients, hessians
 
@@ -46,21 +49,10 @@ def part_rows(bag: Ints, columns: Ints, bins: Bins, growth: Growth, share: int) 
     else:
         first = growth.splits[job["parted"]]["last_left"] + 1
         missing = bins.counts[variable] - 1
-        _move_range(
-            codes, first, missing - 1 + int(growth.goes_right[missing]), parted, added, leaves
-        )
+        last = missing - 1 + int(growth.goes_right[missing])
+        move_rows(codes, first, last, job["parted"], job["added"], leaves, len(leaves))
     if not job["is_last"]:
         _list_leaf(bag, growth, share, job["smaller"])
-
-
-@inlined
-def _move_range(
-    codes: Ints, first: int, last: int, parted: np.uint8, added: np.uint8, leaves: Ints
-) -> None:
-    low, high = np.uint8(first), np.uint8(last)  # a number has no more bins than a byte holds
-    for i in range(len(leaves)):
-        code, leaf = np.uint8(codes[i]), leaves[i]
-        leaves[i] = added if (leaf == parted) & (code >= low) & (code <= high) else leaf
 
 
 @subroutine

@@ -47,18 +47,25 @@ def count_of(packed: int, count_bits: int) -> int:
 
 
 @inlined
-def _consider(node: Node, gradient: int, hessian: int, direction: int, to_beat: float) -> float:
-    """Return the gain from sending a pair of sums left, or 0 if it is barred or far too small."""
+def _gain_parts(node: Node, gradient: int, hessian: int) -> tuple[float, float]:
+    """Return the excess of a left side's pair of sums, and what its square is to be divided by."""
     total = float(node.hessian >> node.count_bits)
     left = float(hessian >> node.count_bits)
     excess = gradient - node.gradient / total * left
-    product = (left + node.ridge) * (total - left + node.ridge)
-    if excess * excess <= to_beat * NEARLY / (total + 2 * node.ridge) * product:
-        return 0.0
+    return excess, (left + node.ridge) * (total + node.ridge - left)
+
+
+@inlined
+def _gain_factor(node: Node) -> float:
+    return (node.hessian >> node.count_bits) + 2 * node.ridge
+
+
+@inlined
+def _is_allowed(node: Node, hessian: int) -> bool:
+    """Say whether both sides have rows enough, and some curvature."""
     n_left, n = count_of(hessian, node.count_bits), count_of(node.hessian, node.count_bits)
-    if min(n_left, n - n_left) < node.fewest or excess * direction > 0 or not 0 < left < total:
-        return 0.0
-    return excess * excess * (total + 2 * node.ridge) / product
+    is_curved = 0 < hessian >> node.count_bits < node.hessian >> node.count_bits
+    return min(n_left, n - n_left) >= node.fewest and is_curved
 
 
 @inlined
@@ -74,16 +81,20 @@ def _keep(
 def search_number(node: Node, cells: Ints, variable: int, direction: int, best: Record) -> None:
     """Improve on `best` with a cut, trying the missing values on either side."""
     missing = len(cells) - 1
-    has_missing, to_beat = cells[missing, 1] != 0, best["gain"]
+    has_missing, factor = cells[missing, 1] != 0, _gain_factor(node)
+    bar = best["gain"] * NEARLY / factor
     for missing_left in range(1 + has_missing):
         gradient, hessian = missing_left * cells[missing, 0], missing_left * cells[missing, 1]
         for last in range(missing):
             gradient, hessian = gradient + cells[last, 0], hessian + cells[last, 1]
-            gain = _consider(node, gradient, hessian, direction, to_beat)
-            if gain > to_beat:
+            excess, divisor = _gain_parts(node, gradient, hessian)
+            if excess * excess <= bar * divisor or not _is_allowed(node, hessian):
+                continue
+            gain = excess * excess * factor / divisor
+            if gain > best["gain"] and excess * direction <= 0:
                 side = missing_left if has_missing else NO_MISSING
                 _keep(best, gain, variable, last, side, gradient, hessian)
-                to_beat = gain
+                bar = gain * NEARLY / factor
 
 
 @subroutine
@@ -98,7 +109,10 @@ def search_factor(
     gradient = hessian = 0
     for last in range(n_present - 1):
         gradient, hessian = gradient + cells[order[last], 0], hessian + cells[order[last], 1]
-        gain = reliability * _consider(node, gradient, hessian, 0, best["gain"] / reliability)
+        if not _is_allowed(node, hessian):
+            continue
+        excess, divisor = _gain_parts(node, gradient, hessian)
+        gain = reliability * excess * excess * _gain_factor(node) / divisor
         if gain > best["gain"]:
             _keep(best, gain, variable, last, NO_MISSING, gradient, hessian)
 

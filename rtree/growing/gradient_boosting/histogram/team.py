@@ -97,17 +97,17 @@ def _search_children(
     """For a share of the variables, make the histograms of the new leaves and search them."""
     job, n_shares = growth.job[0], len(growth.candidates)
     n_groups, n_children = len(groups.codes) // n_shares, 2 if job["added"] else 1
-    smaller = growth.histograms[growth.leaves[job["smaller"]]["histogram"]]
+    smaller = growth.leaves[job["smaller"]]["histogram"]
     larger = growth.leaves[job["parted"] + job["added"] - job["smaller"]]["histogram"]
     order, keys = growth.level_order[share], growth.level_keys[share]
     growth.candidates[share, 0]["gain"] = growth.candidates[share, 1]["gain"] = 0.0
     for group in range(share * n_groups, (share + 1) * n_groups):
-        clear(groups, group, smaller)
+        clear(groups, group, growth.entries[smaller])
         for part in range(n_shares):
             rows = growth.listed[growth.first_row[part] :][: growth.listed_sums[part, N_LISTED]]
-            add_rows(groups, group, rows, pairs[job["column"]], smaller)
+            add_rows(groups, group, rows, pairs[job["column"]], growth.histograms[smaller])
         if n_children == 2:
-            subtract(groups, group, growth.histograms[larger], smaller)
+            subtract(groups, group, growth.entries[larger], growth.entries[smaller])
         for child in range(n_children):
             leaf, best = job["added"] if child else job["parted"], growth.candidates[share, child]
             node = node_of(plan, growth, leaf)

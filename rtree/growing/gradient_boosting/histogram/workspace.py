@@ -55,7 +55,7 @@ class Scoring(NamedTuple):
     scores: Floats  # [column, row]
     probabilities: Floats  # the same array, unless there are several columns
     losses: Floats
-    derivatives: Floats  # [column, row, weighted gradient and Hessian]
+    derivatives: Floats  # by column: each row's weighted gradient and Hessian, in turn
     pairs: Ints  # the same memory: in the bag, they are rounded in place
     fitted: Ints  # a bit per row: whether it is a training row with weight
     bag: Ints  # likewise
@@ -70,7 +70,7 @@ class Scoring(NamedTuple):
         n_blocks = math.ceil(n / BLOCK)
         flags = np.pad(is_fitted, (0, -n % WORD_BITS))
         fitted = np.packbits(flags, bitorder="little").view("<u8").astype(np.uint64)
-        derivatives = np.empty((n_columns, n, 2))
+        derivatives = np.empty((n_columns, 2 * n))
         return cls(
             rows.y,
             rows.weights if (rows.weights != 1).any() else np.zeros(0),
@@ -104,6 +104,7 @@ class Growth(NamedTuple):
     listed: Ints  # from each share's first row: its rows of the bag in the smaller child
     listed_sums: Ints  # [share, their pair of sums and their number]
     histograms: Ints  # [histogram, cell, pair]
+    entries: Ints  # the same memory: [histogram, the cells' numbers in turn]
     candidates: Records  # [share, left or right child]
     level_order: Ints  # [share, position]
     level_keys: Floats
@@ -114,6 +115,7 @@ class Growth(NamedTuple):
     def empty(cls, rows: Rows, plan: Plan, groups: Groups, n_shares: int) -> Self:
         n, n_leaves, most_bins = groups.codes.shape[1], plan.n_splits + 1, groups.n_bins.max()
         firsts = np.arange(n_shares + 1) * math.ceil(n / BLOCK) // n_shares * BLOCK
+        histograms = _aligned_pairs(plan.n_splits, groups.first_cell[-1])
         return cls(
             np.zeros(1, JOB),
             np.minimum(firsts, n),
@@ -124,7 +126,8 @@ class Growth(NamedTuple):
             np.zeros(most_bins, np.uint8),
             np.empty(n, np.uint32),
             np.zeros((n_shares, SPACING), np.int64),
-            _aligned_pairs(plan.n_splits, groups.first_cell[-1]),
+            histograms,
+            histograms.reshape(plan.n_splits, -1),
             np.zeros((n_shares, 4), SPLIT),
             np.zeros((n_shares, most_bins + SPACING), np.int64),
             np.zeros((n_shares, most_bins + SPACING)),

@@ -1,0 +1,195 @@
+"""Sums of many small trees over many rows, a split at a time instead of a row at a time.
+
+Each value is first replaced by its rank among the cuts, in a byte. A row's place in a tree is a
+byte too, so one instruction serves 32 rows. Every split is applied to every row, which costs less
+than a walk while the trees are small. The sums have the bits of `Ensemble.totals`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints, Record, Records
+from rtree.base.jit import inlined, kernel
+from rtree.base.threads import ordered_map, spans, thread_count
+from rtree.trees.ensemble import Ensemble
+from rtree.trees.ranks import CUTS_ROOM, MOST_CUTS, move_rows, rank_values
+from rtree.trees.structure import AT_MOST, BELOW, LEAF, LEAF_VALUE, LEVELS, UNKNOWN
+
+MISSING = MOST_CUTS + 1  # as a rank
+MOST_NODES = 256
+FEWEST_ROWS = 256
+BLOCK = 1024
+MOST_CELLS_PER_TASK = 2**30  # rows × nodes
+FEWEST_CELLS_FOR_THREADS = 2**23
+
+# The rows at `parent` go to `child` if their rank is from `low` to `high`, or for a factor if the
+# level table gives them `branch`. A first child keeps its parent's place, and so needs no move.
+MOVE = np.dtype(
+    [
+        ("table", np.int64),  # where a factor's entries start; -1 for a number
+        ("column", np.int32),  # of ranks, or of levels
+        ("branch", np.int32),
+        ("takes_unknown", np.bool_),
+        ("low", np.uint8),
+        ("high", np.uint8),
+        ("parent", np.uint8),
+        ("child", np.uint8),
+    ],
+    align=True,
+)
+
+
+class _Columns(NamedTuple):
+    variables: Ints  # by column of ranks; one with very many cuts has several
+    cuts: Floats  # [column, rank]
+    n_cuts: Ints
+    factors: Ints  # the variable of each column of levels
+
+
+class _Program(NamedTuple):
+    moves: Records
+    first_move: Ints  # by tree, and one more
+    values: Floats  # from each tree's first node: the value of the leaf at each place
+    bounds: Ints
+    level_table: Ints
+
+
+def suits(trees: Ensemble, n_rows: int) -> bool:
+    """Say whether `add_small_trees` can take these trees, and has rows enough to gain."""
+    if n_rows < FEWEST_ROWS or not len(trees) or np.diff(trees.bounds[:, 0]).max() > MOST_NODES:
+        return False
+    kinds = trees.packed.nodes["kind"]
+    is_plain = (kinds == LEAF) | (kinds == AT_MOST) | (kinds == BELOW) | (kinds == LEVELS)
+    return bool(is_plain.all()) and not len(trees.packed.surrogates)
+
+
+def add_small_trees(trees: Ensemble, x: Floats, totals: Floats, n_jobs: int | None) -> None:
+    """Add tree k to ``totals[k % len(totals), row]``, for each tree in order."""
+    columns, program = _translated(trees.expanded())
+    n_rows, n_nodes = x.shape[1], trees.packed.n_nodes
+    threads = thread_count(n_jobs) if n_rows * n_nodes >= FEWEST_CELLS_FOR_THREADS else 1
+    n_tasks = threads * math.ceil(n_rows * n_nodes / MOST_CELLS_PER_TASK / threads)
+    x = np.require(x, np.float64, ["C", "W"])
+
+    def add(span: range) -> None:
+        _add_span(columns, program, x, span.start, span.stop, totals)
+
+    list(ordered_map(add, spans(n_rows, math.ceil(n_rows / n_tasks)), threads))
+
+
+def _translated(trees: Ensemble) -> tuple[_Columns, _Program]:
+    nodes = trees.packed.nodes
+    kinds, variables = nodes["kind"], nodes["variable"].astype(np.int64)
+    numeric = np.flatnonzero((kinds == AT_MOST) | (kinds == BELOW))
+    cuts = nodes["cut"][numeric]
+    is_strict = kinds[numeric] == BELOW
+    cuts[is_strict] = np.nextafter(cuts[is_strict], -np.inf)
+    order = np.argsort(cuts)
+    order = order[np.argsort(variables[numeric[order]], kind="stable")]
+    factors = np.flatnonzero(np.bincount(variables[kinds == LEVELS]))
+    column_of, rank_of = np.searchsorted(factors, variables), np.zeros(len(nodes), np.int64)
+    columns = _Columns(
+        *_rank_cuts(numeric[order], variables, cuts[order], column_of, rank_of), factors
+    )
+    moves, first_move = np.zeros(len(nodes), MOVE), np.zeros(len(trees) + 1, np.int64)
+    table = trees.packed.level_table
+    program = _Program(moves, first_move, np.zeros(len(nodes)), trees.bounds, table)
+    _write_moves(nodes, column_of, rank_of, program)
+    return columns, program
+
+
+@kernel
+def _rank_cuts(
+    splits: Ints, variables: Ints, cuts: Floats, column_of: Ints, rank_of: Ints
+) -> tuple[Ints, Floats, Ints]:
+    """Give a column and a rank to splits that come in order of variable and then of cut."""
+    n_columns = rank = 0
+    for i in range(len(splits)):
+        if i == 0 or variables[splits[i]] != variables[splits[i - 1]]:
+            n_columns, rank = n_columns + 1, 0
+        elif cuts[i] != cuts[i - 1]:
+            rank = (rank + 1) % MOST_CUTS
+            n_columns += rank == 0
+        column_of[splits[i]], rank_of[splits[i]] = n_columns - 1, rank
+    owners, n_cuts = np.empty(n_columns, np.int64), np.empty(n_columns, np.int64)
+    table = np.full((n_columns, CUTS_ROOM), math.inf)
+    for i in range(len(splits)):
+        column, rank = column_of[splits[i]], rank_of[splits[i]]
+        owners[column], n_cuts[column] = variables[splits[i]], rank + 1
+        table[column, rank] = cuts[i]
+    return owners, table, n_cuts
+
+
+@kernel
+def _write_moves(nodes: Records, column_of: Ints, rank_of: Ints, program: _Program) -> None:
+    places, n_moves = np.zeros(MOST_NODES, np.uint8), 0
+    for tree in range(len(program.bounds) - 1):
+        root, n_places = program.bounds[tree, 0], 1
+        for at in range(root, program.bounds[tree + 1, 0]):
+            node, place = nodes[at], places[at - root]
+            if node["kind"] == LEAF:
+                program.values[root + place] = node[LEAF_VALUE]
+                continue
+            places[node["first_child"]] = place
+            for branch in range(1, node["n_children"]):
+                move, takes_unknown = program.moves[n_moves], node["fallback"] == branch
+                places[node["first_child"] + branch] = move["child"] = n_places
+                move["parent"], move["column"] = place, column_of[at]
+                move["branch"], move["takes_unknown"] = branch, takes_unknown
+                is_factor = node["kind"] == LEVELS
+                move["table"] = program.bounds[tree, 1] + node["start"] if is_factor else -1
+                is_always = node["kind"] == BELOW and node["cut"] == -math.inf
+                move["low"] = MISSING if branch > 1 else 0 if is_always else rank_of[at] + 1
+                move["high"] = MISSING if takes_unknown else MISSING - 1
+                n_moves, n_places = n_moves + 1, n_places + 1
+        program.first_move[tree + 1] = n_moves
+
+
+@kernel
+def _add_span(
+    columns: _Columns, program: _Program, x: Floats, first: int, stop: int, totals: Floats
+) -> None:
+    ranks = np.zeros((len(columns.variables), BLOCK), np.uint8)
+    levels = np.zeros((len(columns.factors), BLOCK), np.uint32)
+    places, found = np.empty(BLOCK, np.uint8), np.empty(BLOCK, np.uint64)
+    marks = np.empty(BLOCK, np.uint8)
+    for start in range(first, stop, BLOCK):
+        end = min(start + BLOCK, stop)
+        for column in range(len(ranks)):
+            values = x[columns.variables[column]][start:end]
+            rank_values(
+                values, columns.cuts[column], columns.n_cuts[column], MISSING, found, ranks[column]
+            )
+        for column in range(len(levels)):
+            values, own = x[columns.factors[column]][start:end], levels[column]
+            for i in range(BLOCK):
+                own[i] = 0 if i >= len(values) or math.isnan(values[i]) else int(values[i]) + 1
+        for tree in range(len(program.bounds) - 1):
+            for i in range(BLOCK):
+                places[i] = 0
+            for at in range(program.first_move[tree], program.first_move[tree + 1]):
+                move = program.moves[at]
+                parent, child = move["parent"], move["child"]
+                if move["table"] < 0:
+                    codes = ranks[move["column"]]
+                    move_rows(codes, move["low"], move["high"], parent, child, places, BLOCK)
+                else:
+                    table, own = program.level_table[move["table"] :], levels[move["column"]]
+                    _mark_levels(move, table, own[: end - start], marks)
+                    move_rows(marks, 1, 1, parent, child, places, BLOCK)
+            values = program.values[program.bounds[tree, 0] :]
+            sums = totals[tree % len(totals)][start:end]
+            for i in range(len(sums)):
+                sums[i] += values[places[i]]
+
+
+@inlined
+def _mark_levels(move: Record, table: Ints, levels: Ints, marks: Ints) -> None:
+    """`levels` count from 1, with 0 for a missing value."""
+    branch = move["branch"]
+    also = UNKNOWN if move["takes_unknown"] else branch
+    for i in range(len(levels)):
+        entry = table[np.uint64(levels[i] - 1)] if levels[i] else UNKNOWN
+        marks[i] = (entry == branch) | (entry == also)
