@@ -48,6 +48,21 @@ def mark_equal(codes: Ints, start: int, code: np.uint8) -> np.uint64:
 
 
 @intrinsic
+def _read_word(typing_context: Any, codes: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _vector_at(context, builder, codes, *args[:2], ir.IntType(WORD_BITS))
+        return builder.load(address, align=1)
+
+    return types.int64(codes, types.int64), generate
+
+
+@_compiled_as(_read_word)
+def read_word(codes: Ints, start: int) -> int:
+    """Return eight consecutive bytes of a contiguous array, with the first in the lowest bits."""
+    return int(codes.ravel()[start : start + 8].view("<i8")[0])
+
+
+@intrinsic
 def _add_pair(typing_context: Any, pairs: Any, at: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         vector = ir.VectorType(ir.IntType(64), 2)

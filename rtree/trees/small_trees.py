@@ -21,8 +21,9 @@ MISSING = MOST_CUTS + 1  # as a rank
 MOST_NODES = 256
 FEWEST_ROWS = 256
 BLOCK = 1024
+TREES_AT_ONCE = 4  # added to a row's sum between its load and its store
 MOST_CELLS_PER_TASK = 2**30  # rows × nodes
-FEWEST_CELLS_FOR_THREADS = 2**23
+FEWEST_CELLS_FOR_THREADS = 2**22
 
 # The rows at `parent` go to `child` if their rank is from `low` to `high`, or for a factor if the
 # level table gives them `branch`. A first child keeps its parent's place, and so needs no move.
@@ -153,8 +154,9 @@ def _add_span(
 ) -> None:
     ranks = np.zeros((len(columns.variables), BLOCK), np.uint8)
     levels = np.zeros((len(columns.factors), BLOCK), np.uint32)
-    places, found = np.empty(BLOCK, np.uint8), np.empty(BLOCK, np.uint64)
-    marks = np.empty(BLOCK, np.uint8)
+    places, roots = np.empty((TREES_AT_ONCE, BLOCK), np.uint8), np.empty(TREES_AT_ONCE, np.int64)
+    marks, found = np.zeros(BLOCK, np.uint8), np.empty(BLOCK, np.uint64)
+    n_trees = len(program.bounds) - 1
     for start in range(first, stop, BLOCK):
         end = min(start + BLOCK, stop)
         for column in range(len(ranks)):
@@ -166,23 +168,42 @@ def _add_span(
             values, own = x[columns.factors[column]][start:end], levels[column]
             for i in range(BLOCK):
                 own[i] = 0 if i >= len(values) or math.isnan(values[i]) else int(values[i]) + 1
-        for tree in range(len(program.bounds) - 1):
-            for i in range(BLOCK):
-                places[i] = 0
-            for at in range(program.first_move[tree], program.first_move[tree + 1]):
-                move = program.moves[at]
-                parent, child = move["parent"], move["child"]
-                if move["table"] < 0:
-                    codes = ranks[move["column"]]
-                    move_rows(codes, move["low"], move["high"], parent, child, places, BLOCK)
-                else:
-                    table, own = program.level_table[move["table"] :], levels[move["column"]]
-                    _mark_levels(move, table, own[: end - start], marks)
-                    move_rows(marks, 1, 1, parent, child, places, BLOCK)
-            values = program.values[program.bounds[tree, 0] :]
-            sums = totals[tree % len(totals)][start:end]
+        for column in range(len(totals)):
+            sums, n_waiting = totals[column][start:end], 0
+            for tree in range(column, n_trees, len(totals)):
+                _place_rows(program, tree, ranks, levels, len(sums), marks, places[n_waiting])
+                roots[n_waiting], n_waiting = program.bounds[tree, 0], n_waiting + 1
+                if n_waiting == TREES_AT_ONCE or tree + len(totals) >= n_trees:
+                    _add_values(program.values, roots[:n_waiting], places, sums)
+                    n_waiting = 0
+
+
+@inlined
+def _place_rows(
+    program: _Program, tree: int, ranks: Ints, levels: Ints, n_rows: int, marks: Ints, places: Ints
+) -> None:
+    for i in range(BLOCK):
+        places[i] = 0
+    for move in program.moves[program.first_move[tree] : program.first_move[tree + 1]]:
+        column, parent, child = move["column"], move["parent"], move["child"]
+        if move["table"] < 0:
+            move_rows(ranks[column], move["low"], move["high"], parent, child, places, BLOCK)
+        else:
+            _mark_levels(move, program.level_table[move["table"] :], levels[column][:n_rows], marks)
+            move_rows(marks, 1, 1, parent, child, places, BLOCK)
+
+
+@inlined
+def _add_values(values: Floats, roots: Ints, places: Ints, sums: Floats) -> None:
+    if len(roots) < TREES_AT_ONCE:
+        for k in range(len(roots)):
+            own = values[roots[k] :]
             for i in range(len(sums)):
-                sums[i] += values[places[i]]
+                sums[i] += own[places[k, i]]
+        return
+    a, b, c, d = values[roots[0] :], values[roots[1] :], values[roots[2] :], values[roots[3] :]
+    for i in range(len(sums)):
+        sums[i] = sums[i] + a[places[0, i]] + b[places[1, i]] + c[places[2, i]] + d[places[3, i]]
 
 
 @inlined
@@ -191,5 +212,5 @@ def _mark_levels(move: Record, table: Ints, levels: Ints, marks: Ints) -> None:
     branch = move["branch"]
     also = UNKNOWN if move["takes_unknown"] else branch
     for i in range(len(levels)):
-        entry = table[np.uint64(levels[i] - 1)] if levels[i] else UNKNOWN
+        entry = table[np.uint64(int(levels[i]) - 1)] if levels[i] else UNKNOWN
         marks[i] = (entry == branch) | (entry == also)

@@ -65,7 +65,7 @@ def gradient(
         return y - 1.0 + 1.0 / (1.0 + exp(score + offset, quick))
     if distribution == BERNOULLI:
         f = score + offset
-        return y - (1.0 / (1.0 + exp(-f, quick)) if f > -LARGEST_EXPONENT else 0.0)
+        return y - (1.0 / (1.0 + exp(-f)) if f > -LARGEST_EXPONENT else 0.0)
     if distribution == POISSON:
         return y - exp(score + offset, quick)
     if distribution == ADABOOST:
@@ -92,7 +92,8 @@ def loss(
     if distribution == QUANTILE:
         return weight * alpha * (y - score - offset) if y > f else weight * (1.0 - alpha) * (f - y)
     if distribution == BERNOULLI:
-        return -weight * (y * f - (_log(1.0 + exp(f, quick), quick) if f < LARGEST_EXPONENT else f))
+        softplus = _log(1.0 + exp(f, quick), quick)
+        return -weight * (y * f - (softplus if f < LARGEST_EXPONENT else f))
     if distribution == POISSON:
         return -weight * (y * f - exp(f, quick))
     if distribution == ADABOOST:

@@ -327,6 +327,10 @@ class GbmFit(EnsembleFit):
 
     def inverse_link(self, scores: Floats) -> Floats:
         """Turn ``scores[row, column]`` into `outputs`."""
+        if self._link == "logit":  # what `LinkedSum` gives, without its slow sums along short rows
+            logit = self._to_link_factor * scores[:, 0]
+            with np.errstate(over="ignore"):
+                return (1 / (1 + np.exp([logit, -logit]))).T
         from_zero = LinkedSum(np.zeros(0), np.zeros(self.plan.n_columns), self._link)
         return from_zero.output(self._to_link_factor * scores)
 

@@ -14,13 +14,15 @@ from rtree.base.arrays import Ints
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.processor import prefetch
 from rtree.base.threads import ordered_map
-from rtree.base.vectors import add_pair
+from rtree.base.vectors import add_pair, read_word
 from rtree.growing.gradient_boosting.histogram.binning import BYTE_BINS
 
 MOST_IN_GROUP = 10  # their cells about fill the first-level cache
 # Not a power of two, which would put the first bins of all variables in the same cache set.
 CELLS_PER_BYTE_VARIABLE = BYTE_BINS + 4
+MOST_ROWS_IN_CACHE = 20_000
 ROWS_AHEAD = 24
+SPARE_ROWS = 16  # since a row's bins are read as two whole words
 
 
 class Groups(NamedTuple):
@@ -37,7 +39,7 @@ class Groups(NamedTuple):
         n_variables, n_rows = columns.shape
         n_groups = threads * math.ceil(n_variables / (MOST_IN_GROUP * threads))
         firsts = np.arange(n_groups + 1) * n_variables // n_groups
-        codes = np.empty((n_groups, n_rows, np.diff(firsts).max()), columns.dtype)
+        codes = np.zeros((n_groups, n_rows + SPARE_ROWS, np.diff(firsts).max()), columns.dtype)
 
         def fill(group: int) -> None:
             _transpose(columns[firsts[group] : firsts[group + 1]], codes[group])
@@ -49,7 +51,7 @@ class Groups(NamedTuple):
 
 @kernel
 def _transpose(columns: Ints, by_row: Ints) -> None:
-    for row in range(len(by_row)):
+    for row in range(columns.shape[1]):
         for variable in range(len(columns)):
             by_row[row, variable] = columns[variable, row]
 
@@ -87,22 +89,23 @@ def add_rows(groups: Groups, group: int, rows: Ints, pairs: Ints, cells: Ints) -
             gradient, hessian = pairs[2 * int(row)], pairs[2 * int(row) + 1]
             for k in range(len(starts)):
                 add_pair(cells, starts[k] + int(codes[row, k]), gradient, hessian)
-    elif len(starts) == MOST_IN_GROUP:
-        _add_bytes(codes, MOST_IN_GROUP, rows, pairs, cells[starts[0] :])
     else:
         _add_bytes(codes, len(starts), rows, pairs, cells[starts[0] :])
 
 
 @inlined
 def _add_bytes(codes: Ints, width: int, rows: Ints, pairs: Ints, cells: Ints) -> None:
+    is_scattered = len(codes) > MOST_ROWS_IN_CACHE and 4 * len(rows) < len(codes)
     for i in range(len(rows)):
-        ahead = int(rows[np.uint64(min(i + ROWS_AHEAD, len(rows) - 1))])
-        prefetch(codes, ahead * codes.shape[1])
-        prefetch(pairs, 2 * ahead)
-        row = rows[i]
-        first, second = pair_at(row)
-        gradient, hessian = pairs[first], pairs[second]
+        if is_scattered:
+            ahead = int(rows[np.uint64(min(i + ROWS_AHEAD, len(rows) - 1))])
+            prefetch(codes, ahead * codes.shape[1])
+            prefetch(pairs, 2 * ahead)
+        first, second = pair_at(rows[i])
+        gradient, hessian, start = pairs[first], pairs[second], int(rows[i]) * codes.shape[1]
+        # Reading the bins one by one, between the additions, takes half as long again.
+        low, high = read_word(codes, start), read_word(codes, start + 8)
         for k in range(MOST_IN_GROUP):  # a fixed count, so that the loop is unrolled
             if k < width:
-                cell = k * CELLS_PER_BYTE_VARIABLE + np.int64(codes[row, k])
-                add_pair(cells, cell, gradient, hessian)
+                code = (low if k < 8 else high) >> (k % 8 * 8) & 255
+                add_pair(cells, k * CELLS_PER_BYTE_VARIABLE + code, gradient, hessian)

@@ -78,22 +78,31 @@ def _keep(
 
 
 @subroutine
-def search_number(node: Node, cells: Ints, variable: int, direction: int, best: Record) -> None:
+def search_number(
+    node: Node, cells: Ints, variable: int, direction: int, occupied: Ints, best: Record
+) -> None:
     """Improve on `best` with a cut, trying the missing values on either side."""
-    missing = len(cells) - 1
-    has_missing, factor = cells[missing, 1] != 0, _gain_factor(node)
+    missing, n_occupied = len(cells) - 1, 0
+    for cell in range(missing):
+        occupied[np.uint64(n_occupied)] = cell
+        n_occupied += int(cells[cell, 1] != 0)
+    has_missing, factor = int(cells[missing, 1] != 0), _gain_factor(node)
     bar = best["gain"] * NEARLY / factor
+    most_left = count_of(node.hessian, node.count_bits) - node.fewest
     for missing_left in range(1 + has_missing):
         gradient, hessian = missing_left * cells[missing, 0], missing_left * cells[missing, 1]
-        for last in range(missing):
+        for i in range(n_occupied):
+            last = np.uint64(occupied[i])
             gradient, hessian = gradient + cells[last, 0], hessian + cells[last, 1]
+            if not node.fewest <= count_of(hessian, node.count_bits) <= most_left:
+                continue
             excess, divisor = _gain_parts(node, gradient, hessian)
             if excess * excess <= bar * divisor or not _is_allowed(node, hessian):
                 continue
             gain = excess * excess * factor / divisor
             if gain > best["gain"] and excess * direction <= 0:
                 side = missing_left if has_missing else NO_MISSING
-                _keep(best, gain, variable, last, side, gradient, hessian)
+                _keep(best, gain, variable, occupied[i], side, gradient, hessian)
                 bar = gain * NEARLY / factor
 
 
@@ -128,7 +137,7 @@ def weigh_levels(node: Node, cells: Ints) -> tuple[int, float, float]:
     for level in range(len(cells)):
         hessian = float(cells[level, 1] >> node.count_bits)
         excess = cells[level, 0] - mean * hessian
-        n_present += cells[level, 1] != 0
+        n_present += int(cells[level, 1] != 0)
         spread += excess * excess / max(hessian, 1.0)
     freedom = max(n_present - 1, 0)
     by_chance = max(freedom + 2 * math.sqrt(2 * freedom) - CHANCE_GAIN_OF_NUMBER, 0.0)

@@ -120,4 +120,4 @@ def _search_children(
                 if bins.level_starts[variable + 1] > bins.level_starts[variable]:
                     search_factor(node, cells, variable, order, keys, best)
                 else:
-                    search_number(node, cells, variable, plan.monotone[variable], best)
+                    search_number(node, cells, variable, plan.monotone[variable], order, best)

@@ -113,7 +113,8 @@ class Growth(NamedTuple):
 
     @classmethod
     def empty(cls, rows: Rows, plan: Plan, groups: Groups, n_shares: int) -> Self:
-        n, n_leaves, most_bins = groups.codes.shape[1], plan.n_splits + 1, groups.n_bins.max()
+        n = math.ceil(len(rows.y) / WORD_BITS) * WORD_BITS
+        n_leaves, most_bins = plan.n_splits + 1, groups.n_bins.max()
         firsts = np.arange(n_shares + 1) * math.ceil(n / BLOCK) // n_shares * BLOCK
         histograms = _aligned_pairs(plan.n_splits, groups.first_cell[-1])
         return cls(
