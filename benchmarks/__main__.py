@@ -6,7 +6,18 @@ import platform
 import warnings
 from importlib.metadata import version
 
-from benchmarks import files, forests, gbm_in_r, growth, process, textbook, tools, trees, tuning
+from benchmarks import (
+    files,
+    forests,
+    gbm,
+    gbm_in_r,
+    growth,
+    process,
+    textbook,
+    tools,
+    trees,
+    tuning,
+)
 from benchmarks.r_session import R
 from benchmarks.timing import THREADS
 from benchmarks.workloads import WORKLOADS
@@ -15,6 +26,7 @@ SUITES = {
     "forest": forests.fit_and_predict,
     "importance": forests.importance,
     "r_stream": forests.on_r_stream,
+    "gbm": gbm.fit_and_predict,
     "gbm_r_stream": gbm_in_r.on_r_stream,
     "rpart": trees.cross_validated,
     "full_tree": trees.full_tree,
@@ -31,6 +43,7 @@ SUITES = {
     "memory": process.memory,
 }
 PACKAGES = ["rtree-models", "numba", "pandas", "scikit-learn", "scikit-learn-intelex", "ydf"]
+PACKAGES += ["lightgbm", "xgboost-cpu", "catboost"]
 
 
 def main():
