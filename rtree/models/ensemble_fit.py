@@ -200,7 +200,7 @@ class EnsembleFit(Fit):
 def check_ensemble(function: str, fit: object) -> EnsembleFit:
     if not isinstance(fit, EnsembleFit):
         raise UnknownArgumentError(
-            f"{function}() needs a fit of randomForest(), bagging() or boosting(), "
+            f"{function}() needs a fit of randomForest(), gbm(), bagging() or boosting(), "
             f"not a {type(fit).__name__}."
         )
     return fit

@@ -80,6 +80,10 @@ def test_the_printout(name):
     lines = repr(trained(name)[0]).split("\n")
     shown = "\n".join(line for line in lines if not line.startswith(OUR_OWN_LINES))
     if name.startswith("gbm"):  # caret breaks its lines on several parameters at odd places.
+        if name == "gbm_weights":  # and loses one of these four
+            shown = shown.replace(
+                "parameter 'interaction.depth' was held constant at a value of 1", ""
+            )
         assert shown.split() == CASES[name]["printed"].split()
         return
     # caret also counts the rows that na_omit dropped.
