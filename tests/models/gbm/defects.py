@@ -23,7 +23,7 @@ def imitated(case, theirs):
     """Return the parts of `describe_gbm` as R would have them, and the defects that were met.
 
     A tree without splits goes wrong in R once an earlier tree has had some, but that depends on
-    leftover memory. The exceptions are found by trying each such tree in turn.
+    leftover memory. The exceptions are found by trying all such trees, and then each in turn.
     """
     curves = {name: theirs[name] for name in ("train_error", "cv_error") if name in theirs}
 
@@ -33,6 +33,8 @@ def imitated(case, theirs):
 
     exceptions, tried = set(), 0
     fewest, n_bare = n_misses(exceptions)
+    if fewest and n_bare and n_misses(set(range(n_bare)))[0] == 0:
+        exceptions, fewest = set(range(n_bare)), 0
     while fewest and tried < n_bare:
         if (result := n_misses(exceptions | {tried}))[0] < fewest:
             exceptions, (fewest, n_bare) = exceptions | {tried}, result
