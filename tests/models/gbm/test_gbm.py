@@ -215,6 +215,13 @@ def test_single_trees_add_up_to_the_fit_and_name_the_missing_branch(tmp_path):
     assert fit.leaf_counts().tolist() == [7] * 4
 
 
+def test_a_missing_branch_without_weight_is_shown_like_an_empty_one():
+    rt.set_seed(1)
+    fit = rt.gbm("amount ~ age", data=ROWS, weights=1.0 * ROWS["age"].notna(), bag_fraction=1)
+    root, *_, missing = rt.pretty_gbm_tree(fit)["Weight"]
+    assert (missing, fit.all_trees.node_weights[3]) == (root, 0)
+
+
 def test_a_file_holds_nothing_about_single_rows_unless_asked(tmp_path):
     fit = boosted(cv_folds=2)
     loaded = reloaded(fit, tmp_path)
