@@ -25,6 +25,8 @@ ALTERNATIVES = {
     "kmeans": "sklearn.cluster",
     "prcomp": "sklearn.decomposition",
     "regsubsets": "step",
+    "sigma": "fit.sigma",
+    "extractAIC": "AIC; the first row of drop1(fit) has extractAIC's own number",
     "aov": "anova(lm(...))",
     "Anova": "drop1(fit, test=...)",
     "lrtest": 'anova(small, large, test="Chisq")',

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from inspect import signature
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from rtree.base.arguments import check_choice, check_flag, check_number, checked
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, warn
+from rtree.base.messages import suggest_or_list
 from rtree.base.pairing import name_of
 from rtree.columns.coercion import as_factor
 from rtree.evaluation.outcomes import Scored, read_scored
@@ -100,6 +102,8 @@ class Roc:
         lty: int | str = 1,
         lwd: float = 1.8,
         main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
         print_auc: bool = False,
         print_auc_y: float | None = None,
         print_thres: bool | Literal["best"] = False,
@@ -115,6 +119,8 @@ class Roc:
             lty: R's line type, by name or number.
             lwd: The line's width in points.
             main: The title.
+            xlab: The title of the x axis.
+            ylab: That of the y axis.
             print_auc: Whether the area is written on the plot, besides in the legend.
             print_auc_y: The height of that text. By default, below any written before.
             print_thres: Whether to mark the threshold of the best sensitivity + specificity.
@@ -132,6 +138,8 @@ class Roc:
             None if print_auc_y is None else check_number("print_auc_y", print_auc_y, 0, 1),
             self.thresholds if marks_best else None,
             check_flag("legacy_axes", legacy_axes),
+            xlab,
+            ylab,
         )
         style = read_style(add, col, lty, lwd, main)
         return draw.plot_roc(
@@ -175,7 +183,6 @@ class RocTest:
         return format_roc_test(test, data, self.estimate, self.alternative, self.conf_level)
 
 
-@checked
 def roc(
     response: Any,
     predictor: Any = None,
@@ -187,13 +194,7 @@ def roc(
     ci: bool = True,
     quiet: bool = True,
     plot: bool = False,
-    print_auc: bool = False,
-    legacy_axes: bool = True,
-    add: bool = False,
-    col: Any = None,
-    lwd: float = 1.8,
-    main: str | None = None,
-    ax: "Axes | None" = None,
+    **options: Any,
 ) -> Roc:
     """Build a ROC curve, with pROC's numbers.
 
@@ -213,7 +214,8 @@ def roc(
             that class. "auto" goes by the medians, as pROC does, and warns when it picks ">".
         ci: Whether the printout shows DeLong's interval.
         quiet: Has no effect, since there are no messages to silence. Warnings are still given.
-        plot: Whether to draw the curve too. The remaining arguments go to `Roc.plot`.
+        plot: Whether to draw the curve too.
+        options: For `Roc.plot`.
 
     >>> import rtree as rt
     >>> rt.roc(["no", "no", "yes", "no", "yes"], [0.1, 0.2, 0.3, 0.4, 0.5])
@@ -221,6 +223,11 @@ def roc(
     Area under the curve: 0.8333
     95% CI: 0.3714-1 (DeLong)
     """
+    for option in options:
+        known = [*signature(roc).parameters][:-1] + [*signature(Roc.plot).parameters][1:]
+        if option not in known:
+            hint = suggest_or_list(option, known)
+            raise UnknownArgumentError(f"roc() has no argument {option!r}.{hint}")
     if is_formula(response) and (predictor is None or data is None):
         response, predictor = _from_formula(response, predictor if data is None else data)
     elif predictor is None or data is not None:
@@ -234,15 +241,7 @@ def roc(
     name = name_of(predictor, "predictor") if scored.named_class is None else "probability"
     curve = Roc(ranking, scored.response, event, way, name, scored.row_labels, check_flag("ci", ci))
     if check_flag("plot", plot):
-        curve.plot(
-            ax=ax,
-            add=add,
-            col=col,
-            lwd=lwd,
-            main=main,
-            print_auc=print_auc,
-            legacy_axes=legacy_axes,
-        )
+        curve.plot(**options)
     return curve
 
 

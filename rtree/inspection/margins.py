@@ -43,7 +43,7 @@ def margin(x: Any, observed: Any = None) -> Margins:
     Args:
         x: A classifier, or a frame of votes or probabilities with a column per class. A fit
             scores its training rows: out of bag, if it is a forest or bagged trees.
-        observed: With a frame, each row's class.
+        observed: Each row's class, which a fit knows already.
 
     >>> import rtree as rt
     >>> forest = rt.randomForest("Species ~ .", data=rt.data("iris"), seed=1)
@@ -51,9 +51,14 @@ def margin(x: Any, observed: Any = None) -> Margins:
     1.0
     """
     if isinstance(x, Fit):
-        if observed is not None:
-            raise ArgumentError("A fit knows its own classes, so leave out observed.")
         votes, codes = _own_votes(x)
+        if observed is not None and not (
+            len(observed) == len(codes) and np.array_equal(_given_votes(votes, observed)[1], codes)
+        ):
+            raise ArgumentError(
+                "A fit's margins are for its training rows, but observed holds other classes. "
+                'Leave it out or, for other rows, pass predict(fit, rows, type="prob") as x.'
+            )
     else:
         votes, codes = _given_votes(as_pandas(x, "x"), observed)
     shares, rows = vote_shares(votes.to_numpy(np.float64)), np.arange(len(codes))

@@ -19,10 +19,13 @@ def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
     @checked
     @wraps(function)
     def fit_and_record(*args: Params.args, **kwargs: Params.kwargs) -> Fitted:
-        fit = function(*args, **kwargs)
-        return with_arguments(
-            fit, function, dict(zip(_defaults(function), args, strict=False)) | kwargs
+        arguments = _by_name(function, args, kwargs)
+        call: Callable[..., Fitted] = function
+        # Python's own error tells of too many unnamed arguments.
+        fit = (
+            call(*args, **kwargs) if len(arguments) < len(args) + len(kwargs) else call(**arguments)
         )
+        return with_arguments(fit, function, arguments)
 
     return fit_and_record
 
@@ -39,6 +42,20 @@ def with_arguments(fit: Fitted, function: Callable[..., Any], arguments: dict[st
     }
     given = Arguments.of(changed)
     return replace(fit, given=given, call=given.as_call(function.__name__))
+
+
+def _by_name(
+    function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> dict[str, Any]:
+    """Match as R does: in ``glm(formula, rows, family=...)``, `rows` takes the next free place."""
+    free = [name for name in _places(function) if name not in kwargs]
+    return dict(zip(free, args, strict=False)) | kwargs
+
+
+@cache
+def _places(function: Callable[..., Any]) -> list[str]:
+    parameters = inspect.signature(function).parameters
+    return [name for name, own in parameters.items() if own.kind is own.POSITIONAL_OR_KEYWORD]
 
 
 @cache

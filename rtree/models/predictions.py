@@ -5,6 +5,7 @@ import pandas as pd
 from rtree.base.arguments import check_choice
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
+from rtree.base.score_events import with_reversals
 from rtree.frame.schema import Response
 
 CLASS_TYPES = ("class", "prob", "vote")
@@ -39,7 +40,8 @@ def as_classes(codes: Ints, response: Response, index: pd.Index) -> pd.Series:
 
 def as_class_table(scores: Floats, response: Response, index: pd.Index) -> pd.DataFrame:
     """Label ``scores[row, class]``: probabilities or votes."""
-    return pd.DataFrame(scores, index=index, columns=response.dtype.categories, copy=False)
+    table = pd.DataFrame(scores, index=index, columns=response.dtype.categories, copy=False)
+    return with_reversals(table)
 
 
 def as_numbers(values: Floats, response: Response, index: pd.Index) -> pd.Series:

@@ -17,6 +17,7 @@ from rtree.frame.withheld_levels import withhold_levels
 from rtree.models.fit import Fit, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.survival import SURVIVAL_TYPES, median_times, survival_at, time_name
+from rtree.printing.matrix import RuleTable
 from rtree.printing.rules import leaf_rules, row_reasons
 from rtree.printing.tables import Printout
 from rtree.printing.tree import branch_labels, format_nodes, format_size, format_summary
@@ -374,11 +375,12 @@ class TreeFit(Fit):
         else:
             table["prediction"] = leaves.value
         is_whole = (leaves.n % 1 == 0).all()
-        return table.assign(
+        table = table.assign(
             n=leaves.n.astype(np.int64) if is_whole else leaves.n,
             cover=leaves.weight / self.statistics.weight[0],
             rule=list(rules.values()),
         )
+        return RuleTable(table)
 
     @checked
     def reasons(self, newdata: Any, *, unseen: Unseen = "warn") -> pd.Series:

@@ -8,6 +8,7 @@ from rtree.base.arguments import check_count, check_flag, checked
 from rtree.base.errors import UnknownArgumentError
 from rtree.models.pruning_path import PruningPath
 from rtree.models.single_tree import TreeFit
+from rtree.printing.matrix import RuleTable
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
 
 
@@ -54,7 +55,7 @@ def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
     'Petal.Length >= 2.45 & Petal.Width < 1.75'
     """
     check_tree("rpart_rules", x)
-    return x.rules() if check_flag("cover", cover) else x.rules().drop(columns="cover")
+    return x.rules() if check_flag("cover", cover) else RuleTable(x.rules().drop(columns="cover"))
 
 
 def check_tree(function: str, fit: object) -> None:

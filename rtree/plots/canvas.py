@@ -134,3 +134,9 @@ def wide_font_families() -> list[str]:
 def _installed_cjk_families() -> list[str]:
     installed = set(font_manager.get_font_names())
     return [family for family in _CJK_FAMILIES if family in installed]
+
+
+def titled(ax: Axes, main: str | None) -> Axes:
+    if main is not None:
+        ax.set_title(plain(main))
+    return ax

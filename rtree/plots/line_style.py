@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from rtree.base.arguments import check_choice, check_count, check_flag, check_number
 from rtree.base.errors import ArgumentError
-from rtree.plots.canvas import new_axes, plain
+from rtree.plots.canvas import new_axes, titled
 from rtree.plots.r_colours import r_colour
 
 LINE_TYPES = {
@@ -36,10 +36,7 @@ class Style(NamedTuple):
             if not plt.get_fignums():
                 raise ArgumentError("add=True needs an open plot. Draw one first, or pass ax=.")
             ax = plt.gca()
-        ax = new_axes(ax, size)
-        if self.main is not None:
-            ax.set_title(plain(self.main))
-        return ax
+        return titled(new_axes(ax, size), self.main)
 
 
 def read_style(add: bool, col: Any, lty: int | str, lwd: float, main: str | None) -> Style:

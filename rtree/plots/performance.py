@@ -23,12 +23,14 @@ _REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": "--
 
 
 class RocNotes(NamedTuple):
-    """What pROC can write beside a curve, and its choice of x axis."""
+    """What pROC can write beside a curve, and its choice of axes."""
 
     auc: float | None = None
     auc_height: float | None = None
     thresholds: Floats | None = None
     legacy_axes: bool = True
+    xlab: str | None = None
+    ylab: str | None = None
 
 
 _PLAIN, _NO_NOTES = Style(), RocNotes()
@@ -57,8 +59,11 @@ def plot_roc(
     if not (style.add and ax.get_xlabel()):
         ax.set_xlabel("False alarms (1 − specificity)" if notes.legacy_axes else _SPECIFICITY)
         ax.set_ylabel(f"{plain(event)} found (sensitivity)")
+        ax.xaxis.set_gid(None if notes.legacy_axes else _SPECIFICITY)
+    titles = {"xlabel": notes.xlab, "ylabel": notes.ylab}
+    ax.set(**{axis: plain(title) for axis, title in titles.items() if title is not None})
     _finish_shares(ax, "lower right")
-    if ax.get_xlabel() == _SPECIFICITY:  # Only the ticks change, so that any curve can be added.
+    if ax.xaxis.get_gid() == _SPECIFICITY:  # Only the ticks change, so any curve can be added.
         ax.xaxis.set_major_formatter(lambda share, _: f"{1 - share:z.0%}")
     return ax
 

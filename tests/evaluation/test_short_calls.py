@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -133,3 +134,25 @@ def test_levels_leave_the_direction_to_the_column_as_in_carets_idiom():
 def test_bad_input_to_these_calls_is_explained(call, message):
     with pytest.raises(rt.RtreeError, match=message):
         call()
+
+
+def test_one_minus_a_column_is_not_taken_for_the_class_in_its_name():
+    actual = CHURN["churn"].astype(str)
+    chances = rt.predict(rt.rpart("churn ~ tenure + contract", CHURN), CHURN, type="prob")
+    area = rt.auc(actual, chances)
+    for scores, positive in ((1 - chances["No"], "Yes"), (chances["No"], "No")):
+        pred = rt.prediction(scores, actual)
+        assert pred.positive == positive
+        assert rt.performance(pred, "auc").y_values[0] == pytest.approx(area)
+        assert rt.auc(actual, scores) == pytest.approx(area)
+    assert rt.prediction(chances["No"].tail(200), actual.tail(200)).positive == "No"
+
+
+def test_roc_takes_every_option_of_its_plot():
+    _, ax = plt.subplots()
+    options = {"lty": 2, "xlab": "Spec", "ylab": "Sens", "legacy_axes": False, "ax": ax}
+    rt.roc(FLOWERS["Species"], FLOWERS["Sepal.Length"], plot=True, **options)
+    assert (ax.get_xlabel(), ax.get_ylabel(), ax.lines[0].get_ls()) == ("Spec", "Sens", "--")
+    assert ax.xaxis.get_major_formatter()(0, 0) == "100%"
+    with pytest.raises(rt.UnknownArgumentError, match="Did you mean 'direction'"):
+        rt.roc(FLOWERS["Species"], FLOWERS["Sepal.Length"], directoin="<")

@@ -127,3 +127,34 @@ def test_a_missing_name_says_what_to_use(name, advice):
 
 def test_no_name_is_both_offered_and_said_to_be_missing():
     assert not ALTERNATIVES.keys() & set(rt.__all__)
+
+
+def test_unnamed_arguments_skip_the_places_of_named_ones():
+    formula = "I(Sepal.Width > 3) ~ Petal.Width"
+    named = rt.glm(formula, data=IRIS, family="binomial")
+    assert repr(rt.glm(formula, IRIS, family="binomial")) == repr(named)
+    with pytest.raises(TypeError, match="positional"):
+        rt.randomForest("Species ~ .", IRIS, 10)
+
+
+def test_margin_takes_the_training_classes_but_no_others():
+    forest = rt.randomForest("Species ~ .", IRIS, ntree=20, seed=1)
+    pd.testing.assert_series_equal(rt.margin(forest, IRIS["Species"]), rt.margin(forest))
+    for other in (IRIS["Species"].head(50), IRIS["Species"].to_numpy()[::-1]):
+        with pytest.raises(rt.ArgumentError, match="training rows"):
+            rt.margin(forest, other)
+
+
+def test_a_grids_leading_dot_may_be_an_underscore_and_its_plot_takes_a_title():
+    fit = rt.train("Species ~ .", IRIS, "rpart", tuneGrid=rt.expand_grid(_cp=[0, 0.1]), seed=1)
+    assert fit.results["cp"].tolist() == [0, 0.1]
+    assert rt.plot(fit, main="Tuning").get_title() == "Tuning"
+
+
+@pytest.mark.parametrize("cover", [True, False])
+def test_rules_print_whole(cover):
+    rules = rt.rpart_rules(rt.rpart("Sepal.Width ~ .", IRIS, cp=0.001), cover=cover)
+    assert rules["rule"].str.len().max() > 50
+    for line, (node, rule) in zip(repr(rules).splitlines()[2:], rules["rule"].items(), strict=True):
+        assert line.startswith(str(node))
+        assert line.endswith(rule)

@@ -190,21 +190,25 @@ class TrainFit(Fit):
         return self.finalModel.summary()
 
     @checked
-    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot(
+        self, metric: str | None = None, *, main: str | None = None, ax: "Axes | None" = None
+    ) -> "Axes":
         """Draw a measure against the tuning parameter, with one standard error.
 
         If only one setting was tried, draw the final model.
         """
+        from rtree.plots.canvas import titled
         from rtree.plots.tuning import plot_tuning
 
         if self.scores is None or len(self.grid) == 1:
-            return self.finalModel.plot(ax=ax)
+            return titled(self.finalModel.plot(ax=ax), main)
         name = check_choice("metric", metric or self.metric, self.scores.measures)
         at, settings = self.scores.measures.index(name), self._settings
         errors = self.scores.deviations[:, at] / np.sqrt(np.maximum(self.scores.counts[:, at], 1))
         varied = settings.loc[:, settings.nunique() > 1].rename(columns=self._method.parameters)
         title = f"{name}, {self.resampling}"
-        return plot_tuning(varied, self.scores.means[:, at], errors, self.best, title, ax)
+        ax = plot_tuning(varied, self.scores.means[:, at], errors, self.best, title, ax)
+        return titled(ax, main)
 
     def __repr__(self) -> str:
         lines = text.format_heading(self._method.label, self.n_rows, self._n_inputs, self.classes)

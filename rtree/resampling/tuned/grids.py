@@ -43,7 +43,7 @@ def read_grid(given: Any, method: Method) -> Grid:
         raise ArgumentError("tuneGrid must be a data frame of settings, as from expand_grid().")
     # R scripts write .mtry and n.trees.
     columns = {
-        str(name).lstrip(".").replace(".", "_"): np.ravel(np.array(own, object)).tolist()
+        str(name).lstrip("._").replace(".", "_"): np.ravel(np.array(own, object)).tolist()
         for name, own in given.items()
     }
     if not method.parameters and list(columns) == ["parameter"]:
