@@ -18,6 +18,9 @@ LEAK_AUC, CERTAIN_AUC, FEWER_ERRORS = 0.96, 0.99, 3
 LEAK_SHARE, LEAK_SHARE_IF_MISSING, PURITY, FEWEST_CUSTOMERS = 0.25, 0.1, 0.99, 15
 # An honest predictor nears certainty by degrees. A leak's next values are this mixed, or more.
 MIXED = 0.8
+# Values that prove the outcome are no leak if an ordinary column picks out the same rows this well.
+# Only the strongest columns are asked.
+CONFIRMING_AUC, MOST_CONFIRMING = 0.9, 30
 MOST_BINS = 30
 CLEAR_EFFECT = 3  # standard errors
 
@@ -30,25 +33,36 @@ class Sample(NamedTuple):
     folds: Ints
 
 
+class _Proof(NamedTuple):
+    """Rows whose values in one column give their class away."""
+
+    rows: Flags
+    in_class: Flags
+    share: float  # of the class
+    is_by_absence: bool
+
+
 def find_leaks(columns: Mapping[str, Column], sample: Sample) -> dict[str, str]:
     """Return the likely leaks, each with the reason."""
     is_event, groups, folds = sample
     # Values that only the common class has are ordinary, as with a contract that binds.
     classes = [is_event] * bool(is_event.mean() < 0.7) + [~is_event] * bool(is_event.mean() > 0.5)
-    areas, shares, reasons = {}, {}, {}
+    areas, proofs, reasons = {}, {}, {}
     for name, column in columns.items():
         parts, is_factor = np.atleast_2d(column.values), column.has_levels
         areas[name] = max(cross_validated_auc(x, is_factor, is_event, folds) for x in parts)
-        shares[name] = max(_share_proved(x, is_factor, c, groups) for x in parts for c in classes)
-    ordinary = max((a for name, a in areas.items() if a < LEAK_AUC and not shares[name]), default=0)
-    least = np.clip(1 - (1 - ordinary) / FEWER_ERRORS, LEAK_AUC, CERTAIN_AUC)
+        proofs[name] = [p for x in parts for c in classes for p in _proofs(x, is_factor, c, groups)]
+    ordinary = [name for name, area in areas.items() if area < LEAK_AUC and not proofs[name]]
+    best = max((areas[name] for name in ordinary), default=0)
+    least = np.clip(1 - (1 - best) / FEWER_ERRORS, LEAK_AUC, CERTAIN_AUC)
+    others = [columns[name] for name in sorted(ordinary, key=areas.__getitem__, reverse=True)]
     for name, area in areas.items():
         if area >= least:
             reasons[name] = f"On its own it predicts the outcome with an AUC of {area:.3f}."
-        elif shares[name]:
+        elif shares := [p.share for p in proofs[name] if not _is_confirmed(p, others, folds)]:
             reasons[name] = (
                 "Some of its values, or their absence, all but prove the outcome, for "
-                f"{shares[name]:.0%} of the rows that have that outcome."
+                f"{max(shares):.0%} of the rows that have that outcome."
             )
     return reasons
 
@@ -78,21 +92,41 @@ def cross_validated_auc(values: Floats, is_factor: bool, is_event: Flags, folds:
     return rank_scores(rates.ravel()[cells], is_event).auc()
 
 
-def _share_proved(values: Floats, is_factor: bool, in_class: Flags, groups: Ints) -> float:
-    """Return the share of a class whose values give it away, or 0 if that is too few to tell."""
+def _proofs(values: Floats, is_factor: bool, in_class: Flags, groups: Ints) -> list[_Proof]:
     is_missing = np.isnan(values)
-    sets = [(is_missing, LEAK_SHARE_IF_MISSING), (~is_missing, LEAK_SHARE_IF_MISSING)]
     find = _pure_levels if is_factor else _pure_ends
-    sets += [(rows, LEAK_SHARE) for rows in find(values, in_class)]
-    shares = [
-        share
-        for rows, least in sets
-        if (share := np.count_nonzero(rows & in_class) / in_class.sum()) >= least
+    sets = [(is_missing, True), (~is_missing, True)]
+    sets += [(rows, False) for rows in find(values, in_class)]
+    return [
+        _Proof(rows, in_class, float(share), is_by_absence)
+        for rows, is_by_absence in sets
+        if (share := np.count_nonzero(rows & in_class) / in_class.sum())
+        >= (LEAK_SHARE_IF_MISSING if is_by_absence else LEAK_SHARE)
         and in_class[rows].mean() >= PURITY
         and in_class[~rows].sum() <= MIXED * np.count_nonzero(~rows)
         and len(np.unique(groups[rows])) >= FEWEST_CUSTOMERS
     ]
-    return float(max(shares, default=0))
+
+
+def _is_confirmed(proof: _Proof, others: list[Column], folds: Ints) -> bool:
+    """Say whether another column also finds the proved rows to be the clearest of their class.
+
+    What is recorded after the outcome falls on clear and doubtful cases alike.
+    """
+    proved, rest = proof.in_class & proof.rows, proof.in_class & ~proof.rows
+    if proof.is_by_absence or np.count_nonzero(rest) < FEWEST_CUSTOMERS:
+        return False
+
+    def errors(values: Floats, is_factor: bool, members: Flags) -> float:
+        rows = members | ~proof.in_class
+        return 1 - cross_validated_auc(values[rows], is_factor, members[rows], folds[rows])
+
+    return any(
+        (own := errors(x, other.has_levels, proved)) <= 1 - CONFIRMING_AUC
+        and FEWER_ERRORS * own <= errors(x, other.has_levels, rest)
+        for other in others[:MOST_CONFIRMING]
+        for x in np.atleast_2d(other.values)
+    )
 
 
 def _pure_levels(values: Floats, in_class: Flags) -> Iterator[Flags]:

@@ -133,3 +133,17 @@ def test_levels_that_could_be_people_keep_their_effect_but_are_not_shown():
     assert not any(label in everything_on(result) for label in labels)
     assert result.importance.index[0] == "x7"
     assert result.comparison.loc["glm", "auc"] == pytest.approx(named.comparison.loc["glm", "auc"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_certain_values_are_honest_if_another_column_picks_out_the_same_rows(seed):
+    rng, n = np.random.default_rng(seed), 1000
+    size = rng.normal(size=n)
+    is_large = size > 0.9
+    costly = is_large | (rng.random(n) < 0.25)
+    columns = {
+        "large": column(is_large),
+        "weight": column(size + rng.normal(size=n) / 2),
+        "refunded": column(costly & (rng.random(n) < 0.4)),
+    }
+    assert set(find_leaks(columns, Sample(costly, np.arange(n), np.arange(n) % 4))) == {"refunded"}
