@@ -2,9 +2,10 @@
 
 import math
 import sys
+from collections.abc import Sequence
 
 from rtree.sql.layouts import Layout
-from rtree.sql.syntax import NULL, Sql
+from rtree.sql.syntax import NULL, Sql, chain
 
 LOG_OF_LARGEST = math.log(sys.float_info.max)
 # Anything smaller rounds to zero.
@@ -34,6 +35,29 @@ class Arithmetic:
 
     def multiply(self, a: Sql, b: Sql) -> Sql:
         return self._known(self._in_range(a, "*", b))
+
+    def weighted_sum(self, terms: Sequence[tuple[float, Sql]]) -> tuple[Sql, float]:
+        """Return a sum of coefficient × value, and the power of two by which it is scaled.
+
+        Scaling loses no digit, and keeps the additions from overflowing.
+        """
+        scale = 0.5 ** len(terms).bit_length() if self.dialect.guards_range else 1.0
+        return self._known(chain("+", [self._times(c, x, scale) for c, x in terms])), scale
+
+    def _times(self, coefficient: float, x: Sql, scale: float) -> Sql:
+        sql, factor = self.sql, self.sql.operand(coefficient * scale)
+        if not self.dialect.guards_range or not coefficient:
+            return f"{factor} * {x}"
+        largest, smallest = sys.float_info.max, math.ulp(0) / scale
+        branches = [
+            (f"ABS({x}) {operator} {sql.number(limit / abs(coefficient))}", result)
+            for operator, limit, result in [
+                (">", largest, f"SIGN({x}) * {factor} * {self.infinity}"),
+                ("<", smallest, self.zero),
+            ]
+            if 0 < limit / abs(coefficient) < math.inf
+        ]
+        return sql.case(branches, f"{factor} * {x}")
 
     def divide(self, a: Sql, b: Sql, may_be_zero: bool = True) -> Sql:
         if not may_be_zero:

@@ -11,11 +11,12 @@ from rtree.columns.column import SECONDS_PER_DAY, HeldAs
 from rtree.formulas.operators import CONSTANTS
 from rtree.formulas.syntax import Name
 from rtree.frame.schema import Schema, node_of
+from rtree.sql.arithmetic import Arithmetic
 from rtree.sql.columns import LARGEST_SINGLE, Columns
 from rtree.sql.expressions import Translator, Value, without_wrapping
 from rtree.sql.layouts import Layout
 from rtree.sql.levels import Matching, match_column, match_number, match_text
-from rtree.sql.syntax import NEVER, Sql, any_of, chain
+from rtree.sql.syntax import NEVER, Sql, any_of
 from rtree.sql.unknown_types import check_types
 from rtree.trees.conditions import Condition, LevelSet, Range, Terms
 
@@ -78,7 +79,8 @@ class Tests:
             value = self._value(subject, not predictor.held_as and _is_single(cut))
             kind = predictor.kind
         else:
-            value, kind = self._subject(subject), "numeric"
+            value, scale = self._sum(subject)
+            cut, kind = cut * scale, "numeric"
         if cut == math.inf and keeps_cut_below:  # parts the rows with a value from those without
             return NEVER if is_low else f"{value.sql} IS NOT NULL"
         if kind in ("date", "datetime"):
@@ -90,12 +92,13 @@ class Tests:
         return f"{value.sql} {operator} {self.sql.operand(cut)}"
 
     def _subject(self, subject: int | Terms) -> Value:
-        if isinstance(subject, int):
-            return self._value(subject, False)
-        values = [(c, self._value(variable, False)) for c, variable in subject]
-        total = chain("+", [f"{self.sql.operand(c)} * {value.sql}" for c, value in values])
-        is_exact = all(value.is_exact for _, value in values)
-        return Value(self.sql.dialect.without_nan.format(x=total), is_exact=is_exact)
+        return self._value(subject, False) if isinstance(subject, int) else self._sum(subject)[0]
+
+    def _sum(self, terms: Terms) -> tuple[Value, float]:
+        """Return an oblique split's sum, and the factor by which it is scaled."""
+        values = [(c, self._value(variable, False)) for c, variable in terms]
+        total, scale = Arithmetic(self.layout).weighted_sum([(c, own.sql) for c, own in values])
+        return Value(total, is_exact=all(own.is_exact for _, own in values)), scale
 
     def _column_of(self, variable: int) -> tuple[str, HeldAs] | None:
         """Return the name and type of the column that a predictor is, but for ``factor()``."""

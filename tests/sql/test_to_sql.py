@@ -140,6 +140,15 @@ def test_formula_expressions(term):
     assert_agrees(fit, frame)
 
 
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e3])
+def test_an_oblique_split_on_values_at_the_ends_of_the_range(unit):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 2)) * unit, columns=["a", "b"])
+    fit = rt.oblique_tree("y ~ a + b", data=frame.assign(y=frame["a"] > frame["b"]))
+    assert len(fit.tree.terms)
+    ends = [0, 5e-324, -1e-322, 1, 1.7e308, -1.6e308, 1e305, np.inf, np.nan]
+    assert_agrees(fit, pd.DataFrame([(a, b) for a in ends for b in ends], columns=["a", "b"]))
+
+
 def test_a_cut_on_a_logarithm_keeps_the_value_that_it_was_made_from():
     frame = pd.DataFrame({"x": [1, 10, 100, 1000, 2000, 3000] * 5, "y": list("aaaabb") * 5})
     assert_agrees(rt.c45("y ~ log10(x)", data=frame), frame)
