@@ -187,6 +187,11 @@ def as_labels(column: Column) -> Column:
         return column
     if column.values.ndim > 1:
         raise DataError("A matrix cannot be read as levels. Give one column.")
+    if column.has_lost_digits:
+        raise DataError(
+            "Whole numbers past 2^53 lose their last digits as numbers, so different ones would "
+            "be one level. Make the column a Categorical or text."
+        )
     codes, distinct = pd.factorize(column.values, sort=True)
     values: list[Any]
     if column.kind == "logical":

@@ -56,6 +56,12 @@ class Column(NamedTuple):
     def has_levels(self) -> bool:
         return self.kind in ("factor", "text")
 
+    @property
+    def has_lost_digits(self) -> bool:
+        """Whether it has whole numbers so long that neighbours are the same double."""
+        is_whole = self.kind == "numeric" and self.held_as == "integer"
+        return is_whole and bool(np.any(np.abs(self.values) >= 2.0**53))
+
     def per_level(self, table: Any) -> Floats:
         """Return each row's entry of `table`, which has one per level."""
         codes = np.where(np.isnan(self.values), -1, self.values).astype(np.intp)

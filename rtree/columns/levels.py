@@ -24,7 +24,7 @@ from rtree.columns.coercion import (
     used_codes,
 )
 from rtree.columns.column import Column, HeldAs, read_values
-from rtree.rcompat.labels import label_of
+from rtree.rcompat.labels import label_of, typed_label
 
 _INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 # The types in the fit and in new data between which a number changes its label.
@@ -91,6 +91,27 @@ def relabel(column: Column, labels: Sequence[str]) -> Column:
     levels = tuple(dict.fromkeys(labels))
     values = column.per_level(match_labels(labels, levels))
     return column._replace(values=values, levels=levels, originals=(), held_as="")
+
+
+def shown_levels(column: Column) -> tuple[str, ...]:
+    """Return the levels as a fit holds them, with integers in full. Either spelling matches."""
+    if column.held_as != "integer" or not column.originals:
+        return column.levels
+    return tuple(map(typed_label, column.originals))
+
+
+def spelled_like(labels: Column, other: Column) -> Column:
+    """Spell text such as "100000" as the level of `other` that is the same number."""
+    if labels.kind != "text" or other.held_as != "integer":
+        return labels
+    return relabel(labels, list(map(_meaning, labels.levels)))
+
+
+def labelled_as_numbers(column: Column, held_as: HeldAs) -> Column:
+    """Spell levels that were numbers in the fit as they were then, though they now are text."""
+    labels = tuple(map(_value_meaning, column.levels))
+    respelled = column if labels == column.levels else relabel(column, labels)
+    return respelled._replace(held_as=held_as)
 
 
 def code_levels(

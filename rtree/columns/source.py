@@ -185,7 +185,7 @@ class Source:
                 "Rename or drop the extra ones."
             )
         column = read_column(self.array(position), name, as_levels)
-        if as_levels and column.is_integer and np.any(np.abs(column.values) >= 2.0**53):
+        if as_levels and column.has_lost_digits:
             # As doubles, neighbouring account numbers would be the same level.
             return read_column(pd.Categorical(self.array(position)), name)
         return column

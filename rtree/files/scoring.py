@@ -51,6 +51,7 @@ def score_file(
     response = fit.response
     sort_class = None if sort is None else response.code(sort)
     check_tells_rows_apart(fit, is_sorting=sort is not None)
+    as_text = [*as_text, *_long_integer_columns(fit)]
     opened = open_file(file, options, dict.fromkeys(as_text, "character"), fit.schema)
     table, needed = opened.table, _columns_needed(fit)
     newdata = opened.frame(name for name in table.columns if name in needed)
@@ -93,6 +94,18 @@ def _columns_needed(fit: Fit) -> set[str]:
     terms = [node_of(fit.schema.predictors[at]) for at in fit.variables_used]
     terms += map(parse, fit.schema.offsets)
     return {name for term in terms for name in names_in(term)} - fit.schema.memory.constants.keys()
+
+
+def _long_integer_columns(fit: Fit) -> list[str]:
+    """Return the columns that a term makes levels of, and that would lose digits as numbers."""
+    inputs = fit.schema.memory.inputs
+    return [
+        name
+        for own in fit.schema.predictors
+        if own.expression and any(re.search(r"\d{16}", level) for level in own.levels)
+        for name in names_in(node_of(own))
+        if name in inputs and inputs[name].held_as == "integer"
+    ]
 
 
 def _predictions(

@@ -19,7 +19,7 @@ from rtree.columns.coercion import (
     with_levels,
 )
 from rtree.columns.column import Column
-from rtree.columns.levels import relabel
+from rtree.columns.levels import relabel, spelled_like
 from rtree.formulas.number_functions import Remember, is_set, one_column, whole_number
 from rtree.formulas.operators import check_lengths, in_common_levels, logical
 
@@ -100,7 +100,7 @@ def factor(
 ) -> Column:
     is_ordered = is_set(ordered, x.ordered)
     if levels is not None:
-        chosen = labels_of(levels)
+        chosen = labels_of(spelled_like(levels, x))
         if len(set(chosen)) < len(chosen):
             raise FormulaError("levels repeats a value.")
         result = with_levels(as_labels(x), chosen)
@@ -137,7 +137,7 @@ def relevel(x: Column, ref: Column, *, remember: Remember) -> Column:
 
     def learn() -> Column:
         if ref.has_levels:
-            wanted = labels_of(ref)
+            wanted = labels_of(spelled_like(ref, levelled))
         else:
             position = whole_number(ref, "ref", 1)
             wanted = list(levelled.levels[position - 1 : position]) if position > 0 else []

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -28,6 +28,8 @@ class Function:
     settings: tuple[str, ...] = ()
     # Whether it sums up all rows. New data then get the value that the fit found.
     summarises: bool = False
+    # Whether it takes the values of its rows as labels.
+    reads_labels: bool = False
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -115,6 +117,9 @@ def _summary(statistic: Callable[[Floats], float], keeps_dates: bool = False) ->
 
 
 _SAME_IN_NUMPY = "abs sqrt exp expm1 log2 log10 log1p sin cos tan sinh cosh tanh floor trunc sign"
+_OF_LABELS = (
+    "as.character as.factor factor C ordered as.ordered droplevels relevel interaction substr nchar"
+)
 _NUMPY_NAMES = {
     **{name: name for name in _SAME_IN_NUMPY.split()},
     **{name: name for name in ("ceil", "square", "cbrt", "arcsin", "arccos", "arctan")},
@@ -192,4 +197,5 @@ FUNCTIONS: dict[str, Function] = {
     "substr": Function(factors.substring, ("start", "stop")),
     "nchar": Function(factors.count_characters),
 }
+FUNCTIONS |= {name: replace(FUNCTIONS[name], reads_labels=True) for name in _OF_LABELS.split()}
 FUNCTIONS |= {alias: FUNCTIONS[name] for alias, name in _ALIASES.items()}

@@ -10,6 +10,7 @@ from rtree.base.limits import MAX_LEVELS
 from rtree.base.messages import listing
 from rtree.columns.coercion import as_labels, conform, match_labels
 from rtree.columns.column import SECONDS_PER_DAY, Column
+from rtree.columns.levels import spelled_like
 from rtree.rcompat.collation import collate
 
 DATES = ("date", "datetime")
@@ -145,6 +146,7 @@ def _comparable(left: Column, right: Column, by_order: bool) -> list[Floats]:
         return _in_seconds(left, right)
     if not (left.has_levels or right.has_levels):
         return [left.values, right.values]
+    sides = left, right = spelled_like(left, right), spelled_like(right, left)
     if not by_order:
         return in_common_levels(left, right)[0]
     ranking = next((side.levels for side in sides if side.ordered), None)

@@ -11,7 +11,7 @@ from rtree.base.errors import DataError, FormulaError, RtreeError
 from rtree.base.messages import counted, suggest
 from rtree.columns.coercion import as_labels, conform, numbers_if_meant, used_codes, without_blanks
 from rtree.columns.column import Column, as_array, read_column
-from rtree.columns.levels import code_levels, fold, note_unseen, respell_levels
+from rtree.columns.levels import code_levels, fold, labelled_as_numbers, note_unseen, respell_levels
 from rtree.columns.source import Source
 from rtree.formulas.functions import FUNCTIONS, Function
 from rtree.formulas.operators import CONSTANTS, apply_binary, apply_unary
@@ -140,9 +140,10 @@ class Scope:
 
     def _call(self, node: Call, function: Function, per_row: bool) -> Column:
         positional, named = function.bind(node)
-        values = [self._evaluate(argument, per_row) for argument in positional]
+        read = self._as_labels if function.reads_labels else self._evaluate
+        values = [read(argument, per_row) for argument in positional]
         settings = {
-            name: self._evaluate(argument, per_row and name not in function.settings)
+            name: read(argument, per_row and name not in function.settings)
             for name, argument in named.items()
         }
         compute = partial(function.compute, *values, **settings)
@@ -153,6 +154,14 @@ class Scope:
         if learned and learned.has_levels:
             note_unseen(as_labels(settings["x"]), result.values, spell(named["x"]), self.novelties)
         return result
+
+    def _as_labels(self, node: Node, per_row: bool) -> Column:
+        """Like `_evaluate`, but a column of long integers keeps all its digits, as levels."""
+        column = self._evaluate(node, per_row)
+        if isinstance(node, Name) and node.name in self.source.positions and column.has_lost_digits:
+            exact = self.source.read(node.name, as_levels=True)
+            return exact if exact.has_levels else column
+        return column
 
     def _remember(self, node: Call, learn: Callable[[], Column]) -> Column:
         key = spell(node, exact=True)
@@ -186,7 +195,8 @@ class Scope:
         return self._inputs[name]
 
     def _read_input(self, name: str) -> Column:
-        column = self.source.read(name)
+        noted = self.memory.inputs.get(name)
+        column = self.source.read(name, as_levels=noted is not None and noted.kind == "factor")
         if self.fitting:
             return self._note_input(name, numbers_if_meant(column, name))
         if name not in self.memory.inputs:  # R records no type for the columns inside a term.
@@ -196,6 +206,8 @@ class Scope:
         column = conform(column, fitted.kind, name, fitted.held_as)
         if not column.has_levels:
             column = column._replace(held_as=fitted.held_as)
+        elif fitted.held_as in ("integer", "double") and column.held_as != "float32":
+            column = labelled_as_numbers(column, fitted.held_as)
         if fitted.ordered:
             return fitted._replace(
                 values=code_levels(

@@ -10,6 +10,7 @@ from rtree.base.errors import warn
 from rtree.base.messages import listing
 from rtree.columns.coercion import as_factor, check_level_count
 from rtree.columns.column import Column
+from rtree.columns.levels import shown_levels
 from rtree.formulas.scope import Scope
 from rtree.formulas.spelling import variable_name
 from rtree.formulas.syntax import Name, Node
@@ -42,7 +43,7 @@ def read_predictors(
             kind = "factor"
         predictor = Predictor(
             variable_name(node),
-            column.levels,
+            shown_levels(column),
             column.ordered,
             kind,
             expression_of(node),

@@ -14,7 +14,7 @@ from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import DataError
 from rtree.columns.coercion import as_factor, as_labels
 from rtree.columns.column import Column
-from rtree.columns.levels import find_level, fold
+from rtree.columns.levels import find_level, fold, shown_levels
 from rtree.formulas.scope import Memory
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.model_frame import replay
@@ -53,7 +53,7 @@ def restore_levels(schema: Schema, data: Any) -> Schema:
             column = as_labels(scope.variable(node_of(own)))
             if column.kind == "text" or len(column.levels) != len(own.levels):
                 column = as_factor(column._replace(values=column.values[rows]), own.name)
-            predictors[position] = _restored(own, column.levels)
+            predictors[position] = _restored(own, shown_levels(column))
     return replace(schema, predictors=tuple(predictors))
 
 

@@ -32,6 +32,12 @@ def label_of(value: object) -> str:
     return str(value).removesuffix(" 00:00:00")
 
 
+def typed_label(value: object) -> str:
+    """Like `label_of`, for display: R writes an integer, unlike a double, as 100000."""
+    is_integer = isinstance(value, Integral) and not isinstance(value, bool)
+    return str(value) if is_integer else label_of(value)
+
+
 def quote_name(name: str) -> str:
     """Put a name in backticks if R needs them."""
     is_plain = NAME.fullmatch(name) and name not in RESERVED and name[0] != "_"

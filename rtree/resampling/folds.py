@@ -11,7 +11,7 @@ from rtree.base.arguments import check_count, check_flag, check_number, checked
 from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import ArgumentError, LimitError
 from rtree.base.pairing import row_labels
-from rtree.columns.column import Column
+from rtree.columns.column import Column, as_array
 from rtree.rcompat.random import draw_positions, sample
 from rtree.resampling.strata import caret_strata, read_labels, refuse_missing
 
@@ -114,7 +114,10 @@ def groupKFold(group: Any, k: int | None = None) -> Masks:
     >>> sorted(mask.tolist() for mask in rt.groupKFold(["a", "a", "b"]).values())
     [[False, False, True], [True, True, False]]
     """
-    codes, groups = pd.factorize(refuse_missing(read_labels(group, "group"), "group").values)
+    labels = refuse_missing(read_labels(group, "group"), "group")
+    codes, groups = pd.factorize(
+        as_array(group, "group") if labels.has_lost_digits else labels.values
+    )
     k = check_count("k", len(groups) if k is None else k, 2)
     if k > len(groups):
         raise ArgumentError(f"k is {k}, but group has only {len(groups)} groups. Lower it.")

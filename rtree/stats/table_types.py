@@ -8,7 +8,7 @@ import pandas as pd
 
 from rtree.base.errors import DataError
 from rtree.printing.tables import format_named_texts, format_text_matrix
-from rtree.rcompat.labels import label_of
+from rtree.rcompat.labels import typed_label
 from rtree.rcompat.number_format import format_numbers, r_round
 
 
@@ -113,7 +113,7 @@ def _numbers(values: np.ndarray) -> np.ndarray:
 def _format_table(cells: np.ndarray, axes: list[pd.Index]) -> str:
     titles = ["" if axis.name is None else str(axis.name) for axis in axes]
     labels = [
-        [("<NA>" if way < 2 else "NA") if pd.isna(value) else label_of(value) for value in axis]
+        [("<NA>" if way < 2 else "NA") if pd.isna(value) else typed_label(value) for value in axis]
         for way, axis in enumerate(axes)
     ]
     if cells.ndim == 1:
