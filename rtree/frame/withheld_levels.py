@@ -15,7 +15,7 @@ from rtree.base.errors import DataError
 from rtree.columns.coercion import as_factor, as_labels
 from rtree.columns.column import Column
 from rtree.columns.levels import find_level, fold, shown_levels
-from rtree.formulas.scope import Memory
+from rtree.formulas.scope import Memory, Scope
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.model_frame import replay
 from rtree.frame.schema import Predictor, Schema, node_of
@@ -50,11 +50,25 @@ def restore_levels(schema: Schema, data: Any) -> Schema:
     predictors = list(schema.predictors)
     for position, own in enumerate(predictors):
         if own.withholds_levels:
-            column = as_labels(scope.variable(node_of(own)))
-            if column.kind == "text" or len(column.levels) != len(own.levels):
-                column = as_factor(column._replace(values=column.values[rows]), own.name)
-            predictors[position] = _restored(own, shown_levels(column))
+            labels = _other_labels(own, scope, rows)
+            if len(labels) > len(withheld_codes(own)):
+                raise DataError(
+                    f"{own.name} has more levels in data than it had in the fit. "
+                    "Pass the rows that the model was fitted on."
+                )
+            predictors[position] = _filled(own, labels)
     return replace(schema, predictors=tuple(predictors))
+
+
+def label_from_data(predictor: Predictor, scope: Scope) -> Predictor:
+    """Give withheld levels the data's other labels, for display. The model treats all alike."""
+    if not predictor.withholds_levels:
+        return predictor
+    return _filled(predictor, _other_labels(predictor, scope, slice(None)))
+
+
+def withheld_codes(predictor: Predictor) -> list[int]:
+    return [code for code in range(len(predictor.levels)) if _is_withheld(predictor, code)]
 
 
 def merge_levels(one: Predictor, other: Predictor) -> Predictor | None:
@@ -116,16 +130,21 @@ def _withheld(predictor: Predictor, is_used: Flags) -> Predictor:
     )
 
 
-def _restored(predictor: Predictor, found: tuple[str, ...]) -> Predictor:
-    levels = list(predictor.levels)
-    free = [code for code in range(len(levels)) if _is_withheld(predictor, code)]
-    known = set(levels)
-    labels = [label for label in found if label not in known]
-    if len(labels) > len(free):
-        raise DataError(
-            f"{predictor.name} has more levels in data than it had in the fit. "
-            "Pass the rows that the model was fitted on."
-        )
+def _other_labels(predictor: Predictor, scope: Scope, rows: Ints | slice) -> list[str]:
+    """Return the labels in the data that stand for none of the predictor's levels."""
+    column = as_labels(scope.variable(node_of(predictor)))
+    if column.kind == "text" or len(column.levels) != len(predictor.levels):
+        column = as_factor(column._replace(values=column.values[rows]), predictor.name)
+    is_value = bool(column.originals)
+    return [
+        label
+        for label in shown_levels(column)
+        if find_level(label, predictor.levels, is_value) is None
+    ]
+
+
+def _filled(predictor: Predictor, labels: list[str]) -> Predictor:
+    levels, free = list(predictor.levels), withheld_codes(predictor)
     for code, label in zip(free, labels, strict=False):
         levels[code] = label
     return predictor._replace(

@@ -15,6 +15,7 @@ from rtree.columns.source import Source
 from rtree.frame.decoding import decoded
 from rtree.frame.rows import check_weights, read_numbers
 from rtree.frame.schema import Predictor
+from rtree.frame.withheld_levels import label_from_data, withheld_codes
 from rtree.models.fit import Fit, check_fit
 
 if TYPE_CHECKING:
@@ -86,6 +87,9 @@ def partialPlot(
         )
     shown: Any = check_choice("scale", scale or fit.dependence_scale, ("logit", "prob"))
     rows, weights = _rows_to_average(fit, pred_data, variables, w)
+    if pred_data is not None:
+        scope = fit.schema.open(pred_data, "pred_data")
+        predictors = [label_from_data(predictor, scope) for predictor in predictors]
     if which_class is not None:
         code = response.code(which_class)
     else:
@@ -235,7 +239,9 @@ def _rows_to_average(
 
 def _grid(predictor: Predictor, known: Floats, n_pt: int | None, default: int) -> Floats:
     if predictor.kind in ("factor", "logical"):
-        return np.arange(len(predictor.levels) or 2, dtype=np.float64)
+        codes = np.arange(len(predictor.levels) or 2, dtype=np.float64)
+        shown = np.delete(codes, withheld_codes(predictor))
+        return shown if len(shown) else codes
     if not len(known):
         raise DataError(f"{predictor.name!r} is missing in every row, so it has no range to show.")
     if n_pt is None:

@@ -208,3 +208,16 @@ def test_a_pickled_estimator_holds_no_rows():
 
 def test_a_pickled_fit_holds_no_column_that_it_did_not_read():
     assert b"example.org" not in pickle.dumps(rt.rpart("y ~ age", staff()))
+
+
+@pytest.mark.parametrize("name", ["plan", "region"])
+def test_a_loaded_models_partial_plot_takes_withheld_labels_from_the_data(name, tmp_path):
+    plans = pd.Categorical(["a"] * 30 + ["b"] * 30, categories=["a", "old", "b"])
+    data = pd.DataFrame({"plan": plans, "region": ["west", "east", "north"] * 20})
+    fit = rt.rpart("y ~ .", data=data.assign(y=plans == "b"), maxsurrogate=0)
+    rt.save(fit, tmp_path / "model")
+    loaded = rt.load(tmp_path / "model")
+    curves = [rt.partialPlot(model, data, name, plot=False) for model in (fit, loaded)]
+    pd.testing.assert_frame_equal(*curves)
+    few = rt.partialPlot(loaded, data.astype(str).head(2), name, plot=False)
+    assert few["x"].tolist() == {"plan": ["a", "b"], "region": ["east", "west"]}[name]
