@@ -16,8 +16,8 @@ from rtree.base.messages import counted
 from rtree.files.csv.decoding import CsvFile
 from rtree.files.csv.layout import SEPARATORS
 from rtree.files.csv.numbers import is_number
+from rtree.files.csv.opening import open_file, unique_names
 from rtree.files.csv.options import CsvOptions
-from rtree.files.csv.reader import open_file, unique_names
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.schema import Unseen, node_of
 from rtree.models.fit import Fit
@@ -68,7 +68,7 @@ def score_file(
     rows = np.where(opened.is_empty, -1, np.cumsum(~opened.is_empty) - 1)
     if sort_class is not None:
         rows = rows[np.argsort(np.append(-scores[:, sort_class], np.nan)[rows], kind="stable")]
-    own = [_factorized(column.typed.to_pandas()) for column in table.columns.values()]
+    own = [_factorized(column.cells.to_pandas()) for column in table.columns.values()]
     columns = (
         np.array([*_as_inert(distinct, sep), ""], dtype=object)[np.append(codes, -1)[rows]]
         for codes, distinct in (*own, *added.values())

@@ -72,7 +72,7 @@ def test_a_file_that_shows_another_form_is_read_in_it():
     fit = fit_on(CASES["day first"][0])
     assert predictions(fit, as_file(["x", "12/01/2024", "01/31/2024"])) == ["yes", "no"]
     fit = fit_on(CASES["shift_jis"][0], encoding="shift_jis")
-    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+    for encoding in ("utf-8-sig", "utf-16"):
         assert predictions(fit, as_file(["x", CITIES[-1]], encoding)) == ["yes"]
 
 

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from rtree.base.errors import FileError, LimitError
+from rtree.files.csv.column import TEXT
 from rtree.files.csv.layout import Layout, line_number, split_rows
 from rtree.files.csv.options import CsvOptions
 
-TEXT = pa.large_string()  # which pandas takes without a copy
 # Short rows are filled up, so a small file with a long header could ask for any amount of memory.
 MOST_CELLS_PER_BYTE = 50
 CELLS_PER_BATCH = 2**18
@@ -52,15 +52,10 @@ def read_grid(text: bytes, layout: Layout, options: CsvOptions) -> Grid:
     if columns is None:
         columns, short = _split_by_row(text, layout, options)
     grid = Grid(columns, line_number(text, layout.start), short)
-    if has_quotes and options.quote is None and width > 1:
+    could_span = has_quotes and text.count(b"\n", layout.start) > len(columns[0])
+    if could_span and options.quote is None and width > 1:
         _refuse_stray_quotes(grid, layout.sep)
     return grid
-
-
-def is_within(column: pa.ChunkedArray, lowest: str, highest: str) -> bool:
-    """Tell whether all bytes are surely in a range, ten times quicker than a search."""
-    chunks = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in column.chunks)
-    return all(ord(lowest) <= c.min() and c.max() <= ord(highest) for c in chunks if len(c))
 
 
 def _split_regular(text: bytes, layout: Layout, quote: str) -> list[pa.ChunkedArray]:
@@ -122,8 +117,6 @@ def _refuse_stray_quotes(grid: Grid, sep: str) -> None:
     """Refuse a file in which every cell of several lines could as well be whole rows."""
     width, suspects = len(grid.columns), []
     for at, column in enumerate(grid.columns):
-        if is_within(column, " ", "\xff"):
-            continue
         has_lines = pc.match_substring(column, "\n")
         for cell in column.filter(has_lines).to_pylist():
             lines = (sep * at + cell + sep * (width - 1 - at)).split("\n")

@@ -1,21 +1,14 @@
 """Dates as people and spreadsheets spell them."""
 
 import re
-from typing import NamedTuple
 
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-_MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), start=1)
-    for spelling in (name, name[:3], name[:4])
-}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAME = rf"(?P<name>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
 _TIME = (
     r"(?:(?:T|,? )(?P<hour>\d\d?)(?P<minutes>:\d\d(?::\d\d(?:\.\d+)?)?) ?(?P<half>[AP]M)?"
     r" ?(?P<zone>Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
 )
-_YEAR = r"(?P<year>\d{4}|\d\d)"
 _SPELLINGS = [
     re.compile(spelling + _TIME, re.IGNORECASE | re.ASCII)
     for spelling in (
@@ -24,47 +17,34 @@ _SPELLINGS = [
         r"(?P<first>\d\d?)-(?P<second>\d\d?)-(?P<year>\d{4})",
         r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})",
         r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",  # but 1.2.10 is a version
-        rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<name>[a-z]{{3,9}})\.?,?[- /]?{_YEAR}",
-        r"(?P<name>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
+        rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?{_NAME}\.?,?[- /]?{_YEAR}",
+        rf"{_NAME}\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
     )
 ]
+# Cells that prove whether the day comes first.
+SHOWS_DAYFIRST = {
+    True: r"^(?:1[3-9]|[23]\d)[-/](?:0?\d|1[0-2])[-/]\d\d",
+    False: r"^(?:0?\d|1[0-2])[-/](?:1[3-9]|[23]\d)[-/]\d\d",
+}
 
 
-class Date(NamedTuple):
-    year: str  # of two digits or four
-    month: int
-    day: int
-    is_unordered: bool  # whether the month and the day may be the other way round
-    time: str
-    zone: str
-
-    @property
-    def shows_dayfirst(self) -> bool | None:
-        """31/01/2024 shows that the day is first, and 02/01/2024 nothing."""
-        is_shown = self.is_unordered and min(self.month, self.day) <= 12 < max(self.month, self.day)
-        return self.month > 12 if is_shown else None
-
-    @property
-    def is_ambiguous(self) -> bool:
-        return self.is_unordered and self.month != self.day and max(self.month, self.day) <= 12
-
-    def as_iso(self, dayfirst: bool | None, earliest_year: int) -> str:
-        year, month, day = int(self.year), self.month, self.day
-        if len(self.year) == 2:
-            year = earliest_year + (year - earliest_year) % 100
-        if self.is_unordered and dayfirst:
-            month, day = day, month
-        return f"{year:04}-{month:02}-{day:02}T{self.time}{self.zone}"
+def date_parts(cell: str) -> dict[str, str]:
+    """Return the fields of a date by their names above, or none if the cell is no date."""
+    return next((found.groupdict("") for own in _SPELLINGS if (found := own.fullmatch(cell))), {})
 
 
-def parse_date(cell: str) -> Date | None:
-    parts = next((found.groupdict() for s in _SPELLINGS if (found := s.fullmatch(cell))), None)
-    if parts is None or parts.get("name", "may").lower() not in _MONTHS:
-        return None
-    month = parts.get("first") or parts.get("month") or _MONTHS[parts["name"].lower()]
-    hour = int(parts["hour"] or 0)
+def as_iso(parts: dict[str, str], dayfirst: bool, earliest_year: int) -> str:
+    year, hour = int(parts["year"]), int(parts["hour"] or 0)
+    if len(parts["year"]) == 2:
+        year = earliest_year + (year - earliest_year) % 100
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
-    day, time = parts.get("second") or parts["day"], f"{hour:02}{parts['minutes'] or ':00'}"
-    zone = (parts["zone"] or "").upper().replace("UTC", "Z")
-    return Date(parts["year"], int(month), int(day), "first" in parts, time, zone)
+    if "first" in parts:
+        month, day = (parts["first"], parts["second"])[:: -1 if dayfirst else 1]
+    else:
+        month, day = (
+            parts.get("month") or str(_MONTHS.index(parts["name"].lower()) + 1),
+            parts["day"],
+        )
+    time = f"{hour:02}{parts['minutes'] or ':00'}{parts['zone'].upper().replace('UTC', 'Z')}"
+    return f"{year:04}-{month:0>2}-{day:0>2}T{time}"

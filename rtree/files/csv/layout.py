@@ -64,8 +64,10 @@ def find_layout(text: bytes, options: CsvOptions, usual_sep: str | None = None) 
         header = ["", *header]
     years = [name for name in header if re.fullmatch(r"(19|20)\d\d", name)]
     are_years = len(years) > 1 and years == sorted(set(filter(is_number, header)))
-    is_in_doubt = options.header is None and not are_years
-    if is_in_doubt and _holds_data(header, _numeric_columns(rows), every=True):
+    is_in_doubt = options.header is None and not are_years and any(map(is_number, header))
+    numeric = _numeric_columns(rows) if is_in_doubt else set()
+    above_numbers = [name for at, name in enumerate(header) if name and at in numeric]
+    if above_numbers and all(map(is_number, above_numbers)):
         raise FileError(
             f"Line {line_number(text, first.start)} has numbers above the columns of numbers, so "
             "it could be names or data. Pass header=False if it is data, or header=True."
@@ -146,47 +148,40 @@ def _numeric_columns(rows: list[Row]) -> set[int]:
     return {at for at, lead in votes.items() if lead > 0}
 
 
-def _holds_data(cells: list[str], numeric: set[int], every: bool = False) -> bool:
-    """Tell whether a row has a number in any, or every, column of numbers that it fills."""
-    found = [is_number(cell) for at, cell in enumerate(cells) if at in numeric and cell]
-    return any(found) and (all(found) or not every)
-
-
 def _count_title_rows(text: bytes, rows: list[Row]) -> int:
-    """Return the header's place: it is the first row that has a name for the table's columns."""
-    # Of equally common widths, take the one that comes last.
-    width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
-    table = [row for row in rows if len(row.cells) == width]
-    counts = Counter(at for row in table for at in row.filled)
-    needed = {at for at, count in counts.items() if count > len(table) / 2}
-    numeric = _numeric_columns(table[len(table) // 2 :])
-
-    def could_be_header(row: Row) -> bool:
-        named = row.filled
-        is_comment = row.cells[0].startswith("#") and len(row.cells) != width
-        is_full = needed - {0} <= named or len(named) > 0.7 * len(needed)
-        return is_full and len(named) >= min(len(needed), 2) and not is_comment
-
-    at = next((at for at, row in enumerate(rows) if could_be_header(row)), 0)
+    """Return the header's place. Above it are only comments, and lines that fill few columns."""
+    width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]
+    is_title = [
+        len(row.filled) < max(min(width, 2), 0.6 * width) or _is_comment(row, rows[-1])
+        for row in rows
+    ]
+    at = is_title.index(False) if not all(is_title) else 0
     if at == 0:
         return 0
     above, skip = rows[at - 1], line_number(text, rows[at].start) - 1
-    is_wide = len(above.cells) >= max(width - 1, 2) or _has_row_names(text, above.cells, rows[at:])
+    numeric, is_wide = _numeric_columns(rows[at + 1 :]), len(above.cells) >= len(rows[at].cells) - 1
+    if (
+        is_wide
+        and len(above.cells) > 1
+        and any(is_number(rows[at].cells[n]) for n in numeric & rows[at].filled)
+    ):
+        return at - 1  # It leaves some columns unnamed.
     # Without numbers, nothing but its shape tells a title from a header.
-    is_close = not numeric and above.stop == rows[at].start and above.cells[0][:1] not in ("#", "`")
-    if is_wide and _holds_data(rows[at].cells, numeric):
-        at, skip = at - 1, line_number(text, above.start) - 1  # it leaves some columns unnamed
-    elif is_close and len(above.cells) >= width and (width == 2 or len(above.filled) > 1):
+    is_close = not numeric and above.stop == rows[at].start and not _is_comment(above, rows[-1])
+    if is_close and len(above.cells) >= width and (width == 2 or len(above.filled) > 1):
         raise FileError(
-            f"Line {skip} or line {skip + 1} could be the header. Pass skip={skip - 1} or "
-            f"skip={skip}."
+            f"Line {skip} or {skip + 1} could be the header. Pass skip={skip - 1} or skip={skip}."
         )
-    if is_close or any(len(row.filled) > 1 and row.cells[0][:1] != "#" for row in rows[:at]):
+    if is_close or any(len(row.filled) > 1 and not _is_comment(row, rows[-1]) for row in rows[:at]):
         warn(
             f"Took line {skip + 1} as the header, and left out the lines above it. "
-            f"Pass skip={skip} to confirm that, or another number."
+            f"To confirm that, pass skip={skip}."
         )
     return at
+
+
+def _is_comment(row: Row, last: Row) -> bool:
+    return row.cells[0].startswith("#") and len(row.cells) != len(last.cells)
 
 
 def _has_row_names(text: bytes, header: list[str], rows: list[Row]) -> bool:

@@ -21,14 +21,11 @@ class CsvOptions:
 
     def __post_init__(self) -> None:
         if self.sep is not None and not is_separator(self.sep):
-            raise ArgumentError(
-                f'sep must be one ASCII sign, such as ";" or "\\t", not {self.sep!r}.'
-            )
-        for name, choices in (("quote", ('"', "'", "")), ("dec", (".", ","))):
-            if getattr(self, name) is not None:
-                check_choice(name, getattr(self, name), choices)
+            raise ArgumentError(f'sep must be one ASCII sign, such as ";", not {self.sep!r}.')
         if not all(isinstance(text, str) for text in self.na_strings or ()):
             raise ArgumentError(f'na_strings must be text, as in ["NA", "-99"]: {self.na_strings}.')
+        check_choice("quote", self.quote_sign, ('"', "'", ""))
+        check_choice("dec", self.dec or ".", (".", ","))
         for name in ("header", "dayfirst", "nrows", "skip", "earliest_year"):
             check = check_flag if name in ("header", "dayfirst") else check_count
             if getattr(self, name) is not None:
@@ -38,12 +35,7 @@ class CsvOptions:
     def quote_sign(self) -> str:
         return '"' if self.quote is None else self.quote
 
-    @property
-    def missing(self) -> tuple[str, ...]:
-        return ("NA",) if self.na_strings is None else self.na_strings
-
 
 def is_separator(sep: object) -> bool:
-    if not isinstance(sep, str) or len(sep) != 1:
-        return False
-    return sep.isascii() and not sep.isalnum() and sep not in "\"'\r\n\0"
+    is_sign = isinstance(sep, str) and len(sep) == 1 and sep.isascii() and not sep.isalnum()
+    return is_sign and sep not in ('"', "'", "\r", "\n", "\0")

@@ -1,6 +1,5 @@
 """The rows that are not data. A row is left out only if it cannot be an observation."""
 
-import math
 import re
 
 import numpy as np
@@ -9,8 +8,9 @@ import pyarrow.compute as pc
 
 from rtree.base.arrays import Flags
 from rtree.base.errors import FileError, warn
-from rtree.files.csv.cells import Grid, is_within
-from rtree.files.csv.numbers import CURRENCIES, MARKS, MISSING_MARKERS, is_number, parse_number
+from rtree.files.csv.cells import Grid
+from rtree.files.csv.column import is_visible_ascii
+from rtree.files.csv.numbers import CURRENCIES, MARKS, is_number, parse_number
 from rtree.files.csv.options import CsvOptions
 
 MOST_NOTES = 20
@@ -19,36 +19,38 @@ _UNIT_NAME = (
     r"|percent|(?:sec|second|min|minute|hr|hour|day|week|month|yr|year)s?)[²³23]?"
 )
 _UNIT = re.compile(rf"(?i)[(\[]?(?:per )?{_UNIT_NAME}(?:(?:/| per ){_UNIT_NAME})?[)\]]?|\[\D+\]")
+_NOTE = re.compile(
+    r"(?i)```|[#*©]+ |(sources?|notes?) ?:|(exported|generated|printed)\b.*\d|\(\d+ rows?"
+)
 _TOTAL = re.compile(
     r"(?i)((grand )?totals?|sum|summe|gesamt|totaal|totale|итого|[合总]计|合計|합계) ?:?"
-)
-_NOTE = re.compile(
-    r"(?i)```|[#*©]+ |(sources?|notes?|quelle) ?:|(exported|generated|printed|copyright)\b.*\d"
-    r"|\(\d+ rows?\b"
 )
 
 
 def classify_rows(grid: Grid, header: list[str], options: CsvOptions) -> tuple[Flags, Flags]:
     """Return which rows are data, and which are empty."""
-    is_empty = _rows_equal_to([""] * len(header), grid)
-    is_data = ~is_empty & ~_repeated_headers(header, grid)
-
-    def leave_out(rows: np.ndarray, what: str, remedy: str) -> None:
-        is_data[rows] = False
-        if (cell := next(filter(None, grid.cells(rows[0])))) != "```":
-            warn(f"Left out line {grid.line(rows[0])} ({cell[:60]!r}): {what}. {remedy}.")
-
+    is_empty, is_header = (_rows_equal_to(cells, grid) for cells in ([""] * len(header), header))
+    # Joining files repeats the header, but in a table of a and b, "a,b" is a row.
+    if is_header.any() and all(
+        is_number(name) or (holds(column, name) & ~is_header).any()
+        for column, name in zip(grid.columns, header, strict=True)
+    ):
+        is_header[:] = False
+    is_data = ~is_empty & ~(is_header & (len(header) > 1))
     rows = np.flatnonzero(is_data)
+
+    def leave_out(chosen: np.ndarray, what: str, remedy: str) -> None:
+        is_data[chosen] = False
+        if grid.cells(chosen[0])[0] != "```":  # the end of a table that was pasted from Markdown
+            warn(f"Left out line {grid.line(chosen[0])}: {what}. To keep it, pass {remedy}.")
+
     if options.header is None and len(rows) > 1 and _is_units(*map(grid.cells, rows[:2])):
-        leave_out(rows[:1], "units rather than data", "To keep it, pass header=True")
-        rows = rows[1:]
-    if options.nrows is None and (len(header) > 1 or grid.first_line > 2):
-        remedy = "To choose the rows yourself, pass nrows="
-        if n_notes := _count_notes(grid, rows):
-            leave_out(rows[-n_notes:], "the file ends in notes from there on", remedy)
-            rows = rows[:-n_notes]
-        if len(rows) > 2 and _is_total(grid, rows):
-            leave_out(rows[-1:], "the total of the rows above it", remedy)
+        leave_out(rows[:1], "units rather than data", "header=True")
+    if options.nrows is None and len(header) > 1:
+        if len(notes := _notes(grid, rows)):
+            leave_out(notes, "the file ends in notes from there on", f"nrows={len(rows)}")
+        if len(kept := np.flatnonzero(is_data)) > 2 and _is_total(grid, kept):
+            leave_out(kept[-1:], "the total of the rows above it", f"nrows={len(rows)}")
     n_named = max((at + 1 for at, name in enumerate(header) if name), default=0)
     if short := [row for row, n_cells in grid.short.items() if is_data[row] and n_cells < n_named]:
         warn(
@@ -59,8 +61,8 @@ def classify_rows(grid: Grid, header: list[str], options: CsvOptions) -> tuple[F
 
 
 def holds(column: pa.ChunkedArray, cell: str) -> Flags:
-    bare = column if is_within(column, "!", "~") else pc.utf8_trim(column, " \t\xa0\ufeff")
-    return pc.equal(bare, cell).to_numpy()
+    trimmed = column if is_visible_ascii(column) else pc.utf8_trim(column, " \t\xa0\ufeff")
+    return pc.equal(trimmed, cell).to_numpy()
 
 
 def _rows_equal_to(cells: list[str], grid: Grid) -> Flags:
@@ -71,19 +73,8 @@ def _rows_equal_to(cells: list[str], grid: Grid) -> Flags:
     return found
 
 
-def _repeated_headers(header: list[str], grid: Grid) -> Flags:
-    """Find the header where joining files has repeated it, unless its names are also values."""
-    found = _rows_equal_to(header, grid)
-    named = [(column, name) for column, name in zip(grid.columns, header, strict=True) if name]
-    if found.any() and len(header) > 1:
-        are_values = (is_number(name) or (holds(c, name) & ~found).any() for c, name in named)
-        if not all(are_values):
-            return found
-    return np.zeros_like(found)
-
-
 def _is_units(first: list[str], second: list[str]) -> bool:
-    """Tell whether a row holds nothing but units, one of them above a number."""
+    """Tell whether a row holds nothing but units, each above a number or in brackets."""
     pairs = [pair for pair in zip(first, second, strict=True) if pair[0] not in ("", "-")]
     return any(is_number(below) for _, below in pairs) and all(
         _UNIT.fullmatch(cell) and (is_number(below) or not below or cell[0] in "([")
@@ -91,55 +82,44 @@ def _is_units(first: list[str], second: list[str]) -> bool:
     )
 
 
-def _count_notes(grid: Grid, rows: np.ndarray) -> int:
-    """Count the last rows that stand apart from the table, and could not be keys in it."""
-    n_lone = 0
-    while n_lone < min(len(rows) - 1, MOST_NOTES) and not any(grid.cells(rows[-n_lone - 1])[1:]):
-        n_lone += 1
-    for count in range(n_lone, 0, -1):
-        row, above = rows[-count], rows[-count - 1]
-        cell, is_short, is_apart = grid.cells(row)[0], row in grid.short, row > above + 1
-        if cell == "```":
-            return count
-        if len(grid.columns) == 1 or not (is_short or is_apart):
-            continue
-        is_phrase = re.search(r"[^\W\d] +\S", cell) and cell.lower() not in MISSING_MARKERS
-        keys = grid.columns[0][: above + 1]
-        has_words = pc.any(pc.match_substring_regex(keys, r"\pL")).as_py()
-        if _NOTE.match(cell) or (is_phrase and not has_words):
-            return count
-        if is_short and is_apart:
+def _notes(grid: Grid, rows: np.ndarray) -> np.ndarray:
+    """Return the last rows, from one that stands apart and says that it is a note."""
+    first = len(rows)
+    while first > max(len(rows) - MOST_NOTES, 1) and not any(grid.cells(rows[first - 1])[1:]):
+        first -= 1
+    for at, row in enumerate(rows[first:].tolist(), start=first):
+        cell, is_apart = grid.cells(row)[0], row > rows[at - 1] + 1
+        if _NOTE.match(cell) and (is_apart or row in grid.short):
+            return rows[at:]
+        if is_apart and row in grid.short:
             raise FileError(
-                f"Line {grid.line(row)} ({cell[:60]!r}) could be a note or a row. Pass "
-                f"nrows={len(rows) - count} to leave it out, or nrows={len(rows)} to read it."
+                f"Line {grid.line(row)} ({cell[:60]!r}) could be a note or a row. "
+                f"Pass nrows={at} to stop before it, or nrows={len(rows)} to read on."
             )
-    return 0
+    return rows[:0]
 
 
 def _is_total(grid: Grid, rows: np.ndarray) -> bool:
-    """Tell whether the last row is called a total, and holds only sums and perhaps means."""
+    """Tell whether the last row is called a total, and holds nothing but sums."""
     last = zip(grid.columns, grid.cells(rows[-1]), strict=True)
-    (labels, label), *rest = [pair for pair in last if pair[1]] or [(grid.columns[0], "")]
-    if not _TOTAL.fullmatch(label) or holds(labels, label).sum() > 1:
+    filled = [pair for pair in last if pair[1] not in ("", "-")]
+    if not filled or not _TOTAL.fullmatch(filled[0][1]) or holds(*filled[0]).sum() > 1:
         return False
-    kinds = [_summary(cell, column.take(rows[:-1])) for column, cell in rest if cell != "-"]
-    return "sum" in kinds and None not in kinds
+    sums = filled[1:]
+    is_named = any(parse_number(cell, ".") != 0 for _, cell in sums)
+    return is_named and all(_is_sum(cell, column.take(rows[:-1])) for column, cell in sums)
 
 
-def _summary(cell: str, above: pa.ChunkedArray) -> str | None:
-    counts = [(own["values"].strip(), own["counts"]) for own in above.value_counts().to_pylist()]
+def _is_sum(cell: str, above: pa.ChunkedArray) -> bool:
+    cells, counts = (part.to_pylist() for part in above.value_counts().flatten())
     for mark in MARKS:
-        values = [(parse_number(text, mark), count) for text, count in counts]
-        total = math.fsum(value * n for value, n in values if value and abs(value) < 1e200)
-        n_values = sum(n for value, n in values if value is not None)
-        if (stated := parse_number(cell, mark)) is None or not n_values:
-            continue
+        with np.errstate(all="ignore"):
+            total = np.nansum(
+                np.multiply([parse_number(own.strip(), mark) for own in cells], counts)
+            )
         decimals = re.search(rf"[{mark}](\d+)", cell)
-        rounding = 0.5 * 10.0 ** -len(decimals[1] if decimals else "") / (100 if "%" in cell else 1)
-        # A spreadsheet adds up more digits than it shows.
-        slack = min(rounding * math.sqrt(n_values) * 2, 1e-3 * abs(total)) if decimals else 0
-        if abs(stated - total) <= max(slack, rounding):
-            return "sum" if stated else "zero"
-        if abs(stated - total / n_values) <= rounding:
-            return "mean"
-    return None
+        if abs(parse_number(cell, mark) - total) <= 0.5 * 10.0 ** -len(
+            decimals[1] if decimals else ""
+        ):
+            return True
+    return False

@@ -1,9 +1,11 @@
-"""What each column holds: logical values, numbers, dates or text."""
+"""What each column holds: logical values, numbers, dates or text.
+
+A column whose cells could mean two things stays text, with a warning, or is refused.
+"""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,227 +13,241 @@ import pandas as pd
 
 from rtree.base.errors import FileError, warn
 from rtree.columns.levels import fold
-from rtree.files.csv import numbers
-from rtree.files.csv.column import Column, respell
-from rtree.files.csv.dates import parse_date
+from rtree.files.csv.column import Column, matches, respell
+from rtree.files.csv.dates import as_iso, date_parts
+from rtree.files.csv.numbers import CURRENCIES, MARKS, MISSING_MARKERS, is_number, parse_number
 from rtree.files.csv.options import CsvOptions
 
-COLUMN_CLASSES = ("numeric", "integer", "logical", "character", "factor", "Date", "POSIXct", "NULL")
-ANSWERS = ("yes", "no")
+HABITS = {"numeric": "dec", "date": "dayfirst"}
+MOST_STRAY_CELLS = 0.05  # a column with a larger share of words is text without comment
+# Without such a cell, decimal commas could as well join the answers to a question, as in 1,3.
+_NO_LIST = r"(?:^|,)0\d|\d.*[^\d, ]|^-\d"
+
+
+class _Doubt(Exception):
+    """A cell, what is wrong with it, and the remedy. Without them, the column is plainly text."""
 
 
 class Table:
-    """A file's columns. What one leaves open is settled by the others, and then by `trained`, the
-    format of a model's training file.
+    """A file's columns, and its `file_format`, which a model keeps and gives back as `trained`.
 
-    A format has the keys "dec" and "dayfirst" for the file, and such as "dec of price" for a column
-    that differs from it.
+    That has "dec" and "dayfirst" as most columns show them, and keys such as "dec of price".
     """
 
     def __init__(
         self,
         columns: Mapping[str, Column],
-        classes: Mapping[str, str],
         sep: str,
         options: CsvOptions,
         trained: Mapping[str, Any],
     ) -> None:
-        self.columns, self.classes, self.sep = columns, classes, sep
-        self.options, self.trained = options, dict(trained)
-        self._found: dict[str, Any] = {}
-        self._marks_used: dict[str, str] = {}
-        if sep == ";" != trained.get("sep") and trained.get("dec") == ".":
-            del self.trained["dec"]  # semicolons suggest that it was saved in another locale
+        self.columns, self.sep, self.options, self.trained = columns, sep, options, dict(trained)
+        if sep != trained.get("sep") and trained.get("dec") == {";": ".", ",": ","}.get(sep):
+            self.trained.pop("dec", None)  # The new separator suggests another locale.
+        self.file_format: dict[str, Any] = {"sep": sep}
+        self._shown: dict[str, set[Any]] = {}
+        for kind, habit in HABITS.items():
+            shown = {
+                name: own.shown
+                for name, own in columns.items()
+                if own.kind == kind
+                and own.shown is not None
+                and (sep == ";" or not _could_be_lists(own))
+            }
+            self._shown[habit] = {
+                v for n, v in shown.items() if v != trained.get(f"{habit} of {n}")
+            }
+            commonest = (value for value, _ in Counter(shown.values()).most_common(1))
+            usual = _first_known(getattr(options, habit), *commonest, self._settle(habit, ""))
+            self.file_format |= {} if usual is None else {habit: usual}
+            self.file_format |= {f"{habit} of {n}": v for n, v in shown.items() if v != usual}
 
     def typed(self, name: str, levels: Collection[str] = ()) -> Any:
-        """Return a column as its stated class, or else as what its cells look like.
+        """Return a column as its kind, or else as text. `levels` are those of a model."""
+        column = self.columns[name]
+        parse = {"numeric": self._numbers, "date": self._dates, "logical": _logicals}
+        try:
+            if column.kind in parse:
+                return parse[column.kind](column)
+        except _Doubt as doubt:
+            if doubt.args:
+                cell, problem, remedy = doubt.args
+                if column.stated:
+                    raise FileError(f"{column.locate(cell)}, {problem}. {remedy}.") from None
+                warn(f"{column.locate(cell)}, {problem}, so the whole column is text. {remedy}.")
+        return respell(column.text, _spellings_of_answers(column, levels)).to_pandas().array
 
-        `levels` are those that a model has for it.
-        """
-        column, stated, values = self.columns[name], self.classes.get(name), None
-        if stated in ("character", "factor"):
-            cells = column.filled if levels else ()
-            stops = [c for c in cells if fold(c) in ("yes.", "no.") and c not in levels]
-            return _as_text(column, {cell: cell[:-1] for cell in stops})
-        if stated in ("numeric", "integer") or (not stated and column.looks_numeric):
-            values = self._as_numbers(column, bool(stated))
-            if stated == "integer" and len(rows := np.flatnonzero(values > np.floor(values))):
-                cell = column.text[rows[0]].as_py()
-                column.doubt(cell, "which is not whole", 'Read it as "numeric"', True)
-        elif stated == "logical" or (not stated and _looks_logical(column)):
-            values = _as_logicals(column, bool(stated))
-        elif stated or column.mostly(parse_date):
-            values = self._as_dates(column, bool(stated))
-        return _as_text(column, _one_spelling_of_answers(column)) if values is None else values
-
-    @property
-    def file_format(self) -> dict[str, Any]:
-        """How the file was read, once its columns have been typed."""
-        found = {"sep": self.sep, **self._found}
-        for habit, shown in self._shown.items():
-            shown = shown | self._marks_used if habit == "dec" else shown
-            commonest = [value for value, _ in Counter(shown.values()).most_common(1)]
-            known = (getattr(self.options, habit), *commonest, self.trained.get(habit))
-            if (usual := next((value for value in known if value is not None), None)) is not None:
-                found[habit] = usual
-            found |= {f"{habit} of {n}": own for n, own in shown.items() if n and own != usual}
-        return found
-
-    @cached_property
-    def _shown(self) -> dict[str, dict[str, Any]]:
-        """The decimal mark and the order of dates that each column proves."""
-        marks, orders = {}, {}
-        for name, column in self.columns.items():
-            stated = self.classes.get(name)
-            if stated in ("character", "factor", "NULL"):
-                continue
-            if column.mark and (stated or self.sep == ";" or not column.could_be_lists):
-                marks[name] = column.mark
-            if column.dayfirst is not None:
-                orders[name] = column.dayfirst
-        if self.sep == "," != self.trained.get("sep") and not marks:
-            marks[""] = "."  # between commas, a decimal comma has to prove itself
-        return {"dec": marks, "dayfirst": orders}
-
-    @cached_property
-    def _shown_by_file(self) -> dict[str, set[Any]]:
-        """What the columns prove, but for those that were known to differ from their file."""
-        return {
-            habit: {own for n, own in shown.items() if own != self.trained.get(f"{habit} of {n}")}
-            for habit, shown in self._shown.items()
-        }
-
-    def _settle(self, habit: str, name: str, own: Any) -> Any:
-        """Return a column's decimal mark or order of dates, or None if it could be either."""
-        for known in (getattr(self.options, habit), own):
-            if known is not None:
-                return known
-        usual, others = self.trained.get(habit), self._shown_by_file[habit]
+    def _settle(self, habit: str, name: str, own: Any = None) -> Any:
+        """Go by the argument, the column, the other columns and the training file, in turn."""
+        usual, others = self.trained.get(habit), self._shown[habit]
         if others <= {usual}:
-            return self.trained.get(f"{habit} of {name}", usual)
-        return min(others) if len(others) == 1 else None
-
-    def _as_numbers(self, column: Column, is_stated: bool) -> Any:
-        mark = self._settle("dec", column.name, column.mark)
-        if not (is_stated or self.options.dec) and column.could_be_lists:
-            around = self._settle("dec", column.name, None)
-            if around == "." or (self.sep == "," and around is None):
-                cell = next(cell for cell in column.filled if "," in cell)
-                column.doubt(cell, "which could be a list", 'For numbers, pass dec=","', False)
-                return None
-        if column.plain is not None and column.plain_mark in (None, mark):
-            values = column.plain
+            # Between commas, a decimal comma has to prove itself.
+            by_sep = "." if (habit, self.sep) == ("dec", ",") else None
+            around = _first_known(self.trained.get(f"{habit} of {name}"), usual, by_sep)
         else:
-            parsed = column.numbers_by_mark
-            pairs = zip(column.filled, *parsed.values(), strict=True)
-            differing = [cell for cell, a, b in pairs if a != b and re.search("[.,]", cell)]
-            if mark is None and differing:
+            around = min(others) if len(others) == 1 else None
+        return _first_known(getattr(self.options, habit), own, around)
+
+    def _numbers(self, column: Column) -> np.ndarray:
+        mark, values = self._settle("dec", column.name, column.shown), column.plain
+        if (
+            not column.stated
+            and _could_be_lists(column)
+            and self._settle("dec", column.name) == "."
+        ):
+            cell = next(cell for cell in column.distinct() if "," in cell)
+            raise _Doubt(cell, "which could be a list", 'For numbers, pass dec=","')
+        if values is None or (values.dtype.kind == "f" and mark != "."):
+            cells = column.distinct()
+            if mark is None and (
+                marked := [c for c in cells if re.search(r"\d[.,]\d", c) and is_number(c)]
+            ):
                 raise FileError(
-                    f"{column.locate(differing[0])}, where the mark may set off decimals or "
+                    f"{column.locate(marked[0])}, where the mark may set off decimals or "
                     'thousands. Name the decimal mark: dec="." or dec=",".'
                 )
-            read = parsed[mark or "."]
-            if not column.accepts([n is None for n in read], "a number", is_stated):
-                return None
-            amounts = [c for c, number in zip(column.filled, read, strict=True) if number]
-            if not _have_one_meaning(column, amounts, is_stated):
-                return None
-            values = numbers.whole_if_possible(column.spread(np.array(read, float)))
+            parsed = np.array([parse_number(cell, mark or MARKS[0]) for cell in cells])
+            _check_all_read(column, cells, np.isnan(parsed), "a number")
+            amounts = [cell for cell, size in zip(cells, np.abs(parsed), strict=True) if size > 0]
+            _check_one_meaning(column, amounts)
+            values = column.spread(cells, parsed)
             if amounts and "%" in amounts[0]:
-                self._found[f"percent of {column.name}"] = True
-        key = f"percent of {column.name}"
-        if key in self.trained and key not in self._found and np.any(np.abs(values) > 1):
-            cell = column.text[np.argmax(np.abs(values) > 1)].as_py()
-            column.doubt(cell, "but the model was fitted on percentages", "Add the % sign", True)
-        if column.mark:
-            self._marks_used[column.name] = mark
-        return values
+                self.file_format[f"percent of {column.name}"] = True
+        if f"percent of {column.name}" in self.trained.keys() - self.file_format.keys():
+            _doubt_any(
+                column,
+                np.abs(values) > 1,
+                "but the model was fitted on percentages",
+                "Add the % sign",
+            )
+        if column.stated == "integer":
+            _doubt_any(
+                column, values > np.floor(values), "which is not whole", 'Read it as "numeric"'
+            )
+        with np.errstate(invalid="ignore"):  # 12 and 12.0 are read alike.
+            parts = (values[:100], values) if values.dtype.kind == "f" else ()
+            is_whole = all((part.astype(np.int64) == part).all() for part in parts)
+        return np.require(values, np.int64 if is_whole else None, "W")
 
-    def _as_dates(self, column: Column, is_stated: bool) -> Any:
-        if column.plain_dates is not None:
-            self._found |= {f"zone of {column.name}": True} if column.is_zoned else {}
-            return np.require(column.plain_dates, requirements="W")
-        dated = [(c, date) for c, date in zip(column.filled, column.dates, strict=True) if date]
-        earliest_year = self.options.earliest_year
-        if earliest_year is None and (short := [c for c, date in dated if len(date.year) == 2]):
+    def _dates(self, column: Column) -> Any:
+        if column.plain is not None:
+            return np.require(column.plain, requirements="W")
+        cells, earliest_year = column.distinct(), self.options.earliest_year
+        dated = {cell: parts for cell in cells if (parts := date_parts(cell))}
+        if earliest_year is None and (short := [c for c in dated if len(dated[c]["year"]) == 2]):
             remedy = "Pass the earliest year that it could hold, as in earliest_year=1930"
-            return column.doubt(short[0], "whose century is not given", remedy, is_stated)
-        zoned = [cell for cell, date in dated if date.zone]
-        if 0 < len(zoned) < len(dated):
-            problem, remedy = "though other times have no zone", "Give all of them one"
-            return column.doubt(zoned[0], problem, remedy, is_stated)
-        dayfirst = self._settle("dayfirst", column.name, column.dayfirst)
-        if dayfirst is None and (open_cells := [c for c, date in dated if date.is_ambiguous]):
+            raise _Doubt(short[0], "whose century is not given", remedy)
+        if 0 < len(zoned := [cell for cell in dated if dated[cell]["zone"]]) < len(dated):
+            raise _Doubt(zoned[0], "though other times have no zone", "Give all of them one")
+        dayfirst = self._settle("dayfirst", column.name, column.shown)
+        unordered = [
+            c for c, p in dated.items() if "first" in p and int(p["first"]) != int(p["second"])
+        ]
+        if dayfirst is None and unordered:
             raise FileError(
-                f"{column.locate(open_cells[0])}. The day or the month may come first, and the "
+                f"{column.locate(unordered[0])}. The day or the month may come first, and the "
                 "other dates do not settle it. Pass dayfirst=True or dayfirst=False."
             )
-        iso = [date and date.as_iso(dayfirst, earliest_year or 0) for date in column.dates]
+        iso = [
+            as_iso(dated[c], dayfirst, earliest_year or 0) if c in dated else None for c in cells
+        ]
         times = pd.to_datetime(pd.Index(iso, object), format="ISO8601", errors="coerce", utc=True)
-        if not column.accepts(times.isna(), "a date", is_stated):
-            return None
+        _check_all_read(column, cells, times.isna(), "a date")
         if zoned:
-            self._found[f"zone of {column.name}"] = True
-        return column.spread(times.tz_localize(None).as_unit("us").array)
+            self.file_format[f"zone of {column.name}"] = True
+        # For a model the zone stays, unless its training file lost one too, so a mismatch is seen.
+        is_kept = zoned and column.is_for_model and f"zone of {column.name}" not in self.trained
+        return column.spread(
+            cells, (times if is_kept else times.tz_localize(None)).as_unit("us").array
+        )
 
 
-def _have_one_meaning(column: Column, amounts: list[str], is_stated: bool) -> bool:
-    """Tell whether the signs around a column's numbers, other than zero, agree on what they are."""
-    joined, as_text = "".join(amounts), f'colClasses={{{column.name!r}: "character"}}'
-    if len(signs := [sign for sign in numbers.CURRENCIES if sign in joined]) > 1:
+def _first_known(*values: Any) -> Any:
+    return next((value for value in values if value is not None), None)
+
+
+def _could_be_lists(column: Column) -> bool:
+    return column.shown == "," and not column.stated and not matches(column.cells, _NO_LIST)
+
+
+def _doubt_any(column: Column, is_wrong: np.ndarray, problem: str, remedy: str) -> None:
+    if is_wrong.any():
+        raise _Doubt(column.text[is_wrong.argmax()].as_py(), problem, remedy)
+
+
+def _check_all_read(column: Column, cells: list[str], is_unread: Any, kind: str) -> None:
+    """Take n/a and its like as missing. Any other cell that was not read makes the column text."""
+    strays = [cells[at] for at in np.flatnonzero(is_unread).tolist()]
+    if words := [cell for cell in strays if cell.lower() not in MISSING_MARKERS]:
+        rows = column.spread(cells, np.asarray(is_unread, float))
+        n_stray, n_filled = np.nansum(rows), np.count_nonzero(~np.isnan(rows))
+        if not column.stated and n_stray > min(
+            max(1, MOST_STRAY_CELLS * n_filled), (n_filled - 1) / 2
+        ):
+            raise _Doubt
+        remedy = f"Mend it or, if it means missing, pass na_strings={['NA', words[0][:60]]}"
+        if kind == "a date" and is_number(words[0]):
+            remedy = "If it is a spreadsheet's count of days, format the column as dates there"
+        raise _Doubt(words[0], f"which is not {kind}", remedy)
+    if strays:
+        warn(
+            f"{column.locate(strays[0])}, which is not {kind} and is read as missing. "
+            f"To confirm that, pass na_strings={['NA', *strays]}."
+        )
+
+
+def _check_one_meaning(column: Column, amounts: list[str]) -> None:
+    """The signs around a column's numbers, other than zero, must agree on what they are."""
+    joined, as_class = "".join(amounts), f"colClasses={{{column.name!r}: "
+    if len(signs := [sign for sign in CURRENCIES if sign in joined]) > 1:
         raise FileError(
-            f"Column {column.name!r} has amounts in both {signs[0]} and {signs[1]}. Convert "
-            f"them, or pass {as_text}."
+            f"Column {column.name!r} has amounts in both {signs[0]} and {signs[1]}. "
+            f'Convert them, or pass {as_class}"character"}}.'
         )
     if "%" in joined and (bare := [cell for cell in amounts if "%" not in cell]):
-        column.doubt(bare[0], "among percentages", "Give all of them the % sign", is_stated)
-        return False
-    if "(" in joined and not is_stated and re.fullmatch(r"[\d()]+", joined):
+        raise _Doubt(bare[0], "among percentages", "Give all of them the % sign")
+    if "(" in joined and not column.stated and re.fullmatch(r"[\d()]+", joined):
         bracketed = [cell for cell in amounts if "(" in cell]
         if bracketed == amounts or len({len(cell.strip("()")) for cell in amounts}) == 1:
-            remedy = f"For negative numbers, pass {as_text.replace('character', 'numeric')}"
-            column.doubt(bracketed[0], "which could be a code", remedy, False)
-            return False
-    return True
+            remedy = f'For negative numbers, pass {as_class}"numeric"}}'
+            raise _Doubt(bracketed[0], "which could be a code", remedy)
 
 
-def _looks_logical(column: Column) -> bool:
-    # A column of nothing but F is more likely a sex than a logical value.
-    return column.mostly(lambda c: c.lower() in ("true", "false")) or (
-        set(column.first) <= {*"TF"} and {*"TF"} <= set(column.filled)
-    )
-
-
-def _as_logicals(column: Column, is_stated: bool) -> Any:
+def _logicals(column: Column) -> Any:
     known = {"true": True, "false": False, "t": True, "f": False}
-    known |= {"1": True, "0": False} if is_stated else {}
-    parsed = pd.array([known.get(cell.lower()) for cell in column.filled], dtype="boolean")
-    if not column.accepts(parsed.isna(), "TRUE or FALSE", is_stated):
-        return None
-    values = column.spread(parsed)
+    known |= {"1": True, "0": False} if column.stated else {}
+    cells = column.distinct()
+    parsed = pd.array([known.get(cell.lower()) for cell in cells], dtype="boolean")
+    _check_all_read(column, cells, parsed.isna(), "TRUE or FALSE")
+    values = column.spread(cells, parsed)
     return values if values.isna().any() else values.to_numpy(dtype=bool)
 
 
-def _as_text(column: Column, spellings: Mapping[str, str]) -> Any:
-    return respell(column.text, spellings).to_pandas().array
-
-
-def _one_spelling_of_answers(column: Column) -> dict[str, str]:
-    """Merge Yes, yes and YES. Other spellings stay apart, as Polish and polish have to."""
-    groups = defaultdict(list)
-    for cell in () if column.is_varied else column.filled:
-        groups[fold(cell).removesuffix(".")].append(cell)
-    if not (alike := [cells for cells in groups.values() if len(cells) > 1]):
+def _spellings_of_answers(column: Column, levels: Collection[str]) -> dict[str, str]:
+    """Give Yes, yes and YES. one spelling. Other words stay apart, as Polish and polish must."""
+    cells = [] if column.is_varied else column.distinct()
+    answers = {cell: fold(cell).removesuffix(".") for cell in cells}
+    if column.stated:
+        return {
+            c: answers[c]
+            for c in cells
+            if levels and c not in levels and answers[c] in ("yes", "no")
+        }
+    if len(set(answers.values())) == len(cells):
         return {}
-    remedy = f'colClasses={{{column.name!r}: "character"}}'
-    if not groups.keys() <= set(ANSWERS):
+    remedy = f'pass colClasses={{{column.name!r}: "character"}}'
+    if not set(answers.values()) <= {"yes", "no"}:
+        alike = [cell for cell, count in Counter(answers.values()).items() if count > 1]
+        both = [repr(cell) for cell in cells if answers[cell] == alike[0]]
         warn(
-            f"Column {column.name!r} has both {alike[0][0]!r} and {alike[0][1]!r}, which stay "
-            f"apart. If they mean the same, mend the file; if not, pass {remedy}."
+            f"Column {column.name!r} has {' and '.join(both)}, which stay apart. "
+            f"If they mean the same, mend the file; if not, {remedy}."
         )
         return {}
-    counts = Counter(column.text.to_pylist())
-    usual = {cell: max(cells, key=counts.__getitem__) for cells in alike for cell in cells}
-    changes = ", ".join(f"{old!r} as {new!r}" for old, new in usual.items() if old != new)
-    warn(f"In column {column.name!r}, read {changes}. To keep them apart, pass {remedy}.")
-    return usual
+    usual = {
+        answers[c]: c for c, _ in Counter(filter(None, column.text.to_pylist())).most_common()[::-1]
+    }
+    changes = {cell: usual[answer] for cell, answer in answers.items() if cell != usual[answer]}
+    listed = ", ".join(f"{old!r} as {new!r}" for old, new in changes.items())
+    warn(f"In column {column.name!r}, read {listed}. To keep them apart, {remedy}.")
+    return changes
