@@ -37,7 +37,7 @@ def staged_errors(
     """Return ``errors[round, overall and then each class]``."""
     staged = StagedErrors(rows, n_classes, weighted=True)
     for tree, weight in zip(trees, weights, strict=True):
-        staged.add(*_route(tree, rows.x), weight)
+        staged.add(Ensemble.of_tree(tree), _route(tree, rows.x), weight)
     return np.array(staged.errors)
 
 
