@@ -32,7 +32,9 @@ def _vector_at(context: Any, builder: Any, kind: Any, array: Any, at: Any, vecto
 def _mark_equal(typing_context: Any, codes: Any, start: Any, code: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), WORD_BITS)
-        loaded = builder.load(_vector_at(context, builder, codes, *args[:2], vector), align=1)
+        loaded = builder.load(
+            _vector_at(context, builder, codes, args[0], args[1], vector), align=1
+        )
         first = builder.insert_element(vector(None), args[2], ir.IntType(32)(0))
         lanes = ir.VectorType(ir.IntType(32), WORD_BITS)(None)
         flags = builder.icmp_unsigned("==", loaded, builder.shuffle_vector(first, first, lanes))
@@ -50,7 +52,7 @@ def mark_equal(codes: Ints, start: int, code: np.uint8) -> np.uint64:
 @intrinsic
 def _read_word(typing_context: Any, codes: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _vector_at(context, builder, codes, *args[:2], ir.IntType(WORD_BITS))
+        address = _vector_at(context, builder, codes, args[0], args[1], ir.IntType(WORD_BITS))
         return builder.load(address, align=1)
 
     return types.int64(codes, types.int64), generate

@@ -12,6 +12,7 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.files.model_file.blocks import ELEMENT_TYPES
 from rtree.files.model_file.records import SHARED_RECORDS, field_types
 from rtree.frame.model_frame import ModelFrame
+from rtree.models.fit import Fit
 from rtree.models.registry import FIT_MAKERS
 
 
@@ -74,6 +75,8 @@ RECIPES |= {
     ),
     "ctree": lambda data: rt.ctree(CLASSES, data, alpha=0.2),
     "ctree_regression": lambda data: rt.ctree(NUMBERS, data),
+    "gbm": lambda data: rt.gbm(CLASSES, data=data, n_trees=5, interaction_depth=2, seed=1),
+    "gbm_regression": lambda data: rt.gbm(NUMBERS, data=data, n_trees=5, cv_folds=2, seed=1),
     "lm": lambda data: rt.lm("spend ~ minutes + calls * vip + size", data),
 }
 
@@ -117,6 +120,8 @@ def _spelled(hint):
         return f"{origin.__name__}[{', '.join(map(_spelled, arguments))}]"
     if hint is ...:
         return "..."
+    if hint is Fit:
+        return "any fit"
     if hint.__module__ in ("builtins", "typing"):
         return hint.__name__
     return (

@@ -56,8 +56,8 @@ def find_bins(x: Floats, n_levels: Ints, fitted: Ints, threads: int) -> Bins:
 
 def binned(x: Floats, bins: Bins, threads: int) -> Ints:
     """Return ``bin[variable, row]``, in bytes if they suffice, padded to whole words of rows."""
-    kind = np.uint8 if bins.counts.max() <= BYTE_BINS else np.uint16
-    codes = np.zeros((len(x), math.ceil(x.shape[1] / WORD_BITS) * WORD_BITS), kind)
+    kind: type[np.integer] = np.uint8 if bins.counts.max() <= BYTE_BINS else np.uint16
+    codes: Ints = np.zeros((len(x), math.ceil(x.shape[1] / WORD_BITS) * WORD_BITS), kind)
 
     def code(variable: int) -> None:
         of_level = bins.of_level[bins.level_starts[variable] : bins.level_starts[variable + 1]]
