@@ -39,6 +39,11 @@ def file_name(path):
     return path.name
 
 
+def words_printed_by(vignette, capsys):
+    runpy.run_path(str(vignette), run_name="__main__")
+    return " ".join(capsys.readouterr().out.split())
+
+
 @pytest.fixture
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -60,8 +65,7 @@ def test_a_vignette_runs_and_draws(vignette, empty_folder):
 
 
 def test_the_churn_vignette_prints_rs_figures(empty_folder, capsys):
-    runpy.run_path(str(CHURN), run_name="__main__")
-    printed = " ".join(capsys.readouterr().out.split())
+    printed = words_printed_by(CHURN, capsys)
     for figures in [
         "3519 training rows, 1481 test rows",
         "variables tried at each split: 4 ",
@@ -79,8 +83,7 @@ def test_the_churn_vignette_prints_rs_figures(empty_folder, capsys):
 
 
 def test_the_telco_vignette_prints_rs_figures(empty_folder, capsys):
-    runpy.run_path(str(TELCO), run_name="__main__")
-    printed = " ".join(capsys.readouterr().out.split())
+    printed = words_printed_by(TELCO, capsys)
     for figures in [
         "X-squared = 1179.5, df = 2",
         "2 4910 4105.3 3 1.5161 0.6786",

@@ -27,7 +27,7 @@ def is_true(rule, row):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_every_reason_is_true_of_its_row(seed):
-    fit, frame = random_fit(seed, 20), random_frame(50, 150, gaps=0.25)
+    fit, frame = random_fit(seed, 20), random_frame(50, 150, missing=0.25)
     reasons = fit.reasons(frame)
     assert reasons.str.contains("is missing").any()
     for reason, row in zip(reasons, frame.to_dict("records"), strict=True):
@@ -35,7 +35,7 @@ def test_every_reason_is_true_of_its_row(seed):
 
 
 def test_a_complete_row_meets_the_rule_of_its_leaf_and_no_other():
-    frame = random_frame(3, gaps=0)
+    frame = random_frame(3, missing=0)
     fit = rt.rpart("y ~ .", data=frame, cp=0, minsplit=6, xval=0)
     rules = rt.rpart_rules(fit)
     for node, row in zip(fit.where, frame.to_dict("records"), strict=True):
