@@ -37,7 +37,7 @@ def screen_rows(
         others = {name: table[name] for name in table if name not in columns or name in kept}
         found = unusable | checks.unusable_columns(others, once_each, False, ())
         keys = (name for name, each in found.items() if each.check == checks.IDENTIFIER)
-        duplicates += [copies.find_repeats((columns.get(key) or table[key]).values) for key in keys]
+        duplicates += [copies.find_repeats((table.get(key) or columns[key]).values) for key in keys]
     groups, findings = copies.join(duplicates + repeats), []
     if customers:
         detail = (

@@ -13,6 +13,7 @@ from rtree.base.errors import ArgumentError, DataError, FormulaError, RtreeError
 from rtree.base.messages import counted, listing, suggest
 from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.column import Column
+from rtree.columns.levels import fold, relabel
 from rtree.columns.source import Source
 from rtree.evaluation.outcomes import rarer_class, read_outcome
 from rtree.formulas.scope import Scope
@@ -199,15 +200,32 @@ def _kept_terms(formula: Formula, keep: Sequence[str]) -> set[str]:
 def _whole_table(
     source: Source, formula: Formula, columns: dict[str, Column], known: Ints
 ) -> dict[str, Column]:
-    """Return every column but the outcome. Those outside the formula can show the customer too."""
+    """Return every column but the outcome, and the index. Any of them can show the customer."""
     assert formula.response is not None
     table, outcome = {}, set(names_in(formula.response))
     for name in source.names:
         if name not in outcome:
             # A column that no model reads need not be readable.
             with suppress(RtreeError):
-                table[name] = columns.get(name) or _rows_of(source.read(name), known)
+                column = columns.get(name) or _rows_of(source.read(name), known)
+                if column.has_lost_digits:
+                    column = _rows_of(source.read(name, as_levels=True), known)
+                table[name] = _without_spelling(column)
+    for place, label in enumerate(source.index.names):
+        labels, name = source.index.get_level_values(place), f"{label or 'row label'}"
+        if not labels.is_unique and name not in source.positions and name not in table:
+            with suppress(RtreeError):
+                column = Source({name: labels}).read(name, as_levels=True)
+                table[name] = _without_spelling(_rows_of(column, known))
     return table
+
+
+def _without_spelling(column: Column) -> Column:
+    """Merge labels that differ in letter case or spaces, as a key may from one file to the next."""
+    if column.kind != "text":
+        return column
+    folded = list(map(fold, column.levels))
+    return relabel(column, folded) if len(set(folded)) < len(folded) else column
 
 
 def _two_classes(formula: str, scope: Scope) -> tuple[Column, Ints]:

@@ -84,3 +84,24 @@ def test_snapshots_of_a_random_outcome_are_not_predicted(formula, extra):
     assert table["auc_high"] - table["auc_low"] > 0.2
     everyone = result.profit.loc["everyone"]
     assert everyone["high"] - everyone["low"] == pytest.approx(4 * 4000 * np.sqrt(0.21 / 60), 0.2)
+
+
+@pytest.mark.parametrize("held", ["long", "respelled", "index", "two indexes"])
+def test_a_key_is_found_however_it_is_held(held):
+    data, who = snapshots(fixed="none")
+    text = np.char.add("k", who.astype(str))
+    data = {
+        "long": data.assign(key=2**60 + who),
+        "respelled": data.assign(key=np.where(data["usage"] > 0, text, np.char.upper(text))),
+        "index": data.set_axis(text),
+        "two indexes": data.set_axis(pd.MultiIndex.from_arrays([range(len(who)), who])),
+    }[held]
+    result = rt.report("churn ~ usage", data, None, ntree=5, seed=1)
+    assert "Repeated customers" in set(result.checks["check"])
+    assert result.split.groupby(who).nunique().max() == 1
+
+
+def test_files_stacked_with_their_own_row_numbers_are_not_customers():
+    data = regions(1800).set_axis(np.tile(np.arange(600), 3))
+    checks = rt.report("churn ~ .", data, None, ntree=5, seed=1).checks["check"]
+    assert not {"Repeated customers", "Duplicate rows"} & set(checks)
