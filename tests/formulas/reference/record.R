@@ -72,6 +72,7 @@ endings <- c("", "", "", " - 1", " + 0", " + -x", " - (z + 1)", " + offset(z)")
 texts <- replicate(as.integer(Sys.getenv("N_FORMULAS", 150)), paste0("y ~ ", random_terms(3), sample(endings, 1)))
 
 tree <- rpart(y ~ splines::ns(x, 3) + bs(z) + C(g, contr.sum), data, minsplit = 6, cp = 0.001)
+tree$functions <- NULL  # rpart's own code, which is not ours to keep
 saveRDS(tree, "tests/formulas/reference/tree.rds")
 
 recorded <- list(
