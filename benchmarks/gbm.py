@@ -172,7 +172,7 @@ def fit_and_predict(names):
     heading("Boosting fit: seconds (test loss)", "Workload", *LIBRARIES, "Ratio")
     batches = []
     for load in (workload(name) for name in NAMES if name in names):
-        new, n_trees = load.test.drop(columns="y"), 50 if len(load.train) > 500_000 else 200
+        new, n_trees = load.test.drop(columns="y"), 100 if len(load.train) > 500_000 else 200
         for n_leaves, bag_fraction in product((7, 31), (0.5, 1.0)):
             settings = Settings(n_trees, n_leaves, bag_fraction)
             makers = list(LIBRARIES.values())[: None if bag_fraction == 1 else -1]

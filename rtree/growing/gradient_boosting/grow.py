@@ -63,7 +63,9 @@ def boost(
         first = earlier.n_trees
         batches = batches_by_histogram(rows, plan, scores, randomness, n_jobs, first, patience)
     boosted = _collected(batches, plan.n_trees, after_batch)
-    if not np.isfinite(boosted.scores).all():
+    # Gradients too large for fixed point leave finite scores, which mean nothing.
+    overflowed = not isinstance(randomness, Stream) and not np.isfinite(boosted.train_error).all()
+    if overflowed or not np.isfinite(boosted.scores).all():
         raise ArgumentError(f"The fit diverged at shrinkage={plan.shrinkage}. Use a smaller one.")
     in_given_order = np.empty_like(scores)
     in_given_order[:, order] = boosted.scores

@@ -207,6 +207,11 @@ def test_huge_responses_and_weights_leave_other_rows_their_accuracy():
     assert error(9, 1e10) < 1.1 * error(9, 1e4)
 
 
+def test_a_fit_that_diverges_is_refused():
+    with pytest.raises(ArgumentError, match="diverged"):
+        fit_of(table(), shrinkage=50, n_trees=500)
+
+
 def test_rows_without_weight_change_nothing():
     data = table()
     ignored = data.assign(a=data["a"] + 0.05, amount=1e6)

@@ -27,7 +27,7 @@ UPDATE_ROWS, LIST_ROOT, PART_ROWS, SEARCH = range(4)
 # In `Team.signals`. Share k has its two counters at k * SPACING, and the leader's share needs none.
 ANNOUNCED, IS_OVER = range(2)
 CLAIMED, FINISHED = range(2)
-MOST_IDLE_CHECKS = 500_000
+MOST_IDLE_CHECKS = 3_000_000  # about a millisecond
 
 
 class Team(NamedTuple):
