@@ -291,6 +291,7 @@ def load_and_use(seed, path):
     """Edit a file at random. It must be refused, or else give a fit that works."""
     rng = random.Random(seed)
     document, blocks = to_document(rt.load(FORMAT_1 / f"{rng.choice(IN_FORMAT_1)}.rtree"))
+    blocks = [block.copy() for block in blocks]  # Shared contrasts are read-only.
     if rng.random() < 0.5:
         block = rng.choice([block for block in blocks if len(block)])
         extremes = [np.nan, np.inf, -1e308] if block.dtype.kind == "f" else [100, 127, 255]
