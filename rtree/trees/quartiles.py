@@ -7,6 +7,7 @@ from rtree.trees.membership import Membership
 from rtree.trees.structure import Tree
 
 WHISKER_REACH = 1.5
+PLOT_STEPS = 200  # about the height of a leaf's panel, in pixels
 
 
 def box_statistics(tree: Tree, ends: Ints, y: Floats, weights: Floats | None) -> Floats:
@@ -27,6 +28,13 @@ def box_statistics(tree: Tree, ends: Ints, y: Floats, weights: Floats | None) ->
             rows = rows[np.argsort(y[rows])]
             boxes[node] = _box(y[rows], np.cumsum(weights[rows]))
     return boxes
+
+
+def as_drawn(boxes: Floats) -> Floats:
+    """Round to what a plot can show, since the exact numbers are single rows' responses."""
+    span = np.ptp(boxes)
+    step = 2.0 ** np.floor(np.log2(span / PLOT_STEPS)) if span else 0
+    return np.round(boxes / step) * step if step else boxes
 
 
 def _box(values: Floats, cumulative: Floats) -> tuple[float, ...]:

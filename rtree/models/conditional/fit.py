@@ -22,7 +22,7 @@ from rtree.printing.tables import Printout
 from rtree.printing.tree import format_summary
 from rtree.pruning.holdout import HeldOut
 from rtree.trees.collapse import Collapsed
-from rtree.trees.quartiles import box_statistics
+from rtree.trees.quartiles import as_drawn, box_statistics
 from rtree.trees.routing import find_nodes
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import Tree
@@ -178,7 +178,8 @@ class CtreeFit(TreeFit):
         rows = self.training
         if rows is None or self.response.kind != "numeric":
             return self.boxes
-        return box_statistics(self.tree, find_nodes(self.tree, rows.x), rows.y, rows.weights)
+        ends = find_nodes(self.tree, rows.x)
+        return as_drawn(box_statistics(self.tree, ends, rows.y, rows.weights))
 
 
 def fit_ctree(rows: ModelFrame, control: CtreeControl) -> CtreeFit:

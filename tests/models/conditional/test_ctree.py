@@ -222,3 +222,13 @@ def test_a_survival_tree_on_the_command_line(tmp_path, capsys):
     assert str(FITS["survival"]()) in capsys.readouterr().out
     main(["score", model, data, "-o", scores])
     assert pd.read_csv(scores)["median"].tolist() == FITS["survival"]().predict().tolist()
+
+
+def test_saved_box_plots_hold_no_rows_response():
+    rng = np.random.default_rng(1)
+    rows = pd.DataFrame(
+        {"x": np.arange(121), "y": np.arange(121) * 500 + rng.normal(4e4, 9e3, 121)}
+    )
+    boxes = rt.ctree("y ~ x", rows).without_rows().boxes
+    assert not np.isin(rows["y"], boxes).any()
+    assert boxes[0, 2] == pytest.approx(rows["y"].median(), abs=np.ptp(rows["y"]) / 400)
