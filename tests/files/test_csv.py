@@ -463,3 +463,8 @@ def read_or_refuse(seed):
 def test_mangled_files_are_read_or_refused_clearly():
     frames = [read_or_refuse(seed) for seed in range(200)]
     assert 50 < sum(frame is not None for frame in frames) < 200
+
+
+def test_rounded_long_numbers_do_not_pass_for_exact_integers():
+    read = rt.read_csv(io.StringIO("x\n12.0\n9007199254740995\n"), colClasses="numeric")
+    assert read["x"].dtype == float

@@ -152,7 +152,9 @@ def _count_title_rows(text: bytes, rows: list[Row]) -> int:
     """Return the header's place. Above it are only comments, and lines that fill few columns."""
     width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]
     is_title = [
-        len(row.filled) < max(min(width, 2), 0.6 * width) or _is_comment(row, rows[-1])
+        len(row.filled) < max(min(width, 2), 0.6 * width)
+        or len(row.cells) == 1 < len(rows[-1].cells)
+        or _is_comment(row, rows[-1])
         for row in rows
     ]
     at = is_title.index(False) if not all(is_title) else 0

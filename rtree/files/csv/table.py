@@ -126,7 +126,7 @@ class Table:
             )
         with np.errstate(invalid="ignore"):  # 12 and 12.0 are read alike.
             parts = (values[:100], values) if values.dtype.kind == "f" else ()
-            is_whole = all((part.astype(np.int64) == part).all() for part in parts)
+            is_whole = all(((p.astype(np.int64) == p) & (np.abs(p) <= 2**53)).all() for p in parts)
         return np.require(values, np.int64 if is_whole else None, "W")
 
     def _dates(self, column: Column) -> Any:
