@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 
 from rtree.base.arrays import Ints
 from rtree.base.numba_internals import data_pointer
-from rtree.base.processor import _compiled_as
+from rtree.base.processor import compiled_as
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -26,7 +26,7 @@ def _read(typing_context: Any, counters: Any, at: Any) -> Any:
     return types.int64(counters, types.int64), generate
 
 
-@_compiled_as(_read)
+@compiled_as(_read)
 def read(counters: Ints, at: int) -> int:
     return int(counters[at])
 
@@ -39,7 +39,7 @@ def _publish(typing_context: Any, counters: Any, at: Any, value: Any) -> Any:
     return types.void(counters, types.int64, types.int64), generate
 
 
-@_compiled_as(_publish)
+@compiled_as(_publish)
 def publish(counters: Ints, at: int, value: int) -> None:
     counters[at] = value
 
@@ -55,7 +55,7 @@ def _advance_to(typing_context: Any, counters: Any, at: Any, value: Any) -> Any:
     return types.boolean(counters, types.int64, types.int64), generate
 
 
-@_compiled_as(_advance_to)
+@compiled_as(_advance_to)
 def advance_to(counters: Ints, at: int, value: int) -> bool:
     """Raise a counter to `value` if it is one less, and say whether this call did so."""
     is_next = bool(counters[at] == value - 1)

@@ -20,7 +20,7 @@ from rtree.base.numba_internals import JIT_IS_DISABLED, data_pointer
 VECTOR_LENGTH = 32
 
 
-def _compiled_as(compiled: Any) -> Callable[[Function], Function]:
+def compiled_as(compiled: Any) -> Callable[[Function], Function]:
     return lambda function: function if JIT_IS_DISABLED else compiled
 
 
@@ -29,7 +29,7 @@ def _count_ones(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
 
 
-@_compiled_as(_count_ones)
+@compiled_as(_count_ones)
 def count_ones(word: np.uint64) -> int:
     """Return how many bits of a word are set."""
     return int(word).bit_count()
@@ -43,7 +43,7 @@ def _trailing_zeros(typing_context: Any, word: Any) -> Any:
     return types.int64(word), generate
 
 
-@_compiled_as(_trailing_zeros)
+@compiled_as(_trailing_zeros)
 def trailing_zeros(word: int) -> int:
     """Return the position of the lowest set bit of a 64-bit word that is not 0."""
     return (int(word) & -int(word)).bit_length() - 1
@@ -63,7 +63,7 @@ def _mark_below(typing_context: Any, keys: Any, bound: Any) -> Any:
     return types.uint64(keys, types.uint32), generate
 
 
-@_compiled_as(_mark_below)
+@compiled_as(_mark_below)
 def mark_below(keys: Ints, bound: int) -> np.uint64:
     """Return a word whose bit i says if ``keys[i] < bound``. `keys` is contiguous uint32."""
     return np.uint64(sum(1 << i for i in range(VECTOR_LENGTH) if keys[i] < bound))
@@ -82,12 +82,12 @@ def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-@_compiled_as(_prefetch)
+@compiled_as(_prefetch)
 def prefetch(array: Records, position: int | np.uint32) -> None:
     """Start to bring an entry of a contiguous array into the cache, without waiting for it."""
 
 
-@_compiled_as(math.log)
+@compiled_as(math.log)
 def log(value: float) -> float:
     """The C library's logarithm. Python's raises from 0 down, and numpy's rounds differently."""
     return math.log(value) if value > 0 else np.log(value)

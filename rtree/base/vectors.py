@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from rtree.base.arrays import Ints
 from rtree.base.jit import inlined
 from rtree.base.numba_internals import data_pointer
-from rtree.base.processor import _compiled_as
+from rtree.base.processor import compiled_as
 
 WORD_BITS = 64
 
@@ -43,7 +43,7 @@ def _mark_equal(typing_context: Any, codes: Any, start: Any, code: Any) -> Any:
     return types.uint64(codes, types.int64, types.uint8), generate
 
 
-@_compiled_as(_mark_equal)
+@compiled_as(_mark_equal)
 def mark_equal(codes: Ints, start: int, code: np.uint8) -> np.uint64:
     """Return a word whose bit i says if ``codes[start + i] == code``, of contiguous bytes."""
     return np.uint64(sum(1 << i for i in range(WORD_BITS) if codes[start + i] == code))
@@ -58,7 +58,7 @@ def _read_word(typing_context: Any, codes: Any, start: Any) -> Any:
     return types.int64(codes, types.int64), generate
 
 
-@_compiled_as(_read_word)
+@compiled_as(_read_word)
 def read_word(codes: Ints, start: int) -> int:
     """Return eight consecutive bytes of a contiguous array, with the first in the lowest bits."""
     return int(codes.ravel()[start : start + 8].view("<i8")[0])
@@ -77,7 +77,7 @@ def _add_pair(typing_context: Any, pairs: Any, at: Any, first: Any, second: Any)
     return types.void(pairs, types.int64, types.int64, types.int64), generate
 
 
-@_compiled_as(_add_pair)
+@compiled_as(_add_pair)
 def add_pair(pairs: Ints, at: int, first: int, second: int) -> None:
     """Add to both entries of a row of a contiguous int64 array of two columns."""
     pairs[at, 0] += first

@@ -37,7 +37,7 @@ def draw_case(seed, number, most_levels=MOST_LEVELS):
     kind = rng.choice(["class", "numeric", "ordered", "surv"], p=[0.45, 0.3, 0.1, 0.15])
     is_weighted = rng.random() < 0.35
     # R's majority is of rows, where ours is of weight, so no case has weights and missing values.
-    predictors = frames.random_predictors(rng, max_levels=most_levels, gaps=not is_weighted)
+    predictors = frames.random_predictors(rng, max_levels=most_levels, missing=not is_weighted)
     data, response = predictors.copy(), "y"
     if kind == "class":
         data["y"] = frames.random_classes(rng, predictors, rng.choice([2, 2, 3, 4, 7]))

@@ -28,7 +28,7 @@ ENDLESS_IN_R = ("Every predictor", "No tree could be grown")
 def draw_case(seed, number):
     rng = np.random.default_rng([seed, number])
     kind = rng.choice(["classification", "regression", "unsupervised"], p=[0.55, 0.37, 0.08])
-    data = frames.random_predictors(rng, max_levels=53, gaps=False)
+    data = frames.random_predictors(rng, max_levels=53, missing=False)
     if rng.random() < 0.15:  # sums of tenths give adjacent doubles
         data["sum"] = (rng.integers(0, 9, (3, len(data))) / 10).sum(axis=0)
     n_test = len(data) // 4 if kind != "unsupervised" and rng.random() < 0.2 else 0

@@ -1,4 +1,4 @@
-"""Random data sets with the features that trip tree growers: ties, gaps, rare and unused levels."""
+"""Random data sets with what trips tree growers: ties, missing values, rare and unused levels."""
 
 import numpy as np
 import pandas as pd
@@ -7,10 +7,10 @@ KINDS = ("continuous", "rounded", "counts", "logical", "factor", "ordered", "cop
 KIND_SHARES = (0.2, 0.2, 0.15, 0.05, 0.22, 0.1, 0.06, 0.02)
 
 
-def random_predictors(rng, *, max_levels=30, gaps=True):
-    """Return 1 to 8 columns, x1, x2, ..., of 5 to 600 rows. With `gaps`, half have some."""
+def random_predictors(rng, *, max_levels=30, missing=True):
+    """Return 1 to 8 columns, x1, x2, ..., of 5 to 600 rows. With `missing`, half have NA."""
     n_rows = int(np.exp(rng.uniform(np.log(5), np.log(600))))
-    gap_share = rng.choice([0, 0, 0.05, 0.3]) if gaps else 0
+    missing_share = rng.choice([0, 0, 0.05, 0.3]) if missing else 0
     common, columns = rng.normal(size=n_rows), {}
     for number in range(1, rng.integers(2, 10)):
         kind = rng.choice(KINDS, p=KIND_SHARES)
@@ -20,7 +20,7 @@ def random_predictors(rng, *, max_levels=30, gaps=True):
             latent = rng.normal(size=n_rows) + rng.choice([0, 1]) * common
             column = pd.Series(_column(rng, kind, latent, max_levels))
         if column.dtype != bool and rng.random() < 0.6:
-            column = column.mask(rng.random(n_rows) < gap_share)
+            column = column.mask(rng.random(n_rows) < missing_share)
         columns[f"x{number}"] = column
     return pd.DataFrame(columns)
 

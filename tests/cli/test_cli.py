@@ -121,8 +121,8 @@ def test_every_row_is_written_and_those_without_a_score_are_counted(run):
 
 
 def test_a_blank_outcome_is_not_a_class(run):
-    customers().assign(churn=customers().churn.mask(lambda y: y.index < 5)).to_csv("gaps.csv")
-    assert run("fit", "gaps.csv", "churn ~ calls", "-o", "model")[0] == 0
+    customers().assign(churn=customers().churn.mask(lambda y: y.index < 5)).to_csv("blanks.csv")
+    assert run("fit", "blanks.csv", "churn ~ calls", "-o", "model")[0] == 0
     assert rt.load("model").schema.response.levels == ("no", "yes")
 
 

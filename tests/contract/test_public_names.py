@@ -10,6 +10,7 @@ from tests.contract.learners import LEARNERS, customers, each
 FUNCTIONS = [name for name in rt.__all__ if inspect.isfunction(getattr(rt, name))]
 # These take the arguments of the method or function that they forward to.
 FORWARDERS = {"predict", "summary", "plot", "prune", "residuals", "update"}
+FORWARDERS |= {"roc", "plot_roc"}  # They pass on the options of the plot.
 FORWARDERS |= {"table"}  # Its keywords are the titles of vectors.
 FORWARDERS |= {"cross_validate", "grow", "rfImpute", "rfcv", "tuneRF", "train", "expand_grid"}
 
@@ -17,7 +18,9 @@ FORWARDERS |= {"cross_validate", "grow", "rfImpute", "rfcv", "tuneRF", "train", 
 @pytest.mark.parametrize("name", rt.__all__)
 def test_a_name_has_a_docstring_and_a_function_an_example(name):
     assert getattr(rt, name).__doc__
-    assert name not in FUNCTIONS or f"{name}(" in getattr(rt, name).__doc__.partition(">>>")[2]
+    if name in FUNCTIONS:
+        function = getattr(rt, name)  # R has two names for some
+        assert f"{function.__name__}(" in function.__doc__.partition(">>>")[2]
 
 
 @pytest.mark.parametrize("name", sorted(set(FUNCTIONS) - FORWARDERS))

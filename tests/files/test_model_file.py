@@ -292,6 +292,7 @@ def load_and_use(seed, path):
     rng = random.Random(seed)
     document, blocks = to_document(rt.load(FORMAT_1 / f"{rng.choice(IN_FORMAT_1)}.rtree"))
     blocks = [block.copy() for block in blocks]  # Shared contrasts are read-only.
+    blocks = [block.copy() for block in blocks]
     if rng.random() < 0.5:
         block = rng.choice([block for block in blocks if len(block)])
         extremes = [np.nan, np.inf, -1e308] if block.dtype.kind == "f" else [100, 127, 255]

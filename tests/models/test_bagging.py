@@ -72,7 +72,7 @@ def test_weights_shape_the_trees_and_the_error():
     assert fit.err == pytest.approx(0.1)
 
 
-def test_gaps_and_factors():
+def test_missing_values_and_factors():
     fit = rt.bagging("Class ~ .", load("HouseVotes84"), seed=1)
     assert fit.err < 0.07
     assert fit.variable_importance.index[0] == "V4"
@@ -80,7 +80,7 @@ def test_gaps_and_factors():
     assert fit.tree(2).statistics.n[0] == 435
 
 
-def test_only_data_with_gaps_get_surrogates():
+def test_only_data_with_missing_values_get_surrogates():
     frame = load("airquality")
     fits = (rt.bagging("Temp ~ .", rows, nbagg=2, seed=1) for rows in (frame, frame.dropna()))
     assert [len(fit.trees.packed.surrogates) > 0 for fit in fits] == [True, False]

@@ -64,7 +64,7 @@ def test_a_round_at_chance_ends_the_fit():
 
 
 @pytest.mark.parametrize("boos", [False, True])
-def test_gaps_factors_and_results(boos):
+def test_missing_values_factors_and_results(boos):
     votes = load("HouseVotes84")
     train, test = votes[:300], votes[300:]
     fit = rt.boosting("Class ~ .", train, boos, mfinal=20, maxdepth=2, seed=1)

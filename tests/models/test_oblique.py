@@ -122,7 +122,7 @@ def test_surrogates_place_rows_that_lack_a_term():
     assert fit.predict(data[:1].assign(x0=np.nan, x1=np.nan, mirror=np.nan)).notna().all()
 
 
-def test_a_weak_term_with_many_gaps_does_not_spoil_a_sum():
+def test_a_weak_term_with_many_missing_values_does_not_spoil_a_sum():
     data = slanted(0, 2)
     data["y"] = data["x0"] + data["x1"] + 0.3 * data["x2"] > 1.15
     data.loc[data["x3"] < 0.7, "x2"] = np.nan

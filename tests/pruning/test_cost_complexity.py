@@ -131,8 +131,8 @@ def test_a_loaded_tree_cross_validates_on_data():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "either"),
-        ({"alpha": 0, "validation": random_frame(0)}, "either"),
+        ({}, "takes one of"),
+        ({"alpha": 0, "validation": random_frame(0)}, "takes one of"),
         ({"alpha": -1}, "at least 0"),
         ({"alpha": "best"}, "'min', '1se'"),
         ({"alpha": 0, "loss": "gini"}, "'impurity'"),

@@ -70,7 +70,7 @@ def test_scikit_learns_checks(estimator, check):
 
 
 @every_estimator
-def test_text_and_gaps_are_taken_in_any_kind_of_table(estimator):
+def test_text_and_missing_values_are_taken_in_any_kind_of_table(estimator):
     X, y = customers(estimator)
     fitted = clone(estimator).fit(X, y)
     assert fitted.score(X, y) > 0.8

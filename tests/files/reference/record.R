@@ -11,7 +11,7 @@ options(keep.source = FALSE)
 folder <- c(commandArgs(trailingOnly = TRUE), "tests/files/reference")[1]
 set.seed(1)
 
-with_gaps <- function(frame) {
+with_missing <- function(frame) {
   frame[] <- lapply(frame, function(column) replace(column, runif(length(column)) < 0.3, NA))
   frame
 }
@@ -58,16 +58,16 @@ odd <- data.frame(
 odd$left <- with(odd, `monthly charge` / 50 + (city == "北京") + (size > "S") + vip +
   (joined > "2021-03-01") + (seen > "2024-03-01") + rnorm(200, sd = 0.3) > 3.5)
 
-record("rpart_class", rpart(ploidy ~ ., stagec, cp = 0.001, minsplit = 8), with_gaps(some(stagec)))
+record("rpart_class", rpart(ploidy ~ ., stagec, cp = 0.001, minsplit = 8), with_missing(some(stagec)))
 record("rpart_costs", rpart(Reliability ~ ., cars, usesurrogate = 1, parms = list(
   split = "information", prior = rep(0.2, 5), loss = abs(outer(1:5, 1:5, "-"))
-)), with_gaps(some(cars)))
-record("rpart_anova", rpart(Price ~ ., cars, cp = 0.001), with_gaps(some(cars)))
+)), with_missing(some(cars)))
+record("rpart_anova", rpart(Price ~ ., cars, cp = 0.001), with_missing(some(cars)))
 record("rpart_terms", rpart(log(Ozone) ~ sqrt(Solar.R) + I(Wind^2 - 3) + factor(Month) + scale(Day) +
   poly(Temp, 2), air, cp = 0.001, usesurrogate = 0), some(air))
-record("rpart_poisson", rpart(cbind(pgtime, pgstat) ~ ., stagec), with_gaps(some(stagec)))
-record("rpart_exp", rpart(Surv(time, status) ~ . - inst, lung), with_gaps(some(lung)))
-record("rpart_odd", rpart(left ~ ., odd, method = "class", minsplit = 6, xval = 0), with_gaps(some(odd)))
+record("rpart_poisson", rpart(cbind(pgtime, pgstat) ~ ., stagec), with_missing(some(stagec)))
+record("rpart_exp", rpart(Surv(time, status) ~ . - inst, lung), with_missing(some(lung)))
+record("rpart_odd", rpart(left ~ ., odd, method = "class", minsplit = 6, xval = 0), with_missing(some(odd)))
 record("rpart_root", rpart(Species ~ ., iris, cp = 1), some(iris))
 
 cars <- na.omit(cars)

@@ -67,7 +67,7 @@ class TestTraps:
         data = pd.DataFrame(
             {"g": np.repeat(list("abcd"), 10), "y": np.repeat(["no", "yes"] * 2, 10)}
         )
-        forest = fit("y ~ g", data)
+        forest = fit("y ~ g", data.astype("category"))
         assert rt.treesize(forest).median() == 2
         assert rt.importance(forest).index.tolist() == ["g"]
 

@@ -130,7 +130,7 @@ def test_tuning_a_forest_that_makes_no_errors():
 
 
 class TestImputation:
-    def test_only_gaps_change_and_columns_keep_their_types(self):
+    def test_only_missing_values_change_and_columns_keep_their_types(self):
         data = mixed_frame(3).drop(columns="amount").set_axis(np.arange(200)[::-1] // 2)
         before = data.copy()
         filled = rt.rfImpute("kind ~ .", data=data, iter=2, ntree=20, seed=1, do_trace=False)

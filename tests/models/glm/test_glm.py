@@ -43,7 +43,7 @@ def test_classes_are_the_users_own(y):
     pd.testing.assert_series_equal(fit.without_training().residuals(data=data), fit.residuals())
 
 
-def test_gaps_and_unseen_levels_give_missing_predictions():
+def test_missing_values_and_unseen_levels_give_missing_predictions():
     data = EIGHT.assign(g=pd.Categorical(list("aaabbbab"), list("abc")))
     fit = rt.glm("y ~ x + g", "binomial", data)
     new = pd.DataFrame({"x": [1, None, 1, 1], "g": ["a", "a", None, "c"]}, index=list("pqrs"))

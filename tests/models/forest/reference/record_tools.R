@@ -82,15 +82,15 @@ R$rfcv <- list(
   by_steps = validated(seeded(11, rfcv(cars[-1], cars$mpg, cv.fold = 2, scale = "step", step = -3, ntree = 7)))
 )
 
-gaps <- iris
-gaps[seq(3, 150, 11), "Petal.Length"] <- NA
-gaps[seq(5, 150, 17), "Sepal.Width"] <- NA
+incomplete <- iris
+incomplete[seq(3, 150, 11), "Petal.Length"] <- NA
+incomplete[seq(5, 150, 17), "Sepal.Width"] <- NA
 air <- load_dataset("airquality")
 mixed <- autos
 mixed[seq(2, 49, 9), "Type"] <- NA
 imputed <- function(run) list(value = plain(data.matrix(run$value)), said = run$said, after = run$after)
 R$imputed <- list(
-  flowers = imputed(seeded(12, rfImpute(Species ~ ., gaps, iter = 2, ntree = 60))),
+  flowers = imputed(seeded(12, rfImpute(Species ~ ., incomplete, iter = 2, ntree = 60))),
   air = imputed(seeded(13, rfImpute(Temp ~ ., air, iter = 2, ntree = 60))),
   mixed = imputed(seeded(14, rfImpute(Price ~ ., mixed, iter = 2, ntree = 100)))
 )
