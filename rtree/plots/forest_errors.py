@@ -1,14 +1,16 @@
 """An ensemble's error against its number of trees, and against `mtry`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from rtree.base.arguments import check_choice
+from rtree.base.arguments import check_choice, check_number
 from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError
 from rtree.plots.canvas import BLUE, GRID, INK, ORANGE, colours, finish, new_axes, plain
 
 LEGEND_ROWS = 16
@@ -23,9 +25,15 @@ def plot_error_curves(
     main: str | None = None,
     log: str = "",
     label: str = "out-of-bag",
+    *,
+    type: str = "l",
+    xlim: Any = None,
+    ylim: Any = None,
 ) -> Axes:
     """Draw ``errors[tree, overall and then each class]``, called `label`, and any test errors."""
     check_choice("log", log, ("", "y"))
+    check_choice("type", type, ("l", "p", "b", "o"))
+    xlim, ylim = _limits("xlim", xlim, False), _limits("ylim", ylim, bool(log))
     names = [label, *(classes if len(classes) <= MOST_CLASSES_IN_LEGEND else ())]
     columns = -(-(len(names) + (test_errors is not None)) // LEGEND_ROWS)
     legend_width = columns * (0.6 + 0.075 * min(max(map(len, names)), 40))
@@ -40,6 +48,9 @@ def plot_error_curves(
         )
         for line, colour in zip(lines, palette, strict=True):
             line.set_color(colour)
+            if type != "l":
+                line.set(marker="o" if linestyle == "-" else "x", markersize=3, markevery=None)
+                line.set_linestyle("none" if type == "p" else line.get_linestyle())
         lines[0].set(linewidth=1.8, zorder=3)
         return lines
 
@@ -56,8 +67,23 @@ def plot_error_curves(
         ax.minorticks_off()
     elif classes:
         ax.set_ylim(bottom=0)
+    if xlim:
+        ax.set_xlim(xlim)
+    if ylim:
+        ax.set_ylim(ylim)
     _label_errors(ax, "", bool(classes))
     return finish(ax)
+
+
+def _limits(name: str, given: Any, is_log: bool) -> list[float] | None:
+    if given is None:
+        return None
+    ends = [check_number(name, end) for end in np.ravel(given).tolist()]
+    if len(ends) != 2 or ends[0] == ends[1]:
+        raise ArgumentError(f"{name} must be two different numbers, not {given!r}.")
+    if is_log and min(ends) <= 0:
+        raise ArgumentError(f"{name} must be above 0 on a logarithmic axis, not {given!r}.")
+    return ends
 
 
 def plot_tuning(mtry: Ints, errors: Floats, is_rate: bool, ax: Axes | None = None) -> Axes:

@@ -2,8 +2,10 @@
 
 from typing import Any, Literal
 
+from rtree.base.arguments import check_choice
 from rtree.base.errors import ArgumentError
 from rtree.formulas.terms import is_formula
+from rtree.frame.schema import Response
 from rtree.models.entry_point import entry_point
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
@@ -40,6 +42,7 @@ def randomForest(
     keep_forest: bool | None = None,
     corr_bias: bool = False,
     keep_inbag: bool = False,
+    type: Literal["classification", "regression", "unsupervised"] | None = None,
     subset: Any = None,
     na_action: Any = None,
     seed: int | None = None,
@@ -84,6 +87,7 @@ def randomForest(
         keep_forest: Whether to keep the trees; by default unless unsupervised or given `xtest`.
         corr_bias: Whether a regression corrects its predictions by a line fitted out of bag.
         keep_inbag: Whether to keep how often each tree drew each row.
+        type: The kind of forest that you expect. The response decides; another kind is an error.
         subset: The rows to use: booleans, an R condition, index labels, or row numbers from 1.
         na_action: `na_omit`, `na_fail` or `na_roughfix`. By default only rows without a response
             are dropped, and each split learns where missing values go.
@@ -105,6 +109,8 @@ def randomForest(
     rows, strata_column = read_training(
         first, second, weights=weights, strata=strata, subset=subset, na_action=na_action
     )
+    if type is not None:
+        _check_type(type, rows.schema.response)
     test = read_test(rows.schema, xtest, ytest)
     options = {name: given[name] for name in Options.__dataclass_fields__}
     options["strata"] = strata_column
@@ -123,3 +129,18 @@ def _model_and_data(formula: Any, data: Any, x: Any, y: Any) -> tuple[Any, Any]:
             "or predictors and a response, as in randomForest(x=frame, y=labels)."
         )
     return first, data if y is None else y
+
+
+def _check_type(wanted: str, response: Response | None) -> None:
+    check_choice("type", wanted, ("classification", "regression", "unsupervised"))
+    if response is None:
+        found, cause = "unsupervised", "there is no response"
+    elif response.levels:
+        found, cause = "classification", f"{response.name} holds classes"
+    else:
+        found, cause = "regression", f"{response.name} holds numbers"
+    if wanted != found:
+        raise ArgumentError(
+            f"type is {wanted!r}, but {cause}, which means {found!r}. The response decides: "
+            "factor(y) classifies, numbers regress, and without one the forest is unsupervised."
+        )

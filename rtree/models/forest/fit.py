@@ -309,11 +309,19 @@ class ForestFit(EnsembleFit):
 
     @checked
     def plot(
-        self, *, ax: "Axes | None" = None, main: str | None = None, log: Literal["", "y"] = ""
+        self,
+        *,
+        ax: "Axes | None" = None,
+        main: str | None = None,
+        log: Literal["", "y"] = "",
+        type: Literal["l", "p", "b", "o"] = "l",
+        xlim: Any = None,
+        ylim: Any = None,
     ) -> "Axes":
         """Draw the out-of-bag and test errors against the number of trees, and return the Axes.
 
-        `main` is a title, and ``log="y"`` puts the errors on a logarithmic axis.
+        `main` is a title, and ``log="y"`` puts the errors on a logarithmic axis. `type` is "l"
+        for lines, "p" for points, and "b" or "o" for both. `xlim` and `ylim` are an axis's ends.
         """
         from rtree.plots.forest_errors import plot_error_curves
 
@@ -323,7 +331,9 @@ class ForestFit(EnsembleFit):
                 "This forest has no out-of-bag error to plot. Try varImpPlot, or MDSplot if it is "
                 "unsupervised."
             )
-        return plot_error_curves(curves, test_curves, self.classes, ax, main, log)
+        return plot_error_curves(
+            curves, test_curves, self.classes, ax, main, log, type=type, xlim=xlim, ylim=ylim
+        )
 
     def __repr__(self) -> str:
         lines = text.format_heading(self.call, self.type, self.ntree, self.mtry)

@@ -430,6 +430,7 @@ class GbmFit(EnsembleFit):
         return_grid: bool = False,
         type: Literal["link", "response"] = "link",
         *,
+        i: int | str | Sequence[int | str] | None = None,
         which_class: object = None,
         xlab: str | None = None,
         ylab: str | None = None,
@@ -446,6 +447,7 @@ class GbmFit(EnsembleFit):
             continuous_resolution: How many evenly spaced values of a numeric predictor to try.
             return_grid: If True, return the numbers instead, for any number of predictors.
             type: The scale: "link" or "response".
+            i: Short for `i_var`, as R scripts write it.
             which_class: Of several classes, the one to draw. By default all for one predictor, and
                 the first for two.
             xlab: The label of the horizontal axis.
@@ -458,7 +460,9 @@ class GbmFit(EnsembleFit):
         >>> fit.plot("total_day_minutes", type="response").get_ylabel()
         'probability that churn = yes'
         """
-        variables = dependence.positions(i_var, self.var_names)
+        if i is not None and not np.array_equal(i_var, 1):
+            raise ArgumentError("i is short for i_var. Give only one of them.")
+        variables = dependence.positions(i_var if i is None else i, self.var_names)
         count = self.n_trees if n_trees is None else self.iteration_count(n_trees, 1)
         is_link = check_choice("type", type, ("link", "response")) == "link"
         if which_class is not None and self.plan.n_columns == 1:
