@@ -13,7 +13,7 @@ from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, wa
 from rtree.base.messages import counted
 from rtree.evaluation.outcomes import ROCR, Scored, read_scored
 from rtree.frame.schema import Response
-from rtree.metrics.cutoff_measures import BY_CUTOFF, Tally, partial_auc, tally
+from rtree.metrics.cutoff_measures import BY_CUTOFF, Tally, partial_auc, precision_recall_auc, tally
 from rtree.metrics.ranking import rank_scores
 from rtree.rcompat.collation import collate
 
@@ -27,6 +27,7 @@ SETTINGS = {
     "cost_fp": ("cost", np.inf),
     "cost_fn": ("cost", np.inf),
 }
+AREAS = {"auc": "Area under the ROC curve", "aucpr": "Area under the Precision/Recall curve"}
 
 
 def _of_each_run(field: str) -> Any:
@@ -202,8 +203,9 @@ def performance(
 
     Args:
         prediction_obj: The result of `prediction`.
-        measure: "auc", or one of acc, err, tpr (rec, sens), fpr (fall), tnr (spec), fnr (miss), ppv
-            (prec), npv, pcfall, pcmiss, rpp, rnp, phi (mat), chisq, odds, lift, f and cost.
+        measure: "auc", "aucpr" (under the precision-recall curve), or one of acc, err, tpr (rec,
+            sens), fpr (fall), tnr (spec), fnr (miss), ppv (prec), npv, pcfall, pcmiss, rpp, rnp,
+            phi (mat), chisq, odds, lift, f and cost.
         x_measure: A second of these, for the x axis.
         fpr_stop: The false positive rate at which "auc" stops.
         alpha: The weight of precision in "f"; 0.5 by default.
@@ -217,7 +219,7 @@ def performance(
     """
     if not isinstance(pred := prediction_obj, Prediction):
         raise UnknownArgumentError("performance() takes the result of prediction(scores, labels).")
-    check_choice("measure", measure, ["auc", *BY_CUTOFF])
+    check_choice("measure", measure, [*AREAS, *BY_CUTOFF])
     check_choice("x_measure", x_measure, BY_CUTOFF)
     settings: dict[str, Any] = {}
     for name, value in zip(SETTINGS, (fpr_stop, alpha, cost_fp, cost_fn), strict=True):
@@ -227,13 +229,14 @@ def performance(
                 raise ArgumentError(f"{name} applies only to the measure {owner!r}.")
             settings[name] = check_number(name, value, 0, largest)
     runs = pred.tallies
-    if measure == "auc":
+    if measure in AREAS:
         if x_measure != "cutoff":
-            raise ArgumentError('"auc" is one number, so it takes no x_measure.')
-        areas = [partial_auc(run, settings.get("fpr_stop", 1)) for run in runs]
-        return Performance(
-            "None", "Area under the ROC curve", "none", [], areas, [], pred.event_name
-        )
+            raise ArgumentError(f'"{measure}" is one number, so it takes no x_measure.')
+        stop = settings.get("fpr_stop", 1)
+        areas = [
+            partial_auc(r, stop) if measure == "auc" else precision_recall_auc(r) for r in runs
+        ]
+        return Performance("None", AREAS[measure], "none", [], areas, [], pred.event_name)
     (x_name, x_of), (y_name, y_of) = BY_CUTOFF[x_measure], BY_CUTOFF[measure]
     with np.errstate(all="ignore"):
         x, y = ([of(run._replace(**settings)) for run in runs] for of in (x_of, y_of))

@@ -105,3 +105,21 @@ BY_CUTOFF: dict[str, tuple[str, Callable[[Tally], Floats]]] = {
     "f": ("Precision-Recall F measure", _f),
     "cost": ("Explicit cost", _cost),
 }
+
+
+def precision_recall_auc(run: Tally) -> float:
+    """Return the area under the precision-recall curve by trapezoids.
+
+    The curve starts at a precision of 1, and each recall counts with its best precision. Where
+    three or more events tie, the other rows since the last event are spread evenly among them.
+    That is ROCR's area unless there are several such ties.
+    """
+    tp, first = np.unique(run.tp, return_index=True)
+    fp = run.fp[first]
+    found = np.arange(1, tp[-1] + 1)
+    end = np.searchsorted(tp, found)
+    tied, to_come = tp[end] - tp[end - 1], tp[end] - found
+    false = fp[end] - (fp[end] - fp[end - 1]) * to_come / tied
+    kept = (to_come == 0) | (tied > 2)
+    precision = np.append(1, (found / (found + false))[kept])
+    return float(np.diff(found[kept], prepend=0) @ (precision[1:] + precision[:-1]) / 2 / tp[-1])

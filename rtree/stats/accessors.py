@@ -15,6 +15,7 @@ from rtree.printing.glm import GlmSummary
 from rtree.printing.lm import LmSummary
 from rtree.printing.matrix import Matrix, NamedVector
 from rtree.rcompat.number_format import format_number
+from rtree.stats.single_terms import criterion
 
 
 class LogLik(float):
@@ -107,6 +108,17 @@ def nobs(fit: LinearFit) -> int:
 
 
 @checked
+def sigma(fit: LinearFit) -> float:
+    """Return an lm's residual standard error, or the root of a glm's dispersion.
+
+    >>> import rtree as rt
+    >>> round(rt.sigma(rt.lm("Petal.Width ~ Species", rt.data("iris"))), 3)
+    0.205
+    """
+    return float(np.sqrt(check_linear("sigma", fit).dispersion))
+
+
+@checked
 def logLik(fit: LinearFit) -> LogLik:
     """Return the log-likelihood of an lm or glm fit: a float that has ``df`` and ``nobs``.
 
@@ -142,6 +154,19 @@ def BIC(*fits: LinearFit) -> Any:
     -33.242
     """
     return _criterion("BIC", fits, None)
+
+
+@checked
+def extractAIC(fit: LinearFit, *, k: float = 2) -> tuple[int, float]:
+    """Return an lm or glm's number of coefficients, and the criterion that `step` compares.
+
+    For an lm that differs from `AIC` by a constant. `k` is charged per coefficient.
+
+    >>> import rtree as rt
+    >>> rt.extractAIC(rt.lm("Petal.Width ~ Species", rt.data("iris")))[0]
+    3
+    """
+    return int(check_linear("extractAIC", fit).rank), float(criterion(fit, check_number("k", k)))
 
 
 def _criterion(name: str, fits: tuple[LinearFit, ...], k: float | None) -> Any:

@@ -1,4 +1,4 @@
-"""R's `chisq.test` and `t.test`."""
+"""R's `chisq.test`, `fisher.test` and `t.test`, and the result of any test."""
 
 import math
 from dataclasses import dataclass
@@ -27,53 +27,56 @@ EPSILON = float(np.finfo(np.float64).eps)
 FEWEST_EXPECTED = 5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ChisqTest:
-    """The result of `chisq_test`."""
+Alternative = Literal["two.sided", "less", "greater"]
 
-    statistic: float
-    parameter: int  # degrees of freedom
-    p_value: float
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class HypothesisTest:
+    """The result of a test. What a test does not have is None."""
+
     method: str
     data_name: str
+    p_value: float
+    symbol: str = ""  # of the statistic
+    statistic: float | None = None
+    parameter: float | None = None  # degrees of freedom
+    conf_int: tuple[float, float] | None = None
+    conf_level: float = 0.95
+    estimate: pd.Series | None = None
+    null_value: float | None = None
+    quantity: str = ""  # what `null_value` is a value of
+    alternative: str = "two.sided"
+
+    def __repr__(self) -> str:
+        statistics = {self.symbol: self.statistic, "df": self.parameter}
+        null = self.null_value
+        return format_htest(
+            self.method,
+            self.data_name,
+            {name: x for name, x in statistics.items() if x is not None},
+            self.p_value,
+            None if null is None else format_hypothesis(self.quantity, self.alternative, null),
+            self.conf_int,
+            self.conf_level,
+            None if self.estimate is None else {str(k): x for k, x in self.estimate.items()},
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ChisqTest(HypothesisTest):
+    """The result of `chisq_test`."""
+
     observed: Table
     expected: Table
     residuals: Table
     stdres: Table
 
-    def __repr__(self) -> str:
-        statistics = {"X-squared": self.statistic, "df": self.parameter}
-        return format_htest(self.method, self.data_name, statistics, self.p_value)
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class TTest:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TTest(HypothesisTest):
     """The result of `t_test`."""
 
-    statistic: float
-    parameter: float  # degrees of freedom
-    p_value: float
-    conf_int: tuple[float, float]
-    estimate: pd.Series
     stderr: float
-    null_value: float
-    quantity: str  # what `null_value` is a value of
-    alternative: str
-    conf_level: float
-    method: str
-    data_name: str
-
-    def __repr__(self) -> str:
-        return format_htest(
-            self.method,
-            self.data_name,
-            {"t": self.statistic, "df": self.parameter},
-            self.p_value,
-            format_hypothesis(self.quantity, self.alternative, self.null_value),
-            self.conf_int,
-            self.conf_level,
-            {str(name): mean for name, mean in self.estimate.items()},
-        )
 
 
 @checked
@@ -121,18 +124,68 @@ def chisq_test(
         statistic, df = r_sum(distances**2 / expected), math.prod(k - 1 for k in counts.shape)
         residuals = (counts - expected) / np.sqrt(expected)
         stdres = residuals / np.sqrt(spread)
-    titles = [str(axis.name) for axis in axes if axis.name]
     return ChisqTest(
-        statistic,
-        df,
-        float(special.chdtrc(df, statistic)),
-        method,
-        " and ".join(titles) if len(titles) == len(axes) else name_of(x, "x"),
-        as_table(counts, axes),
-        Matrix(expected, *axes) if counts.ndim == 2 else as_table(expected, axes),
-        as_table(residuals, axes),
-        as_table(stdres, axes),
+        symbol="X-squared",
+        statistic=statistic,
+        parameter=df,
+        p_value=float(special.chdtrc(df, statistic)),
+        method=method,
+        data_name=_name_of_table(x, axes),
+        observed=as_table(counts, axes),
+        expected=Matrix(expected, *axes) if counts.ndim == 2 else as_table(expected, axes),
+        residuals=as_table(residuals, axes),
+        stdres=as_table(stdres, axes),
     )
+
+
+@checked
+def fisher_test(
+    x: Any, y: Any = None, *, alternative: Alternative = "two.sided", conf_level: float = 0.95
+) -> HypothesisTest:
+    """Test exactly whether the two variables of a 2 × 2 table are independent.
+
+    The result has `p_value`, the conditional odds ratio as `estimate`, and its `conf_int`. R stops
+    its search for those two early, so their later digits differ.
+
+    Args:
+        x: A 2 × 2 table of counts; or with `y`, a vector of labels.
+        y: A second vector of labels. Two Series must have the same index.
+        alternative: What the odds ratio is if it is not 1.
+        conf_level: The level of the interval.
+
+    >>> import rtree as rt
+    >>> round(rt.fisher_test([[12, 7], [6, 7]]).p_value, 4)
+    0.4727
+    """
+    from scipy import stats
+
+    side = check_choice("alternative", alternative, RELATIONS).replace(".", "-")
+    level = check_number("conf_level", conf_level, 0, 1)
+    counts, axes = _read_counts(x, y)
+    if counts.shape != (2, 2):
+        shape = " × ".join(map(str, counts.shape))
+        raise DataError(f"fisher_test() takes a 2 × 2 table, not {shape} counts. Use chisq_test.")
+    if (counts % 1).any():
+        raise DataError("x must hold counts, but has fractions.")
+    counts = counts.astype(np.int64)
+    ratio = stats.contingency.odds_ratio(counts)
+    low, high = ratio.confidence_interval(level, side)
+    return HypothesisTest(
+        method="Fisher's Exact Test for Count Data",
+        data_name=_name_of_table(x, axes),
+        p_value=float(stats.fisher_exact(counts, side).pvalue),
+        conf_int=(float(low), float(high)),
+        conf_level=level,
+        estimate=pd.Series({"odds ratio": float(ratio.statistic)}),
+        null_value=1,
+        quantity="odds ratio",
+        alternative=alternative,
+    )
+
+
+def _name_of_table(x: Any, axes: list[pd.Index]) -> str:
+    titles = [str(axis.name) for axis in axes if axis.name]
+    return " and ".join(titles) if len(titles) == len(axes) else name_of(x, "x")
 
 
 def _read_counts(x: Any, y: Any) -> tuple[np.ndarray, list[pd.Index]]:
@@ -144,7 +197,7 @@ def _read_counts(x: Any, y: Any) -> tuple[np.ndarray, list[pd.Index]]:
         return counts[rows][:, columns], [axes[0][rows], axes[1][columns]]
     counts, axes = read_table(x)
     if counts.ndim > 2:
-        raise DataError(f"chisq_test() takes a table of one or two ways, not {counts.ndim}.")
+        raise DataError(f"A test takes a table of one or two ways, not {counts.ndim}.")
     if counts.size < 2 or not (np.isfinite(counts) & (counts >= 0)).all() or not counts.any():
         raise DataError("x must hold two or more counts: none negative or missing, not all zero.")
     if 1 in counts.shape:
@@ -163,7 +216,7 @@ def _probabilities(p: Any, labels: pd.Index, rescale: bool) -> Floats:
                 "To match by position, give p as a list."
             )
         p = [given[label] for label in wanted]
-    shares = _numbers(read_column(as_array(p, "p"), "p"), "p")
+    shares = read_sample(p, "p")
     if len(shares) != len(labels) or not (shares >= 0).all() or not shares.any():
         raise ArgumentError(f"p must be {len(labels)} numbers from 0 up, one for each count.")
     if not rescale and abs(shares.sum() - 1) > math.sqrt(EPSILON):
@@ -175,7 +228,7 @@ def _probabilities(p: Any, labels: pd.Index, rescale: bool) -> Floats:
 def t_test(
     x: Any,
     y: Any = None,
-    alternative: Literal["two.sided", "less", "greater"] = "two.sided",
+    alternative: Alternative = "two.sided",
     mu: float = 0,
     paired: bool = False,
     var_equal: bool = False,
@@ -231,18 +284,19 @@ def t_test(
     low = -math.inf if alternative == "less" else t - reach
     high = math.inf if alternative == "greater" else t + reach
     return TTest(
-        t,
-        df,
-        sides * float(special.stdtr(df, tail)),
-        (mu + low * stderr, mu + high * stderr),
-        pd.Series(means, list(samples)),
-        stderr,
-        mu,
-        quantity,
-        alternative,
-        level,
-        "Paired t-test" if paired else method,
-        name,
+        symbol="t",
+        statistic=t,
+        parameter=df,
+        p_value=sides * float(special.stdtr(df, tail)),
+        conf_int=(mu + low * stderr, mu + high * stderr),
+        estimate=pd.Series(means, list(samples)),
+        stderr=stderr,
+        null_value=mu,
+        quantity=quantity,
+        alternative=alternative,
+        conf_level=level,
+        method="Paired t-test" if paired else method,
+        data_name=name,
     )
 
 
@@ -250,18 +304,28 @@ def t_test(
 Samples = tuple[dict[str, Floats], str, str]
 
 
-def _given_samples(x: Any, y: Any, paired: bool) -> Samples:
-    first = _numbers(read_column(as_array(x, "x"), "x"), "x")
-    if y is None:
-        return {"mean of x": first}, "mean", name_of(x, "x")
-    second = _numbers(read_column(as_array(y, "y"), "y"), "y")
+def read_sample(x: Any, name: str) -> Floats:
+    return _numbers(read_column(as_array(x, name), name), name)
+
+
+def read_two_samples(x: Any, y: Any, paired: bool) -> tuple[Floats, Floats, str]:
+    """Also return the name of the data."""
+    first, second = read_sample(x, "x"), read_sample(y, "y")
+    if paired:
+        if len(first) != len(second):
+            lengths = f"{len(first):,} and {len(second):,}"
+            raise DataError(f"Paired samples need one length, not {lengths}.")
+        check_same_rows({"x": row_labels(x), "y": row_labels(y)})
     names = name_of(x, "x"), name_of(y, "y")
-    name = "x and y" if names[0] == names[1] else " and ".join(names)
+    return first, second, "x and y" if names[0] == names[1] else " and ".join(names)
+
+
+def _given_samples(x: Any, y: Any, paired: bool) -> Samples:
+    if y is None:
+        return {"mean of x": read_sample(x, "x")}, "mean", name_of(x, "x")
+    first, second, name = read_two_samples(x, y, paired)
     if not paired:
         return {"mean of x": first, "mean of y": second}, "difference in means", name
-    if len(first) != len(second):
-        raise DataError(f"Paired samples need one length, not {len(first):,} and {len(second):,}.")
-    check_same_rows({"x": row_labels(x), "y": row_labels(y)})
     return {"mean difference": first - second}, "mean difference", name
 
 

@@ -1,4 +1,4 @@
-"""R's `table`, `xtabs`, `prop_table` and `addmargins`."""
+"""R's `table`, `xtabs`, `prop_table`, `margin_table` and `addmargins`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -144,6 +144,24 @@ def prop_table(x: Any, margin: Margin = None) -> Any:
     with np.errstate(invalid="ignore", divide="ignore"):
         shares = values / values.sum(axis=summed, keepdims=True)
     return shares if row_labels(x) is None else as_table(shares, axes)
+
+
+@checked
+def margin_table(x: Any, margin: Margin = None) -> Any:
+    """Return a table's totals by row (`margin` 1), by column (2), or its grand total.
+
+    `x` and `margin` are as for `prop_table`.
+
+    >>> import rtree as rt
+    >>> rt.margin_table(rt.table(a=["x", "x", "x", "y"], b=[0, 1, 1, 1]), 1).tolist()
+    [3, 1]
+    """
+    values, axes = read_table(x)
+    kept = [] if margin is None else list(dict.fromkeys(_dimensions(margin, axes)))
+    if not kept:
+        return values.sum().item()
+    totals = np.einsum(values, list(range(len(axes))), kept).copy()
+    return as_table(totals, [axes[way] for way in kept])
 
 
 @checked
