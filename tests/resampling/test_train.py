@@ -188,7 +188,7 @@ def test_index_takes_every_kind_of_split_and_follows_dropped_rows():
     )
     slices = rt.createTimeSlices(ROWS["y"], 200, 20, skip=19)
     control = rt.trainControl(index=slices["train"], indexOut=slices["test"])
-    assert rt.confusionMatrix(quick(trControl=control), "none").table.sum(axis=None) == 40
+    assert rt.confusionMatrix(quick(trControl=control), "none").table.values.sum() == 40
     with pytest.warns(rt.RtreeWarning, match="returnTrain=True"):
         quick(trControl=rt.trainControl(index=rt.createFolds(ROWS["y"], 3)))
 
