@@ -1,6 +1,7 @@
 """Reading a CSV file, saving a model, and writing the report."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import joblib
@@ -10,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import rtree as rt
 from benchmarks.r_session import R, as_numbers
-from benchmarks.timing import THREADS, compare, heading, row, timed, timed_warm
+from benchmarks.timing import THREADS, compare, heading, in_turns, row, timed, timed_warm
 from benchmarks.workloads import workload
 
 
@@ -38,7 +39,7 @@ def files_and_report(_):
         csv, ours, theirs, page = (Path(folder, name) for name in ("a.csv", "b", "c", "d.html"))
         for name, table in ("churn", pd.concat([customers] * 200)), ("mixed", mixed_table(10**6)):
             table.to_csv(csv, index=False)
-            read = timed(lambda: rt.read_csv(csv)), timed(lambda: pd.read_csv(csv))
+            read = in_turns([partial(timed, partial(own.read_csv, csv)) for own in (rt, pd)])
             compare(f"read_csv and pandas, 1,000,000 rows, {name}", *read)
 
         forest = rt.randomForest("y ~ .", train, seed=1)

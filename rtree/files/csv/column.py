@@ -42,6 +42,9 @@ class Column:
         self._text = None if self.plain is not None else self._tidied()
         if self.kind == "numeric" and not stated and self._holds_codes():
             self.kind = "text"
+        self._distinct: list[str] | None = None
+        if self.kind == "text" and not self.is_varied:
+            self.distinct()
 
     @property
     def text(self) -> pa.ChunkedArray:
@@ -51,7 +54,9 @@ class Column:
 
     def distinct(self) -> list[str]:
         """Return the cells that hold something, each once, in the order of the file."""
-        return list(filter(None, self.text.unique().to_pylist()))
+        if self._distinct is None:
+            self._distinct = list(filter(None, self.text.unique().to_pylist()))
+        return self._distinct
 
     def spread(self, cells: list[str], values: Any) -> Any:
         """Turn a value for each of `cells` into a value for each row."""
@@ -98,17 +103,18 @@ class Column:
             for kind in types:
                 with suppress(pa.ArrowInvalid):
                     cells[:FIRST_ROWS].cast(kind)  # Arrow is slow to fail.
-                    return cells.cast(kind).to_numpy()
+                    parts = (own.to_numpy(zero_copy_only=False) for own in cells.cast(kind).chunks)
+                    return np.concatenate([np.empty(0, kind.to_pandas_dtype()), *parts])
         return None
 
     def _holds_codes(self) -> bool:
         cells, plain = self.cells, self.plain
         if plain is None:
             return matches(self.text, CODE)
-        if np.fmin.reduce(plain, initial=0) > -1e7 and np.fmax.reduce(plain, initial=0) < 1e7:
-            # Comparing is quicker than searching.
-            cells = cells.filter(pc.and_(pc.less(cells, "1"), pc.greater_equal(cells, "00")))
-        return matches(cells, CODE)
+        is_long = (
+            max(-float(np.fmin.reduce(plain, initial=0)), np.fmax.reduce(plain, initial=0)) >= 1e7
+        )
+        return (is_long or any(map(_has_leading_zero, cells.chunks))) and matches(cells, CODE)
 
     def _tidied(self) -> pa.ChunkedArray:
         if is_visible_ascii(self.cells):
@@ -139,6 +145,15 @@ def is_visible_ascii(cells: pa.ChunkedArray) -> bool:
     """Tell whether the cells surely need no tidying, ten times quicker than a search."""
     chunks = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in cells.chunks)
     return all(ord("!") <= c.min() and c.max() <= ord("~") for c in chunks if len(c))
+
+
+def _has_leading_zero(cells: pa.Array) -> bool:
+    """Tell whether a 0 begins some cell and is not its whole part, quicker than a search."""
+    bounds = np.frombuffer(cells.buffers()[1] or b"", np.int64)[cells.offset :][: len(cells) + 1]
+    signs = np.frombuffer(cells.buffers()[2] or b" ", np.uint8)
+    zeros = np.flatnonzero(signs.take(bounds[:-1], mode="clip") == ord("0"))
+    second = bounds[zeros] + 1
+    return bool(np.any(signs[second[second < bounds[zeros + 1]]] != ord(".")))
 
 
 def matches(cells: pa.ChunkedArray, pattern: str) -> bool:

@@ -127,11 +127,11 @@ class Table:
         with np.errstate(invalid="ignore"):  # 12 and 12.0 are read alike.
             parts = (values[:100], values) if values.dtype.kind == "f" else ()
             is_whole = all(((p.astype(np.int64) == p) & (np.abs(p) <= 2**53)).all() for p in parts)
-        return np.require(values, np.int64 if is_whole else None, "W")
+        return values.astype(np.int64, copy=False) if is_whole else values
 
     def _dates(self, column: Column) -> Any:
         if column.plain is not None:
-            return np.require(column.plain, requirements="W")
+            return column.plain
         cells, earliest_year = column.distinct(), self.options.earliest_year
         dated = {cell: parts for cell in cells if (parts := date_parts(cell))}
         if earliest_year is None and (short := [c for c in dated if len(dated[c]["year"]) == 2]):
