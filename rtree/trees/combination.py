@@ -62,7 +62,9 @@ class LinkedSum(NamedTuple):
         if self.link == "log":
             return np.exp(scores)
         if self.link == "logit":
-            scores = np.concatenate([np.zeros_like(scores), scores], axis=-1)
+            logit = scores[..., 0]
+            with np.errstate(over="ignore"):
+                return np.moveaxis(1 / (1 + np.exp([logit, -logit])), 0, -1)
         return vote_shares(np.exp(scores - scores.max(axis=-1, keepdims=True)))
 
 

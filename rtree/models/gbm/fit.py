@@ -327,10 +327,6 @@ class GbmFit(EnsembleFit):
 
     def inverse_link(self, scores: Floats) -> Floats:
         """Turn ``scores[row, column]`` into `outputs`."""
-        if self._link == "logit":  # what `LinkedSum` gives, without its slow sums along short rows
-            logit = self._to_link_factor * scores[:, 0]
-            with np.errstate(over="ignore"):
-                return (1 / (1 + np.exp([logit, -logit]))).T
         from_zero = LinkedSum(np.zeros(0), np.zeros(self.plan.n_columns), self._link)
         return from_zero.output(self._to_link_factor * scores)
 
@@ -412,13 +408,12 @@ class GbmFit(EnsembleFit):
         if check_flag("normalize", normalize) and values.any():
             values = 100 * values / r_sum(values)
         n_bars = 0 if cBars is None else check_count("cBars", cBars)
-        shares = pd.Series(values, self.var_names)
-        if check_flag("order", order):
-            shares = ranked(values, self.var_names)
+        largest_first = ranked(values, self.var_names)
+        shares = largest_first if check_flag("order", order) else pd.Series(values, self.var_names)
         if check_flag("plotit", plotit):
             from rtree.plots.gbm import plot_influence
 
-            plot_influence(ranked(values, self.var_names).head(n_bars or 30), normalize, ax)
+            plot_influence(largest_first.head(n_bars or 30), normalize, ax)
         return pd.DataFrame({"var": shares.index, "rel.inf": shares.to_numpy()}, shares.index)
 
     @checked
