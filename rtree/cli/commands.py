@@ -16,7 +16,7 @@ from rtree.base.errors import ArgumentError, FileError
 from rtree.base.messages import counted
 from rtree.cli.ranking import ranking_tree
 from rtree.files.atomic import as_path, atomic_write, check_writable
-from rtree.files.csv.options import CsvOptions
+from rtree.files.cells.options import CsvOptions
 from rtree.files.scoring import check_tells_rows_apart, score_file
 from rtree.formulas.syntax import parse
 from rtree.models.fit import Fit

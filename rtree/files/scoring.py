@@ -13,11 +13,12 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, RtreeWarning, warn
 from rtree.base.messages import counted
+from rtree.files.cells.numbers import is_number
+from rtree.files.cells.opening import unique_names
+from rtree.files.cells.options import CsvOptions
 from rtree.files.csv.decoding import CsvFile
-from rtree.files.csv.layout import SEPARATORS
-from rtree.files.csv.numbers import is_number
-from rtree.files.csv.opening import open_file, unique_names
-from rtree.files.csv.options import CsvOptions
+from rtree.files.csv.reader import open_file
+from rtree.files.csv.separator import SEPARATORS
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.schema import Unseen, node_of
 from rtree.models.fit import Fit

@@ -12,7 +12,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rtree as rt
-from rtree.files.csv.layout import SAMPLE_ROWS
+from rtree.files.csv.separator import SAMPLE_ROWS
 from tests.reference.datasets import load
 
 CLEAN = """\
@@ -468,3 +468,8 @@ def test_mangled_files_are_read_or_refused_clearly():
 def test_rounded_long_numbers_do_not_pass_for_exact_integers():
     read = rt.read_csv(io.StringIO("x\n12.0\n9007199254740995\n"), colClasses="numeric")
     assert read["x"].dtype == float
+
+
+def test_a_quote_in_the_title_does_not_close_one_in_the_rows():
+    with pytest.raises(rt.FileError, match="line 5 and is never closed"):
+        read('Screens of 24"\n\na,b\n1,2\n3,"4\n')

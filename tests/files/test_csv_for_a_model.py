@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.files.csv.options import CsvOptions
+from rtree.files.cells.options import CsvOptions
 from rtree.files.scoring import score_file
 
 CITIES = ["東京", "大阪", "京都", "札幌", "福岡", "仙台"]

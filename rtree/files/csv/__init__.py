@@ -1,4 +1,4 @@
-"""Delimited text files, as people save them: text → layout → cells → rows → typed columns."""
+"""Delimited text files: bytes → text → cells."""
 
 from rtree.files.csv.reader import read_csv
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_flag, checked
 from rtree.base.errors import ArgumentError
-from rtree.files.csv.decoding import CsvFile
-from rtree.files.csv.opening import open_file
-from rtree.files.csv.options import CsvOptions
+from rtree.files.cells.opening import OpenFile, open_grid, with_inherited
+from rtree.files.cells.options import CsvOptions
+from rtree.files.csv.decoding import CsvFile, read_utf8
+from rtree.files.csv.splitting import read_grid
 from rtree.frame.schema import Schema
 from rtree.rcompat.collation import collate
 
@@ -97,3 +98,16 @@ def read_csv(
         ):
             frame[name] = pd.Categorical(frame[name], collate(frame[name].dropna().unique()))
     return frame
+
+
+def open_file(
+    file: CsvFile, options: CsvOptions, classes: object, schema: Schema | None
+) -> OpenFile:
+    settled = with_inherited(options, schema)
+    text = read_utf8(file, options.encoding, settled.encoding)
+    grid = read_grid(text, settled, schema.file_format.get("sep") if schema else None)
+    opened = open_grid(grid, settled, classes, schema)
+    # Blank lines at the end of a file are not rows.
+    tail = text[len(text.rstrip()) :] if opened.is_empty[-1:].any() else b""
+    n_rows = len(opened.is_empty) - max(len(tail.splitlines()) - 1, 0)
+    return opened._replace(is_empty=opened.is_empty[:n_rows])

@@ -1,6 +1,7 @@
 """The rows that are not data. A row is left out only if it cannot be an observation."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,10 +9,8 @@ import pyarrow.compute as pc
 
 from rtree.base.arrays import Flags
 from rtree.base.errors import FileError, warn
-from rtree.files.csv.cells import Grid
-from rtree.files.csv.column import is_visible_ascii
-from rtree.files.csv.numbers import CURRENCIES, MARKS, is_number, parse_number
-from rtree.files.csv.options import CsvOptions
+from rtree.files.cells.numbers import CURRENCIES, MARKS, is_number, parse_number
+from rtree.files.cells.options import CsvOptions
 
 MOST_NOTES = 20
 _UNIT_NAME = (
@@ -27,8 +26,26 @@ _TOTAL = re.compile(
 )
 
 
-def classify_rows(grid: Grid, header: list[str], options: CsvOptions) -> tuple[Flags, Flags]:
+class Grid(NamedTuple):
+    """The cells below the header, as text, with a row for each row of the file, be it empty."""
+
+    header: list[str]  # a cell per column, empty where the file gives no name
+    columns: list[pa.ChunkedArray]
+    first_line: int
+    short: dict[int, int]  # the number of cells in each row that has too few
+    sep: str
+
+    def line(self, row: int) -> int:
+        breaks = (pc.sum(pc.count_substring(c[:row], "\n")).as_py() or 0 for c in self.columns)
+        return self.first_line + row + sum(breaks)
+
+    def cells(self, row: int) -> list[str]:
+        return [column[row].as_py().strip() for column in self.columns]
+
+
+def classify_rows(grid: Grid, options: CsvOptions) -> tuple[Flags, Flags]:
     """Return which rows are data, and which are empty."""
+    header = grid.header
     is_empty, is_header = (_rows_equal_to(cells, grid) for cells in ([""] * len(header), header))
     # Joining files repeats the header, but in a table of a and b, "a,b" is a row.
     if is_header.any() and all(
@@ -61,8 +78,7 @@ def classify_rows(grid: Grid, header: list[str], options: CsvOptions) -> tuple[F
 
 
 def holds(column: pa.ChunkedArray, cell: str) -> Flags:
-    trimmed = column if is_visible_ascii(column) else pc.utf8_trim(column, " \t\xa0\ufeff")
-    return pc.equal(trimmed, cell).to_numpy()
+    return pc.equal(pc.utf8_trim(column, " \t\xa0\ufeff"), cell).to_numpy()
 
 
 def _rows_equal_to(cells: list[str], grid: Grid) -> Flags:
@@ -113,13 +129,10 @@ def _is_total(grid: Grid, rows: np.ndarray) -> bool:
 def _is_sum(cell: str, above: pa.ChunkedArray) -> bool:
     cells, counts = (part.to_pylist() for part in above.value_counts().flatten())
     for mark in MARKS:
+        numbers = [parse_number(own.strip(), mark) for own in cells]
+        n_decimals = len(re.sub(r"\D", "", cell.partition(mark)[2]))
         with np.errstate(all="ignore"):
-            total = np.nansum(
-                np.multiply([parse_number(own.strip(), mark) for own in cells], counts)
-            )
-        decimals = re.search(rf"[{mark}](\d+)", cell)
-        if abs(parse_number(cell, mark) - total) <= 0.5 * 10.0 ** -len(
-            decimals[1] if decimals else ""
-        ):
+            error = parse_number(cell, mark) - np.nansum(np.multiply(numbers, counts))
+        if abs(error) <= 0.5 * 10.0**-n_decimals:
             return True
     return False

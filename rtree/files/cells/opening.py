@@ -17,13 +17,10 @@ from rtree.base.threads import ordered_map
 from rtree.columns.column import Column as Fitted
 from rtree.columns.levels import fold
 from rtree.columns.source import FILE_FORMAT
-from rtree.files.csv.cells import read_grid
-from rtree.files.csv.column import COLUMN_CLASSES, Column
-from rtree.files.csv.decoding import CsvFile, read_utf8
-from rtree.files.csv.layout import NO_SEPARATOR, SEPARATORS, find_layout
-from rtree.files.csv.options import CsvOptions
-from rtree.files.csv.rows import classify_rows, holds
-from rtree.files.csv.table import Table
+from rtree.files.cells.column import COLUMN_CLASSES, Column
+from rtree.files.cells.options import CsvOptions
+from rtree.files.cells.rows import Grid, classify_rows, holds
+from rtree.files.cells.table import Table
 from rtree.frame.schema import Schema
 
 FEWEST_ROWS_FOR_THREADS = 20_000
@@ -36,47 +33,39 @@ class OpenFile(NamedTuple):
     headers: list[str]  # as the file spells them; `table` has a model's spelling
     table: Table
     is_empty: Flags  # for each row that is data or empty
-    fitted: Mapping[str, Fitted]
 
     def frame(self, names: Iterable[str]) -> pd.DataFrame:
-        columns = {
-            n: self.table.typed(n, self.fitted[n].levels if n in self.fitted else ()) for n in names
-        }
+        columns = {name: self.table.typed(name) for name in names}
         frame = pd.DataFrame(columns, pd.RangeIndex(np.count_nonzero(~self.is_empty)), copy=False)
         given = {name: getattr(self.table.options, name) for name in INHERITED}
         frame.attrs[FILE_FORMAT] = self.table.file_format | {"options": json.dumps(given)}
         return frame
 
 
-def open_file(
-    file: CsvFile, options: CsvOptions, classes: object, schema: Schema | None
-) -> OpenFile:
-    trained: dict[str, Any] = schema.file_format if schema else {}
-    fitted, inherited = schema.inputs if schema else {}, json.loads(trained.get("options", "{}"))
-    text = read_utf8(file, options.encoding, inherited.get("encoding"))
-    options = replace(
+def with_inherited(options: CsvOptions, schema: Schema | None) -> CsvOptions:
+    """Fill the options that are left open with those of a model's training file."""
+    inherited = json.loads(schema.file_format.get("options", "{}")) if schema else {}
+    return replace(
         options, **{n: inherited.get(n) for n in INHERITED if getattr(options, n) is None}
     )
-    is_common = trained.get("sep") in (*SEPARATORS, NO_SEPARATOR)
-    layout = find_layout(text, options, None if is_common else trained.get("sep"))
-    grid = read_grid(text, layout, options)
-    is_data, is_empty = classify_rows(grid, layout.header, options)
+
+
+def open_grid(grid: Grid, options: CsvOptions, classes: object, schema: Schema | None) -> OpenFile:
+    trained, fitted = (schema.file_format, schema.inputs) if schema else ({}, {})
+    is_data, is_empty = classify_rows(grid, options)
     kept = grid.columns if is_data.all() else [column.filter(is_data) for column in grid.columns]
-    cells = _named_columns(kept, layout.header)
+    cells = _named_columns(kept, grid.header)
     stated, renamed = _classes_by_name(classes, list(cells)), _match_headers(fitted, cells)
     missing = ["NA"] if options.na_strings is None else list(options.na_strings)
 
     def column(header: str) -> Column:
         name = renamed.get(header, header)
         kind = stated.get(header) or (_class_of(fitted[name]) if name in fitted else "")
-        return Column(name, cells[header], kind, missing, name in fitted)
+        return Column(name, cells[header], kind, missing)
 
     columns = ordered_map(column, cells, None if len(is_data) >= FEWEST_ROWS_FOR_THREADS else 1)
-    table = Table({own.name: own for own in columns}, layout.sep, options, trained)
-    # Blank lines at the end of a file are not rows.
-    tail = text[len(text.rstrip()) :] if len(is_empty) and is_empty[-1] else b""
-    n_rows = len(is_empty) - max(len(tail.splitlines()) - 1, 0)
-    return OpenFile(list(cells), table, is_empty[:n_rows][(is_data | is_empty)[:n_rows]], fitted)
+    table = Table({own.name: own for own in columns}, grid.sep, options, trained, fitted)
+    return OpenFile(list(cells), table, is_empty[is_data | is_empty])
 
 
 def _named_columns(cells: list[Any], header: list[str]) -> dict[str, Any]:

@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.errors import FileError, warn
+from rtree.columns.column import Column as Fitted
 from rtree.columns.levels import fold
-from rtree.files.csv.column import Column, matches, respell
-from rtree.files.csv.dates import as_iso, date_parts
-from rtree.files.csv.numbers import CURRENCIES, MARKS, MISSING_MARKERS, is_number, parse_number
-from rtree.files.csv.options import CsvOptions
+from rtree.files.cells.column import Column, matches
+from rtree.files.cells.dates import as_iso, date_parts
+from rtree.files.cells.numbers import CURRENCIES, MARKS, MISSING_MARKERS, is_number, parse_number
+from rtree.files.cells.options import CsvOptions
 
 HABITS = {"numeric": "dec", "date": "dayfirst"}
 MOST_STRAY_CELLS = 0.05  # a column with a larger share of words is text without comment
@@ -40,7 +41,9 @@ class Table:
         sep: str,
         options: CsvOptions,
         trained: Mapping[str, Any],
+        fitted: Mapping[str, Fitted],
     ) -> None:
+        self.fitted = fitted
         self.columns, self.sep, self.options, self.trained = columns, sep, options, dict(trained)
         if sep != trained.get("sep") and trained.get("dec") == {";": ".", ",": ","}.get(sep):
             self.trained.pop("dec", None)  # The new separator suggests another locale.
@@ -62,8 +65,8 @@ class Table:
             self.file_format |= {} if usual is None else {habit: usual}
             self.file_format |= {f"{habit} of {n}": v for n, v in shown.items() if v != usual}
 
-    def typed(self, name: str, levels: Collection[str] = ()) -> Any:
-        """Return a column as its kind, or else as text. `levels` are those of a model."""
+    def typed(self, name: str) -> Any:
+        """Return a column as its kind, or else as text."""
         column = self.columns[name]
         parse = {"numeric": self._numbers, "date": self._dates, "logical": _logicals}
         try:
@@ -75,7 +78,8 @@ class Table:
                 if column.stated:
                     raise FileError(f"{column.locate(cell)}, {problem}. {remedy}.") from None
                 warn(f"{column.locate(cell)}, {problem}, so the whole column is text. {remedy}.")
-        return respell(column.text, _spellings_of_answers(column, levels)).to_pandas().array
+        levels = self.fitted[name].levels if name in self.fitted else ()
+        return column.as_text(_spellings_of_answers(column, levels)).to_pandas().array
 
     def _settle(self, habit: str, name: str, own: Any = None) -> Any:
         """Go by the argument, the column, the other columns and the training file, in turn."""
@@ -156,7 +160,9 @@ class Table:
         if zoned:
             self.file_format[f"zone of {column.name}"] = True
         # For a model the zone stays, unless its training file lost one too, so a mismatch is seen.
-        is_kept = zoned and column.is_for_model and f"zone of {column.name}" not in self.trained
+        is_kept = (
+            zoned and column.name in self.fitted and f"zone of {column.name}" not in self.trained
+        )
         return column.spread(
             cells, (times if is_kept else times.tz_localize(None)).as_unit("us").array
         )
@@ -167,12 +173,12 @@ def _first_known(*values: Any) -> Any:
 
 
 def _could_be_lists(column: Column) -> bool:
-    return column.shown == "," and not column.stated and not matches(column.cells, _NO_LIST)
+    return column.shown == "," and not column.stated and not matches(column.text, _NO_LIST)
 
 
 def _doubt_any(column: Column, is_wrong: np.ndarray, problem: str, remedy: str) -> None:
     if is_wrong.any():
-        raise _Doubt(column.text[is_wrong.argmax()].as_py(), problem, remedy)
+        raise _Doubt(column.as_text({})[is_wrong.argmax()].as_py(), problem, remedy)
 
 
 def _check_all_read(column: Column, cells: list[str], is_unread: Any, kind: str) -> None:
@@ -245,7 +251,8 @@ def _spellings_of_answers(column: Column, levels: Collection[str]) -> dict[str, 
         )
         return {}
     usual = {
-        answers[c]: c for c, _ in Counter(filter(None, column.text.to_pylist())).most_common()[::-1]
+        answers[c]: c
+        for c, _ in Counter(filter(None, column.as_text({}).to_pylist())).most_common()[::-1]
     }
     changes = {cell: usual[answer] for cell, answer in answers.items() if cell != usual[answer]}
     listed = ", ".join(f"{old!r} as {new!r}" for old, new in changes.items())
