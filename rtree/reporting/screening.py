@@ -11,6 +11,7 @@ from rtree.columns.column import Column
 from rtree.reporting import checks, copies, leaks
 from rtree.reporting.checks import Finding
 from rtree.reporting.customers import find_customers
+from rtree.reporting.near_copies import find_near_copies
 
 
 def screen_rows(
@@ -30,7 +31,7 @@ def screen_rows(
     repeats = [customers.links] if customers else []
     once_each = ~pd.Index(copies.join(duplicates + repeats)).duplicated()
     unusable = checks.unusable_columns(columns, once_each, customers is not None, kept)
-    if unusable and (usable := [name for name in columns if name not in unusable]):
+    if (usable := [name for name in columns if name not in unusable]) and unusable:
         duplicates.append(copies_in(usable))
     if not customers:
         # Too few customers may recur to form a pattern, and a key still tells which do.
@@ -38,13 +39,20 @@ def screen_rows(
         found = unusable | checks.unusable_columns(others, once_each, False, ())
         keys = (name for name, each in found.items() if each.check == checks.IDENTIFIER)
         duplicates += [copies.find_repeats((table.get(key) or columns[key]).values) for key in keys]
-    groups, findings = copies.join(duplicates + repeats), []
+    findings, action = [], "Each customer's rows stay together, in one part and one fold."
+    if not customers and (near := find_near_copies({n: columns[n] for n in usable}, is_rarer)):
+        repeats = [near.links]
+        detail = (
+            f"Rows with nearly the same {listing(near.columns)} come in small clusters that share "
+            "their outcome, as the rows of one customer do."
+        )
+        findings.append(Finding(checks.REPEATS, "", detail, action))
+    groups = copies.join(duplicates + repeats)
     if customers:
         detail = (
             f"The {len(groups):,} rows describe about {len(pd.unique(groups)):,} customers, who "
             f"recur with the same {listing(customers.columns)}."
         )
-        action = "Each customer's rows stay together, in one part and one fold."
         findings.append(Finding(checks.REPEATS, "", detail, action))
     if count := len(groups) - len(pd.unique(copies.join(duplicates))):
         detail = f"{counted(count, 'row')} with the predictors or identifier of an earlier row."

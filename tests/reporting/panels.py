@@ -70,3 +70,12 @@ def coarse(n=2000, n_columns=6, n_levels=3, *, related=0.0, effect=1.0, seed=0):
     odds = effect * rng.normal(size=n_columns) @ (codes - codes.mean())
     data = pd.DataFrame({f"f{k}": np.array(list("abcdefghij"))[c] for k, c in enumerate(codes)})
     return data.assign(churn=np.where(rng.logistic(size=n) < odds - 1, "yes", "no"))
+
+
+def drifting(n=300, months=6, *, n_steady=3, n_noisy=2, drift=0.02, rate=0.3, seed=0):
+    """Like `snapshots`, with no column that is quite the same in two rows of a customer."""
+    rng = np.random.default_rng(seed)
+    who = rng.permutation(np.repeat(np.arange(n), months))
+    steady = rng.normal(size=(n, n_steady))[who] + drift * rng.normal(size=(len(who), n_steady))
+    data = pd.DataFrame(np.hstack([steady, rng.normal(size=(len(who), n_noisy))])).add_prefix("x")
+    return data.assign(churn=np.where(rng.random(n) < rate, "yes", "no")[who]), who
