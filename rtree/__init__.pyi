@@ -110,6 +110,8 @@ from .rcompat.random import set_seed as set_seed
 from .reporting.report import report as report
 from .resampling.balancing import downSample as downSample
 from .resampling.balancing import upSample as upSample
+from .resampling.calibrated.entry import calibrate as calibrate
+from .resampling.calibrated.fit import CalibratedFit as CalibratedFit
 from .resampling.comparison import bwplot as bwplot
 from .resampling.comparison import diff as diff
 from .resampling.comparison import dotplot as dotplot

@@ -258,12 +258,15 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
     return ModelFrame(schema, x, y, weights, offset, index, rows, n_dropped, frozenset(texts))
 
 
-def replay(schema: Schema, data: Any, unseen: str = "warn") -> ModelFrame:
-    """Code rows that have a response as the fit did, and drop incomplete ones by its rule."""
+def replay(schema: Schema, data: Any, unseen: str = "warn", used: Ints | None = None) -> ModelFrame:
+    """Code rows that have a response as the fit did, and drop incomplete ones by its rule.
+
+    If the positions of the predictors that are `used` are given, the others may be absent.
+    """
     scope, response = schema.open(data, "data"), schema.response
     if not scope.n_rows:
         raise DataError("data has no rows.")
-    x, offset = schema.encode_predictors(scope, None, unseen), schema.encode_offset(scope)
+    x, offset = schema.encode_predictors(scope, used, unseen), schema.encode_offset(scope)
     y, responses = np.zeros(scope.n_rows), {}
     if response:
         column = scope.outcome(node_of(response))

@@ -18,6 +18,8 @@ from rtree.formulas.update import update_formula
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Response, Schema, Unseen
 from rtree.frame.withheld_levels import restore_levels
+from rtree.metrics.calibration_map import softmax
+from rtree.metrics.policy import Policy
 from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
 
@@ -150,6 +152,37 @@ class Fit(ABC):
 
         return score
 
+    @property
+    def policy(self) -> Policy | None:
+        """The event, cutoff and stakes that a deployed classifier acts by, if it has any."""
+        return None
+
+    @property
+    def has_link(self) -> bool:
+        """Whether the model adds up its parts on a link, as glm and gbm do."""
+        return False
+
+    def class_scores(
+        self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
+    ) -> Floats:
+        """Return a classifier's ``scores[row, class]``: its links if it has any, or else `outputs`.
+
+        Of two classes, only the difference of their links counts.
+        """
+        return self.outputs(x, n_jobs)
+
+    def probabilities_of_scores(self, scores: Floats) -> Floats:
+        return softmax(np.nan_to_num(scores, nan=-np.inf)) if self.has_link else scores
+
+    def coded_rows(self, newdata: Any, unseen: Unseen) -> tuple[Floats, Floats | None, pd.Index]:
+        """Return the predictors, offset and index of `newdata`, or of the training rows."""
+        if newdata is None:
+            rows = self.training_rows(None, "This", "newdata")
+            return rows.x, rows.offset, rows.index
+        scope = self.schema.open(newdata)
+        x = self.schema.encode_predictors(scope, self.variables_used, unseen)
+        return x, self.schema.encode_offset(scope), scope.source.index
+
     def _write_sql(self, query: "Query") -> str:
         raise NotExpressibleError(
             f"to_sql() writes trees and ensembles of trees, not a {type(self).__name__}."
@@ -218,6 +251,10 @@ class Fit(ABC):
             )
         return cast(Self, learner(**self._still_applicable(given.values, changes) | changes))
 
+    def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> "Fit":
+        """Fit a model like this one, as it was pruned or tuned, to some rows of its data."""
+        return self.update(subset=row_numbers, **changes)
+
     def _still_applicable(self, given: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         """Leave out of the old arguments what they say of variables that the new formula lacks."""
         if "formula" not in changes:
@@ -245,6 +282,11 @@ class Fit(ABC):
     def training_responses(self) -> Floats | None:
         """The coded response of each training row, if the fit holds them."""
         return None if self.training is None else self.training.y
+
+    @property
+    def out_of_bag_votes(self) -> Floats | None:
+        """``votes[row, class]`` of the trees that did not see each training row, if it has them."""
+        return None
 
     def without_training(self) -> Self:
         """Return the fit without its training predictors and row labels: ``save(rows=True)``."""

@@ -100,10 +100,19 @@ LEARNERS = {
         Learner("gbm", "gbm", "GbmFit", "gbm", "Gradient boosting", train_methods=("gbm",)),
     )
 }
-# Everything that makes a fit: `train` does so by way of a learner.
+# Everything that makes a fit: `train` and `calibrate` do so by way of a learner.
 FIT_MAKERS = (
     *LEARNERS.values(),
     Learner("train", "tuned", "TrainFit", "train", "A tuned learner", package="resampling"),
+    Learner(
+        "calibrate",
+        "calibrated",
+        "CalibratedFit",
+        "calibrated",
+        "A calibrated classifier",
+        regresses=False,
+        package="resampling",
+    ),
 )
 TRAIN_METHODS = {name: own for own in LEARNERS.values() for name in own.train_methods}
 

@@ -313,6 +313,9 @@ class TreeFit(Fit):
         """Return the fit with the marked nodes as leaves."""
         return self._collapsed(collapse(self.tree, to_leaf))
 
+    def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
+        return self.update(subset=row_numbers, **changes).prune(best=self.n_leaves)
+
     def _validation_rows(self, validation: Any) -> HeldOut:
         return self.held_out(replay(self.schema, validation))
 

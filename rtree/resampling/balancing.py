@@ -16,6 +16,9 @@ from rtree.models.predictions import as_classes
 from rtree.rcompat.random import draw_positions
 from rtree.resampling.strata import read_labels, refuse_missing, rows_by_code
 
+# The key in `DataFrame.attrs` that tells `calibrate` that the classes were evened out.
+BALANCED = "rtree_balanced"
+
 
 @checked
 def downSample(x: Any, y: Any, list: bool = False, yname: str = "Class") -> Any:
@@ -75,4 +78,6 @@ def _balance(x: Any, y: Any, direction: str, as_dict: bool, yname: str) -> Any:
     sample = frame.take(rows).reset_index(drop=True)
     response = Response(yname, factor.levels, "class", factor.originals, factor.ordered)
     classes = as_classes(factor.values[rows].astype(np.intp), response, sample.index)
-    return {"x": sample, "y": classes} if as_dict else pd.concat([sample, classes], axis="columns")
+    table = sample if as_dict else pd.concat([sample, classes], axis="columns")
+    table.attrs[BALANCED] = True
+    return {"x": table, "y": classes} if as_dict else table

@@ -55,6 +55,10 @@ class BaggingFit(CartEnsembleFit):
             return None
         return self._error_table(self.oob_errors, "OOB")
 
+    @property
+    def out_of_bag_votes(self) -> Floats | None:
+        return None if self.oob is None else self._own_scores()[0]
+
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the out-of-bag error against the number of trees or, without one, the importance."""

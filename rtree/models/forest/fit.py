@@ -16,7 +16,7 @@ from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.proximity import proximity as shared_leaves
 from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
-from rtree.models.fit import Importance, ranked
+from rtree.models.fit import Fit, Importance, ranked
 from rtree.models.forest.options import PerClass, read_cutoff
 from rtree.models.forest.results import ErrorSummary, Results, square_table, tree_numbers
 from rtree.models.limits import check_proximity_size, check_table_size
@@ -224,6 +224,13 @@ class ForestFit(EnsembleFit):
     @property
     def training_responses(self) -> Floats | None:
         return self.observed
+
+    @property
+    def out_of_bag_votes(self) -> Floats | None:
+        return None if self.oob is None or self.ensemble is None else self._own_scores()[0]
+
+    def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
+        return super().fitted_to_part(row_numbers, changes | {"ntree": self.ntree})
 
     @checked
     def predict(

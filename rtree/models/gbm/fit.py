@@ -23,7 +23,7 @@ from rtree.growing.gradient_boosting.grow import add_trees
 from rtree.growing.gradient_boosting.losses import ADABOOST, DISTRIBUTIONS, MULTINOMIAL, POISSON
 from rtree.growing.gradient_boosting.plan import Plan
 from rtree.models.ensemble_fit import EnsembleFit
-from rtree.models.fit import ranked
+from rtree.models.fit import Fit, ranked
 from rtree.models.gbm import dependence, members
 from rtree.models.gbm.options import TWO_CLASSES
 from rtree.models.limits import check_table_size
@@ -307,6 +307,21 @@ class GbmFit(EnsembleFit):
 
     def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
         return self.inverse_link(self.links(x, [self.best_n_trees], n_jobs)[0])
+
+    @property
+    def has_link(self) -> bool:
+        return True
+
+    def class_scores(
+        self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
+    ) -> Floats:
+        links = self.links(x, [self.best_n_trees], n_jobs)[0]
+        links = self._to_link_factor * (links if offset is None else links + offset[:, None])
+        return links if self.plan.n_columns > 1 else np.hstack([np.zeros_like(links), links])
+
+    def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
+        chosen = {"n_trees": self.best_n_trees, "cv_folds": 0, "train_fraction": 1.0}
+        return super().fitted_to_part(row_numbers, changes | chosen | {"early_stopping": None})
 
     def iteration_count(self, n_trees: object, low: int = 0) -> int:
         """Check an argument `n_trees`. None is `best_n_trees`."""

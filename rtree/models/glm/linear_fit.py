@@ -32,6 +32,10 @@ ResidualType = Literal["deviance", "pearson", "working", "response"]
 ALIAS_TOLERANCE = 1e-6
 # The share by which two fits of the same rows may differ, as on two machines.
 SAME_FIT = 1e-6
+OFFSET_VECTOR = (
+    "The fit's offset was a vector, which other rows cannot supply. "
+    "Fit with offset(...) in the formula."
+)
 NAMED_PLOTS = {"diagnostics": (1, 2, 3, 5), "residuals": (1,)}
 
 
@@ -154,6 +158,25 @@ class LinearFit(Fit):
         with np.errstate(all="ignore"):
             means = self.family.mean(self.design.times(x, self.estimates))
         return self._by_class(means) if self.class_codes else means[:, None]
+
+    @property
+    def has_link(self) -> bool:
+        return True
+
+    def class_scores(
+        self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
+    ) -> Floats:
+        if self.has_offset_vector:
+            raise ArgumentError(OFFSET_VECTOR)
+        links, (other, event) = np.full((x.shape[1], len(self.classes)), -np.inf), self.class_codes
+        with np.errstate(all="ignore"):
+            eta = self.design.times(x, self.estimates)
+            links[:, other], links[:, event] = 0, eta if offset is None else eta + offset
+        return links
+
+    def probabilities_of_scores(self, scores: Floats) -> Floats:
+        other, event = self.class_codes
+        return self._by_class(self.family.mean(scores[:, event] - scores[:, other]))
 
     def _by_class(self, of_event: Floats) -> Floats:
         probabilities = np.zeros((len(of_event), len(self.classes)))

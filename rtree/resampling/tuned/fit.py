@@ -16,11 +16,13 @@ from rtree.frame.schema import Unseen, node_of
 from rtree.frame.withheld_levels import withhold_levels
 from rtree.models.fit import Fit, ranked
 from rtree.models.glm.design import Design
-from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
+from rtree.models.predictions import check_type
 from rtree.models.registry import train_method
 from rtree.models.train_method import Method, Prediction
+from rtree.models.wrapping_fit import WrappingFit
 from rtree.printing import tuning as text
 from rtree.resampling.tuned.confusion import ResampledConfusion
+from rtree.resampling.tuned.control import trainControl
 from rtree.resampling.tuned.inputs import STEPS, Preprocessing, expand
 from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOut, Scores
 
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TrainFit(Fit):
+class TrainFit(WrappingFit):
     """What `train` returns. It predicts from the user's own columns.
 
     Its `finalModel` sees them as dummies and preprocessed, so predict with this fit, not with that.
@@ -54,6 +56,7 @@ class TrainFit(Fit):
     seed: int | None  # None for R's stream
 
     number_type: ClassVar[str] = "raw"
+    inner_field: ClassVar[str] = "finalModel"
 
     # caret's components.
 
@@ -145,28 +148,39 @@ class TrainFit(Fit):
         is accepted only for R's sake. An unseen level counts as missing, with a warning, or is
         refused if `unseen` is "error".
         """
-        response = self.response
-        kind = check_type(type, ("raw", "class", "prob"), response)
-        if newdata is None:
-            rows = self.training_rows(None, "This", "newdata")
-            x, index = rows.x, rows.index
-        else:
-            x, index = self.schema.encode(newdata, self.variables_used, unseen)
-        values, probabilities = self._predict_coded(x)
-        if probabilities is None:
-            return as_numbers(values, response, index)
-        if kind == "prob":
-            return as_class_table(probabilities, response, index)
-        return as_classes(np.nan_to_num(values, nan=-1).astype(np.intp), response, index)
+        kind = check_type(type, ("raw", "class", "prob"), self.response)
+        return self._predicted(newdata, kind == "prob", unseen)
 
-    def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
-        values, probabilities = self._predict_coded(x)
-        return values[:, None] if probabilities is None else probabilities
+    def _predict_coded(
+        self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
+    ) -> Prediction:
+        return self._method.predict(self.finalModel, self._final_columns(x))
 
-    def _predict_coded(self, x: Floats) -> Prediction:
+    def class_scores(
+        self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
+    ) -> Floats:
+        if self.has_link:
+            return self.finalModel.class_scores(self._final_columns(x), None, n_jobs)
+        return self.outputs(x, n_jobs)
+
+    def probabilities_of_scores(self, scores: Floats) -> Floats:
+        return self.finalModel.probabilities_of_scores(scores)
+
+    def _final_columns(self, x: Floats) -> Floats:
         x = expand(self.design, x)
-        x = self.preprocessing.apply(x) if self.preprocessing else x
-        return self._method.predict(self.finalModel, x)
+        return self.preprocessing.apply(x) if self.preprocessing else x
+
+    @property
+    def out_of_bag_votes(self) -> Floats | None:
+        return None if self.sampling else self.finalModel.out_of_bag_votes
+
+    def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
+        grid = {name: [value] for name, value in self.grid[self.best].items()}
+        chosen = {
+            "trControl": trainControl("none", sampling=self.sampling),
+            "tuneGrid": grid or None,
+        }
+        return super().fitted_to_part(row_numbers, changes | chosen | {"tuneLength": None})
 
     @cached_property
     def variables_used(self) -> Ints:
@@ -246,9 +260,6 @@ class TrainFit(Fit):
         return counts | {"ignore": 0 if self.schema.formula else n_ignored}
 
     # Saving it.
-
-    def without_training(self) -> Self:
-        return replace(super().without_training(), finalModel=self.finalModel.without_training())
 
     def without_rows(self) -> Self:
         final, design, scores = self.finalModel.without_rows(), self.design, self.scores

@@ -1,0 +1,50 @@
+"""What the fits that hold another fit share: those of `train` and of `calibrate`."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from rtree.base.arrays import Floats
+from rtree.frame.schema import Unseen
+from rtree.models.fit import Fit
+from rtree.models.predictions import as_class_table, as_classes, as_numbers
+from rtree.models.train_method import Prediction
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class WrappingFit(Fit):
+    """A fit that changes what goes into another, or what comes out of it."""
+
+    inner_field: ClassVar[str]  # the field that holds the other fit
+
+    @property
+    def inner(self) -> Fit:
+        return getattr(self, self.inner_field)
+
+    @abstractmethod
+    def _predict_coded(
+        self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
+    ) -> Prediction: ...
+
+    @property
+    def has_link(self) -> bool:
+        return self.inner.has_link
+
+    def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        values, probabilities = self._predict_coded(x, None, n_jobs)
+        return values[:, None] if probabilities is None else probabilities
+
+    def _predicted(self, newdata: Any, as_probabilities: bool, unseen: Unseen) -> Any:
+        x, offset, index = self.coded_rows(newdata, unseen)
+        values, probabilities = self._predict_coded(x, offset)
+        if probabilities is None:
+            return as_numbers(values, self.response, index)
+        if as_probabilities:
+            return as_class_table(probabilities, self.response, index)
+        return as_classes(np.nan_to_num(values, nan=-1).astype(np.intp), self.response, index)
+
+    def without_training(self) -> Self:
+        inner: dict[str, Any] = {self.inner_field: self.inner.without_training()}
+        return replace(super().without_training(), **inner)

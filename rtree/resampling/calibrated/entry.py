@@ -1,0 +1,115 @@
+"""The `calibrate` function."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rtree.base.arguments import checked
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.messages import counted, listing
+from rtree.metrics.calibration_map import CalibrationMap
+from rtree.metrics.policy import Policy
+from rtree.models.fit import Fit, check_fit
+from rtree.models.given_arguments import Arguments
+from rtree.rcompat.random import independent_seed
+from rtree.resampling.calibrated.fit import CalibratedFit
+from rtree.resampling.calibrated.held_out import HeldOutScores, scores_of_data, scores_of_training
+from rtree.resampling.calibrated.reliability import Reliability
+
+FEWEST_ROWS = 10
+
+
+@checked
+def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
+    """Return a classifier whose probabilities mean what they say.
+
+    Of the rows that it scores 60%, about 60% have the class. It undoes balanced samples, class
+    weights and priors. With two classes, the order of the rows and so the AUC stay as they were.
+
+    Args:
+        fit: Any classifier.
+        data: Labelled rows that it was not fitted on, with the classes as common as they will be
+            in use. Without them, a forest's out-of-bag votes are used, and any other model is
+            cross-validated. A loaded model needs them, as does one fitted on an `upSample`.
+        seed: Deals the folds. R's stream is left alone.
+
+    >>> import rtree as rt
+    >>> churn = rt.data("mlc_churn")
+    >>> forest = rt.randomForest("churn ~ .", data=churn, ntree=100, sampsize=[300, 300], seed=1)
+    >>> for fit in (forest, rt.calibrate(forest)):
+    ...     print(fit.predict(churn, type="prob")["yes"].mean().round(1))
+    0.3
+    0.1
+    """
+    if not check_fit("calibrate", fit).response.levels:
+        raise ArgumentError(
+            f"calibrate() needs a classifier, but {fit.response.name} is not a response of "
+            f"classes. For numbers that stand for classes, fit factor({fit.response.name})."
+        )
+    base, seed = fit.base if isinstance(fit, CalibratedFit) else fit, independent_seed(seed)
+    held_out = scores_of_training(base, seed) if data is None else scores_of_data(base, data)
+    given = Arguments.of(
+        {"data": data} if data is not None else {"seed": seed} if seed != 1 else {}
+    )
+    return replace(_calibrated(base, held_out, fit.policy), given=given)
+
+
+def from_probabilities(
+    fit: Fit,
+    probabilities: Floats,
+    y: Floats | Ints,
+    policy: Policy | None = None,
+    source: str = "cross-validation",
+) -> CalibratedFit:
+    """Calibrate by held-out ``probabilities[row, class]`` and the class codes of their rows.
+
+    A fit with a link must have the logit or the softmax.
+    """
+    scores = np.log(probabilities.clip(1e-300)) if fit.has_link else probabilities
+    return _calibrated(fit, HeldOutScores(scores, np.asarray(y, float), None, source), policy)
+
+
+def _calibrated(base: Fit, held_out: HeldOutScores, policy: Policy | None) -> CalibratedFit:
+    scores, y, weights, source = held_out
+    weights = np.ones(len(y)) if weights is None else weights
+    codes = np.unique(y[weights > 0]).astype(np.int64)
+    is_scored = np.isfinite(scores[:, codes]).all(axis=1)
+    if source == "held-out data" and not is_scored.all():
+        warn(f"The model gives no prediction for {counted(np.sum(~is_scored), 'row')} of data.")
+    kept = is_scored & (weights > 0)
+    scores, y, weights = scores[kept], y[kept].astype(np.int64), weights[kept]
+    _check_rows(base, scores, y, source)
+    mapping = CalibrationMap.estimate(scores, y, weights, base.has_link)
+    before = base.probabilities_of_scores(scores)
+    return CalibratedFit(
+        schema=base.schema,
+        call=f"calibrate({base.call})",
+        training=base.training,
+        base=base,
+        map=mapping,
+        source=source,
+        reliability=Reliability.of(before, mapping.probabilities(scores), y, weights),
+        policy=policy,
+    )
+
+
+def _check_rows(base: Fit, scores: Floats, y: Ints, source: str) -> None:
+    if len(y) < FEWEST_ROWS:
+        raise DataError(
+            f"Calibrating needs at least {FEWEST_ROWS} rows with a class and a prediction, "
+            f"but there are {len(y)} from {source}."
+        )
+    is_possible = (base.probabilities_of_scores(scores) > 0).any(axis=0)
+    if base.training_responses is not None:
+        is_possible = np.isin(np.arange(len(base.classes)), base.training_responses)
+    is_possible |= np.count_nonzero(is_possible) < 2
+    absent = [
+        label for code, label in enumerate(base.classes) if is_possible[code] and code not in y
+    ]
+    if absent or len(np.unique(y)) < 2:
+        raise DataError(
+            f"Calibrating needs rows of every class, but there are none of "
+            f"{listing(absent) or 'a second'} from {source}. Pass more labelled rows as data=."
+        )

@@ -1,0 +1,168 @@
+"""A fit's scores of rows that it did not learn from: out of bag, across folds, or in other data."""
+
+import inspect
+import warnings
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import ArgumentError, DataError, RtreeError
+from rtree.base.messages import listing
+from rtree.frame.model_frame import ModelFrame, open_data, replay
+from rtree.metrics.folds import stratified_folds
+from rtree.models.fit import Fit
+from rtree.resampling.balancing import BALANCED
+from rtree.resampling.calibrated.copies import copied_classes, row_keys
+from rtree.resampling.engine import Resample, run_trials
+
+# Fewer trees than this vote too coarsely to stand for the whole ensemble.
+FEWEST_VOTES = 25
+# Fewer rows get more folds, so that each fold's model is more like the whole one.
+N_FOLDS, N_FOLDS_OF_MANY_ROWS, MANY_ROWS = 10, 5, 5_000
+# Arguments that cost time or print, and change no prediction.
+SPARED = {"xval": 0, "coob": False, "xtest": None, "ytest": None, "keep_forest": True} | (
+    dict.fromkeys(("importance", "localImp", "proximity", "do_trace", "verbose"), False)
+)
+SAMPLE_SIZES = ("sampsize", "ns")
+OTHER_ROWS = "Pass labelled rows that it was not fitted on, as calibrate(fit, data=...)."
+
+
+class HeldOutScores(NamedTuple):
+    scores: Floats  # [row, class], as `Fit.class_scores` gives them; NaN for a row without any
+    y: Floats
+    weights: Floats | None
+    source: str
+
+
+def scores_of_data(fit: Fit, data: Any) -> HeldOutScores:
+    rows = replay(replace(fit.schema, na_rule="na_pass"), data, used=fit.variables_used)
+    if fit.training is not None and _is_mostly_among(rows, fit.training, fit.variables_used):
+        raise DataError(
+            "data holds the rows that the model was fitted on, which it scores too well. "
+            "Pass other rows, or leave data out to calibrate out of bag or by cross-validation."
+        )
+    return HeldOutScores(fit.class_scores(rows.x, rows.offset), rows.y, None, "held-out data")
+
+
+def scores_of_training(fit: Fit, seed: int) -> HeldOutScores:
+    rows, votes = fit.training, fit.out_of_bag_votes
+    if rows is None:
+        if votes is None or fit.training_responses is None:
+            raise ArgumentError(
+                "This model does not hold its training rows, as a loaded one never does. "
+                f"{OTHER_ROWS}"
+            )
+        return _out_of_bag(votes, fit.training_responses, None)
+    table = fit.arguments.get("data" if fit.schema.formula else "x")
+    keys, weights = row_keys(rows.x, rows.y), _case_weights(rows)
+    has_copies = copied_classes(rows, keys)
+    is_up_sampled = has_copies.any() and not has_copies.all()
+    if is_up_sampled or (isinstance(table, pd.DataFrame) and table.attrs.get(BALANCED)):
+        raise DataError(
+            "The training rows were up- or down-sampled, so they do not show how common each "
+            f"class is, and a copy of a row is not held out from it. {OTHER_ROWS}"
+        )
+    if votes is not None and not has_copies.any():
+        times = votes.sum(axis=1)
+        if min(np.median(times[rows.y == code]) for code in np.unique(rows.y)) >= FEWEST_VOTES:
+            return _out_of_bag(votes, rows.y, weights)
+    groups = keys if has_copies.any() else np.arange(len(keys))
+    scores, n_folds = _cross_validated(fit, rows, table, groups, seed)
+    return HeldOutScores(scores, rows.y, weights, f"{n_folds}-fold cross-validation")
+
+
+def _out_of_bag(votes: Floats, y: Floats, weights: Floats | None) -> HeldOutScores:
+    with np.errstate(invalid="ignore"):
+        shares = votes / votes.sum(axis=1, keepdims=True)
+    return HeldOutScores(shares, y, weights, "out-of-bag votes")
+
+
+def _case_weights(rows: ModelFrame) -> Floats | None:
+    """Weights that only even out the classes are balancing, which is to be undone."""
+    if rows.weights is None:
+        return None
+    y = np.unique(rows.y, return_inverse=True)[1]
+    sizes, totals = np.bincount(y), np.bincount(y, rows.weights)
+    is_by_class = np.allclose(rows.weights, (totals / sizes)[y], atol=0)
+    favours_rarest = totals[sizes.argmin()] / totals.sum() > sizes.min() / len(y)
+    return None if is_by_class and favours_rarest and np.ptp(sizes) else rows.weights
+
+
+def _is_mostly_among(rows: ModelFrame, training: ModelFrame, used: Ints) -> bool:
+    """Say whether far more rows match one in training than those match each other."""
+    keys = row_keys(np.hstack([training.x[used], rows.x[used]]), np.r_[training.y, rows.y])
+    known, new = np.split(keys, [len(training.y)])
+    counts = np.bincount(known, minlength=keys.max() + 1)
+    by_chance = np.mean(counts[known] > 1)
+    return len(new) >= 10 and bool(np.mean(counts[new] > 0) > (1 + by_chance) / 2)
+
+
+def _cross_validated(
+    fit: Fit, rows: ModelFrame, table: Any, groups: Ints, seed: int
+) -> tuple[Floats, int]:
+    _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    n_folds = min(N_FOLDS if len(first) < MANY_ROWS else N_FOLDS_OF_MANY_ROWS, len(first))
+    strata, rng = rows.y[first].astype(np.int64), np.random.default_rng(seed)
+    fold_of = stratified_folds(strata, n_folds, rng)[group_of]
+    resamples = [Resample.of(f"Fold{k + 1}", fold_of != k, len(fold_of)) for k in range(n_folds)]
+    parameters, given = inspect.signature(fit.learner).parameters, fit.arguments
+    changes = {name: value for name, value in SPARED.items() if name in parameters}
+    changes |= {"seed": seed} if "seed" in parameters else {}
+    if table is None:
+        source = open_data(fit.schema.formula, None)
+        table = {name: source.array(at) for name, at in source.positions.items()}
+
+    def evaluate(resample: Resample, _: int) -> Floats:
+        kept = rows.y[resample.training]
+        share = min(np.sum(kept == code) / np.sum(rows.y == code) for code in np.unique(kept))
+        sizes = {name: _scaled(given[name], share) for name in SAMPLE_SIZES if name in given}
+        part = fit.fitted_to_part(rows.rows[resample.training] + 1, changes | sizes)
+        x, offset, _ = part.coded_rows(table, "warn")
+        own = rows.rows[resample.held_out]
+        found = part.class_scores(x.take(own, axis=1), None if offset is None else offset[own])
+        scores = np.full((len(own), len(fit.classes)), np.nan if fit.has_link else 0.0)
+        scores[:, list(map(fit.classes.index, part.classes))] = found
+        return scores
+
+    scores = np.empty((len(fold_of), len(fit.classes)))
+    trials = run_trials(evaluate, resamples, 1, [seed] * n_folds)
+    # The fit gave its own warnings, and a fold's unseen levels are expected.
+    with warnings.catch_warnings(action="ignore"), closing(trials):
+        _check_unchanged(fit, rows, table)
+        try:
+            for resample, (found,) in zip(resamples, trials, strict=True):
+                scores[resample.held_out] = found
+        except RtreeError as error:
+            raise DataError(
+                f"The model cannot be fitted to a fold of its rows: {error} {OTHER_ROWS}"
+            ) from None
+    return scores, n_folds
+
+
+def _scaled(sizes: Any, share: float) -> Any:
+    """Shrink the numbers of rows to draw, which may be all that a class has."""
+    if isinstance(sizes, dict | pd.Series):
+        return {label: _scaled(size, share) for label, size in sizes.items()}
+    if np.ndim(sizes):
+        return [_scaled(size, share) for size in sizes]
+    return sizes if sizes is None or sizes < 1 else max(int(sizes * share), 1)
+
+
+def _check_unchanged(fit: Fit, rows: ModelFrame, table: Any) -> None:
+    """A fit holds the user's table by reference."""
+    x = fit.schema.encode(table)[0]
+    if x.shape[1] > rows.rows.max():
+        x = x[:, rows.rows]
+        differs = (np.isfinite(x) & (x != rows.x)).any(axis=1)
+        changed = [name for name, own in zip(fit.schema.names, differs, strict=True) if own]
+    else:
+        changed = list(fit.schema.names)
+    if changed:
+        raise DataError(
+            f"The data have changed since the model was fitted, in {listing(changed)}. "
+            "Fit it again with update(), or pass held-out rows as data=."
+        )
