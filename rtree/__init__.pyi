@@ -22,6 +22,8 @@ from .evaluation import sensitivity as sensitivity
 from .evaluation import specificity as specificity
 from .evaluation.column_auc import colAUC as colAUC
 from .files.csv import read_csv as read_csv
+from .files.formats import read_data as read_data
+from .files.formats import write_data as write_data
 from .files.model_file import load as load
 from .files.model_file import save as save
 from .files.rds import readRDS as readRDS

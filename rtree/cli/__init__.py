@@ -1,10 +1,11 @@
-"""The `rtree` command: report, fit and score."""
+"""The `rtree` command."""
 
 import os
 import sys
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 
 from rtree.base.errors import RtreeError, RtreeWarning
 from rtree.cli.messages import say
@@ -17,13 +18,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A failure is one line on standard error."""
     arguments = build_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     try:
-        from rtree.cli import commands  # after parsing, so that --help does not wait for pandas
-
+        # After parsing, so that --help does not wait for pandas.
+        command = import_module(f"rtree.cli.commands.{arguments.command}")
         with warnings.catch_warnings():
             say_once = cache(say)
             warnings.simplefilter("always", RtreeWarning)
             warnings.showwarning = lambda message, *_, **__: say_once("warning", str(message))
-            getattr(commands, arguments.command)(arguments)
+            status = command.run(arguments) or 0
         sys.stdout.flush()
     except KeyboardInterrupt:
         say("error", "Interrupted.")
@@ -37,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         say("error", _describe(error))
         return FAILED
-    return 0
+    return status
 
 
 def _describe(error: Exception) -> str:

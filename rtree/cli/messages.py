@@ -3,7 +3,15 @@
 import re
 import sys
 
+_SAME_NAMES = (
+    "sep|dec|quote|skip|nrows|encoding|sheet|positive|cost|benefit|seed|group|time|test|value"
+    "|capacity|unit|currency|keep|top|dialect|prefix"
+)
 _AS_OPTIONS = (
+    (r"force=True", "--force"),
+    (r"\bsave_rate=?", "--save-rate "),
+    (r"na_strings=(?= )", "--na"),
+    (r"its suffix, and read_data\(\)", "its suffix"),
     (r"dayfirst=True", "--day-first"),
     (r"dayfirst=False", "--month-first"),
     (r"earliest_year=", "--earliest-year "),
@@ -12,8 +20,8 @@ _AS_OPTIONS = (
     (r"na_strings=\[(.*)\]", lambda found: "--na " + found[1].replace("', '", "' --na '")),
     (r"colClasses=\{(.*?): \"character\"\}", r"--text \1"),
     (r"pass colClasses=\{.*?: \"numeric\"\}", "write them with a minus sign"),
-    (r"\b(sep|dec|quote|skip|nrows|encoding|positive|cost|benefit|seed)=(?=[\"'\d])", r"--\1 "),
-    (r"\b(sep|dec|quote|skip|nrows|encoding|positive|cost|benefit|seed)=(?![^ .,])", r"--\1"),
+    (rf"\b({_SAME_NAMES})=(?=[\"'\d])", r"--\1 "),
+    (rf"\b({_SAME_NAMES})=(?![^ .,])", r"--\1"),
     (r"unseen=\"(\w+)\"", r"--unseen \1"),
 )
 
@@ -24,3 +32,9 @@ def say(kind: str, message: str) -> None:
     # Messages quote files, whose control characters must not reach the terminal.
     line = "".join(sign if sign.isprintable() else "?" for sign in " ".join(message.split()))
     print(f"rtree: {kind}: {line}", file=sys.stderr)
+
+
+def show(text: str) -> None:
+    """Print text, though the terminal may lack some of its letters."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))

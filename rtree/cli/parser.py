@@ -10,7 +10,9 @@ from rtree.models.registry import LEARNERS
 MISUSED = 2
 
 _FORMULA_HELP = 'outcome ~ predictors, in quotes: "churn ~ ." uses every other column'
-_DATA_HELP = "a CSV file (or a data frame in an .rds file)"
+_DATA_HELP = "a CSV file, a workbook, a Parquet file or folder, or a data frame in an .rds file"
+_NEW_DATA_HELP = "a CSV file, a workbook, or a Parquet file or folder, with the model's columns"
+_MODEL_HELP = "a file from 'rtree report --model', 'rtree fit' or rtree.save(), or R's .rds"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -35,7 +37,7 @@ class _Version(argparse.Action):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="rtree",
-        description="Decision trees and random forests, with R's numbers, from CSV files.",
+        description="Trees and forests with R's numbers, from CSV, Excel and Parquet files.",
         epilog="""examples:
   rtree report customers.csv "churn ~ ." -o churn.html
   rtree fit customers.csv "churn ~ . - id" -o churn.rtree
@@ -47,10 +49,11 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         dest="command", required=True, metavar="COMMAND", title="commands"
     )
-    for add_command in (_add_report, _add_fit, _add_score):
+    for add_command in (_add_report, _add_fit, _add_score, _add_sql):
         command = add_command(commands)
         command.add_argument("--traceback", action="store_true", help="show where a failure arose")
-        _add_file_options(command)
+        if add_command is not _add_sql:
+            _add_file_options(command)
     return parser
 
 
@@ -122,20 +125,24 @@ def _add_fit(commands: Any) -> argparse.ArgumentParser:
 def _add_score(commands: Any) -> argparse.ArgumentParser:
     command: argparse.ArgumentParser = commands.add_parser(
         "score",
-        help="add a saved model's predictions to a CSV file",
+        help="add a saved model's predictions to a file, or make a call list",
         usage="rtree score MODEL DATA [-o SCORES] [options]",
-        description="""Copy each row as it was typed, and add the prediction, each class's
-probability and, for a single tree, the rule behind it. Text that a spreadsheet
-would run as a formula gets a leading apostrophe.""",
+        description="""Copy each row, and add the prediction, each class's probability and, for a
+single tree, the rule behind it. A report's model, or --top, gives a call list:
+the probability, a flag, the expected gain and three reasons, best row first.""",
         epilog="""examples:
+  rtree score churn.rtree march.parquet --top 500 -o calls.xlsx
   rtree score churn.rtree new.csv -o scores.csv
   rtree score fitted_in_r.rds new.csv -o calls.csv --sort yes""",
     )
     add = command.add_argument
-    add("model", metavar="MODEL", help="a file from 'rtree fit' or rtree.save(), or R's .rds")
-    add("data", metavar="DATA", help="a CSV file with the model's columns, in any order")
-    add("-o", "--output", metavar="SCORES", help="the CSV file to write (default: print it)")
+    add("model", metavar="MODEL", help=_MODEL_HELP)
+    add("data", metavar="DATA", help=_NEW_DATA_HELP)
+    add("-o", "--output", metavar="SCORES", help="a .csv, .xlsx or .parquet file (default: print)")
+    add("--top", type=_top, metavar="N", help="keep the N best rows, or 'all' (default: capacity)")
     add("--sort", metavar="CLASS", help="put the rows likeliest to be of this class first")
+    add("--reasons", type=int, metavar="N", help="reasons for each row (default: 3 in a call list)")
+    add("--force", action="store_true", help="score although a predictor looks broken")
     add(
         "--unseen",
         choices=("warn", "error"),
@@ -145,10 +152,36 @@ would run as a formula gets a leading apostrophe.""",
     return command
 
 
+def _top(text: str) -> int | str:
+    if text != "all" and not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"give a number of rows or 'all', not {text!r}")
+    return text if text == "all" else int(text)
+
+
+def _add_sql(commands: Any) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        "sql",
+        help="write a saved model as a query",
+        usage="rtree sql MODEL [--dialect NAME] [--table NAME] [-o QUERY]",
+        description="Write a query that scores every row of a table as the model does.",
+        epilog="example:\n  rtree sql churn.rtree --dialect postgres --table customers",
+    )
+    add = command.add_argument
+    add("model", metavar="MODEL", help=_MODEL_HELP)
+    add(
+        "--dialect", metavar="NAME", help="such as postgres, duckdb or bigquery (default: standard)"
+    )
+    add("--table", default="data", metavar="NAME", help="such as sales.customers (default: data)")
+    add("--prefix", default="", metavar="TEXT", help="goes before the names of the new columns")
+    add("-o", "--output", metavar="QUERY", help="the file to write (default: print it)")
+    return command
+
+
 def _add_file_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group(
         "reading DATA", "These are worked out from the file. A message says when one is needed."
     ).add_argument
+    add("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
     add("--sep", metavar="SIGN", help="the separator; 'tab' for a tab")
     add("--dec", metavar="SIGN", help="the decimal mark: . or ,")
     add("--quote", metavar="SIGN", help="the quotation mark; '' for none")

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,18 @@ _RECAST = {
 }
 _INTERVAL = re.compile(r"([(\[])([^,]+),([^,]+)([)\]])")
 _TIMES = (dt.date, dt.timedelta, pd.Period)
+UNSEEN_LEVELS = "The data have levels that the fit never saw"
+
+
+class Novelty(NamedTuple):
+    """The levels of a column that a fit never saw."""
+
+    name: str
+    values: list[str]
+    n_rows: int
+
+    def __str__(self) -> str:
+        return f"{self.name} has {listing(self.values)} in {counted(self.n_rows, 'row')}"
 
 
 def tidy(label: str) -> str:
@@ -118,7 +130,7 @@ def code_levels(
     column: Column,
     levels: tuple[str, ...],
     name: str,
-    novelties: list[str],
+    novelties: list[Novelty],
     originals: tuple[Any, ...] = (),
     held_as: HeldAs = "",
 ) -> Floats:
@@ -156,20 +168,18 @@ def _label_by_value(
     return relabel(column, [spelled.get(label, label) for label in column.levels])
 
 
-def note_unseen(column: Column, coded: Floats, name: str, novelties: list[str]) -> None:
+def note_unseen(column: Column, coded: Floats, name: str, novelties: list[Novelty]) -> None:
     """Describe the values of `column`, other than blanks, that went missing when it was coded."""
     lost = column.values[np.isnan(coded) & ~np.isnan(column.values)]
     if codes := [code for code in used_codes(lost) if tidy(column.levels[code])]:
-        values = listing([column.levels[code] for code in codes])
-        novelties.append(
-            f"{name} has {values} in {counted(int(np.isin(lost, codes).sum()), 'row')}"
-        )
+        values = [column.levels[code] for code in codes]
+        novelties.append(Novelty(name, values, int(np.isin(lost, codes).sum())))
 
 
-def report_unseen(novelties: list[str], unseen: str) -> None:
+def report_unseen(novelties: list[Novelty], unseen: str) -> None:
     if not novelties:
         return
-    found = f"The data have levels that the fit never saw: {'; '.join(novelties)}."
+    found = f"{UNSEEN_LEVELS}: {'; '.join(map(str, novelties))}."
     if unseen == "error":
         raise DataError(f'{found} Recode them, or pass unseen="warn" to treat them as missing.')
     warn(f"{found} They count as missing.")

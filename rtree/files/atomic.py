@@ -31,7 +31,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(named))
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "x+b") as file:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file

@@ -11,7 +11,14 @@ from rtree.base.errors import DataError, FormulaError, RtreeError
 from rtree.base.messages import counted, suggest
 from rtree.columns.coercion import as_labels, conform, numbers_if_meant, used_codes, without_blanks
 from rtree.columns.column import Column, as_array, read_column
-from rtree.columns.levels import code_levels, fold, labelled_as_numbers, note_unseen, respell_levels
+from rtree.columns.levels import (
+    Novelty,
+    code_levels,
+    fold,
+    labelled_as_numbers,
+    note_unseen,
+    respell_levels,
+)
 from rtree.columns.source import Source
 from rtree.formulas.functions import FUNCTIONS, Function
 from rtree.formulas.operators import CONSTANTS, apply_binary, apply_unary
@@ -65,7 +72,7 @@ class Scope:
         # The labels that the variable being evaluated looks for.
         self._named: set[str] = set()
         # Descriptions of the levels met that the fit never saw.
-        self.novelties: list[str] = []
+        self.novelties: list[Novelty] = []
 
     def variable(self, node: Node) -> Column:
         """Evaluate a whole variable of a formula, which has a value for every row."""

@@ -13,7 +13,7 @@ from rtree.base.errors import DataError, FormulaError
 from rtree.base.messages import counted
 from rtree.columns.coercion import conform, numbers_if_meant, without_blanks
 from rtree.columns.column import Column
-from rtree.columns.levels import code_levels, report_unseen
+from rtree.columns.levels import Novelty, code_levels, report_unseen
 from rtree.columns.source import Source
 from rtree.formulas.scope import Scope, is_vector
 from rtree.formulas.spelling import spell, variable_name
@@ -271,7 +271,7 @@ def replay(schema: Schema, data: Any, unseen: str = "warn", used: Ints | None = 
     if response:
         column = scope.outcome(node_of(response))
         if response.levels:
-            novelties: list[str] = []
+            novelties: list[Novelty] = []
             y = code_levels(column, response.levels, response.name, novelties, response.originals)
             report_unseen(novelties, unseen)
         elif column.has_levels:

@@ -399,7 +399,7 @@ class TreeFit(Fit):
         """
         x, index = self._encode(newdata, unseen)
         reasons = row_reasons(self.tree, self._shown_tree, self.schema.predictors, x)
-        return pd.Series(reasons, index, str, name="reason")
+        return reasons.set_axis(index).rename("reason")
 
     @checked
     def plot(

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rtree.base.arrays import Floats
+from rtree.base.arrays import Floats, Ints
 from rtree.frame.schema import Predictor
 from rtree.printing.conditions import spell
 from rtree.trees.conditions import (
@@ -44,7 +46,7 @@ def leaf_rules(tree: Tree, predictors: Sequence[Predictor]) -> dict[int, str]:
     return rules
 
 
-def row_reasons(tree: Tree, shown: Tree, predictors: Sequence[Predictor], x: Floats) -> list[str]:
+def row_reasons(tree: Tree, shown: Tree, predictors: Sequence[Predictor], x: Floats) -> pd.Series:
     """Return, for each row, a rule that is true of it and led it to where it ends.
 
     `shown` is `tree` with rounded cuts. Most rows get their leaf's rule. A row that a surrogate or
@@ -55,10 +57,13 @@ def row_reasons(tree: Tree, shown: Tree, predictors: Sequence[Predictor], x: Flo
     by_rule_alone.nodes["fallback"] = STOP
     is_ordinary = (find_nodes(by_rule_alone, x) == ends) & tree.is_leaf[ends]
     rules, explainer = leaf_rules(shown, predictors), _Explainer(tree, shown, predictors)
-    return [
-        rules[end] if ordinary else explainer.reason(end, x[:, row].tolist())
-        for row, (end, ordinary) in enumerate(zip(ends.tolist(), is_ordinary, strict=True))
-    ]
+    texts, codes = [rules.get(node, "") for node in range(tree.n_nodes)], ends.astype(np.intp)
+    for end in np.unique(ends[~is_ordinary]).tolist():
+        rows = np.flatnonzero(~is_ordinary & (ends == end))
+        first, kinds = explainer.alike(end, x[:, rows])
+        codes[rows] = len(texts) + kinds
+        texts += (explainer.reason(end, x[:, row].tolist()) for row in rows[first])
+    return pd.Series(pd.Series(texts, dtype=str).array.take(codes))
 
 
 class _Explainer:
@@ -70,12 +75,31 @@ class _Explainer:
         self.tests = cache(self._tests)
         self.words = cache(self._words)
 
-    def reason(self, end: int, row: list[float]) -> str:
+    def alike(self, end: int, x: Floats) -> tuple[Ints, Ints]:
+        """Group the rows that have the same `reason`: return one of each group, and the groups."""
+        kinds = np.zeros(x.shape[1], np.int64)
+        for child in (*self._path(end), *self.tree.children(end)[:1]):
+            tests = self.tests(child)
+            met = np.argmax([*(holds(own, _value(own, x)) for own in tests), kinds >= 0], axis=0)
+            facts, subject = [met], tests[0].subject
+            if isinstance(tests[0], LevelSet):
+                facts.append(np.where(met < 2, 0, np.nan_to_num(x[subject] + 1)).astype(np.int64))
+            else:
+                facts += list(np.isnan(x[_variables(subject)]))
+            for fact in facts:
+                kinds = pd.factorize(kinds * (int(fact.max()) + 1) + fact)[0]
+        return np.unique(kinds, return_index=True)[1], kinds
+
+    def _path(self, end: int) -> list[int]:
+        """Return the nodes from below the root down to `end`."""
         path = [end]
         while path[-1] > 0:
             path.append(self.parents[path[-1]])
+        return path[-2::-1]
+
+    def reason(self, end: int, row: list[float]) -> str:
         facts: list[Condition | int] = []
-        for child in reversed(path[:-1]):
+        for child in self._path(end):
             facts += self._step(child, row)
         children = self.tree.children(end)
         if children:
@@ -107,9 +131,7 @@ class _Explainer:
     def _why_unplaced(self, test: Condition, row: list[float]) -> list[Condition | int]:
         if isinstance(test, LevelSet) and not math.isnan(row[test.subject]):
             return [LevelSet(test.subject, (int(row[test.subject]),))]  # no branch has this level
-        subject = test.subject
-        variables = [subject] if isinstance(subject, int) else [v for _, v in subject]
-        return [variable for variable in variables if math.isnan(row[variable])]
+        return [variable for variable in _variables(test.subject) if math.isnan(row[variable])]
 
     def _words(self, facts: tuple[Condition | int, ...]) -> str:
         merged = {c.subject: c for c in merge(f for f in facts if not isinstance(f, int))}
@@ -126,8 +148,13 @@ class _Explainer:
         return f"{predictor.name} is missing{' or new' if predictor.levels else ''}"
 
 
-def _value(condition: Condition, row: list[float]) -> float:
+def _variables(subject: Any) -> list[int]:
+    return [subject] if isinstance(subject, int) else [variable for _, variable in subject]
+
+
+def _value(condition: Condition, row: Any) -> Any:
+    """Return the subject's value in one row, or in each row of ``x[variable, row]``."""
     if isinstance(condition.subject, int):
         return row[condition.subject]
     # Added one by one, as routing does; the built-in sum would correct the rounding.
-    return float(np.cumsum([c * row[variable] for c, variable in condition.subject])[-1])
+    return np.cumsum([c * row[variable] for c, variable in condition.subject], axis=0)[-1]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,15 +72,15 @@ def _either_side(subject: int | Terms, kind: int, cut: float) -> list[Condition]
     return [above, below] if kind == NOT_BELOW else [below, above]
 
 
-def holds(condition: Condition, value: float) -> bool:
-    """Say whether the condition is true when its subject has `value`."""
+def holds(condition: Condition, value: Any) -> Any:
+    """Say whether the condition is true when its subject has `value`, or each of an array."""
     if isinstance(condition, LevelSet):
-        return value in condition.codes
+        return np.isin(value, condition.codes) if np.ndim(value) else value in condition.codes
     low, high = condition.low, condition.high
     return (
-        not math.isnan(value)
-        and (low is None or value > low.value or (low.inclusive and value == low.value))
-        and (high is None or value < high.value or (high.inclusive and value == high.value))
+        ~np.isnan(value)
+        & (low is None or (value >= low.value if low.inclusive else value > low.value))
+        & (high is None or (value <= high.value if high.inclusive else value < high.value))
     )
 
 

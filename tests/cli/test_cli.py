@@ -21,22 +21,6 @@ NEW = f"""{HEADER}
 """
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    customers().to_csv("train.csv", index=False, na_rep="NA")
-    return tmp_path
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        status = main(arguments)
-        return (status, *capsys.readouterr())
-
-    return run
-
-
 @pytest.fixture
 def score(run):
     def score(text, *options, fit="forest", sep=","):

@@ -1,13 +1,15 @@
 """A row is read alone as it is in the model's training file."""
 
 import io
+import tempfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.files.cells.options import CsvOptions
-from rtree.files.scoring import score_file
+from rtree.files.formats import open_table
+from rtree.files.scoring.scores import Scores
 
 CITIES = ["東京", "大阪", "京都", "札幌", "福岡", "仙台"]
 
@@ -27,8 +29,13 @@ def fit_on(lines, **options):
 
 
 def predictions(fit, file):
-    scored = score_file(fit, file, CsvOptions(), unseen="error").text
-    return rt.read_csv(io.StringIO(scored), colClasses="character")["prediction"].tolist()
+    content = file.read()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "new.csv")
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        with open_table(path, fit) as table:
+            [(_, added)] = Scores(fit, table, unseen="error").batches()
+    return added["prediction"].tolist()
 
 
 CASES = {

@@ -24,6 +24,7 @@ _FITS = {
     "date": date_parts,
 }
 _PLAIN_TYPES = {"numeric": (pa.int64(), pa.float64()), "date": (pa.timestamp("us"),)}
+PROOFS: dict[str, dict[Any, str]] = {"numeric": SHOWS_MARK, "date": SHOWS_DAYFIRST}
 FIRST_ROWS, FIRST_CELLS = 20_000, 100
 
 
@@ -35,6 +36,7 @@ class Column:
 
     def __init__(self, name: str, cells: pa.ChunkedArray, stated: str, missing: list[str]) -> None:
         self.name, self.cells, self.stated, self._codes = name, cells, stated, None
+        self.rows: Any = range(len(cells))  # each cell's place in the file, for messages
         self.is_varied = len(cells[:FIRST_ROWS].unique()) > FIRST_ROWS // 2
         text = cells.combine_chunks()
         if not self.is_varied:
@@ -48,7 +50,7 @@ class Column:
             plain = _converted(respell(self.text, {"": None}), self.kind)
         self.plain = None if plain is None else self._by_row(plain)
         # The decimal mark, or whether the day is first, if some cell proves it.
-        proofs: Any = {"numeric": SHOWS_MARK, "date": SHOWS_DAYFIRST}.get(self.kind, {})
+        proofs = PROOFS.get(self.kind, {})
         is_open = plain is None or plain.dtype.kind == "f"
         self.shown = next(
             (own for own in proofs if is_open and matches(self.text, proofs[own])), None
@@ -70,7 +72,7 @@ class Column:
         return pd.api.extensions.take(values, self._by_row(positions), allow_fill=True)
 
     def locate(self, cell: str) -> str:
-        row = pc.index(self.as_text({}), cell).as_py() + 1
+        row = self.rows[pc.index(self.as_text({}), cell).as_py()] + 1
         return f"Column {self.name!r} has {cell[:60]!r} in row {row}"
 
     def _by_row(self, values: Any) -> Any:

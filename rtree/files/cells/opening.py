@@ -1,74 +1,84 @@
-"""A file as named columns that are ready to be typed, perhaps for a model."""
+"""A file's cells as named and typed columns, perhaps for a model."""
 
 import json
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rtree.base.arguments import check_choice
-from rtree.base.arrays import Flags
-from rtree.base.errors import ArgumentError, FileError, warn
+from rtree.base.errors import ArgumentError, warn
 from rtree.base.messages import suggest
 from rtree.base.threads import ordered_map
 from rtree.columns.column import Column as Fitted
-from rtree.columns.levels import fold
 from rtree.columns.source import FILE_FORMAT
 from rtree.files.cells.column import COLUMN_CLASSES, Column
 from rtree.files.cells.options import CsvOptions
 from rtree.files.cells.rows import Grid, classify_rows, holds
 from rtree.files.cells.table import Table
-from rtree.frame.schema import Schema
+from rtree.files.expected import INHERITED, Expected
+from rtree.rcompat.collation import collate
 
 FEWEST_ROWS_FOR_THREADS = 20_000
-# The options that no file shows by itself. A model keeps them as JSON.
-INHERITED = ("encoding", "earliest_year", "quote", "header", "na_strings")
 CLASS_OF_KIND = {"numeric": "numeric", "logical": "logical", "date": "Date", "datetime": "POSIXct"}
 
 
-class OpenFile(NamedTuple):
-    headers: list[str]  # as the file spells them; `table` has a model's spelling
-    table: Table
-    is_empty: Flags  # for each row that is data or empty
+class Typing:
+    """How a file's cells become columns: their `names`, and the classes that are `stated`."""
 
-    def frame(self, names: Iterable[str]) -> pd.DataFrame:
-        columns = {name: self.table.typed(name) for name in names}
-        frame = pd.DataFrame(columns, pd.RangeIndex(np.count_nonzero(~self.is_empty)), copy=False)
-        given = {name: getattr(self.table.options, name) for name in INHERITED}
-        frame.attrs[FILE_FORMAT] = self.table.file_format | {"options": json.dumps(given)}
-        return frame
+    def __init__(
+        self, headers: list[str], sep: str, options: CsvOptions, classes: object, expected: Expected
+    ) -> None:
+        self.sep, self.options, self.expected = sep, options, expected
+        self.names, given = expected.names(headers), _classes_by_name(classes, headers)
+        fitted = {name: _class_of(column) for name, column in expected.inputs.items()}
+        self.stated = {
+            name: given.get(header) or fitted.get(name, "")
+            for header, name in zip(headers, self.names, strict=True)
+        }
 
+    def columns(
+        self, cells: Mapping[str, pa.ChunkedArray], stated: Mapping[str, str] | None = None
+    ) -> dict[str, Column]:
+        def column(name: str) -> Column:
+            missing = self.options.na_strings
+            if missing is None:  # A model from a frame may know NA as North America.
+                is_level = (
+                    name in self.expected.inputs and "NA" in self.expected.inputs[name].levels
+                )
+                missing = () if is_level else ("NA",)
+            return Column(name, cells[name], (stated or self.stated)[name], list(missing))
 
-def with_inherited(options: CsvOptions, schema: Schema | None) -> CsvOptions:
-    """Fill the options that are left open with those of a model's training file."""
-    inherited = json.loads(schema.file_format.get("options", "{}")) if schema else {}
-    return replace(
-        options, **{n: inherited.get(n) for n in INHERITED if getattr(options, n) is None}
-    )
+        is_long = max(map(len, cells.values()), default=0) >= FEWEST_ROWS_FOR_THREADS
+        return {own.name: own for own in ordered_map(column, cells, None if is_long else 1)}
 
-
-def open_grid(grid: Grid, options: CsvOptions, classes: object, schema: Schema | None) -> OpenFile:
-    trained, fitted = (schema.file_format, schema.inputs) if schema else ({}, {})
-    is_data, is_empty = classify_rows(grid, options)
-    kept = grid.columns if is_data.all() else [column.filter(is_data) for column in grid.columns]
-    cells = _named_columns(kept, grid.header)
-    stated, renamed = _classes_by_name(classes, list(cells)), _match_headers(fitted, cells)
-    missing = ["NA"] if options.na_strings is None else list(options.na_strings)
-
-    def column(header: str) -> Column:
-        name = renamed.get(header, header)
-        kind = stated.get(header) or (_class_of(fitted[name]) if name in fitted else "")
-        return Column(name, cells[header], kind, missing)
-
-    columns = ordered_map(column, cells, None if len(is_data) >= FEWEST_ROWS_FOR_THREADS else 1)
-    table = Table({own.name: own for own in columns}, grid.sep, options, trained, fitted)
-    return OpenFile(list(cells), table, is_empty[is_data | is_empty])
+    def table(self, columns: Mapping[str, Column]) -> Table:
+        expected = self.expected
+        return Table(columns, self.sep, self.options, expected.file_format, expected.inputs)
 
 
-def _named_columns(cells: list[Any], header: list[str]) -> dict[str, Any]:
+def read_frame(
+    grid: Grid, options: CsvOptions, classes: object, expected: Expected, all_factors: bool = False
+) -> pd.DataFrame:
+    """Return the data in a whole file's cells, with how they were read in `attrs`."""
+    is_data, _ = classify_rows(grid, options)
+    cells = named_columns(grid.header, grid.kept(is_data))
+    typing = Typing(list(cells), grid.sep, options, classes, expected)
+    table = typing.table(typing.columns(dict(zip(typing.names, cells.values(), strict=True))))
+    columns = {name: table.typed(name) for name, kind in typing.stated.items() if kind != "NULL"}
+    for name, values in columns.items():
+        is_text = all_factors and not typing.stated[name] and pd.api.types.is_string_dtype(values)
+        if is_text or typing.stated[name] == "factor":
+            columns[name] = pd.Categorical(values, collate(values.dropna().unique()))
+    frame = pd.DataFrame(columns, pd.RangeIndex(np.count_nonzero(is_data)), copy=False)
+    given = {name: getattr(options, name) for name in INHERITED}
+    frame.attrs[FILE_FORMAT] = table.file_format | {"options": json.dumps(given)}
+    return frame
+
+
+def named_columns(header: list[str], cells: list[Any], n_above: int = 0) -> dict[str, Any]:
     """Name the columns, and drop those that have neither a name nor a value."""
     columns = {}
     for at, name in enumerate(unique_names(header)):
@@ -77,7 +87,7 @@ def _named_columns(cells: list[Any], header: list[str]) -> dict[str, Any]:
             columns[name] = cells[at]
         if not any(header[at:]) and 0 < is_filled.sum() < len(is_filled) / 2:
             warn(
-                f"Row {is_filled.argmax() + 1} has a value past the last named column. "
+                f"Row {n_above + is_filled.argmax() + 1} has a value past the last named column. "
                 "If a cell holds the separator, the later ones are shifted: put it in quotes."
             )
         elif header[at] and name != header[at]:
@@ -115,21 +125,6 @@ def _classes_by_name(classes: object, names: list[str]) -> dict[str, str]:
             raise ArgumentError(f"The file has no column {name!r}.{suggest(str(name), names)}")
         check_choice("colClasses", kind, COLUMN_CLASSES)
     return dict(classes)
-
-
-def _match_headers(names: Collection[str], headers: Collection[str]) -> dict[str, str]:
-    """Return the name that each header spells, perhaps in capitals or with spaces for R's dots."""
-
-    def letters(text: str) -> str:
-        return re.sub(r"[ ._-]+", ".", fold(text))
-
-    absent = {letters(name): name for name in names if name not in headers}
-    found: dict[str, str] = {}
-    for header in headers:
-        name = header if header in names else absent.get(letters(header))
-        if name is not None and found.setdefault(name, header) != header:
-            raise FileError(f"Both {found[name]!r} and {header!r} could be {name!r}. Rename one.")
-    return {header: name for name, header in found.items()}
 
 
 def _class_of(fitted: Fitted) -> str:

@@ -1,6 +1,9 @@
 """What the user has said about a file. Whatever is None is worked out from the file itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from rtree.base.arguments import check_choice, check_count, check_flag
 from rtree.base.errors import ArgumentError
@@ -12,7 +15,7 @@ class CsvOptions:
     sep: str | None = None
     quote: str | None = None
     dec: str | None = None
-    na_strings: tuple[str, ...] | None = None
+    na_strings: Sequence[str] | None = None
     nrows: int | None = None
     skip: int | None = None
     dayfirst: bool | None = None
@@ -22,6 +25,8 @@ class CsvOptions:
     def __post_init__(self) -> None:
         if self.sep is not None and not is_separator(self.sep):
             raise ArgumentError(f'sep must be one ASCII sign, such as ";", not {self.sep!r}.')
+        if self.na_strings is not None:
+            object.__setattr__(self, "na_strings", tuple(np.array(self.na_strings, object).flat))
         if not all(isinstance(text, str) for text in self.na_strings or ()):
             raise ArgumentError(f'na_strings must be text, as in ["NA", "-99"]: {self.na_strings}.')
         check_choice("quote", self.quote_sign, ('"', "'", ""))

@@ -1,6 +1,8 @@
 """The rows that are not data. A row is left out only if it cannot be an observation."""
 
 import re
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -34,19 +36,29 @@ class Grid(NamedTuple):
     first_line: int
     short: dict[int, int]  # the number of cells in each row that has too few
     sep: str
+    is_last: bool = True  # A large file has a grid for each block of rows.
 
     def line(self, row: int) -> int:
         breaks = (pc.sum(pc.count_substring(c[:row], "\n")).as_py() or 0 for c in self.columns)
         return self.first_line + row + sum(breaks)
 
+    def kept(self, is_kept: Flags) -> list[pa.ChunkedArray]:
+        return self.columns if is_kept.all() else [own.filter(is_kept) for own in self.columns]
+
     def cells(self, row: int) -> list[str]:
         return [column[row].as_py().strip() for column in self.columns]
 
 
-def classify_rows(grid: Grid, options: CsvOptions) -> tuple[Flags, Flags]:
-    """Return which rows are data, and which are empty."""
+# Reads the data of a file's earlier blocks again, each as its columns.
+Earlier = Callable[[], Iterable[list[pa.ChunkedArray]]]
+
+
+def classify_rows(
+    grid: Grid, options: CsvOptions, n_above: int = 0, earlier: Earlier = list
+) -> tuple[Flags, Flags]:
+    """Return which rows are data, and which are empty. Earlier blocks had `n_above` of data."""
     header = grid.header
-    is_empty, is_header = (_rows_equal_to(cells, grid) for cells in ([""] * len(header), header))
+    is_empty, is_header = (rows_equal_to(cells, grid) for cells in ([""] * len(header), header))
     # Joining files repeats the header, but in a table of a and b, "a,b" is a row.
     if is_header.any() and all(
         is_number(name) or (holds(column, name) & ~is_header).any()
@@ -61,13 +73,15 @@ def classify_rows(grid: Grid, options: CsvOptions) -> tuple[Flags, Flags]:
         if grid.cells(chosen[0])[0] != "```":  # the end of a table that was pasted from Markdown
             warn(f"Left out line {grid.line(chosen[0])}: {what}. To keep it, pass {remedy}.")
 
-    if options.header is None and len(rows) > 1 and _is_units(*map(grid.cells, rows[:2])):
+    could_be_units = options.header is None and not n_above and len(rows) > 1
+    if could_be_units and _is_units(*map(grid.cells, rows[:2])):
         leave_out(rows[:1], "units rather than data", "header=True")
-    if options.nrows is None and len(header) > 1:
-        if len(notes := _notes(grid, rows)):
-            leave_out(notes, "the file ends in notes from there on", f"nrows={len(rows)}")
-        if len(kept := np.flatnonzero(is_data)) > 2 and _is_total(grid, kept):
-            leave_out(kept[-1:], "the total of the rows above it", f"nrows={len(rows)}")
+    if grid.is_last and options.nrows is None and len(header) > 1:
+        all_rows = f"nrows={n_above + len(rows)}"
+        if len(notes := _notes(grid, rows, n_above)):
+            leave_out(notes, "the file ends in notes from there on", all_rows)
+        if len(kept := np.flatnonzero(is_data)) > 2 and _is_total(grid, kept, n_above, earlier):
+            leave_out(kept[-1:], "the total of the rows above it", all_rows)
     n_named = max((at + 1 for at, name in enumerate(header) if name), default=0)
     if short := [row for row, n_cells in grid.short.items() if is_data[row] and n_cells < n_named]:
         warn(
@@ -81,7 +95,7 @@ def holds(column: pa.ChunkedArray, cell: str) -> Flags:
     return pc.equal(pc.utf8_trim(column, " \t\xa0\ufeff"), cell).to_numpy()
 
 
-def _rows_equal_to(cells: list[str], grid: Grid) -> Flags:
+def rows_equal_to(cells: list[str], grid: Grid) -> Flags:
     found = np.ones(len(grid.columns[0]), bool)
     for column, cell in zip(grid.columns, cells, strict=True):
         if found.any():
@@ -98,7 +112,7 @@ def _is_units(first: list[str], second: list[str]) -> bool:
     )
 
 
-def _notes(grid: Grid, rows: np.ndarray) -> np.ndarray:
+def _notes(grid: Grid, rows: np.ndarray, n_above: int) -> np.ndarray:
     """Return the last rows, from one that stands apart and says that it is a note."""
     first = len(rows)
     while first > max(len(rows) - MOST_NOTES, 1) and not any(grid.cells(rows[first - 1])[1:]):
@@ -110,29 +124,48 @@ def _notes(grid: Grid, rows: np.ndarray) -> np.ndarray:
         if is_apart and row in grid.short:
             raise FileError(
                 f"Line {grid.line(row)} ({cell[:60]!r}) could be a note or a row. "
-                f"Pass nrows={at} to stop before it, or nrows={len(rows)} to read on."
+                f"Pass nrows={n_above + at} to stop before it, "
+                f"or nrows={n_above + len(rows)} to read on."
             )
     return rows[:0]
 
 
-def _is_total(grid: Grid, rows: np.ndarray) -> bool:
+def _is_total(grid: Grid, rows: np.ndarray, n_above: int, earlier: Earlier) -> bool:
     """Tell whether the last row is called a total, and holds nothing but sums."""
-    last = zip(grid.columns, grid.cells(rows[-1]), strict=True)
-    filled = [pair for pair in last if pair[1] not in ("", "-")]
-    if not filled or not _TOTAL.fullmatch(filled[0][1]) or holds(*filled[0]).sum() > 1:
+    filled = {at: cell for at, cell in enumerate(grid.cells(rows[-1])) if cell not in ("", "-")}
+    label = filled.pop(place := min(filled, default=0), "")
+    if not _TOTAL.fullmatch(label) or all(parse_number(cell, ".") == 0 for cell in filled.values()):
         return False
-    sums = filled[1:]
-    is_named = any(parse_number(cell, ".") != 0 for _, cell in sums)
-    return is_named and all(_is_sum(cell, column.take(rows[:-1])) for column, cell in sums)
+    sums = np.zeros((len(filled), len(MARKS)))
+    lacked = set(range(len(grid.header))) - {place, *filled}  # what every other row has
+    for columns in chain(earlier(), [[column.take(rows[:-1]) for column in grid.columns]]):
+        if holds(columns[place], label).any():
+            return False
+        sums += [_sums(columns[at]) for at in filled]
+        lacked = {at for at in lacked if not holds(columns[at], "").any()}
+    if not (are_sums := all(map(_is_sum, filled.values(), sums))) and lacked:
+        raise FileError(
+            f"Line {grid.line(rows[-1])} ({label!r}) holds more than sums, so it could be a total "
+            f"or a row. Pass nrows={n_above + len(rows) - 1} to stop before it, or "
+            f"nrows={n_above + len(rows)} to read it."
+        )
+    return are_sums
 
 
-def _is_sum(cell: str, above: pa.ChunkedArray) -> bool:
-    cells, counts = (part.to_pylist() for part in above.value_counts().flatten())
-    for mark in MARKS:
-        numbers = [parse_number(own.strip(), mark) for own in cells]
+def _sums(column: pa.ChunkedArray) -> list[float]:
+    """Return the sum of the cells under each decimal mark."""
+    cells, counts = (part.to_pylist() for part in column.value_counts().flatten())
+    numbers = [[parse_number(cell.strip(), mark) for cell in cells] for mark in MARKS]
+    with np.errstate(all="ignore"):
+        return np.nansum(np.multiply(numbers, counts), axis=1).tolist()
+
+
+def _is_sum(cell: str, sums: np.ndarray) -> bool:
+    for mark, total in zip(MARKS, sums.tolist(), strict=True):
         n_decimals = len(re.sub(r"\D", "", cell.partition(mark)[2]))
-        with np.errstate(all="ignore"):
-            error = parse_number(cell, mark) - np.nansum(np.multiply(numbers, counts))
-        if abs(error) <= 0.5 * 10.0**-n_decimals:
+        # A workbook's sum has all 17 digits, the last of which depend on the order of adding.
+        if abs(parse_number(cell, mark) - total) <= max(
+            0.5 * 10.0**-n_decimals, 1e-12 * abs(total)
+        ):
             return True
     return False

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from rtree.base.errors import FileError, warn
 from rtree.columns.column import Column as Fitted
@@ -79,7 +80,10 @@ class Table:
                     raise FileError(f"{column.locate(cell)}, {problem}. {remedy}.") from None
                 warn(f"{column.locate(cell)}, {problem}, so the whole column is text. {remedy}.")
         levels = self.fitted[name].levels if name in self.fitted else ()
-        return column.as_text(_spellings_of_answers(column, levels)).to_pandas().array
+        spellings = _spellings_of_answers(column, levels)
+        if not column.text.null_count and pc.index(column.text, "").as_py() >= 0:
+            self.file_format[f"blank of {name}"] = True  # which other formats hold as missing
+        return column.as_text(spellings).to_pandas().array
 
     def _settle(self, habit: str, name: str, own: Any = None) -> Any:
         """Go by the argument, the column, the other columns and the training file, in turn."""
@@ -103,13 +107,8 @@ class Table:
             raise _Doubt(cell, "which could be a list", 'For numbers, pass dec=","')
         if values is None or (values.dtype.kind == "f" and mark != "."):
             cells = column.distinct()
-            if mark is None and (
-                marked := [c for c in cells if re.search(r"\d[.,]\d", c) and is_number(c)]
-            ):
-                raise FileError(
-                    f"{column.locate(marked[0])}, where the mark may set off decimals or "
-                    'thousands. Name the decimal mark: dec="." or dec=",".'
-                )
+            if mark is None:
+                refuse_marks(column)
             parsed = np.array([parse_number(cell, mark or MARKS[0]) for cell in cells])
             _check_all_read(column, cells, np.isnan(parsed), "a number")
             amounts = [cell for cell, size in zip(cells, np.abs(parsed), strict=True) if size > 0]
@@ -165,6 +164,15 @@ class Table:
         )
         return column.spread(
             cells, (times if is_kept else times.tz_localize(None)).as_unit("us").array
+        )
+
+
+def refuse_marks(column: Column) -> None:
+    """Refuse numbers that have a point or a comma, in a file that shows no decimal mark."""
+    if marked := [c for c in column.distinct() if re.search(r"\d[.,]\d", c) and is_number(c)]:
+        raise FileError(
+            f"{column.locate(marked[0])}, where the mark may set off decimals or "
+            'thousands. Name the decimal mark: dec="." or dec=",".'
         )
 
 

@@ -1,19 +1,17 @@
 """`read_csv`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_flag, checked
-from rtree.base.errors import ArgumentError
-from rtree.files.cells.opening import OpenFile, open_grid, with_inherited
+from rtree.files.cells.opening import read_frame
 from rtree.files.cells.options import CsvOptions
-from rtree.files.csv.decoding import CsvFile, read_utf8
-from rtree.files.csv.splitting import read_grid
-from rtree.frame.schema import Schema
-from rtree.rcompat.collation import collate
+from rtree.files.cells.rows import Grid
+from rtree.files.csv.decoding import CsvFile, utf8_pieces
+from rtree.files.csv.splitting import read_grids
+from rtree.files.expected import Expected, expected_by
 
 
 @checked
@@ -73,7 +71,7 @@ def read_csv(
         sep=sep,
         quote=quote,
         dec=dec,
-        na_strings=None if na_strings is None else tuple(np.array(na_strings, object).flat),
+        na_strings=na_strings,
         nrows=nrows,
         skip=skip,
         dayfirst=dayfirst,
@@ -81,33 +79,22 @@ def read_csv(
         encoding=encoding,
     )
     all_factors = check_flag("stringsAsFactors", stringsAsFactors)
-    if like is not None and not isinstance(getattr(like, "schema", None), Schema):
-        raise ArgumentError(f"like must be a fitted model, not a {type(like).__name__}.")
-    opened = open_file(file, options, colClasses, None if like is None else like.schema)
-    classes = {name: column.stated for name, column in opened.table.columns.items()}
-    frame = opened.frame(name for name in classes if classes[name] != "NULL")
+    expected = expected_by(like)
+    [grid] = csv_grids(file, options, expected)
+    frame = read_frame(grid, expected.inherit(options), colClasses, expected, all_factors)
     if isinstance(row_names, str):
-        frame = frame.set_index(check_choice("row_names", row_names, list(frame)))
-    elif row_names is not None:
-        frame = frame.set_index(
-            frame.columns[check_count("row_names", row_names, 1, frame.shape[1]) - 1]
-        )
-    for name, dtype in frame.dtypes.items():
-        if classes[name] == "factor" or (
-            all_factors and pd.api.types.is_string_dtype(dtype) and not classes[name]
-        ):
-            frame[name] = pd.Categorical(frame[name], collate(frame[name].dropna().unique()))
+        return frame.set_index(check_choice("row_names", row_names, list(frame)))
+    if row_names is not None:
+        at = check_count("row_names", row_names, 1, frame.shape[1]) - 1
+        return frame.set_index(frame.columns[at])
     return frame
 
 
-def open_file(
-    file: CsvFile, options: CsvOptions, classes: object, schema: Schema | None
-) -> OpenFile:
-    settled = with_inherited(options, schema)
-    text = read_utf8(file, options.encoding, settled.encoding)
-    grid = read_grid(text, settled, schema.file_format.get("sep") if schema else None)
-    opened = open_grid(grid, settled, classes, schema)
-    # Blank lines at the end of a file are not rows.
-    tail = text[len(text.rstrip()) :] if opened.is_empty[-1:].any() else b""
-    n_rows = len(opened.is_empty) - max(len(tail.splitlines()) - 1, 0)
-    return opened._replace(is_empty=opened.is_empty[:n_rows])
+def csv_grids(
+    file: CsvFile, options: CsvOptions, expected: Expected, block_bytes: int | None = None
+) -> Iterator[Grid]:
+    """Yield a file's cells in blocks of about `block_bytes`, or else in one."""
+    settled = expected.inherit(options)
+    pieces = utf8_pieces(file, options.encoding, settled.encoding, block_bytes)
+    whole = pieces if block_bytes else [b"".join(pieces)]
+    return read_grids(whole, settled, expected.file_format.get("sep"))

@@ -1,0 +1,30 @@
+"""`rtree score`."""
+
+import sys
+from argparse import Namespace
+
+from rtree.base.messages import counted
+from rtree.cli.files import check_outputs, load_model, new_data
+from rtree.cli.messages import show
+from rtree.files.atomic import as_path
+from rtree.files.formats import check_output, holds_types, print_batches, write_batches
+from rtree.files.scoring.scores import Scores
+
+
+def run(arguments: Namespace) -> None:
+    output = arguments.output
+    check_outputs([output], [arguments.model, arguments.data])
+    if output is not None:
+        check_output(output)
+    model = load_model(arguments.model)
+    with new_data(arguments, model) as table:
+        options = {name: getattr(arguments, name) for name in ("top", "reasons", "unseen", "force")}
+        scores = Scores(model, table, positive=arguments.sort, **options)
+        with scores.inputs.reported():
+            if output is None:
+                print_batches(sys.stdout.buffer, scores.tables(False), table.sep, table.dec)
+                return
+            check_output(output, min(scores.top or table.n_rows, table.n_rows))
+            tables = scores.tables(holds_types(output), as_path(output).absolute().parent)
+            write_batches(output, tables, table.sep, table.dec, scores.number_formats)
+    show(f"Wrote {counted(scores.n_rows, 'row')} to {output}{scores.describe()}")

@@ -1,0 +1,94 @@
+"""What a model expects of a file of new data."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rtree.base.errors import ArgumentError, FileError
+from rtree.columns.column import Column as Fitted
+from rtree.columns.levels import fold
+from rtree.files.cells.options import CsvOptions
+from rtree.formulas.scope import NO_ROWS
+from rtree.formulas.syntax import names_in
+from rtree.frame.schema import node_of
+from rtree.models.fit import Fit
+
+# The options that no file shows by itself. A model keeps them as JSON.
+INHERITED = ("encoding", "earliest_year", "quote", "header", "na_strings")
+
+
+class Expected(NamedTuple):
+    """What a model says of a file: the types of its columns, and how its training file was read."""
+
+    inputs: Mapping[str, Fitted] = {}
+    file_format: Mapping[str, Any] = {}
+
+    def inherit(self, options: CsvOptions) -> CsvOptions:
+        """Fill the options that are left open with those of the training file."""
+        inherited = json.loads(self.file_format.get("options", "{}"))
+        return replace(
+            options, **{n: inherited.get(n) for n in INHERITED if getattr(options, n) is None}
+        )
+
+    def names(self, headers: Collection[str]) -> list[str]:
+        """Spell the headers as the model does. They may have capitals, or spaces for R's dots."""
+
+        def letters(text: str) -> str:
+            return re.sub(r"[ ._-]+", ".", fold(text))
+
+        present = set(headers)
+        absent = {letters(name): name for name in self.inputs if name not in present}
+        found: dict[str, str] = {}
+        for header in headers:
+            name = header if header in self.inputs else absent.get(letters(header), header)
+            if found.setdefault(name, header) != header:
+                raise FileError(
+                    f"Both {found[name]!r} and {header!r} could be {name!r}. Rename one."
+                )
+        return list(found)
+
+    def adapted(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Give typed values what a training file of text gave them: blanks, and times in UTC."""
+        for name in frame.columns.intersection(list(self.inputs)):
+            values = frame[name]
+            if f"zone of {name}" in self.file_format and getattr(values.dtype, "tz", None):
+                frame[name] = values.dt.tz_convert(None)
+            elif f"blank of {name}" in self.file_format and values.hasnans:
+                frame[name] = values.astype(str).where(values.notna(), "")
+        return frame
+
+
+def expected_by(fit: object) -> Expected:
+    """Return what a fit expects of its predictors, its outcome and its rows' worth."""
+    if fit is None:
+        return Expected()
+    if not isinstance(fit, Fit):
+        raise ArgumentError(f"like must be a fitted model, not a {type(fit).__name__}.")
+    others, response = {}, fit.schema.response
+    if response and response.levels and not response.expression:
+        kind: Any = "logical" if set(map(type, response.originals)) == {bool} else "factor"
+        others[response.name] = Fitted(NO_ROWS, kind, response.levels, False, response.originals)
+    if name := value_column(fit):
+        others[name] = Fitted(NO_ROWS)
+    as_text = dict.fromkeys(_long_integer_columns(fit), Fitted(NO_ROWS, "text"))
+    return Expected(others | fit.schema.inputs | as_text, fit.schema.file_format)
+
+
+def value_column(fit: Fit) -> str | None:
+    return fit.policy.stakes.value if fit.policy and fit.policy.stakes else None
+
+
+def _long_integer_columns(fit: Fit) -> list[str]:
+    """Return the columns that a term makes levels of, and that would lose digits as numbers."""
+    inputs = fit.schema.memory.inputs
+    return [
+        name
+        for own in fit.schema.predictors
+        if own.expression and any(re.search(r"\d{16}", level) for level in own.levels)
+        for name in names_in(node_of(own))
+        if name in inputs and inputs[name].held_as == "integer"
+    ]

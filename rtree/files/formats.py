@@ -1,0 +1,193 @@
+"""`read_data` and `write_data`: a table in whichever format its file's suffix names."""
+
+import bz2
+import gzip
+import lzma
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, fields
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from rtree.base.arguments import checked
+from rtree.base.errors import ArgumentError, DataError, FileError, UnknownArgumentError
+from rtree.base.messages import suggest_or_list
+from rtree.columns.source import as_pandas
+from rtree.files.atomic import PathLike, as_path, atomic_write, check_writable
+from rtree.files.cells.batches import CellFile
+from rtree.files.cells.options import CsvOptions
+from rtree.files.csv.reader import csv_grids, read_csv
+from rtree.files.csv.writing import add_byte_order_mark, write_csv
+from rtree.files.excel.reading import WorkbookFile, read_workbook
+from rtree.files.excel.writing import check_size, write_workbook
+from rtree.files.expected import expected_by
+from rtree.files.parquet import ParquetFile, write_parquet
+from rtree.files.table_file import TableFile
+from rtree.models.fit import Fit
+
+# The key in `DataFrame.attrs` under which a call list says how a workbook should show its numbers.
+NUMBER_FORMATS = "rtree_number_formats"
+BLOCK_BYTES = 2**23
+WORKBOOKS, PARQUET = (".xlsx", ".xlsm", ".xlsb", ".xls"), (".parquet", ".parq", ".pq")
+_PACKERS: dict[str, Any] = {".gz": partial(gzip.open, compresslevel=4), ".bz2": bz2.open}
+_PACKERS[".xz"] = lzma.open
+_UNWRITTEN = (*WORKBOOKS[1:], ".ods", ".zip", ".zst", ".rds", ".feather", ".arrow", ".json")
+_FOR_TEXT_ONLY = ("sep", "quote", "encoding")
+
+
+def read_data(
+    path: PathLike,
+    sheet: str | int | None = None,
+    *,
+    like: Any = None,
+    colClasses: Mapping[str, str] | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Read a table from a CSV file, a workbook, or a Parquet file or folder, as the commands do.
+
+    The suffix names the format. A sheet is read by the rules of `read_csv`: a title, empty rows,
+    a total and notes are left out, and numbers that are stored as text become numbers.
+
+    Args:
+        path: The file. Workbooks need the `excel` extra.
+        sheet: A sheet's name, or its number from 1. It is needed only if several hold something.
+        like: A model, to read new data for. Its columns get the names and types of the fit.
+        colClasses: The classes of some columns, as in ``{"zip": "character"}``.
+        options: Those of `read_csv`, such as `skip`, `dec`, `dayfirst` and `na_strings`.
+
+    >>> import rtree as rt, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rt.write_data(rt.data("iris"), f"{folder}/iris.parquet")
+    ...     rt.read_data(f"{folder}/iris.parquet").shape
+    (150, 5)
+    """
+    known = [field.name for field in fields(CsvOptions)]
+    for name in options.keys() - known:
+        hint = suggest_or_list(name, [*known, "sheet", "like", "colClasses"])
+        raise UnknownArgumentError(f"read_data() has no argument {name!r}.{hint}")
+    file, given, expected = as_path(path), CsvOptions(**options), expected_by(like)
+    match _format(file, sheet, given):
+        case "workbook":
+            return read_workbook(file, sheet, given, colClasses, expected)
+        case "parquet":
+            return ParquetFile(file, colClasses, expected).whole()
+    return read_csv(path, colClasses=colClasses, like=like, **options)
+
+
+@checked
+def write_data(data: Any, path: PathLike) -> None:
+    """Write a table, without its index, as CSV, as a workbook (.xlsx) or as Parquet.
+
+    Text stays text: nothing becomes a formula or a link, and in a workbook 007 keeps its zeros.
+    An earlier file is replaced only once the new one is whole.
+    """
+    frame = as_pandas(data)
+    check_output(path, len(frame))
+    columns = []
+    for name, values in frame.items():
+        try:
+            columns.append(pa.array(values, from_pandas=True))
+        except (pa.ArrowException, OverflowError):
+            raise DataError(f"{name!r} holds values of several types. Convert it.") from None
+    table = pa.table(columns, list(map(str, frame.columns)))
+    write_batches(path, [table], number_formats=frame.attrs.get(NUMBER_FORMATS, {}))
+
+
+@contextmanager
+def open_table(
+    path: PathLike,
+    fit: Fit | None,
+    options: CsvOptions | None = None,
+    classes: Mapping[str, str] | None = None,
+    sheet: str | int | None = None,
+) -> Iterator[TableFile]:
+    """Give a file that can be read in batches, as often as is needed."""
+    file, options, classes = as_path(path), options or CsvOptions(), classes or {}
+    expected = expected_by(fit)
+    match _format(file, sheet, options):
+        case "workbook":
+            yield WorkbookFile(file, sheet, options, classes, expected)
+        case "parquet":
+            yield ParquetFile(file, classes, expected)
+        case _:
+            with _rereadable(file) as copy:
+                grids = partial(csv_grids, copy, options, expected, BLOCK_BYTES)
+                yield CellFile(grids, expected.inherit(options), classes, expected)
+
+
+def check_output(path: PathLike, n_rows: int = 0) -> None:
+    """Refuse, before the work, a file that cannot take a table of so many rows."""
+    check_writable(path)
+    if (suffix := _suffix(path)) in _UNWRITTEN:
+        raise FileError(f"Cannot write {path}: name a .csv, .xlsx or .parquet file.")
+    if suffix == ".xlsx":
+        check_size(n_rows)
+
+
+def holds_types(path: PathLike | None) -> bool:
+    return path is not None and _suffix(path) in (*WORKBOOKS, *PARQUET)
+
+
+def write_batches(
+    path: PathLike,
+    batches: Iterable[pa.Table],
+    sep: str = ",",
+    dec: str = ".",
+    number_formats: Mapping[str, str] | None = None,
+) -> None:
+    """Write a file, which is there only if `batches` ends without an error."""
+    with atomic_write(path) as file:
+        if (suffix := _suffix(path)) == ".xlsx":
+            write_workbook(file, batches, {} if number_formats is None else number_formats)
+        elif suffix in PARQUET:
+            write_parquet(file, batches)
+        elif suffix in _PACKERS:
+            with _PACKERS[suffix](file, "wb") as packed:
+                write_csv(packed, batches, sep, dec)
+        elif not write_csv(file, batches, "\t" if suffix == ".tsv" else sep, dec):
+            add_byte_order_mark(file)
+
+
+def print_batches(stream: IO[bytes], batches: Iterable[pa.Table], sep: str, dec: str) -> None:
+    """Print CSV, but only once `batches` has ended without an error."""
+    with tempfile.SpooledTemporaryFile(BLOCK_BYTES) as held:
+        write_csv(held, batches, sep, dec)
+        held.seek(0)
+        while text := memoryview(held.read(BLOCK_BYTES)):
+            while text:  # An unbuffered stream may take only a part.
+                text = text[stream.write(text) :]
+
+
+def _suffix(path: PathLike) -> str:
+    return as_path(path).suffix.lower()
+
+
+def _format(file: Path, sheet: object, options: CsvOptions) -> str:
+    """Return the format, having refused the options that it has no use for."""
+    kind = "workbook" if _suffix(file) in WORKBOOKS else "csv"
+    kind = "parquet" if _suffix(file) in PARQUET or file.is_dir() else kind
+    given = {
+        name for name, value in (asdict(options) | {"sheet": sheet}).items() if value is not None
+    }
+    unused = {"csv": {"sheet"}, "workbook": set(_FOR_TEXT_ONLY), "parquet": given}[kind]
+    if extra := sorted(given & unused):
+        raise ArgumentError(f"{extra[0]}= does not apply to {file}. Leave it out.")
+    return kind
+
+
+@contextmanager
+def _rereadable(file: Path) -> Iterator[Path]:
+    """Give the file or, if it is a pipe, a copy that only its owner can read."""
+    if file.is_file() or not file.exists():
+        yield file
+        return
+    with tempfile.TemporaryDirectory(prefix="rtree-") as folder:
+        with open(file, "rb") as pipe, open(copy := Path(folder, "input"), "wb") as held:
+            shutil.copyfileobj(pipe, held)
+        yield copy

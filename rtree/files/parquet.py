@@ -1,0 +1,79 @@
+"""Parquet files, and folders of them."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.dataset
+import pyarrow.parquet
+
+from rtree.base.errors import ArgumentError, FileError
+from rtree.base.messages import suggest
+from rtree.files.expected import Expected
+from rtree.files.spelling import as_text
+from rtree.files.table_file import ROW, TableFile
+
+CELLS_PER_BATCH = 2**21
+
+
+class ParquetFile(TableFile):
+    def __init__(self, path: Path, classes: Mapping[str, str] | None, expected: Expected) -> None:
+        self._path, self._expected = path, expected
+        with self._reading():
+            self._dataset = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
+            self.n_rows = self._dataset.count_rows()
+        self.headers = [n for n in self._dataset.schema.names if not n.startswith("__index_level_")]
+        self.names = expected.names(self.headers)
+        self._as_text = set()
+        for header, kind in (classes or {}).items():
+            if header not in self.headers:
+                hint = suggest(str(header), self.headers)
+                raise ArgumentError(f"The file has no column {header!r}.{hint}")
+            if kind != "character":
+                raise ArgumentError('A Parquet file has its types. Only "character" changes one.')
+            self._as_text.add(self.names[self.headers.index(header)])
+
+    def batches(self, names: Collection[str] | None = None) -> Iterator[pa.Table]:
+        read = {
+            h: n for h, n in zip(self.headers, self.names, strict=True) if not names or n in names
+        }
+        start, size = 0, max(CELLS_PER_BATCH // len(read), 1)
+        with self._reading():
+            for batch in self._dataset.to_batches(columns=list(read), batch_size=size):
+                rows = np.arange(start, start := start + len(batch))
+                yield pa.table([*batch.columns, rows], [*read.values(), ROW])
+
+    def frame(self, batch: pa.Table, names: Collection[str]) -> pd.DataFrame:
+        columns = {}
+        for name in names:
+            column = as_text(batch[name]) if name in self._as_text else batch[name]
+            if pa.types.is_decimal(column.type):
+                column = as_text(column).cast(pa.float64())  # Arrow's own cast rounds twice.
+            columns[name] = column.to_pandas(date_as_object=False)
+        return self._expected.adapted(pd.DataFrame(columns, pd.RangeIndex(len(batch)), copy=False))
+
+    def whole(self) -> pd.DataFrame:
+        return self.frame(pa.concat_tables(self.batches()), self.names)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, pa.ArrowException) as error:
+            raise FileError(f"Cannot read {self._path}: {error}") from error
+
+
+def write_parquet(file: IO[bytes], batches: Iterable[pa.Table]) -> None:
+    with ExitStack() as stack:
+        writer = None
+        for batch in batches:
+            if writer is None:
+                # A dictionary of doubles takes long to make, and is seldom kept.
+                repeating = [own.name for own in batch.schema if not pa.types.is_floating(own.type)]
+                writer = pyarrow.parquet.ParquetWriter(file, batch.schema, use_dictionary=repeating)
+                stack.enter_context(writer)
+            writer.write_table(batch)

@@ -1,0 +1,149 @@
+"""A table's rows with a model's scores, in the table's order or ranked."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from rtree.base.arguments import check_count
+from rtree.base.errors import ArgumentError
+from rtree.base.threads import progress
+from rtree.files.cells.opening import unique_names
+from rtree.files.scoring.columns import Added, number_formats
+from rtree.files.scoring.inputs import Inputs, check_tells_rows_apart
+from rtree.files.scoring.ordering import highest_first
+from rtree.files.table_file import EMPTY, TableFile, places
+from rtree.frame.schema import Unseen
+from rtree.models.fit import Fit
+
+N_REASONS = 3
+
+
+class Scores:
+    """One pass over a table. A model with a policy, or a `top`, makes it a call list.
+
+    `positive` is the class by which to rank. `force` scores a table that is plainly broken.
+    """
+
+    def __init__(
+        self,
+        fit: Fit,
+        table: TableFile,
+        *,
+        top: int | Literal["all"] | None = None,
+        positive: object = None,
+        reasons: int | None = None,
+        unseen: Unseen = "warn",
+        force: bool = False,
+    ) -> None:
+        stakes = fit.policy.stakes if fit.policy else None
+        is_call_list = top is not None or fit.policy is not None
+        if top is None:
+            self.top = stakes.capacity if stakes else None
+        else:
+            self.top = None if top == "all" else check_count("top", top, 1)
+        n_reasons = N_REASONS * is_call_list if reasons is None else check_count("reasons", reasons)
+        event = event_of(fit, positive) if is_call_list or positive is not None else None
+        check_tells_rows_apart(fit, is_sorting=event is not None)
+        self.inputs = Inputs(fit, table, unseen)
+        self.added = Added(self.inputs, event, is_call_list, n_reasons)
+        self.n_rows = 0  # so far
+        self.number_formats: dict[str, str] = {}
+
+    def batches(self, folder: Path | None = None) -> Iterator[tuple[pa.Table, pd.DataFrame]]:
+        """Yield rows, and the columns to add to those that are not empty.
+
+        A long ranking is sorted in `folder`.
+        """
+        if self.added.event is None:
+            for batch, frame in self._read():
+                added = self.added.columns(frame)
+                self.inputs.note(frame, added.iloc[:, 0].isna().to_numpy(), len(batch) - len(frame))
+                self.n_rows += len(batch)
+                yield batch, added
+            return
+        with progress(min(self.top or np.inf, self.inputs.table.n_rows), "row") as advance:
+            for batch in highest_first(self._with_scores(), self.top, folder):
+                yield batch, self.added.columns(self.inputs.read(batch))
+                self.n_rows += len(batch)
+                advance(len(batch))
+
+    def tables(self, are_typed: bool, folder: Path | None = None) -> Iterator[pa.Table]:
+        """Yield the file's columns with the added ones. Those may be typed, or as in the file."""
+        table = self.inputs.table
+        for batch, added in self.batches(folder):
+            is_empty = places(batch) == EMPTY
+            rows = pa.array(np.cumsum(~is_empty) - 1, mask=is_empty)
+            new = [_as_arrow(added[name], self.inputs.fit) for name in added]
+            columns = table.typed(batch) if are_typed else batch.columns[:-1]
+            columns += [own.take(rows) for own in new] if is_empty.any() else new
+            names, order = self.layout(list(added))
+            yield pa.table(columns, names).select(order)
+
+    def layout(self, added: list[str]) -> tuple[list[str], list[int]]:
+        """Name the table's columns and then the added ones, and say in which order they go.
+
+        What a caller needs comes before the first predictor, and so after the customer's name.
+        """
+        table, fit = self.inputs.table, self.inputs.fit
+        names, n_own = unique_names([*table.headers, *added]), len(table.headers)
+        self.number_formats |= number_formats(names[n_own:])
+        leading = list(takewhile(lambda name: name not in fit.schema.inputs, table.names))
+        at = len(leading) if fit.policy else n_own
+        return names, [*range(at), *range(n_own, len(names)), *range(at, n_own)]
+
+    def describe(self) -> str:
+        """Say what else there is to know of the rows that were given."""
+        if self.top is not None and self.n_rows < self.inputs.n_rows:
+            return f", the best of {self.inputs.n_rows:,}"
+        n_unscored = self.inputs.n_unscored - self.inputs.n_empty * self.added.is_call_list
+        return f", {n_unscored:,} of them without a score" if n_unscored else ""
+
+    def _read(self) -> Iterator[tuple[pa.Table, pd.DataFrame]]:
+        with progress(self.inputs.table.n_rows, "row") as advance:
+            for batch in self.inputs.table.batches():
+                yield batch, self.inputs.read(batch)
+                advance(len(batch))
+
+    def _with_scores(self) -> Iterator[tuple[pa.Table, np.ndarray]]:
+        for batch, frame in self._read():
+            chances, scores = self.added.scores(frame)
+            self.inputs.note(frame, np.isnan(chances), len(batch) - len(frame))
+            if len(frame) < len(batch):
+                is_filled = places(batch) != EMPTY
+                if self.added.is_call_list:  # An empty row is nobody to call.
+                    batch = batch.filter(is_filled)
+                else:
+                    scores = np.append(scores, np.nan)[
+                        np.where(is_filled, is_filled.cumsum() - 1, -1)
+                    ]
+            yield batch, scores
+
+
+def event_of(fit: Fit, positive: object) -> int:
+    if not fit.classes:
+        raise ArgumentError(f"Only a classifier ranks rows, and {fit.response.name} holds numbers.")
+    if fit.policy is None:
+        return fit.response.event(np.ones(len(fit.classes)), positive)
+    if positive is not None and fit.response.code(positive) != fit.policy.event:
+        raise ArgumentError(
+            f"The model's cutoff and stakes are for {fit.classes[fit.policy.event]!r}, so it "
+            f"cannot rank rows by {positive!r}."
+        )
+    return fit.policy.event
+
+
+def _as_arrow(values: pd.Series, fit: Fit) -> Any:
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        return pa.array(
+            values, pa.large_string() if values.dtype == object else None, from_pandas=True
+        )
+    classes = (
+        fit.response.scalars if len(set(map(type, fit.response.scalars))) == 1 else fit.classes
+    )
+    codes = values.cat.codes.to_numpy()
+    return pa.array(classes).take(pa.array(codes, mask=codes < 0))
