@@ -31,6 +31,7 @@ from .frame.na_actions import na_fail as na_fail
 from .frame.na_actions import na_omit as na_omit
 from .frame.na_actions import na_roughfix as na_roughfix
 from .frame.na_actions import na_rpart as na_rpart
+from .inspection.drift import drift as drift
 from .inspection.margins import margin as margin
 from .inspection.partial_dependence import partialPlot as partialPlot
 from .inspection.variable_importance import importance as importance

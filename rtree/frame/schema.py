@@ -224,7 +224,7 @@ class Schema:
             is_unread[scope.source.read_plain_numbers(names, x, lines, were_float32)] = False
         x[~is_wanted] = 0.0
         for position in is_unread.nonzero()[0].tolist():
-            x[position] = _encode(self.predictors[position], scope)
+            x[position] = encode_predictor(self.predictors[position], scope)
         report_unseen(scope.novelties, unseen)
         return x
 
@@ -234,7 +234,7 @@ class Schema:
         return np.sum([scope.variable(parse(text)).values for text in self.offsets], axis=0)
 
 
-def _encode(predictor: Predictor, scope: Scope) -> Floats | float:
+def encode_predictor(predictor: Predictor, scope: Scope) -> Floats | float:
     name, kind, held_as = predictor.name, predictor.kind, predictor.held_as
     if predictor.expression:
         column = scope.variable(parse(predictor.expression))

@@ -26,7 +26,7 @@ PLACEHOLDER = "<withheld level "  # how a withheld label begins
 def withhold_levels(schema: Schema, variables: Ints, used: Mapping[int, Flags]) -> Schema:
     """Keep the levels that `used` flags, and what the terms of the `variables` need."""
     predictors = tuple(
-        _withheld(own, used.get(position, np.zeros(len(own.levels), bool)))
+        withheld(own, used.get(position, np.zeros(len(own.levels), bool)))
         for position, own in enumerate(schema.predictors)
     )
     needed = [*schema.offsets, *(schema.predictors[at].expression for at in variables.tolist())]
@@ -107,7 +107,7 @@ def _is_withheld(predictor: Predictor, code: int) -> bool:
     return predictor.withholds_levels and predictor.levels[code] == _placeholder(code)
 
 
-def _withheld(predictor: Predictor, is_used: Flags) -> Predictor:
+def withheld(predictor: Predictor, is_used: Flags) -> Predictor:
     if is_used.all():
         return predictor
     used = tuple(np.array(predictor.levels, object)[is_used])

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
@@ -16,6 +16,7 @@ from rtree.base.errors import ArgumentError, UnknownArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
+from rtree.metrics.training_summary import ScoreSummary
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.single_tree import TreeFit
@@ -191,10 +192,17 @@ class EnsembleFit(Fit):
             np.zeros(0, np.int64) if self.ensemble is None else self.trees.packed.variables_used()
         )
 
+    @property
+    def flatters_own_rows(self) -> bool:
+        return True
+
+    def score_summary(self, x: Floats | None = None) -> ScoreSummary | None:
+        return None if self.ensemble is None else super().score_summary(x)
+
     def without_rows(self) -> Self:
         used = levels_used(self.ensemble or (), self.variables_used, self.schema.n_levels)
         schema = withhold_levels(self.schema, self.variables_used, used)
-        return replace(self.without_training(), schema=schema)
+        return self.without_training().with_saved_schema(schema)
 
 
 def check_ensemble(function: str, fit: object) -> EnsembleFit:

@@ -1,7 +1,9 @@
 """What every fitted model has."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
 
@@ -10,7 +12,7 @@ import pandas as pd
 
 from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, NotExpressibleError, UnknownArgumentError
+from rtree.base.errors import ArgumentError, NotExpressibleError, RtreeError, UnknownArgumentError
 from rtree.base.messages import listing
 from rtree.formulas.syntax import names_in, parse
 from rtree.formulas.terms import FormulaLike
@@ -20,13 +22,19 @@ from rtree.frame.schema import Response, Schema, Unseen
 from rtree.frame.withheld_levels import restore_levels
 from rtree.metrics.calibration_map import softmax
 from rtree.metrics.policy import Policy
+from rtree.metrics.training_summary import ScoreSummary, TrainingSummary, sampled_rows
 from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
+from rtree.trees.combination import vote_shares
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from rtree.sql.query import Query
+
+
+# Fewer trees than this vote too coarsely to stand for the whole ensemble.
+FEWEST_VOTES = 25
 
 
 class Importance(NamedTuple):
@@ -68,6 +76,8 @@ class Fit(ABC):
     given: Arguments | None = None
     # The only field that holds training predictors. A loaded or imported fit has none.
     training: ModelFrame | None
+    # What `training_summary` gave when the rows went.
+    kept_summary: TrainingSummary | None = None
 
     # The `type` for which `predict` gives numbers on the scale of the response.
     number_type: ClassVar[str] = "response"
@@ -288,13 +298,66 @@ class Fit(ABC):
         """``votes[row, class]`` of the trees that did not see each training row, if it has them."""
         return None
 
+    @property
+    def flatters_own_rows(self) -> bool:
+        """Whether it is surer of its training rows than of new ones, as an ensemble is."""
+        return False
+
+    @property
+    def held_out_outputs(self) -> Floats | None:
+        """`outputs` for the training rows by parts of the model that did not see them, if any."""
+        votes, y = self.out_of_bag_votes, self.training_responses
+        if votes is None or y is None:
+            return None
+        times = votes.sum(axis=1)
+        if min(np.median(times[y == code]) for code in np.unique(y)) < FEWEST_VOTES:
+            return None
+        return vote_shares(votes)
+
+    def score_summary(self, x: Floats | None = None) -> ScoreSummary | None:
+        """Summarise the scores of coded rows or, held out if possible, of the training rows."""
+        if self.schema.response is None:
+            return None
+        if x is None and (outputs := self.held_out_outputs) is not None:
+            return ScoreSummary.of(outputs, self.has_link)
+        x = self.training_rows(None, "A summary").x if x is None else x
+        outputs = self.outputs(x.take(sampled_rows(x.shape[1]), axis=1))
+        return ScoreSummary.of(outputs, self.has_link, self.flatters_own_rows)
+
+    @property
+    def training_summary(self) -> TrainingSummary | None:
+        """What `drift` compares with. A model from R or from a format-1 file has none."""
+        if (kept := self.kept_summary) is not None or (rows := self.training) is None:
+            return kept if kept and kept.columns else None
+        x, n_dropped = rows.x, rows.n_dropped if self.schema.na_rule == "na_omit" else 0
+        if n_dropped or self.schema.na_rule == "na_roughfix":
+            # New rows will have the missing values that these have lost.
+            with suppress(RtreeError), warnings.catch_warnings(action="ignore"):
+                whole = self.schema.encode(self.arguments.get("data"))[0]
+                if whole.shape[1] == len(rows.y) + n_dropped > rows.rows.max():
+                    seen = whole[:, rows.rows]
+                    if np.all((seen == x) | np.isnan(seen)):
+                        x, n_dropped = whole, 0
+        return TrainingSummary.of(self.schema, x, self.score_summary(), n_dropped)
+
+    @property
+    def summary_without_scores(self) -> TrainingSummary | None:
+        """What is still true of `kept_summary` once the model has changed."""
+        return self.kept_summary and self.kept_summary._replace(scores=None)
+
+    def with_saved_schema(self, schema: Schema) -> Self:
+        """Return the fit with a schema that withholds levels, which its summary then does too."""
+        summary = self.kept_summary and self.kept_summary.knowing_only(schema)
+        return replace(self, schema=schema, kept_summary=summary)
+
     def without_training(self) -> Self:
         """Return the fit without its training predictors and row labels: ``save(rows=True)``."""
-        return replace(self, training=None, given=self.given and self.given.without_rows())
+        given, summary = self.given and self.given.without_rows(), self.training_summary
+        return replace(self, training=None, given=given, kept_summary=summary)
 
     def without_rows(self) -> Self:
         """Return the fit as `save` writes it: nothing about single rows, and no unused level."""
-        return self.without_training()
+        return self.without_training().with_saved_schema(self.schema)
 
     def training_rows(self, data: Any, purpose: str, argument: str = "data") -> ModelFrame:
         """Return the rows that the model was fitted on, from `data` if it is given."""

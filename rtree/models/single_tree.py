@@ -80,6 +80,7 @@ class TreeFit(Fit):
         nodes, digits, risks = self.training_nodes, self.shown_digits, self.risk_table
         return replace(
             self,
+            kept_summary=self.summary_without_scores,
             tree=collapsed.tree,
             statistics=self.statistics.take(collapsed.kept),
             training_nodes=None if nodes is None else collapsed.moved_to[nodes],
@@ -511,7 +512,7 @@ class TreeFit(Fit):
     def without_rows(self) -> Self:
         used = levels_used([self.tree], self.variables_used, self.schema.n_levels)
         schema = withhold_levels(self.schema, self.variables_used, used)
-        return replace(self.without_training(), schema=schema, training_nodes=None)
+        return replace(self.without_training().with_saved_schema(schema), training_nodes=None)
 
     @cached_property
     def _digits(self) -> Ints | None:

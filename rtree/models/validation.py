@@ -9,6 +9,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats
 from rtree.base.integrity import check_codes, require, require_shapes
+from rtree.frame.schema import Schema
 from rtree.frame.validation import validate_schema
 from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.cart_ensemble import CartEnsembleFit
@@ -23,6 +24,9 @@ def validate_fit(fit: Any) -> None:
     """Raise `Damaged` unless the parts of a fit agree with each other."""
     validate_schema(fit.schema)
     require(fit.schema.response or not fit.needs_response, "it has no response")
+    if summary := fit.kept_summary:
+        validate_schema(Schema("", tuple(own.predictor for own in summary.columns), None))
+        summary.validate()
     learner = learner_of(fit)
     (learner.validate if learner else validate_single_tree)(fit)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats
 from rtree.frame.schema import Unseen
+from rtree.metrics.training_summary import TrainingSummary
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers
 from rtree.models.train_method import Prediction
@@ -32,6 +33,10 @@ class WrappingFit(Fit):
     def has_link(self) -> bool:
         return self.inner.has_link
 
+    @property
+    def flatters_own_rows(self) -> bool:
+        return self.inner.flatters_own_rows
+
     def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
         values, probabilities = self._predict_coded(x, None, n_jobs)
         return values[:, None] if probabilities is None else probabilities
@@ -46,5 +51,7 @@ class WrappingFit(Fit):
         return as_classes(np.nan_to_num(values, nan=-1).astype(np.intp), self.response, index)
 
     def without_training(self) -> Self:
-        inner: dict[str, Any] = {self.inner_field: self.inner.without_training()}
+        # One summary serves both.
+        bare = replace(self.inner, kept_summary=TrainingSummary()).without_training()
+        inner: dict[str, Any] = {self.inner_field: bare}
         return replace(super().without_training(), **inner)

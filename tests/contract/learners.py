@@ -69,6 +69,10 @@ def tuned(formula, data, **arguments):
     return rt.train(formula, data, "rf", ntree=15, trControl=control, **settings | arguments)
 
 
+def calibrated(learner):
+    return lambda formula, data, **arguments: rt.calibrate(learner(formula, data=data, **arguments))
+
+
 def learners_of(*kinds):
     return [
         Learner(name, entry, own.regresses, own.classifies)
@@ -82,9 +86,13 @@ def learners_of(*kinds):
 SINGLE_TREES = learners_of(rt.TreeFit)
 FORESTS = learners_of(rt.ForestFit)
 TREE_LEARNERS = learners_of(rt.TreeFit, rt.EnsembleFit)
-LEARNERS = [*learners_of(rt.Fit), Learner("train", tuned)]
+CALIBRATED = [
+    Learner("calibrated_forest", calibrated(VARIANTS["randomForest"]["forest"]), regresses=False),
+    Learner("calibrated_glm", calibrated(glm), regresses=False),
+]
+LEARNERS = [*learners_of(rt.Fit), Learner("train", tuned), *CALIBRATED]
 GRADIENT_BOOSTERS = learners_of(rt.GbmFit)
-LINEAR_MODELS = learners_of(rt.LmFit, rt.GlmFit)
+LINEAR_MODELS = learners_of(rt.LmFit, rt.GlmFit) + CALIBRATED[1:]
 
 
 def each(learners, task="classifies"):

@@ -1,5 +1,6 @@
 """A small fit of each learner, which between them use every part of the model file."""
 
+from dataclasses import replace
 from functools import cache
 from types import UnionType
 from typing import Literal, Union, get_args, get_origin
@@ -12,6 +13,8 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.files.model_file.blocks import ELEMENT_TYPES
 from rtree.files.model_file.records import SHARED_RECORDS, field_types
 from rtree.frame.model_frame import ModelFrame
+from rtree.metrics.cutoffs import Stakes
+from rtree.metrics.policy import Policy, Promised
 from rtree.models.fit import Fit
 from rtree.models.registry import FIT_MAKERS
 
@@ -78,6 +81,10 @@ RECIPES |= {
     "gbm": lambda data: rt.gbm(CLASSES, data=data, n_trees=5, interaction_depth=2, seed=1),
     "gbm_regression": lambda data: rt.gbm(NUMBERS, data=data, n_trees=5, cv_folds=2, seed=1),
     "lm": lambda data: rt.lm("spend ~ minutes + calls * vip + size", data),
+    "calibrated": lambda data: replace(
+        rt.calibrate(rt.rpart(CLASSES, data, seed=1)),
+        policy=Policy(1, 0.3, Stakes(10, 100), Promised(50, 0.8)),
+    ),
 }
 
 

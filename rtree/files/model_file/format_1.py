@@ -36,7 +36,7 @@ def migrate(name: str, fields: dict[str, Any]) -> dict[str, Any]:
         matrix, _ = Contrast("poly").coding([""] * int(kept["width"] + 1), True, name)
         kept |= {"style": "contrasts", "matrix": matrix}
     if "call" in fields:  # A fit. It reads its arguments from that text.
-        kept["given"] = None
+        kept |= {"given": None, "kept_summary": None}
     if "shown_digits" in fields:  # A single tree.
         kept |= {"whole_variables": (), "risk_table": None}
     if name == "bagging":

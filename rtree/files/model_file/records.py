@@ -13,6 +13,7 @@ from rtree.base.integrity import Damaged, require
 from rtree.columns.column import Column
 from rtree.formulas.scope import Memory
 from rtree.frame.schema import Predictor, Response, Schema
+from rtree.metrics.training_summary import ColumnSummary, Histogram, ScoreSummary, TrainingSummary
 from rtree.models.given_arguments import Arguments
 from rtree.models.registry import FIT_MAKERS, learner_of
 from rtree.models.single_tree import TreeFit
@@ -35,6 +36,10 @@ SHARED_RECORDS: dict[str, type] = {
     "risk_table": RiskTable,
     "ensemble": Ensemble,
     "single_tree": TreeFit,
+    "training_summary": TrainingSummary,
+    "column_summary": ColumnSummary,
+    "score_summary": ScoreSummary,
+    "histogram": Histogram,
 }
 _LEARNERS_BY_RECORD = {learner.record: learner for learner in FIT_MAKERS}
 _ARRAY_KINDS: dict[Any, str] = {Floats: "f", Ints: "iu", Flags: "b"}

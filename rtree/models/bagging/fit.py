@@ -57,7 +57,7 @@ class BaggingFit(CartEnsembleFit):
 
     @property
     def out_of_bag_votes(self) -> Floats | None:
-        return None if self.oob is None else self._own_scores()[0]
+        return None if self.oob is None or not self.classes else self._own_scores()[0]
 
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":

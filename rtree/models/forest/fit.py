@@ -16,7 +16,7 @@ from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.proximity import proximity as shared_leaves
 from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
-from rtree.models.fit import Fit, Importance, ranked
+from rtree.models.fit import FEWEST_VOTES, Fit, Importance, ranked
 from rtree.models.forest.options import PerClass, read_cutoff
 from rtree.models.forest.results import ErrorSummary, Results, square_table, tree_numbers
 from rtree.models.limits import check_proximity_size, check_table_size
@@ -227,7 +227,13 @@ class ForestFit(EnsembleFit):
 
     @property
     def out_of_bag_votes(self) -> Floats | None:
-        return None if self.oob is None or self.ensemble is None else self._own_scores()[0]
+        return None if self.oob is None or not self.classes else self._own_scores()[0]
+
+    @property
+    def held_out_outputs(self) -> Floats | None:
+        if self.oob is None or self.classes:
+            return super().held_out_outputs
+        return self._own_scores()[0] if np.median(self.oob.times) >= FEWEST_VOTES else None
 
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         return super().fitted_to_part(row_numbers, changes | {"ntree": self.ntree})

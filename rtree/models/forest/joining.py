@@ -61,6 +61,7 @@ def combine(*forests: ForestFit) -> ForestFit:
         call=first.call,
         given=first.given,
         training=None,
+        kept_summary=first.kept_summary,
         ensemble=None if ensembles is None else Ensemble.pack(ensembles),
         cutoff=first.cutoff,
         imported=any(forest.imported for forest in forests),

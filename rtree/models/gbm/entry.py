@@ -214,6 +214,7 @@ def gbm_more(
         fit,
         schema=frame.schema,
         training=fit.training and frame,
+        kept_summary=fit.summary_without_scores,
         nTrain=rows.n_train,
         cv_scores=fit.cv_scores if data is None else None,
         **_results(Boosted.joined([so_far, added])),

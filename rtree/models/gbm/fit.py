@@ -319,6 +319,12 @@ class GbmFit(EnsembleFit):
         links = self._to_link_factor * (links if offset is None else links + offset[:, None])
         return links if self.plan.n_columns > 1 else np.hstack([np.zeros_like(links), links])
 
+    @property
+    def held_out_outputs(self) -> Floats | None:
+        if self.cv_scores is None or self.schema.offsets:
+            return None
+        return self.inverse_link(self.cv_scores.T)
+
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         chosen = {"n_trees": self.best_n_trees, "cv_folds": 0, "train_fraction": 1.0}
         return super().fitted_to_part(row_numbers, changes | chosen | {"early_stopping": None})

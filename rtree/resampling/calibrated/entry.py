@@ -9,13 +9,21 @@ from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted, listing
+from rtree.inspection.drift import summary_of
 from rtree.metrics.calibration_map import CalibrationMap
 from rtree.metrics.policy import Policy
+from rtree.metrics.training_summary import ScoreSummary
 from rtree.models.fit import Fit, check_fit
 from rtree.models.given_arguments import Arguments
 from rtree.rcompat.random import independent_seed
 from rtree.resampling.calibrated.fit import CalibratedFit
-from rtree.resampling.calibrated.held_out import HeldOutScores, scores_of_data, scores_of_training
+from rtree.resampling.calibrated.held_out import (
+    HELD_OUT,
+    HeldOutScores,
+    scores_of_data,
+    scores_of_training,
+    was_balanced,
+)
 from rtree.resampling.calibrated.reliability import Reliability
 
 FEWEST_ROWS = 10
@@ -53,7 +61,11 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
     given = Arguments.of(
         {"data": data} if data is not None else {"seed": seed} if seed != 1 else {}
     )
-    return replace(_calibrated(base, held_out, fit.policy), given=given)
+    calibrated, summary = _calibrated(base, held_out, fit.policy), fit.kept_summary
+    if data is not None and not summary and (fit.training is None or was_balanced(base)):
+        summary = summary_of(base, data)
+    summary = summary and summary._replace(scores=calibrated.score_summary())
+    return replace(calibrated, given=given, kept_summary=summary)
 
 
 def from_probabilities(
@@ -76,13 +88,13 @@ def _calibrated(base: Fit, held_out: HeldOutScores, policy: Policy | None) -> Ca
     weights = np.ones(len(y)) if weights is None else weights
     codes = np.unique(y[weights > 0]).astype(np.int64)
     is_scored = np.isfinite(scores[:, codes]).all(axis=1)
-    if source == "held-out data" and not is_scored.all():
+    if source == HELD_OUT and not is_scored.all():
         warn(f"The model gives no prediction for {counted(np.sum(~is_scored), 'row')} of data.")
     kept = is_scored & (weights > 0)
     scores, y, weights = scores[kept], y[kept].astype(np.int64), weights[kept]
     _check_rows(base, scores, y, source)
     mapping = CalibrationMap.estimate(scores, y, weights, base.has_link)
-    before = base.probabilities_of_scores(scores)
+    before, after = base.probabilities_of_scores(scores), mapping.probabilities(scores)
     return CalibratedFit(
         schema=base.schema,
         call=f"calibrate({base.call})",
@@ -90,7 +102,8 @@ def _calibrated(base: Fit, held_out: HeldOutScores, policy: Policy | None) -> Ca
         base=base,
         map=mapping,
         source=source,
-        reliability=Reliability.of(before, mapping.probabilities(scores), y, weights),
+        reliability=Reliability.of(before, after, y, weights),
+        held_out_scores=ScoreSummary.of(after, base.has_link),
         policy=policy,
     )
 

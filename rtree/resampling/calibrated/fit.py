@@ -14,6 +14,7 @@ from rtree.base.errors import ArgumentError
 from rtree.frame.schema import Unseen
 from rtree.metrics.calibration_map import CalibrationMap
 from rtree.metrics.policy import Policy
+from rtree.metrics.training_summary import ScoreSummary
 from rtree.models.fit import Fit, Importance
 from rtree.models.given_arguments import Arguments
 from rtree.models.predictions import check_type
@@ -34,6 +35,7 @@ class CalibratedFit(WrappingFit):
     map: CalibrationMap
     source: str  # of the held-out predictions
     reliability: Reliability
+    held_out_scores: ScoreSummary
     policy: Policy | None = None
 
     inner_field: ClassVar[str] = "base"
@@ -135,8 +137,15 @@ class CalibratedFit(WrappingFit):
         return fit_and_calibrate
 
     def without_rows(self) -> Self:
-        base = self.base.without_rows()
-        return replace(self.without_training(), base=base, schema=base.schema)
+        bare = self.without_training()
+        base = bare.base.without_rows()
+        return replace(bare.with_saved_schema(base.schema), base=base)
+
+    def score_summary(self, x: Floats | None = None) -> ScoreSummary | None:
+        # The trees of other folds have other leaves, so a single tree's own scores are truer.
+        if x is None and (self.flatters_own_rows or self.training is None):
+            return self.held_out_scores
+        return super().score_summary(x)
 
     # Showing it.
 
@@ -168,8 +177,8 @@ class CalibratedFit(WrappingFit):
     def __repr__(self) -> str:
         counts, log_loss, brier, _ = self.reliability
         lines = [
-            f"Calibrated {self.base.call}",
-            f"By {self.source}, on {counts.sum():,} rows",
+            f"Classifier calibrated by {self.source}, on {counts.sum():,} rows",
+            f"Call: {self.base.call}",
             "",
             "             before   after",
             f"Log loss     {log_loss[0]:6.4f}  {log_loss[1]:6.4f}",

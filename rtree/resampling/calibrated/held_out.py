@@ -19,8 +19,7 @@ from rtree.resampling.balancing import BALANCED
 from rtree.resampling.calibrated.copies import copied_classes, row_keys
 from rtree.resampling.engine import Resample, run_trials
 
-# Fewer trees than this vote too coarsely to stand for the whole ensemble.
-FEWEST_VOTES = 25
+OUT_OF_BAG, HELD_OUT = "out-of-bag votes", "held-out data"
 # Fewer rows get more folds, so that each fold's model is more like the whole one.
 N_FOLDS, N_FOLDS_OF_MANY_ROWS, MANY_ROWS = 10, 5, 5_000
 # Arguments that cost time or print, and change no prediction.
@@ -45,40 +44,40 @@ def scores_of_data(fit: Fit, data: Any) -> HeldOutScores:
             "data holds the rows that the model was fitted on, which it scores too well. "
             "Pass other rows, or leave data out to calibrate out of bag or by cross-validation."
         )
-    return HeldOutScores(fit.class_scores(rows.x, rows.offset), rows.y, None, "held-out data")
+    return HeldOutScores(fit.class_scores(rows.x, rows.offset), rows.y, None, HELD_OUT)
 
 
 def scores_of_training(fit: Fit, seed: int) -> HeldOutScores:
-    rows, votes = fit.training, fit.out_of_bag_votes
+    rows = fit.training
+    shares = None if fit.out_of_bag_votes is None else fit.held_out_outputs
     if rows is None:
-        if votes is None or fit.training_responses is None:
+        if shares is None or fit.training_responses is None:
             raise ArgumentError(
-                "This model does not hold its training rows, as a loaded one never does. "
-                f"{OTHER_ROWS}"
+                "This model does not hold its training rows, as one from a file or from R does "
+                f"not. {OTHER_ROWS}"
             )
-        return _out_of_bag(votes, fit.training_responses, None)
-    table = fit.arguments.get("data" if fit.schema.formula else "x")
+        return HeldOutScores(shares, fit.training_responses, None, OUT_OF_BAG)
     keys, weights = row_keys(rows.x, rows.y), _case_weights(rows)
     has_copies = copied_classes(rows, keys)
-    is_up_sampled = has_copies.any() and not has_copies.all()
-    if is_up_sampled or (isinstance(table, pd.DataFrame) and table.attrs.get(BALANCED)):
+    if was_balanced(fit) or (has_copies.any() and not has_copies.all()):
         raise DataError(
             "The training rows were up- or down-sampled, so they do not show how common each "
             f"class is, and a copy of a row is not held out from it. {OTHER_ROWS}"
         )
-    if votes is not None and not has_copies.any():
-        times = votes.sum(axis=1)
-        if min(np.median(times[rows.y == code]) for code in np.unique(rows.y)) >= FEWEST_VOTES:
-            return _out_of_bag(votes, rows.y, weights)
+    if shares is not None and not has_copies.any():
+        return HeldOutScores(shares, rows.y, weights, OUT_OF_BAG)
     groups = keys if has_copies.any() else np.arange(len(keys))
-    scores, n_folds = _cross_validated(fit, rows, table, groups, seed)
+    scores, n_folds = _cross_validated(fit, rows, _table(fit), groups, seed)
     return HeldOutScores(scores, rows.y, weights, f"{n_folds}-fold cross-validation")
 
 
-def _out_of_bag(votes: Floats, y: Floats, weights: Floats | None) -> HeldOutScores:
-    with np.errstate(invalid="ignore"):
-        shares = votes / votes.sum(axis=1, keepdims=True)
-    return HeldOutScores(shares, y, weights, "out-of-bag votes")
+def was_balanced(fit: Fit) -> bool:
+    """Say whether the fit's table came from `upSample` or `downSample`."""
+    return isinstance(table := _table(fit), pd.DataFrame) and BALANCED in table.attrs
+
+
+def _table(fit: Fit) -> Any:
+    return fit.arguments.get("data" if fit.schema.formula else "x")
 
 
 def _case_weights(rows: ModelFrame) -> Floats | None:

@@ -42,6 +42,7 @@ def validate(fit: CalibratedFit) -> None:
     counts, bins = fit.reliability.class_counts, fit.reliability.bins
     require(counts.min() >= 0 < counts.max(), "it was calibrated on no rows")
     require(((bins >= 0) & (bins < 2**53)).all(), "a bin of the calibration is not a number")
+    fit.held_out_scores.histogram.validate()
     if policy := fit.policy:
         require(policy.event in mapping.codes.tolist(), "the event is out of range")
         require(policy.cutoff == policy.cutoff, "the cutoff is not a number")

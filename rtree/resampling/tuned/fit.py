@@ -262,7 +262,8 @@ class TrainFit(WrappingFit):
     # Saving it.
 
     def without_rows(self) -> Self:
-        final, design, scores = self.finalModel.without_rows(), self.design, self.scores
+        bare = self.without_training()
+        final, design, scores = bare.finalModel.without_rows(), self.design, self.scores
         predictors, used = self.schema.predictors, self.variables_used
         # A dummy tells its level from every other, so a factor that is read keeps them all.
         kept = {at: np.ones(len(predictors[at].levels), bool) for at in used.tolist()}
@@ -290,8 +291,7 @@ class TrainFit(WrappingFit):
         if scores and scores.holds_single_rows:
             scores = scores._replace(by_resample=None)
         return replace(
-            self.without_training(),
-            schema=withhold_levels(self.schema, used, kept),
+            bare.with_saved_schema(withhold_levels(self.schema, used, kept)),
             finalModel=final,
             design=design,
             scores=scores,
