@@ -1,8 +1,8 @@
 """The decorators that compile kernels.
 
-A `kernel` is called from Python and releases the GIL. A `subroutine` or an `inlined` function is
-called from compiled code. Those two cannot allocate or return arrays, and in exchange count no
-references, so passing them arrays, slices or named tuples of arrays costs nothing.
+A `kernel` is called from Python and releases the GIL. A `subroutine`, `inlined` or `deferred`
+function is called from compiled code. Those cannot allocate or return arrays, and in exchange count
+no references, so passing them arrays, slices or named tuples of arrays costs nothing.
 
 With ``NUMBA_DISABLE_JIT=1`` all of them run as Python, with the same results. numpy keeps a narrow
 integer narrow where numba widens it, so pass one through ``int()`` before it could overflow.
@@ -11,16 +11,13 @@ integer narrow where numba widens it, so pass one through ``int()`` before it co
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.extending import overload
 
-from rtree.base.numba_internals import (
-    JIT_IS_DISABLED,
-    KERNEL_OPTIONS,
-    SUBROUTINE_OPTIONS,
-    cache_on_disk,
-    python_class,
+from rtree.base.numba_internals import JIT_IS_DISABLED
+from rtree.base.numba_internals.calls import (
+    make_kernel,
+    register_by_class,
+    register_deferred,
     register_subroutine,
 )
 
@@ -32,9 +29,7 @@ def kernel(function: Function) -> Function:
     if JIT_IS_DISABLED:
         # Compiled code wraps around, and divides by zero, without a warning.
         return np.errstate(all="ignore")(function)
-    compiled = numba.njit(nogil=True, **KERNEL_OPTIONS)(function)
-    cache_on_disk(compiled)
-    return cast(Function, compiled)
+    return cast(Function, make_kernel(function))
 
 
 def subroutine(function: Function) -> Function:
@@ -49,6 +44,17 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def deferred(function: Function) -> Function:
+    """A large `subroutine` that is compiled and kept by itself, when a kernel first reaches it.
+
+    A fit that never does is spared the wait, all callers share the code, and another process can
+    compile it meanwhile. It is never inlined, and is annotated to return None, a bool, an int, a
+    float or a tuple of them.
+    """
+    register_deferred(function)
+    return function
+
+
 def by_class(versions: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
     """Join subroutines that take a named tuple first, to be chosen by its class at compile time.
 
@@ -58,8 +64,5 @@ def by_class(versions: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
     def chosen(first: Any, *others: Any) -> Any:
         return versions[type(first)](first, *others)
 
-    def choose(first: Any, *others: Any) -> Any:
-        return versions[python_class(first)]
-
-    overload(chosen, jit_options=SUBROUTINE_OPTIONS, strict=False)(choose)
+    register_by_class(chosen, versions)
     return chosen

@@ -5,7 +5,7 @@ it takes. Past `MOST_LEVELS_IN_FULL` levels in a node, a bounded search is used 
 """
 
 from rtree.base.arrays import Floats, Ints
-from rtree.base.jit import subroutine
+from rtree.base.jit import deferred, subroutine
 from rtree.growing.cart.classes import (
     MOVED,
     REST,
@@ -29,7 +29,7 @@ Division = tuple[int, float, float]
 IN_REST, IN_MOVED = 0, 1
 
 
-@subroutine
+@deferred
 def group_classes(
     method: Classes, scratch: Scratch, entries: Ints, sides: Ints, context: SplitContext
 ) -> float:

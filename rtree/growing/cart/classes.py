@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record
-from rtree.base.jit import inlined, subroutine
+from rtree.base.jit import deferred, inlined, subroutine
 from rtree.base.processor import log
 from rtree.growing.cart.entries import key_of, row_of, tag_of, weight_of
 from rtree.growing.cart.records import Scratch, SplitContext
@@ -91,7 +91,7 @@ def score_groups(
     return impurity, mean_moved < mean_rest
 
 
-@subroutine
+@deferred
 def cut_classes(
     method: Classes, scratch: Scratch, entries: Ints, totals: Floats, context: SplitContext
 ) -> tuple[float, int, bool]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record
-from rtree.base.jit import kernel, subroutine
+from rtree.base.jit import deferred, kernel, subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.complexity import close_ancestors, close_leaf
 from rtree.growing.cart.dispatch import Method, describe_node
@@ -128,7 +128,7 @@ def _may_split(node: Record, limits: Limits, alpha: float) -> bool:
     return is_large and node["depth"] < limits.maxdepth and node["risk"] > alpha
 
 
-@subroutine
+@deferred
 def _choose_sides(
     columns: Columns,
     weights: Floats,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rtree.base.arrays import Floats, Ints, Record
-from rtree.base.jit import inlined, subroutine
+from rtree.base.jit import deferred, inlined, subroutine
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, send_prefix, sort_levels
 from rtree.growing.cart.records import Scratch, SplitContext
@@ -64,7 +64,7 @@ def cut_means(
     return best / context.risk, position, below_goes_left
 
 
-@subroutine
+@deferred
 def group_means(
     method: Means, scratch: Scratch, entries: Ints, sides: Ints, context: SplitContext
 ) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record
-from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.jit import deferred, inlined, kernel, subroutine
 from rtree.base.processor import log
 from rtree.growing.cart.entries import key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels, list_present, send_prefix, sort_levels
@@ -101,7 +101,7 @@ def cut_rates(
     return 2 * (best - unsplit), position, below_goes_left
 
 
-@subroutine
+@deferred
 def group_rates(
     method: Rates, scratch: Scratch, entries: Ints, sides: Ints, context: SplitContext
 ) -> float:

@@ -1,7 +1,7 @@
 """Splits on other variables that mimic a node's own, for the rows that it cannot place."""
 
 from rtree.base.arrays import Floats, Ints, Record
-from rtree.base.jit import subroutine
+from rtree.base.jit import deferred, subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.entries import count_present, cut_after, key_of, row_of, weight_of
 from rtree.growing.cart.levels import clear_levels
@@ -13,7 +13,7 @@ LEAST_ADJUSTED_AGREEMENT = 1e-10
 FEWEST_ROWS = 2
 
 
-@subroutine
+@deferred
 def rank_surrogates(
     columns: Columns,
     weights: Floats,

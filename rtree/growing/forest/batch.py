@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
-from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.jit import deferred, inlined, kernel
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.trees.ensemble import Ensemble, member
 from rtree.trees.routing import AnyRouter, route, router_for
@@ -92,7 +92,7 @@ def _route_rows(
         route_out_of_bag(member(packed, bounds, k), x, inbag[k], routed, k, router)
 
 
-@subroutine
+@deferred
 def route_out_of_bag(
     tree: Tree, x: Floats, inbag: Ints, routed: RoutedRows, k: int, router: AnyRouter
 ) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.base.jit import inlined, subroutine
+from rtree.base.jit import deferred, inlined, subroutine
 from rtree.growing.cuts import midpoint
 from rtree.growing.forest.r_stream.sort import Sorter, quicksort
 from rtree.growing.forest.r_stream.tie_breaking import NOT_CHOSEN, break_tie
@@ -41,7 +41,7 @@ class Regression(NamedTuple):
         return cls(y, listed, spare, np.empty(sample_size), by_level, Sorter.of_size(sample_size))
 
 
-@subroutine
+@deferred
 def grow_regression(
     stream: Stream,
     work: Regression,

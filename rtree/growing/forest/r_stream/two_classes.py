@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Ints
-from rtree.base.jit import inlined, subroutine
+from rtree.base.jit import deferred, inlined, subroutine
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
 from rtree.growing.forest.r_stream.factors import (
     MOST_LEVELS_ENUMERATED,
@@ -70,7 +70,7 @@ class TwoClasses(NamedTuple):
         )
 
 
-@subroutine
+@deferred
 def grow_two_classes(
     stream: Stream,
     work: TwoClasses,

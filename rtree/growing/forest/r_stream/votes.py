@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
-from rtree.base.jit import inlined, subroutine
+from rtree.base.jit import deferred, inlined
 from rtree.growing.forest.batch import RoutedRows
 from rtree.growing.forest.r_stream.tie_breaking import NOT_CHOSEN, choose_class
 from rtree.growing.forest.tally import write_error_rates
@@ -42,7 +42,7 @@ class RowVotes(NamedTuple):
         )
 
 
-@subroutine
+@deferred
 def decide_rows(
     stream: Stream, votes: RowVotes, nodes: Records, routed: RoutedRows, k: int, error_rates: Floats
 ) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.jit import deferred, inlined, kernel, subroutine
 from rtree.base.threads import spans
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
 from rtree.growing.forest.r_stream.factors import (
@@ -100,7 +100,7 @@ def _sort_columns(x: Floats, variables: Ints, sorter: Sorter, rows: Ints, places
             places[variable, sorter.order[place]] = place
 
 
-@subroutine
+@deferred
 def grow_weighted_classes(
     stream: Stream,
     work: WeightedClasses,

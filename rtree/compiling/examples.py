@@ -1,19 +1,25 @@
-"""Small fits of every learner in every mode. As a script, it pickles their results to a file."""
+"""Small calls that between them run every kernel, with each of its signatures.
 
-import pickle
-import sys
+This one list is what `rtree compile` runs, what a wheel holds, and what the tests run with and
+without the compiler. Each example yields its results, and makes the commonest calls first.
+"""
+
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import rtree as rt
 
+Results = Iterator[Any]
+Cases = list[tuple[Any, ...]]
+
 N_ROWS = 160  # enough for a forest to screen its root, and to overflow a byte
 
 
-def frames():
+def frames() -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return a complete frame, and the same with missing predictors."""
     random = np.random.default_rng(0)
     x = pd.DataFrame(
@@ -36,59 +42,69 @@ def frames():
     return x.assign(**responses), x.mask(random.random(x.shape) < 0.1).assign(**responses)
 
 
-def formula(response, predictors="real + count + few + many + size"):
+def formula(response: str, predictors: str = "real + count + few + many + size") -> str:
     return f"{response} ~ {predictors}"
 
 
-def predictions(fit, rows):
+def predictions(fit: Any, rows: pd.DataFrame) -> Any:
     return fit.predict(rows, type="prob") if fit.schema.response.levels else fit.predict(rows)
 
 
-def rpart_results(complete, incomplete):
+def rpart_results() -> Results:
+    complete, incomplete = frames()
     weights = np.linspace(0.5, 2, N_ROWS)
-    for response, rows, options in [
+    cases: Cases = [
         ("two", complete, {}),
         ("two", incomplete, {"weights": weights, "parms": {"split": "information"}}),
         ("three", incomplete, {"maxdepth": 2}),
         ("amount", incomplete, {}),
         ("events", incomplete, {"method": "poisson", "weights": weights}),
-    ]:
+    ]
+    for response, rows, options in cases:
         predictors = "real + count + few + size" + " + many" * (response != "three")
         fit = rt.rpart(formula(response, predictors), rows, xval=2, seed=1, **options)
         yield from (fit.cptable, fit.splits, predictions(rt.prune(fit, cp=0.05), incomplete))
     yield rt.xpred_rpart(fit, xval=2, seed=1)
 
 
-def other_tree_results(complete, incomplete):
-    for learner, response in [
-        (partial(rt.id3, maxdepth=3), "three"),
-        (rt.c45, "two"),
-        (partial(rt.ctree, alpha=0.9), "three"),
-        (partial(rt.ctree, alpha=0.9), "amount"),
-        (rt.oblique_tree, "two"),
-        (rt.oblique_tree, "amount"),
-    ]:
-        fit = learner(formula(response), incomplete[:100])
-        yield predictions(fit, incomplete)
-        yield predictions(rt.prune(fit, alpha=0.02), complete)
-        yield predictions(rt.prune(fit, validation=incomplete[100:]), complete)
-    yield rt.split_scores(formula("three"), incomplete).to_numpy(float)
+def pruned_results(learner: Callable[..., Any], response: str) -> Results:
+    complete, incomplete = frames()
+    fit = learner(formula(response), incomplete[:100])
+    yield predictions(fit, incomplete)
+    yield predictions(rt.prune(fit, alpha=0.02), complete)
+    yield predictions(rt.prune(fit, validation=incomplete[100:]), complete)
 
 
-def bagging_and_boosting_results(complete, incomplete):
-    for learner, response in [
+def textbook_tree_results() -> Results:
+    yield from pruned_results(rt.c45, "two")
+    yield from pruned_results(partial(rt.id3, maxdepth=3), "three")
+    yield from pruned_results(rt.oblique_tree, "two")
+    yield from pruned_results(rt.oblique_tree, "amount")
+    yield rt.split_scores(formula("three"), frames()[1]).to_numpy(float)
+
+
+def ctree_results() -> Results:
+    for response in ("three", "amount"):
+        yield from pruned_results(partial(rt.ctree, alpha=0.9), response)
+
+
+def bagging_and_boosting_results() -> Results:
+    complete, incomplete = frames()
+    cases: Cases = [
         (partial(rt.bagging, nbagg=2, seed=1), "two"),
         (partial(rt.bagging, nbagg=2, seed=1), "amount"),
         (partial(rt.boosting, mfinal=3, coeflearn="Zhu"), "three"),
-    ]:
+    ]
+    for learner, response in cases:
         fit = learner(formula(response, "real + count + few"), incomplete)
         yield from (predictions(fit, complete), rt.importance(fit))
 
 
-def forest_results(complete, incomplete, seed):
+def forest_results(seed: int | None) -> Results:
     """With no `seed`, the forests of complete data are grown on R's stream."""
+    complete, incomplete = frames()
     numbers = "real + count"
-    for model, rows, options in [
+    cases: Cases = [
         (formula("two", numbers), complete, {}),
         (formula("two", "real + few + size"), complete, {"replace": False, "maxnodes": 6}),
         (formula("two"), complete, {"classwt": [1, 2], "sampsize": [30, 30]}),
@@ -97,7 +113,8 @@ def forest_results(complete, incomplete, seed):
         (formula("two", numbers), incomplete, {}),
         (formula("three"), incomplete, {}),
         (formula("amount"), incomplete, {}),
-    ]:
+    ]
+    for model, rows, options in cases:
         fit = rt.randomForest(
             model, rows, ntree=2, nodesize=8, localImp=True, proximity=True, seed=seed, **options
         )
@@ -106,9 +123,10 @@ def forest_results(complete, incomplete, seed):
     yield rt.randomForest(complete[["real", "few"]][:40], ntree=2, seed=seed).proximity
 
 
-def gbm_results(incomplete, seed):
+def gbm_results(seed: int | None) -> Results:
+    _, incomplete = frames()
     weights = np.linspace(0.5, 2, N_ROWS)
-    for response, options in [
+    cases: Cases = [
         ("amount", {"cv_folds": 2, "train_fraction": 0.9}),
         ("amount", {"distribution": "laplace", "weights": weights}),
         ("amount", {"distribution": {"name": "quantile", "alpha": 0.3}}),
@@ -116,14 +134,15 @@ def gbm_results(incomplete, seed):
         ("two", {"distribution": "adaboost"}),
         ("two", {"formula": formula("two") + " + offset(amount / 9)"}),
         ("three", {}),
-    ]:
+    ]
+    for response, options in cases:
         arguments = {"formula": formula(response), "n_trees": 2, "interaction_depth": 3} | options
-        fit = rt.gbm(data=incomplete, n_minobsinnode=3, seed=seed, **arguments)
+        fit: Any = rt.gbm(data=incomplete, n_minobsinnode=3, seed=seed, **arguments)
         yield from (fit.fit, fit.errors, fit.outputs(fit.training.x))
     yield fit.plot(["real", "few"], continuous_resolution=3, return_grid=True).iloc[:, 2:]
 
 
-def sampling_results():
+def sampling_results() -> Results:
     yield rt.sample(70_000, 5)
     yield from (rt.rexp(20), rt.rbinom(300, [5, 100, 10**6], 0.4))
     control = rt.trainControl(number=1)
@@ -133,24 +152,22 @@ def sampling_results():
     yield rt.runif(3)
 
 
-def all_results():
-    data = frames()
+EXAMPLES: dict[str, Callable[[], Results]] = {
+    "rpart": rpart_results,
+    "forests on R's stream": partial(forest_results, seed=None),
+    "forests": partial(forest_results, seed=1),
+    "gbm": partial(gbm_results, seed=1),
+    "gbm on R's stream": partial(gbm_results, seed=None),
+    "textbook trees": textbook_tree_results,
+    "ctree": ctree_results,
+    "bagging and boosting": bagging_and_boosting_results,
+    "sampling": sampling_results,
+}
+
+
+def run_example(name: str) -> list[np.ndarray]:
     rt.set_seed(1)
     try:
-        groups = {
-            "rpart": rpart_results(*data),
-            "other trees": other_tree_results(*data),
-            "bagging and boosting": bagging_and_boosting_results(*data),
-            "forests": forest_results(*data, seed=1),
-            "forests on R's stream": forest_results(*data, seed=None),
-            "gbm": gbm_results(data[1], seed=1),
-            "gbm on R's stream": gbm_results(data[1], seed=None),
-            "sampling": sampling_results(),
-        }
-        return {name: list(map(np.asarray, results)) for name, results in groups.items()}
+        return list(map(np.asarray, EXAMPLES[name]()))
     finally:
         rt.set_seed(None)
-
-
-if __name__ == "__main__":
-    Path(sys.argv[1]).write_bytes(pickle.dumps(all_results()))
