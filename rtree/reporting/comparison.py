@@ -2,24 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.metrics.clusters import group_deviations, rate_intervals
 from rtree.metrics.cutoffs import Stakes, best_cutoff
 from rtree.metrics.delong import auc_interval, paired_test
 from rtree.metrics.probabilities import brier_score, calibration
 from rtree.metrics.ranking import Ranking, rank_scores
 from rtree.reporting import contenders
 from rtree.reporting.contender import Contender
+from rtree.reporting.profit import profit_table, tested_rows
 from rtree.reporting.study import TEST, TUNING, Study
 
 TOP_SHARE = 0.1
-PROFIT_ROWS = 1000
-Z_95 = 1.959964
 ROWS_PER_CALIBRATION_BIN = 25
 
 
@@ -57,37 +54,14 @@ def compare(study: Study, models: Mapping[str, Contender], stakes: Stakes | None
         model: pd.DataFrame(calibration(chances.to_numpy(), is_event, n_bins, groups))
         for model, chances in probabilities.items()
     }
-    acts = {model: probabilities[model].to_numpy() >= cutoffs[model] for model in cutoffs}
     return Comparison(
         probabilities,
         rankings,
         best,
         pd.DataFrame.from_dict(rows, orient="index").rename_axis("model"),
         pd.concat(bins, names=["model", "bin"]),
-        _profits(acts, is_event, groups, stakes) if stakes else None,
+        profit_table(tested_rows(study, stakes), probabilities, cutoffs) if stakes else None,
     )
-
-
-def segment_table(study: Study, tree: Any) -> pd.DataFrame:
-    """Return the tree's leaves, riskiest in training first, with their rate in the test rows."""
-    nodes = tree.predict(study.labelled(TEST), type="node")
-    is_event, rules = pd.Series(study.is_event(TEST)), tree.rules()
-    expected = rules[f"P({study.response.levels[study.event]})"]
-    table = pd.DataFrame(
-        {"rule": rules["rule"], "training_n": rules["n"], "training_rate": expected}
-    )
-    table = table.sort_values("training_rate", ascending=False, kind="stable")
-    # A row with missing values stops short of the leaves where both ways are equally likely.
-    for node in nodes[~nodes.isin(table.index)].unique():
-        table.loc[node, "rule"] = f"stopped at node {node} by a missing value"
-    tally = (
-        is_event.groupby(nodes.to_numpy()).agg(["size", "sum"]).reindex(table.index, fill_value=0)
-    )
-    n, events = tally["size"], tally["sum"]
-    low, high = rate_intervals(
-        table.index.get_indexer(nodes), study.is_event(TEST), study.groups_in(TEST), len(table)
-    )
-    return table.assign(n=n, share=n / n.sum(), events=events, rate=events / n, low=low, high=high)
 
 
 def _rankings(
@@ -123,15 +97,3 @@ def _decision_measures(chances: Floats, is_event: Flags, cutoff: float) -> dict[
         "sensitivity": found / is_event.sum(),
         "precision": found / flagged.sum() if flagged.any() else np.nan,
     }
-
-
-def _profits(acts: dict[str, Flags], is_event: Flags, groups: Ints, stakes: Stakes) -> pd.DataFrame:
-    """Return the profit per 1,000 test rows of acting on each model's choice, and on everyone."""
-    worth = PROFIT_ROWS * (is_event * stakes.benefit - stakes.cost)
-    rows = {}
-    for policy, acted_on in (acts | {"everyone": np.ones(len(worth), bool)}).items():
-        earned = np.where(acted_on, worth, 0)
-        profit, margin = earned.mean(), Z_95 * np.linalg.norm(group_deviations(earned, groups))
-        rows[policy] = [acted_on.mean(), profit, profit - margin, profit + margin]
-    columns = ["share", "profit", "low", "high"]
-    return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("policy")

@@ -5,19 +5,19 @@ import io
 import warnings
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rtree.metrics.cutoffs import Stakes, profits
+from rtree.metrics.cutoffs import Stakes
 from rtree.plots.dependence import LONGEST_LEVEL, plot_dependence
 from rtree.plots.performance import plot_calibration, plot_gains, plot_profit, plot_roc
 from rtree.plots.wrapping import POINTS_PER_INCH
 from rtree.rcompat.number_format import display_width
-from rtree.reporting.comparison import PROFIT_ROWS, Comparison
+from rtree.reporting.comparison import Comparison
 from rtree.reporting.contenders import TITLES
+from rtree.reporting.profit import profit_curve, tested_rows
 from rtree.reporting.study import Study
 
 # Text stays text, so that the reader's browser finds a font for any script.
@@ -57,7 +57,7 @@ def draw_figures(
         pictures["dependence"] = _dependence(dependence, event)
         pictures["tree"] = _tree(tree, event)
         if stakes:
-            pictures["profit"] = _profit(comparison, stakes)
+            pictures["profit"] = _profit(study, comparison, stakes)
     return pictures
 
 
@@ -88,12 +88,11 @@ def _dependence(curves: dict[str, pd.Series], event: str) -> dict[str, Picture]:
     return pictures
 
 
-def _profit(comparison: Comparison, stakes: Stakes) -> Picture:
+def _profit(study: Study, comparison: Comparison, stakes: Stakes) -> Picture:
     assert comparison.profit is not None
-    ranking = comparison.rankings[comparison.best]
-    n_rows, chosen = len(ranking.rank), comparison.profit.loc[comparison.best]
-    taken = np.add(*ranking.flagged()) / n_rows
-    earned = profits(ranking, stakes) * PROFIT_ROWS / n_rows
+    chances = comparison.probabilities[comparison.best].to_numpy()
+    chosen = comparison.profit.loc[comparison.best]
+    taken, earned = profit_curve(tested_rows(study, stakes), chances)
     ax = _axes(PROFIT_SIZE, left=0.95)
     return _picture(plot_profit(taken, earned, (chosen["share"], chosen["profit"]), ax))
 

@@ -11,23 +11,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_number, checked
-from rtree.base.errors import ArgumentError, RtreeWarning
+from rtree.base.arguments import checked
+from rtree.base.errors import RtreeWarning
 from rtree.base.threads import progress, thread_count
 from rtree.files.atomic import PathLike, atomic_write, check_writable
 from rtree.frame.schema import Schema
-from rtree.metrics.cutoffs import Stakes
 from rtree.metrics.ranking import rank_scores
 from rtree.models.fit import Fit
 from rtree.models.limits import check_tree_count
 from rtree.rcompat.random import independent_seed
 from rtree.reporting import checks
-from rtree.reporting.comparison import compare, segment_table
+from rtree.reporting.comparison import compare
 from rtree.reporting.contender import Contender
 from rtree.reporting.contenders import FITTERS, TITLES, probabilities
 from rtree.reporting.drivers import dependence_curves, permutation_importance
 from rtree.reporting.figures import draw_figures
 from rtree.reporting.page import render_page
+from rtree.reporting.segments import segment_table
+from rtree.reporting.stakes import read_stakes
 from rtree.reporting.study import PARTS, TEST, Study, prepare_study
 
 # Checks, three fits, the comparison, importance, dependence and the page.
@@ -155,7 +156,7 @@ def report(
     """
     if path is not None:
         check_writable(path)
-    stakes, ntree = _stakes(cost, benefit), check_tree_count("ntree", ntree)
+    stakes, ntree = read_stakes(cost, benefit), check_tree_count("ntree", ntree)
     n_jobs, seed = thread_count(n_jobs), independent_seed(seed)
     rng = np.random.default_rng(seed)
     kept = list(
@@ -237,17 +238,6 @@ def _without_people(note: str, study: Study) -> str:
     return re.sub(
         r"""(?<!\w)('.*?'|".*?")(?!\w)""", lambda m: "…" if m[0] in hidden else m[0], note
     )
-
-
-def _stakes(cost: float | None, benefit: float | None) -> Stakes | None:
-    if cost is None and benefit is None:
-        return None
-    if cost is None or benefit is None:
-        raise ArgumentError(
-            "Profit needs both cost (of acting on one row) and benefit (of acting on a row that "
-            "has the event). Give both, or neither."
-        )
-    return Stakes(check_number("cost", cost, 0, 1e100), check_number("benefit", benefit, 0, 1e100))
 
 
 def _spell_call(formula: str, **options: object) -> str:

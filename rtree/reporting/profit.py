@@ -1,0 +1,79 @@
+"""Whom each model would have had called among the test rows, and what that would have earned."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.metrics.clusters import group_deviations
+from rtree.metrics.cutoffs import PROFIT_ROWS, Stakes
+from rtree.metrics.policy import Policy
+from rtree.reporting.study import TEST, Study
+
+Z_95 = 1.959964
+EVERYONE = "everyone"
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """The test rows, as far as money goes."""
+
+    stakes: Stakes
+    is_event: Flags
+    groups: Ints
+    values: Floats | None
+    # Each row's period, numbered from 0, and how many rows each period has in all, tested or not.
+    periods: Ints
+    period_sizes: Floats
+
+    def allowed(self) -> Floats:
+        """Return each period's calls: the share of the capacity that its test rows are of all."""
+        tested = np.bincount(self.periods, minlength=len(self.period_sizes))
+        return np.minimum((self.stakes.capacity or np.inf) / self.period_sizes, 1) * tested
+
+    def calls(self, chances: Floats, cutoff: float) -> Floats:
+        """Return the part of a call that each row gets: 1 or 0, but for ties at the capacity."""
+        flags = Policy(0, cutoff, self.stakes).flags(chances, self.values)
+        if self.stakes.capacity is None:
+            return flags * 1.0
+        gains = pd.Series(self.stakes.expected_gain(chances, self.values)).where(flags)
+        by_period = gains.groupby(self.periods)
+        ahead = by_period.rank(method="min", ascending=False).to_numpy() - 1
+        tied = by_period.rank(method="max", ascending=False).to_numpy() - ahead
+        return np.where(flags, np.clip((self.allowed()[self.periods] - ahead) / tied, 0, 1), 0)
+
+    def earned(self) -> Floats:
+        return self.stakes.realised_gain(self.is_event, self.values)
+
+
+def tested_rows(study: Study, stakes: Stakes) -> Tested:
+    is_event = study.is_event(TEST)
+    periods, sizes = np.zeros(len(is_event), np.intp), np.array([float(len(study.parts))])
+    return Tested(stakes, is_event, study.groups_in(TEST), None, periods, sizes)
+
+
+def profit_table(
+    tested: Tested, probabilities: pd.DataFrame, cutoffs: Mapping[str, float]
+) -> pd.DataFrame:
+    """Return the profit per 1,000 test rows of each model's calls, and of calling everyone."""
+    calls = {key: tested.calls(probabilities[key].to_numpy(), cutoffs[key]) for key in cutoffs}
+    calls[EVERYONE] = np.ones(len(tested.is_event))
+    rows = {}
+    for policy, called in calls.items():
+        earned = PROFIT_ROWS * called * tested.earned()
+        margin = Z_95 * np.linalg.norm(group_deviations(earned, tested.groups))
+        profit, reached = earned.mean(), called @ tested.is_event / tested.is_event.sum()
+        rows[policy] = [called.mean(), profit, profit - margin, profit + margin, reached]
+    columns = ["share", "profit", "low", "high", "reached"]
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("policy")
+
+
+def profit_curve(tested: Tested, chances: Floats) -> tuple[Floats, Floats]:
+    """Return the share of rows called, best expected gain first, and the profit per 1,000 rows."""
+    _, rank = np.unique(-tested.stakes.expected_gain(chances, tested.values), return_inverse=True)
+    taken, earned = (
+        np.cumsum(np.r_[0, np.bincount(rank, each)]) / len(rank) for each in (None, tested.earned())
+    )
+    return taken, PROFIT_ROWS * earned
