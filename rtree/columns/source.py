@@ -17,6 +17,7 @@ from rtree.base.threads import spans
 from rtree.columns.column import Column, Scalar, as_array, read_column
 from rtree.columns.pandas_columns import PLAIN_NUMBERS, PandasColumns
 from rtree.rcompat.labels import quote_name
+from rtree.sources.opening import is_source, load_source
 
 # The key in `DataFrame.attrs` under which `read_csv` says how it read the file.
 FILE_FORMAT = "rtree_file_format"
@@ -54,6 +55,7 @@ class Source:
     """The columns of a table by name. A column is converted only when it is asked for."""
 
     def __init__(self, data: Any, argument: str = "data") -> None:
+        data = load_source(data) if is_source(data) else data
         self.argument = argument
         self.array: Callable[[int], Any]
         # The row labels of the table, and of the vectors that have been paired with it.
@@ -165,10 +167,9 @@ class Source:
 
         frame = nw.from_native(data, eager_only=True, pass_through=True)
         if not isinstance(frame, nw.DataFrame):
-            remedy = " Call .collect() on it first." if hasattr(data, "collect") else ""
             raise UnknownArgumentError(
-                f"{self.argument} must be a pandas, polars or pyarrow table or a dict of columns, "
-                f"not a {type(data).__name__}.{remedy}"
+                f"{self.argument} must be a pandas, polars or pyarrow table, a dict of columns "
+                f"or a path, not a {type(data).__name__}."
             )
         names = frame.columns
         self.index = pd.RangeIndex(len(frame))
@@ -252,6 +253,8 @@ def as_pandas(data: Any, argument: str = "data") -> pd.DataFrame:
     """Return any supported table as a pandas frame. A pandas frame is returned as it is."""
     if isinstance(data, pd.DataFrame):
         return data
+    if is_source(data):
+        return load_source(data)
     source = Source(data, argument)
     arrays = {position: source.array(position) for position in range(len(source.names))}
     frame = pd.DataFrame(arrays, index=source.index).infer_objects()

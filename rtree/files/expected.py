@@ -14,7 +14,7 @@ from rtree.columns.levels import fold
 from rtree.files.cells.options import CsvOptions
 from rtree.formulas.scope import NO_ROWS
 from rtree.formulas.syntax import names_in
-from rtree.frame.schema import node_of
+from rtree.frame.schema import Schema, node_of
 from rtree.models.fit import Fit
 
 # The options that no file shows by itself. A model keeps them as JSON.
@@ -66,28 +66,29 @@ def expected_by(fit: object) -> Expected:
     """Return what a fit expects of its predictors, its outcome and its rows' worth."""
     if fit is None:
         return Expected()
-    if not isinstance(fit, Fit):
+    if not isinstance(fit, Fit | Schema):
         raise ArgumentError(f"like must be a fitted model, not a {type(fit).__name__}.")
-    others, response = {}, fit.schema.response
+    schema = fit.schema if isinstance(fit, Fit) else fit
+    others, response = {}, schema.response
     if response and response.levels and not response.expression:
         kind: Any = "logical" if set(map(type, response.originals)) == {bool} else "factor"
         others[response.name] = Fitted(NO_ROWS, kind, response.levels, False, response.originals)
-    if name := value_column(fit):
+    if isinstance(fit, Fit) and (name := value_column(fit)):
         others[name] = Fitted(NO_ROWS)
-    as_text = dict.fromkeys(_long_integer_columns(fit), Fitted(NO_ROWS, "text"))
-    return Expected(others | fit.schema.inputs | as_text, fit.schema.file_format)
+    as_text = dict.fromkeys(_long_integer_columns(schema), Fitted(NO_ROWS, "text"))
+    return Expected(others | schema.inputs | as_text, schema.file_format)
 
 
 def value_column(fit: Fit) -> str | None:
     return fit.policy.stakes.value if fit.policy and fit.policy.stakes else None
 
 
-def _long_integer_columns(fit: Fit) -> list[str]:
+def _long_integer_columns(schema: Schema) -> list[str]:
     """Return the columns that a term makes levels of, and that would lose digits as numbers."""
-    inputs = fit.schema.memory.inputs
+    inputs = schema.memory.inputs
     return [
         name
-        for own in fit.schema.predictors
+        for own in schema.predictors
         if own.expression and any(re.search(r"\d{16}", level) for level in own.levels)
         for name in names_in(node_of(own))
         if name in inputs and inputs[name].held_as == "integer"

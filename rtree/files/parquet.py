@@ -25,6 +25,7 @@ class ParquetFile(TableFile):
         self._path, self._expected = path, expected
         with self._reading():
             self._dataset = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
+            _check_same_columns(self._dataset)
             self.n_rows = self._dataset.count_rows()
         self.headers = [n for n in self._dataset.schema.names if not n.startswith("__index_level_")]
         self.names = expected.names(self.headers)
@@ -65,6 +66,28 @@ class ParquetFile(TableFile):
             yield
         except (OSError, pa.ArrowException) as error:
             raise FileError(f"Cannot read {self._path}: {error}") from error
+
+
+def _check_same_columns(dataset: pyarrow.dataset.Dataset) -> None:
+    """Arrow would take the first file's columns, and fill, drop or convert those of the others."""
+    first = None
+    for file in dataset.get_fragments():
+        own = {column.name: _family(column.type) for column in file.physical_schema}
+        first = first or (file.path, own)
+        for name in first[1] | own:
+            if first[1].get(name) != own.get(name) and not name.startswith("__index_level_"):
+                raise FileError(
+                    f"The files differ: the column {name!r} is {first[1].get(name, 'absent')} in "
+                    f"{first[0]}, but {own.get(name, 'absent')} in {file.path}. "
+                    "Write them all with the same columns and types."
+                )
+
+
+def _family(kind: pa.DataType) -> str:
+    """Name a type, without the differences that change no value."""
+    if pa.types.is_dictionary(kind):
+        return f"a dictionary of {_family(kind.value_type)}"
+    return str(kind).removeprefix("large_").removesuffix("_view")
 
 
 def write_parquet(file: IO[bytes], batches: Iterable[pa.Table]) -> None:

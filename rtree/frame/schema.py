@@ -19,8 +19,9 @@ from rtree.columns.levels import code_levels, match_respelled, report_unseen
 from rtree.columns.source import Source, matrix_names
 from rtree.formulas.scope import NO_ROWS, Memory, Scope, refuse_durations
 from rtree.formulas.spelling import spell, variable_name
-from rtree.formulas.syntax import Name, Node, parse
+from rtree.formulas.syntax import Name, Node, names_in, parse
 from rtree.rcompat.labels import label_of
+from rtree.sources.opening import is_source, load_source
 
 Kind = Literal["numeric", "logical", "date", "datetime", "factor"]
 ResponseKind = Literal["class", "numeric", "cbind", "surv"]
@@ -204,6 +205,11 @@ class Schema:
 
     def open(self, data: Any, argument: str = "newdata") -> Scope:
         """Prepare to evaluate the fit's expressions on other data."""
+        if is_source(data):
+            outcome = names_in(node_of(self.response)) if self.response else ()
+            terms = [*map(node_of, self.predictors), *map(parse, self.offsets)]
+            names = {name for node in terms for name in names_in(node)}
+            data = load_source(data, names.union(outcome if argument != "newdata" else ()), self)
         source = Source(data, argument)
         is_bare = isinstance(data, np.ndarray | list) and source.names[:1] == matrix_names(1)
         if is_bare and not self.formula and len(source.names) != len(self.predictors):

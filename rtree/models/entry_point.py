@@ -7,10 +7,16 @@ from functools import cache, wraps
 from typing import Any, TypeVar
 
 from rtree.base.arguments import Params, checked
+from rtree.formulas.terms import is_formula
+from rtree.frame.sources import TOO_LARGE, formula_source
 from rtree.models.fit import Fit
-from rtree.models.given_arguments import Arguments
+from rtree.models.given_arguments import BY_ROW, Arguments
+from rtree.sources.opening import is_source
+from rtree.sources.sizes import read_memory
 
 Fitted = TypeVar("Fitted", bound=Fit)
+# The learners that take a `LazyTable` as their data.
+STREAMING: tuple[str, ...] = ()
 
 
 def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
@@ -21,13 +27,27 @@ def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
     def fit_and_record(*args: Params.args, **kwargs: Params.kwargs) -> Fitted:
         arguments = _by_name(function, args, kwargs)
         call: Callable[..., Fitted] = function
-        # Python's own error tells of too many unnamed arguments.
-        fit = (
-            call(*args, **kwargs) if len(arguments) < len(args) + len(kwargs) else call(**arguments)
-        )
+        if len(arguments) < len(args) + len(kwargs):
+            fit = call(*args, **kwargs)  # Python's own error tells of too many unnamed arguments.
+        elif is_source(arguments.get("data")) and is_formula(arguments.get("formula")):
+            fit = _fit_source(call, arguments)
+        else:
+            read_memory(kwargs.get("memory"))  # type: ignore[arg-type]
+            fit = call(**arguments)
         return with_arguments(fit, function, arguments)
 
     return fit_and_record
+
+
+def _fit_source(function: Callable[..., Fitted], arguments: dict[str, Any]) -> Fitted:
+    """Give the learner a frame or, if it streams and the source is too large, the open source."""
+    per_row = [arguments.get(name) for name in BY_ROW - {"data"}]
+    formula, data, memory = map(arguments.get, ("formula", "data", "memory"))
+    with formula_source(formula, data, per_row, memory) as table:
+        if not table.fits and function.__name__ in STREAMING:
+            return function(**arguments | {"data": table})
+        frame = table.load(TOO_LARGE.format('allow it with memory="{size}"'))
+    return function(**arguments | {"data": frame})
 
 
 def with_arguments(fit: Fitted, function: Callable[..., Any], arguments: dict[str, Any]) -> Fitted:

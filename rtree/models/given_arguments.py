@@ -8,6 +8,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import PurePath
 from typing import Any, Self
 
 import numpy as np
@@ -76,7 +77,8 @@ class Arguments:
         """Keep the values that say nothing about single rows, as plain data."""
         kept = {}
         for name, value in self.values.items():
-            if name not in UNSHOWN:
+            # A path is not kept either: whoever loads the model chooses what it reads.
+            if name not in UNSHOWN and name not in ("data", "validation", "xtest"):
                 with suppress(_NotPlain):
                     kept[name] = _plain(value, name in BY_ROW)
         return Arguments(kept, self.spellings)
@@ -144,8 +146,8 @@ def _spell(name: str, value: object) -> str:
         return "NULL"
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
-    if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str | PurePath):
+        return json.dumps(str(value), ensure_ascii=False)
     if isinstance(value, Real):
         return str(value)
     if isinstance(value, dict | list | tuple) and len(value) <= 10 and name not in BY_ROW:

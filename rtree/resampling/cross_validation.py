@@ -19,6 +19,7 @@ from rtree.evaluation.outcomes import read_outcome
 from rtree.formulas.scope import Scope
 from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response
+from rtree.frame.sources import in_memory
 from rtree.metrics.confusion import count_pairs, kappa
 from rtree.metrics.folds import stratified_folds
 from rtree.metrics.probabilities import brier_score, quantile_bins
@@ -129,7 +130,7 @@ def cross_validate(
     {'maxdepth': 2}
     """
     candidates = list_candidates(learners, {} if grid is None else grid)
-    frame = as_pandas(data)
+    frame = as_pandas(in_memory(formula, data, folds))
     given = None if isinstance(folds, Real) else _read_folds(folds, Source(frame))
     if isinstance(folds, str):
         frame = frame.drop(columns=folds, errors="ignore")

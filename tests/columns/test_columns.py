@@ -88,11 +88,6 @@ def test_mixed_or_strange_values_are_shown(values):
         model_frame("y ~ x", pd.DataFrame({"y": [1, 2], "x": values}))
 
 
-def test_a_lazy_table_is_told_to_collect():
-    with pytest.raises(rt.UnknownArgumentError, match="collect"):
-        model_frame("y ~ x", pl.LazyFrame({"y": [1], "x": [1]}))
-
-
 def test_text_is_in_dictionary_order():
     levels = ["<=50K", "10", "a", "A", "no", "Yes"]
     frame = model_frame("y ~ x", {"y": range(6), "x": sorted(levels)})

@@ -181,7 +181,7 @@ def test_each_rule_keeps_its_rows_in_the_fit_and_again_later(options, rows):
         ("y ~ a", INCOMPLETE.assign(y=list("ababa")), {"response": "numeric"}, r"as.numeric\(y\)"),
         ("y ~ 1", INCOMPLETE, {}, "no predictors"),
         ("~ a", INCOMPLETE, {}, "needs a response"),
-        ("y ~ a", "file.csv", {}, "not a str"),
+        ("y ~ a", 3, {}, "not a int"),
         ("y ~ a", INCOMPLETE, {"weights": [1, 1, -1, NAN, 1]}, "in 2 rows"),
         ("y ~ a", INCOMPLETE, {"weights": [0] * 5}, "all zero"),
         ("y ~ a", INCOMPLETE, {"weights": [1, 2]}, "2 values, but data has 5 rows"),

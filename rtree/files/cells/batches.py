@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from rtree.base.errors import FileError, RtreeWarning
 from rtree.base.threads import progress
 from rtree.files.cells.column import FIRST_CELLS, PROOFS, TEXT, Column
-from rtree.files.cells.opening import Typing, named_columns, unique_names
+from rtree.files.cells.opening import Typing, named_columns, unique_names, with_file_format
 from rtree.files.cells.options import CsvOptions
 from rtree.files.cells.rows import Grid, classify_rows
 from rtree.files.cells.table import Table
@@ -74,7 +74,8 @@ class CellFile(TableFile):
     def frame(self, batch: pa.Table, names: Collection[str]) -> pd.DataFrame:
         table = self._table(batch, names)
         columns = {name: table.typed(name)[len(self._evidence[name]) :] for name in names}
-        return pd.DataFrame(columns, pd.RangeIndex(len(batch)), copy=False)
+        frame = pd.DataFrame(columns, pd.RangeIndex(len(batch)), copy=False)
+        return with_file_format(frame, table, self._options)
 
     def typed(self, batch: pa.Table) -> list[pa.ChunkedArray]:
         stated = {name: _CLASSES[kind] for name, kind in self._types.items()}

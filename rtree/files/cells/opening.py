@@ -73,6 +73,10 @@ def read_frame(
         if is_text or typing.stated[name] == "factor":
             columns[name] = pd.Categorical(values, collate(values.dropna().unique()))
     frame = pd.DataFrame(columns, pd.RangeIndex(np.count_nonzero(is_data)), copy=False)
+    return with_file_format(frame, table, options)
+
+
+def with_file_format(frame: pd.DataFrame, table: Table, options: CsvOptions) -> pd.DataFrame:
     given = {name: getattr(options, name) for name in INHERITED}
     frame.attrs[FILE_FORMAT] = table.file_format | {"options": json.dumps(given)}
     return frame

@@ -36,6 +36,7 @@ def bagging(
     prune: bool = False,
     seed: int | None = None,
     n_jobs: int | None = None,
+    memory: int | str | None = None,
 ) -> BaggingFit:
     """Grow CART trees on bootstrap samples. They vote on a class, or their numbers are averaged.
 
@@ -54,6 +55,7 @@ def bagging(
             optimistic, so none is reported.
         seed: Repeats the samples, as `set_seed` also does.
         n_jobs: The number of threads; by default all cores.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> rt.bagging("Species ~ .", data=rt.data("iris"), seed=1).err < 0.08

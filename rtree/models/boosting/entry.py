@@ -28,6 +28,7 @@ def boosting(
     subset: Any = None,
     na_action: Any = None,
     seed: int | None = None,
+    memory: int | str | None = None,
 ) -> BoostingFit:
     """Grow classification trees in turn, each with more weight on the rows that the last got wrong.
 
@@ -47,6 +48,7 @@ def boosting(
         subset: The rows to use: booleans, an R condition, index labels, or row numbers from 1.
         na_action: By default, only rows that lack the response are dropped.
         seed: Repeats the samples of `boos`. Nothing else is random.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> iris = rt.data("iris")

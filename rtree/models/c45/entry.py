@@ -23,6 +23,7 @@ def c45(
     unpruned: bool = False,
     subtree_raising: bool = True,
     validation: Any = None,
+    memory: int | str | None = None,
 ) -> C45Fit:
     """Grow and prune a C4.5 classification tree, as Weka's J48 does.
 
@@ -42,6 +43,7 @@ def c45(
         unpruned: Remove only the subtrees that get no more training rows right (-U).
         subtree_raising: Let pruning put a node's heaviest branch in its place (off with -S).
         validation: Other labelled rows. A split is kept only if it also lowers their error.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> fit = rt.c45("Species ~ .", data=rt.data("iris"))

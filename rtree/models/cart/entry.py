@@ -44,6 +44,7 @@ def rpart(
     validation: Any = None,
     seed: int | None = None,
     n_jobs: int | None = None,
+    memory: int | str | None = None,
 ) -> RpartFit:
     """Grow a classification, regression, rate or survival tree, with R's numbers.
 
@@ -66,6 +67,7 @@ def rpart(
         validation: Other labelled rows. A split is kept only if it lowers their error.
         seed: Draws the folds. Without it they come from R's stream, once `set_seed` has started it.
         n_jobs: The number of threads, by default all cores. It never changes the result.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> rt.rpart("Species ~ .", data=rt.data("iris"))

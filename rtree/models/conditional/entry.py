@@ -33,6 +33,7 @@ def ctree(
     stump: bool | None = None,
     maxdepth: float | None = None,
     splittry: int | None = None,
+    memory: int | str | None = None,
 ) -> CtreeFit:
     """Grow a conditional inference tree, as R's partykit does.
 
@@ -48,6 +49,7 @@ def ctree(
         weights: The number of cases that each row stands for, given in the same ways.
         na_action: By default, only rows that lack the response are dropped.
         control: From `ctree_control`. The arguments after it are the same controls, given directly.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> fit = rt.ctree("Species ~ .", data=rt.data("iris"))

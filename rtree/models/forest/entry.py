@@ -48,6 +48,7 @@ def randomForest(
     seed: int | None = None,
     n_jobs: int | None = None,
     executor: Any = None,
+    memory: int | str | None = None,
 ) -> ForestFit:
     """Grow a random forest: ``randomForest("y ~ .", data)`` or ``randomForest(x, y)``.
 
@@ -94,6 +95,7 @@ def randomForest(
         seed: Gives each tree its own random stream, so that any `n_jobs` grows the same forest.
         n_jobs: The number of threads; by default all cores.
         executor: A Dask client or a `concurrent.futures.Executor` to grow the trees on.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> rt.set_seed(1)

@@ -52,6 +52,7 @@ def gbm(
     na_action: Any = None,
     seed: int | None = None,
     n_jobs: int | None = None,
+    memory: int | str | None = None,
 ) -> GbmFit:
     """Fit small trees in turn, each to the gradient of the loss that the earlier ones leave.
 
@@ -86,6 +87,7 @@ def gbm(
         na_action: By default, only rows that lack the response are dropped.
         seed: Repeats the fit without R's stream, in the fast mode.
         n_jobs: The number of threads; by default all cores. It never changes the result.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> rt.set_seed(1)

@@ -49,6 +49,7 @@ def glm(
     control: Mapping[str, float] | None = None,
     contrasts: Mapping[str, str] | None = None,
     positive: Any = None,
+    memory: int | str | None = None,
 ) -> GlmFit:
     """Fit a generalised linear model, such as a logistic regression.
 
@@ -66,6 +67,7 @@ def glm(
         control: ``{"epsilon": 1e-8, "maxit": 25}``: when the iterations stop.
         contrasts: How to code factors, such as ``{"plan": "contr.sum"}``.
         positive: The class whose probability is modelled. By default the second, as in R.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> churn = rt.data("mlc_churn")

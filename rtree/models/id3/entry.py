@@ -24,6 +24,7 @@ def id3(
     maxdepth: int | None = None,
     min_gain: float = 0.0,
     validation: Any = None,
+    memory: int | str | None = None,
 ) -> Id3Fit:
     """Grow a classification tree with a branch for each level of a factor, and no pruning.
 
@@ -42,6 +43,7 @@ def id3(
         maxdepth: The deepest a leaf may be, with the root at 0.
         min_gain: The least that a split must score by `criterion`.
         validation: Other labelled rows. A split is kept only if it lowers their error.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> melons = rt.data("watermelon")

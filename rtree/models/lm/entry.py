@@ -26,6 +26,7 @@ def lm(
     *,
     offset: Any = None,
     contrasts: Mapping[str, str] | None = None,
+    memory: int | str | None = None,
 ) -> LmFit:
     """Fit a linear model by least squares.
 
@@ -37,6 +38,7 @@ def lm(
         na_action: `na_omit`, `na_fail` or `na_roughfix`.
         offset: A term whose coefficient is 1. Given as text, it is computed for new data too.
         contrasts: How to code factors, such as ``{"plan": "contr.sum"}``.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> fit = rt.lm("Petal.Width ~ Petal.Length", data=rt.data("iris"))

@@ -28,6 +28,7 @@ def oblique_tree(
     maxdepth: int = MAXDEPTH,
     maxterms: int = MAXTERMS,
     validation: Any = None,
+    memory: int | str | None = None,
 ) -> ObliqueFit:
     """Grow a classification or regression tree that can follow slanted boundaries.
 
@@ -48,6 +49,7 @@ def oblique_tree(
         maxdepth: The deepest a leaf may be, with the root at 0.
         maxterms: The most predictors in one sum.
         validation: Other labelled rows. A split is kept only if it also lowers their error.
+        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt
     >>> grid = {"a": [i % 20 for i in range(400)], "b": [i // 20 for i in range(400)]}

@@ -11,6 +11,7 @@ from rtree.base.messages import listing, suggest_or_list
 from rtree.base.threads import thread_count
 from rtree.formulas.terms import formula_text, is_formula
 from rtree.frame.model_frame import ModelFrame, open_data
+from rtree.frame.sources import in_memory
 from rtree.models.given_arguments import BY_ROW, Arguments
 from rtree.models.glm.outcome import response_of
 from rtree.models.registry import TRAIN_METHODS, train_method
@@ -110,6 +111,7 @@ def train(
     threads = thread_count(n_jobs) if control.allowParallel else 1
     if not has_formula and isinstance(na_action, str) and na_action == "na_fail":
         na_action = None
+    second = in_memory(first, second, weights, subset)
     rows, design = read_rows(first, second, weights, subset, na_action, learner.needs_dummies)
     _check_control(control, rows)
     n_data_rows = len(open_data(first, second).index) if has_formula else len(second)

@@ -1,0 +1,1 @@
+"""Tables that are not in memory: files, queries, streams and Dask frames."""

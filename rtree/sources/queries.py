@@ -1,0 +1,120 @@
+"""Sources that give their rows as Arrow batches. Each is run once, and its result kept."""
+
+import tempfile
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from rtree.base.errors import DataError, RtreeError
+from rtree.base.threads import progress
+from rtree.sources.table import CELLS_PER_BATCH, LazyTable
+from rtree.sources.temporary import discard, writing_temporary_data
+
+MOST_BYTES_HELD = 2**26
+
+
+class QueryTable(LazyTable):
+    """A second run might cost as much again, and give the rows in another order."""
+
+    _result: IO[bytes] | None = None
+
+    @abstractmethod
+    def _run(self, rows_per_batch: int) -> Iterable[pa.Table | pa.RecordBatch]:
+        """Yield the selected columns, in at least one batch."""
+
+    def _count_rows(self) -> int:
+        self._result = tempfile.SpooledTemporaryFile(min(self.memory, MOST_BYTES_HELD))  # noqa: SIM115
+        writer, n_rows = None, 0
+        with writing_temporary_data(), progress(0, "row") as advance:
+            for batch in self._checked_run():
+                writer = writer or pa.ipc.new_stream(self._result, batch.schema)
+                writer.write(batch)
+                n_rows += len(batch)
+                advance(len(batch))
+            self._result.flush()
+        return n_rows
+
+    def _checked_run(self) -> Iterator[pa.Table | pa.RecordBatch]:
+        size = max(CELLS_PER_BATCH // max(len(self.selected), 1), 1)
+        try:
+            for batch in self._run(size):
+                yield from (batch.slice(at, size) for at in range(0, len(batch) or 1, size))
+        except RtreeError:
+            raise
+        except Exception as error:
+            raise DataError(f"The data cannot be read: {error}") from error
+
+    def batches(self) -> Iterator[pd.DataFrame]:
+        held, n_cells = [], 0
+        for batch in self._reader():  # A reader's own batches may be tiny.
+            held.append(batch)
+            if 2 * (n_cells := n_cells + len(batch) * batch.num_columns) >= CELLS_PER_BATCH:
+                yield self._frame(pa.Table.from_batches(held))
+                held, n_cells = [], 0
+        if held:
+            yield self._frame(pa.Table.from_batches(held))
+
+    def whole(self) -> pd.DataFrame:
+        return self._frame(self._reader().read_all())
+
+    def close(self) -> None:
+        if self._result is not None:
+            discard(self._result)
+
+    def _reader(self) -> pa.RecordBatchReader:
+        assert self._result is not None
+        self._result.seek(0)
+        return pa.ipc.open_stream(self._result)
+
+    def _frame(self, table: pa.Table) -> pd.DataFrame:
+        return table.replace_schema_metadata().to_pandas()
+
+
+class ArrowStream(QueryTable):
+    def __init__(self, reader: pa.RecordBatchReader) -> None:
+        self._stream, self.names = reader, reader.schema.names
+
+    def _run(self, rows_per_batch: int) -> Iterator[pa.RecordBatch]:
+        is_empty = True
+        for batch in self._stream:
+            is_empty = False
+            yield batch.select([at for at, name in enumerate(self.names) if name in self.selected])
+        if is_empty:
+            raise DataError(
+                "The Arrow reader gave no rows. It can be read only once: open another one."
+            )
+
+
+class DuckDBRelation(QueryTable):
+    def __init__(self, relation: Any) -> None:
+        self._relation, self.names = relation, relation.columns
+
+    def _run(self, rows_per_batch: int) -> Iterator[pa.Table | pa.RecordBatch]:
+        quoted = ", ".join('"' + name.replace('"', '""') + '"' for name in self.selected)
+        reader = pa.RecordBatchReader.from_stream(self._relation.project(quoted))
+        yield reader.schema.empty_table()
+        yield from reader
+
+
+class PolarsQuery(QueryTable):
+    def __init__(self, query: Any) -> None:
+        self._query, self.names = query, query.collect_schema().names()
+
+    def _run(self, rows_per_batch: int) -> Iterator[pa.Table]:
+        import polars as pl
+
+        # By position, since polars reads a name such as "*" as a pattern.
+        query = self._query.select(pl.nth([self.names.index(name) for name in self.selected]))
+        query = query.cast({pl.Categorical: pl.String})
+        yield query.clear().collect().to_arrow()
+        yield from (batch.to_arrow() for batch in query.collect_batches(chunk_size=rows_per_batch))
+
+    def _frame(self, table: pa.Table) -> pd.DataFrame:
+        frame = super()._frame(table)
+        # As in a polars DataFrame, an Enum is an unordered factor.
+        for name in frame.select_dtypes("category"):
+            frame[name] = frame[name].cat.as_unordered()
+        return frame
