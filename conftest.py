@@ -1,5 +1,6 @@
 """Set-up shared by the tests and the docstring examples."""
 
+import os
 import sys
 
 import matplotlib
@@ -8,6 +9,7 @@ import pytest
 import rtree as rt
 
 matplotlib.use("Agg")
+os.environ.setdefault("RTREE_COMPILE", "alone")  # The tests keep every core busy already.
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,28 @@
 """Whole processes: start-up, the first compile, threads and peak memory."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+from statistics import median
 
 import rtree as rt
-from benchmarks.timing import THREADS, compare, heading, row, seconds, timed, timed_warm
+from benchmarks.timing import THREADS, compare, heading, row, timed_warm
 from benchmarks.workloads import workload
 
 ROOT = Path(__file__).parents[1]
+PIP = sys.executable, "-m", "pip"
+N_TURNS = 3
+SCRIPTS = {
+    "churn": ([ROOT / "vignettes" / "churn.py"], [ROOT / "benchmarks" / "churn.R"]),
+    "`rpart` on iris": (
+        ["-c", "import rtree as rt; print(rt.rpart('Species ~ .', rt.data('iris')))"],
+        ["-e", "print(rpart::rpart(Species ~ ., iris))"],
+    ),
+}
 # Linux only. `getrusage` would count the memory of the parent process too.
 MEASURED = """
 import time
@@ -27,21 +39,48 @@ print(peak() - before, peak(), time.perf_counter() - start)
 
 
 def whole_process(_):
-    heading("The churn script as a whole process: seconds", "Cache", "rtree", "Rscript", "Ratio")
-    with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"NUMBA_CACHE_DIR": folder, "PYTHONPATH": str(ROOT)}
-        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    heading(
+        f"Whole processes: seconds, median (range) of {N_TURNS} turns",
+        *("Script", "Rscript", "Warm", "First, from the wheel", "First, from source"),
+        *("R / warm", "Wheel / warm", "Source / R"),
+    )
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        wheel = _build_wheel(folder)
+        for label, (ours, theirs) in SCRIPTS.items():
+            turns = [_one_turn(wheel, ours, theirs, folder) for _ in range(N_TURNS)]
+            times = list(zip(*turns, strict=True))
+            r, warm, from_wheel, from_source = map(median, times)
+            row(
+                label,
+                *(f"{median(each):.3g} ({min(each):.3g} to {max(each):.3g})" for each in times),
+                *(f"**{x:.1f}x**" for x in (r / warm, from_wheel / warm, from_source / r)),
+            )
+
+
+def _build_wheel(folder):
+    """The kernels stay in the checkout, so only the first build after a change is slow."""
+    command = [*PIP, "wheel", "-q", "--no-deps", "--no-build-isolation", "-w", folder, ROOT]
+    subprocess.run(command, env=os.environ | {"HATCH_BUILD_HOOKS_ENABLE": "1"}, check=True)
+    return next(folder.glob("*.whl"))
+
+
+def _one_turn(wheel, ours, theirs, parent):
+    """Time R, a warm run, and the first runs of a new installation with and without its kernels."""
+    with tempfile.TemporaryDirectory(dir=parent) as name:
+        site = Path(name, "site")
+        subprocess.run([*PIP, "install", "-q", "--no-deps", "--target", site, wheel], check=True)
+        settings = os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": name}
 
         def run(*command):
-            subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
+            start = time.perf_counter()
+            subprocess.run(command, cwd=name, env=settings, capture_output=True, check=True)
+            return time.perf_counter() - start
 
-        def best(*command):
-            return min((timed(lambda: run(*command)) for _ in range(3)), key=lambda t: t.seconds)
-
-        script = sys.executable, ROOT / "vignettes" / "churn.py"
-        first = timed(lambda: run(*script))
-        compare("warm", best(*script), best("Rscript", ROOT / "benchmarks" / "churn.R"))
-        row("empty", seconds(first), "", "")
+        from_wheel = run(sys.executable, *ours)
+        shutil.rmtree(site / "rtree" / "precompiled")
+        from_source = run(sys.executable, *ours)
+        return run("Rscript", *theirs), run(sys.executable, *ours), from_wheel, from_source
 
 
 def threads(_):

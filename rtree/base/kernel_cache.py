@@ -32,6 +32,8 @@ _NOT_COMPILED_IN = {"rtree.base.numba_internals.caching"}
 
 # Called before this process compiles a kernel, or waits for one.
 on_missing: list[Callable[[], None]] = []
+# In a worker of `rtree compile`, the folder to fill. It takes nothing from the other caches.
+being_filled: Path | None = None
 
 
 class Target(NamedTuple):
@@ -65,7 +67,7 @@ class Entry:
         module = function.__module__
         self._label = f"{module}.{function.__name__.strip('<>')}"
         key = function.__qualname__, function.__code__.co_firstlineno, signature, toolchain
-        targets = [target, PORTABLE] if target.runs(PORTABLE) else [target]
+        targets = [target, PORTABLE] if target.runs(PORTABLE) and not being_filled else [target]
         self._names = [
             f"{self._label}.{source_digest(module)}.{_digest(repr((key, each)).encode())}.nbc"
             for each in targets
@@ -121,10 +123,14 @@ class Entry:
     def _write(self, suffix: str, data: bytes) -> None:
         if folder := writable_folder():
             draft = folder / f"{uuid.uuid4().hex}.tmp"
-            with suppress(OSError):  # A full disk costs the next run a compile, not this its fit.
+            try:
                 draft.write_bytes(data)
                 draft.replace((folder / self._names[0]).with_suffix(suffix))
-            draft.unlink(missing_ok=True)
+            except OSError:  # A full disk costs the next run a compile, not this one its fit.
+                if being_filled:
+                    raise
+            finally:
+                draft.unlink(missing_ok=True)
 
     def _remove(self, suffix: str) -> None:
         if folder := writable_folder():
@@ -133,7 +139,7 @@ class Entry:
 
 
 def take_offer() -> bool:
-    """Compile the oldest offer that no process has claimed, and say whether there was one."""
+    """Compile the newest offer that no process has claimed, and say whether there was one."""
     for path in _offers():
         with ExitStack() as held:
             if not try_lock(path, held):
@@ -150,7 +156,8 @@ def take_offer() -> bool:
 def _offers() -> list[Path]:
     folder = writable_folder()
     try:
-        return sorted(folder.glob("*.offer"), key=os.path.getmtime) if folder else []
+        # Newest first, since the process that made them needs the oldest first.
+        return sorted(folder.glob("*.offer"), key=os.path.getmtime)[::-1] if folder else []
     except FileNotFoundError:  # One has just been compiled.
         return _offers()
 
@@ -192,6 +199,8 @@ def is_writable(folder: Path) -> bool:
 
 
 def _caches() -> list[Path]:
+    if being_filled:
+        return [being_filled]
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen, "rtree")]
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")

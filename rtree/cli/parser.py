@@ -49,10 +49,10 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         dest="command", required=True, metavar="COMMAND", title="commands"
     )
-    for add_command in (_add_report, _add_fit, _add_score, _add_sql):
+    for add_command in (_add_report, _add_fit, _add_score, _add_sql, _add_compile):
         command = add_command(commands)
         command.add_argument("--traceback", action="store_true", help="show where a failure arose")
-        if add_command is not _add_sql:
+        if add_command not in (_add_sql, _add_compile):
             _add_file_options(command)
     return parser
 
@@ -174,6 +174,19 @@ def _add_sql(commands: Any) -> argparse.ArgumentParser:
     add("--table", default="data", metavar="NAME", help="such as sales.customers (default: data)")
     add("--prefix", default="", metavar="TEXT", help="goes before the names of the new columns")
     add("-o", "--output", metavar="QUERY", help="the file to write (default: print it)")
+    return command
+
+
+def _add_compile(commands: Any) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        "compile",
+        help="compile every kernel now, so that no first call waits",
+        description="""Compile every kernel, on all cores, for an image or a shared installation.
+The code goes into the package's folder, and runs on any processor of this family.""",
+    )
+    command.add_argument(
+        "--native", action="store_true", help="use all that this processor has, and suit no other"
+    )
     return command
 
 

@@ -50,7 +50,7 @@ def predictions(fit: Any, rows: pd.DataFrame) -> Any:
     return fit.predict(rows, type="prob") if fit.schema.response.levels else fit.predict(rows)
 
 
-def rpart_results() -> Results:
+def rpart_results(*responses: str) -> Results:
     complete, incomplete = frames()
     weights = np.linspace(0.5, 2, N_ROWS)
     cases: Cases = [
@@ -60,7 +60,7 @@ def rpart_results() -> Results:
         ("amount", incomplete, {}),
         ("events", incomplete, {"method": "poisson", "weights": weights}),
     ]
-    for response, rows, options in cases:
+    for response, rows, options in (case for case in cases if case[0] in responses):
         predictors = "real + count + few + size" + " + many" * (response != "three")
         fit = rt.rpart(formula(response, predictors), rows, xval=2, seed=1, **options)
         yield from (fit.cptable, fit.splits, predictions(rt.prune(fit, cp=0.05), incomplete))
@@ -152,9 +152,11 @@ def sampling_results() -> Results:
     yield rt.runif(3)
 
 
+# The slowest to compile come first, so that workers finish together.
 EXAMPLES: dict[str, Callable[[], Results]] = {
-    "rpart": rpart_results,
     "forests on R's stream": partial(forest_results, seed=None),
+    "classification trees": partial(rpart_results, "two", "three"),
+    "regression trees": partial(rpart_results, "amount", "events"),
     "forests": partial(forest_results, seed=1),
     "gbm": partial(gbm_results, seed=1),
     "gbm on R's stream": partial(gbm_results, seed=None),

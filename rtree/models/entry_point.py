@@ -7,10 +7,12 @@ from functools import cache, wraps
 from typing import Any, TypeVar
 
 from rtree.base.arguments import Params, checked
+from rtree.base.compile_workers import compiling_ahead
 from rtree.formulas.terms import is_formula
 from rtree.frame.sources import TOO_LARGE, formula_source
 from rtree.models.fit import Fit
 from rtree.models.given_arguments import BY_ROW, Arguments
+from rtree.models.likely_kernels import likely_examples
 from rtree.sources.opening import is_source
 from rtree.sources.sizes import read_memory
 
@@ -27,13 +29,15 @@ def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
     def fit_and_record(*args: Params.args, **kwargs: Params.kwargs) -> Fitted:
         arguments = _by_name(function, args, kwargs)
         call: Callable[..., Fitted] = function
-        if len(arguments) < len(args) + len(kwargs):
-            fit = call(*args, **kwargs)  # Python's own error tells of too many unnamed arguments.
-        elif is_source(arguments.get("data")) and is_formula(arguments.get("formula")):
-            fit = _fit_source(call, arguments)
-        else:
-            read_memory(kwargs.get("memory"))  # type: ignore[arg-type]
-            fit = call(**arguments)
+        examples = likely_examples(function.__name__, arguments.get("seed"))
+        with compiling_ahead(examples, arguments.get("n_jobs")):
+            if len(arguments) < len(args) + len(kwargs):
+                fit = call(*args, **kwargs)  # Python's error tells of too many unnamed arguments.
+            elif is_source(arguments.get("data")) and is_formula(arguments.get("formula")):
+                fit = _fit_source(call, arguments)
+            else:
+                read_memory(kwargs.get("memory"))  # type: ignore[arg-type]
+                fit = call(**arguments)
         return with_arguments(fit, function, arguments)
 
     return fit_and_record

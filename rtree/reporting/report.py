@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import checked
+from rtree.base.compile_workers import compiling_ahead
 from rtree.base.errors import RtreeWarning
 from rtree.base.threads import progress, thread_count
 from rtree.files.atomic import PathLike, atomic_write, check_writable
@@ -163,7 +164,7 @@ def report(
         map(str, [] if keep is None else keep if np.ndim(keep) or isinstance(keep, set) else [keep])
     )
 
-    with progress(N_STEPS, "step") as advance:
+    with progress(N_STEPS, "step") as advance, compiling_ahead(("forests",), n_jobs):
         with _collected_warnings() as notes:
             study = prepare_study(formula, data, positive, kept, rng)
             advance(1)

@@ -50,6 +50,7 @@ def test_results_come_in_order_and_a_failure_cancels_the_rest():
 
 
 def test_the_cache_follows_imports_and_survives_damage(tmp_path, monkeypatch):
+    monkeypatch.delenv("RTREE_COMPILE")
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("PYTHONPATH", str(Path(rt.__file__).parents[1]))
     callee = "from rtree.base.jit import subroutine\n@subroutine\ndef inner():\n    return {}\n"

@@ -3,7 +3,7 @@
 import math
 
 from rtree.base.arrays import Floats, Ints, Record, Records
-from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.jit import deferred, inlined, kernel, subroutine
 from rtree.growing.gradient_boosting.histogram.binning import Bins
 from rtree.growing.gradient_boosting.histogram.leaves import (
     Residuals,
@@ -170,7 +170,7 @@ def _choose_leaf(growth: Growth, n_leaves: int) -> int:
     return best
 
 
-@subroutine
+@deferred
 def _write_split(
     bins: Bins, growth: Growth, split: Record, sums: Node, cells: Ints, node: Record, table: Ints
 ) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
-from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.jit import deferred, inlined, subroutine
 from rtree.base.vectors import WORD_BITS
 from rtree.growing.gradient_boosting.histogram.search import count_of
 from rtree.growing.gradient_boosting.histogram.workspace import Growth, Scoring
@@ -77,7 +77,7 @@ def set_newton_values(plan: Plan, growth: Growth, nodes: Records) -> None:
         nodes[leaf["node"]][LEAF_VALUE] = value
 
 
-@kernel
+@deferred
 def set_central_values(
     plan: Plan, scoring: Scoring, growth: Growth, room: Residuals, nodes: Records
 ) -> None:
@@ -106,7 +106,7 @@ def set_central_values(
         nodes[leaves[leaf]["node"]][LEAF_VALUE] = value
 
 
-@subroutine
+@deferred
 def make_monotone(monotone: Ints, nodes: Records, weights: Floats, values: Records) -> None:
     """Limit the leaves, so that at a constrained split none on the low side is above the high side.
 

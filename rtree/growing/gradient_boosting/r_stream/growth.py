@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record, Records
-from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.jit import deferred, inlined, kernel, subroutine
 from rtree.growing.gradient_boosting.losses import (
     MULTINOMIAL,
     class_probabilities,
@@ -111,7 +111,7 @@ def _set_group(
     group["start"], group["count"] = start, count
 
 
-@subroutine
+@deferred
 def _split_best_leaf(rows: Rows, bag: Bag, growth: Growth, batch: Batch) -> bool:
     """Split the first leaf with the largest improvement, and say whether any had one."""
     progress, best, place = growth.progress[0], growth.splits[0, growth.leaves[0]], 0

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
-from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.jit import deferred, inlined, subroutine
 from rtree.growing.gradient_boosting.losses import (
     GAUSSIAN,
     LAPLACE,
@@ -53,7 +53,7 @@ def target(plan: Plan, y: float, column: int) -> float:
     return 1.0 * (y == column) if plan.distribution == MULTINOMIAL else y
 
 
-@kernel
+@deferred
 def set_values(
     rows: Rows,
     plan: Plan,
@@ -73,12 +73,7 @@ def set_values(
                 GAUSSIAN, groups[node]["total"], groups[node]["weight"]
             )
     elif plan.distribution == LAPLACE or plan.distribution == QUANTILE:
-        residuals = scratch.residuals[0]
-        for i in range(len(residuals)):
-            row = bag.rows[i]
-            residuals[i] = rows.y[row] - rows.offset[row] - scores[row]
-        argsort_into(scratch.residuals.view(np.uint64), scratch.sorting, scratch.order)
-        _central_values(rows, plan, bag, growth, scratch, nodes)
+        _central_values(rows, plan, bag, growth, scratch, nodes, scores)
     else:
         _newton_values(rows, plan, bag, growth, scratch.pairs[: len(nodes)], column)
     if plan.distribution == POISSON and not scratch.has_offset:
@@ -108,10 +103,21 @@ def _newton_values(
         growth.groups[node]["value"] = leaf_value(plan.distribution, sums[node, 0], sums[node, 1])
 
 
-@subroutine
+@deferred
 def _central_values(
-    rows: Rows, plan: Plan, bag: Bag, growth: Growth, scratch: LeafScratch, nodes: Records
+    rows: Rows,
+    plan: Plan,
+    bag: Bag,
+    growth: Growth,
+    scratch: LeafScratch,
+    nodes: Records,
+    scores: Floats,
 ) -> None:
+    residuals = scratch.residuals[0]
+    for i in range(len(residuals)):
+        row = bag.rows[i]
+        residuals[i] = rows.y[row] - rows.offset[row] - scores[row]
+    argsort_into(scratch.residuals.view(np.uint64), scratch.sorting, scratch.order)
     tallies = scratch.pairs  # each leaf's weight, added in row order, and its rows placed so far
     for i in range(len(bag.rows) - 1):
         tallies[growth.node_of_row[bag.rows[i]], 0] += rows.weights[bag.rows[i]]
