@@ -4,12 +4,14 @@ import sys
 import uuid
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from itertools import islice
 from typing import Any, Protocol
 
 from rtree.base.errors import UnknownArgumentError
 from rtree.base.threads import TASKS_AHEAD_PER_THREAD, thread_count
+
+MOST_LOSSES_IN_A_ROW = 3
 
 
 class Job(Protocol):
@@ -37,30 +39,27 @@ def map_on_executor(executor: Any, job: Job, tasks: Iterable[Any]) -> Iterator[A
 
 
 def _map_on_dask(client: Any, job: Job, tasks: Iterable[Any]) -> Iterator[Any]:
-    # As a task's result, the job reaches each worker once, and the scheduler can rebuild it
-    # even when every worker that held it is lost. Scattered data would be gone for good.
-    shared = client.submit(_OpaqueJob(job), key=f"rtree-job-{uuid.uuid4().hex}")
-    # Falling priority makes batches finish in about the order in which they are collected.
-    futures = deque(
-        client.submit(type(job).run, shared, task, pure=False, priority=-number)
-        for number, task in enumerate(tasks)
-    )
-    try:
-        while futures:
-            yield futures[0].result()
-            futures.popleft().release()
-    finally:
-        client.cancel([*futures, shared])
-
-
-class _OpaqueJob:
-    """A task that returns a job. Dask does not search it for futures, as it would an argument."""
-
-    def __init__(self, job: Job) -> None:
-        self._job = job
-
-    def __call__(self) -> Job:
-        return self._job
+    """Scattered data go with the last worker that holds them, and are then sent again."""
+    left, n_losses = deque(tasks), 0
+    while left:
+        client.submit(int, pure=False).result()  # waits for a worker, which scatter does not
+        [shared] = client.scatter([job], hash=False)
+        # Falling priority makes batches finish in about the order in which they are collected.
+        futures = deque(
+            client.submit(type(job).run, shared, task, pure=False, priority=-number)
+            for number, task in enumerate(left)
+        )
+        try:
+            while futures:
+                yield futures[0].result()
+                futures.popleft().release()
+                left.popleft()
+                n_losses = 0
+        except CancelledError:
+            if (n_losses := n_losses + 1) > MOST_LOSSES_IN_A_ROW:
+                raise
+        finally:
+            client.cancel([*futures, shared])
 
 
 def _map_on_pool(pool: Executor, job: Job, tasks: Iterable[Any]) -> Iterator[Any]:

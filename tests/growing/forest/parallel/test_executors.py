@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rtree as rt
@@ -51,7 +53,7 @@ def test_a_process_pool_gets_the_data_with_few_of_its_tasks(on_one_thread):
     assert pool.with_data < pool.tasks / 2
 
 
-def test_a_dask_cluster_that_loses_a_worker(on_one_thread, monkeypatch):
+def test_a_dask_cluster_that_loses_its_workers(on_one_thread, monkeypatch):
     from distributed import Client, LocalCluster
 
     cluster = LocalCluster(
@@ -59,15 +61,18 @@ def test_a_dask_cluster_that_loses_a_worker(on_one_thread, monkeypatch):
     )
     with cluster, Client(cluster) as client:
         assert_same(fit(executor=client), on_one_thread)
-        doomed = [next(iter(client.run(os.getpid).values()))]
+        with warnings.catch_warnings(action="error", category=UserWarning):  # of a large graph
+            rt.randomForest("churn ~ .", pd.concat([CHURN] * 12), ntree=2, executor=client)
+        doomed = []
 
         class KillingCollector(Collector):
             def add(self, scored):
-                if doomed:
+                while doomed:
                     os.kill(doomed.pop(), 9)
                 return super().add(scored)
 
         monkeypatch.setattr(grow, "Collector", KillingCollector)
+        doomed += client.run(os.getpid).values()
         assert_same(fit(executor=client), on_one_thread)
         assert not doomed
 
