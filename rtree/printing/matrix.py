@@ -1,5 +1,7 @@
 """pandas objects that print as R prints a matrix, a named vector and a tree's rules."""
 
+from typing import cast
+
 import pandas as pd
 
 from rtree.printing.tables import format_matrix, format_named_vector
@@ -24,12 +26,30 @@ class NamedVector(pd.Series):
 
 
 class RuleTable(pd.DataFrame):
-    """A table whose last column, `rule`, prints whole. pandas would cut it at 50 characters."""
+    """A table of rules that shows whole, sorted or filtered too. pandas would cut them short."""
+
+    @property
+    def _constructor(self) -> type["RuleTable"]:
+        return RuleTable
+
+    def _lists_leaves(self) -> bool:
+        """Once it is joined to the rows of a table, it may be too long to show them all."""
+        is_by_node = self.index.name == "node" and self.index.is_unique
+        return is_by_node and len(self) > 0 and self.shape[1] > 1 and self.columns[-1] == "rule"
 
     def __repr__(self) -> str:
-        if self.empty or self.columns[-1] != "rule":
-            return super().__repr__()
+        if not self._lists_leaves():
+            with pd.option_context("display.max_colwidth", None):
+                return super().__repr__()
         heading, *lines = self.iloc[:, :-1].to_string().splitlines()
-        rules = [""] * (len(lines) - len(self)) + self["rule"].tolist()
+        rules = [""] * (len(lines) - len(self)) + self.iloc[:, -1].tolist()
         rows = (f"{line}  {rule}".rstrip() for line, rule in zip(lines, rules, strict=True))
         return "\n".join([f"{heading}  rule", *rows])
+
+    def _repr_html_(self) -> str | None:
+        # Without MathJax, a name with dollar signs stays text.
+        with pd.option_context("display.html.use_mathjax", False, "display.max_colwidth", None):
+            if not self._lists_leaves():
+                return cast(str | None, super()._repr_html_())
+            table = self.to_html(classes="rtree-rules", border=0)
+        return f"<style>.rtree-rules tr > :last-child {{ text-align: left }}</style>\n{table}"

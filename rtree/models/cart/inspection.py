@@ -13,6 +13,7 @@ from rtree.base.messages import listing
 from rtree.models.cart.fit import RpartFit, check_digits
 from rtree.printing.cart import LEAF_LABEL, format_cp_report
 from rtree.printing.cart_labels import branch_labels, side_labels
+from rtree.printing.notebook import invisible
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +31,8 @@ def check_rpart(function: str, fit: object) -> None:
 @checked
 def printcp(x: RpartFit, digits: int = 5) -> pd.DataFrame:
     """Print the cp table of the fit `x` to `digits` significant digits, and return it.
+
+    As in R, a notebook does not show the result a second time.
 
     >>> import rtree as rt
     >>> iris = rt.data("iris")
@@ -52,7 +55,7 @@ def printcp(x: RpartFit, digits: int = 5) -> pd.DataFrame:
     """
     check_rpart("printcp", x)
     print(format_cp_report(x.view, check_digits(digits)))
-    return x.cptable
+    return invisible(x.cptable)
 
 
 @checked
@@ -181,10 +184,11 @@ def path_rpart(
         number: [label_of[number >> up] for up in reversed(range(number.bit_length()))]
         for number in _known_nodes(tree, nodes, "nodes")
     }
-    if check_flag("print_it", print_it):
-        for number, path in paths.items():
-            print(f"\n node number: {number} ", *path, sep="\n   ")
-    return paths
+    if not check_flag("print_it", print_it):
+        return paths
+    for number, path in paths.items():
+        print(f"\n node number: {number} ", *path, sep="\n   ")
+    return invisible(paths)
 
 
 @checked
