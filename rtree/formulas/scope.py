@@ -90,6 +90,10 @@ class Scope:
             self._keep_named_levels(node)
         return column
 
+    def setting(self, node: Node) -> Column:
+        """Evaluate an argument that sets a function up, such as the knots of a spline."""
+        return self._evaluate(node, per_row=False)
+
     def outcome(self, node: Node) -> Column:
         """Like `variable`, for a response. It is missing wherever its text is blank."""
         column = without_blanks(self.variable(node))

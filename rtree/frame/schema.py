@@ -13,7 +13,7 @@ from rtree.base.arguments import check_choice
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, FormulaError
 from rtree.base.messages import counted, listing, suggest
-from rtree.columns.coercion import conform
+from rtree.columns.coercion import as_labels, conform, without_blanks
 from rtree.columns.column import Column, HeldAs, Scalar
 from rtree.columns.levels import code_levels, match_respelled, report_unseen
 from rtree.columns.source import Source, matrix_names
@@ -47,6 +47,8 @@ class Predictor(NamedTuple):
     held_as: HeldAs = ""
     # Whether some labels were left out on saving, so that an unknown one need not be new.
     withholds_levels: bool = False
+    # The withheld level that stands for any unknown label. None if those count as missing.
+    other_level: int | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -263,7 +265,11 @@ def encode_predictor(predictor: Predictor, scope: Scope) -> Floats | float:
     if kind == "factor":
         levels, originals = predictor.levels, predictor.originals
         novelties = [] if predictor.withholds_levels else scope.novelties
-        return code_levels(column, levels, name, novelties, originals, held_as)
+        codes = code_levels(column, levels, name, novelties, originals, held_as)
+        if predictor.other_level is None:
+            return codes
+        is_label = ~np.isnan(without_blanks(as_labels(column)).values)
+        return np.where(np.isnan(codes) & is_label, predictor.other_level, codes)
     if column.values.ndim == 1:
         return conform(column, kind, name, held_as).values
     if predictor.part >= len(column.values):

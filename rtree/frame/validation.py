@@ -18,6 +18,8 @@ def validate_schema(schema: Schema) -> None:
         is_factor = predictor.kind == "factor"
         require(is_factor or not predictor.levels, "a predictor has levels but is no factor")
         require(len(predictor.originals) in (0, len(predictor.levels)), "levels lack their values")
+        is_level = predictor.other_level in (None, *range(len(predictor.levels)))
+        require(is_level, "the level for other labels is out of range")
         require(predictor.part >= 0, "a predictor has a negative position")
         expressions.append(predictor.expression)
     if schema.response is not None:

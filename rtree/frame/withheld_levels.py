@@ -1,10 +1,10 @@
 """A schema without the labels that its model never reads, which may be people's names.
 
 A withheld level keeps its position under a placeholder, so the trees stay as they are. Its rows go
-where they always did: the way of a missing value.
+where they always did: the way of a missing value or, where factors are dummies, of `other_level`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,16 +23,26 @@ from rtree.frame.schema import Predictor, Schema, node_of
 PLACEHOLDER = "<withheld level "  # how a withheld label begins
 
 
-def withhold_levels(schema: Schema, variables: Ints, used: Mapping[int, Flags]) -> Schema:
-    """Keep the levels that `used` flags, and what the terms of the `variables` need."""
-    predictors = tuple(
-        withheld(own, used.get(position, np.zeros(len(own.levels), bool)))
+def withhold_levels(
+    schema: Schema, variables: Ints, used: Mapping[int, Flags], pooled: Collection[int] = ()
+) -> Schema:
+    """Keep the levels that `used` flags, and what the terms of the `variables` need.
+
+    The withheld levels of a `pooled` predictor are alike, but are not like a missing value.
+    """
+    predictors = [
+        withheld(own, used.get(position, np.zeros(len(own.levels), bool)), position in pooled)
         for position, own in enumerate(schema.predictors)
-    )
+    ]
+    for position in pooled:
+        first = next(iter(withheld_codes(predictors[position])), None)
+        predictors[position] = predictors[position]._replace(other_level=first)
     needed = [*schema.offsets, *(schema.predictors[at].expression for at in variables.tolist())]
     needed += [schema.response.expression] if schema.response else []
     return replace(
-        schema, predictors=predictors, memory=_for_terms(schema.memory, list(filter(None, needed)))
+        schema,
+        predictors=tuple(predictors),
+        memory=_for_terms(schema.memory, list(filter(None, needed))),
     )
 
 
@@ -107,7 +117,7 @@ def _is_withheld(predictor: Predictor, code: int) -> bool:
     return predictor.withholds_levels and predictor.levels[code] == _placeholder(code)
 
 
-def withheld(predictor: Predictor, is_used: Flags) -> Predictor:
+def withheld(predictor: Predictor, is_used: Flags, keeps_blanks: bool = False) -> Predictor:
     if is_used.all():
         return predictor
     used = tuple(np.array(predictor.levels, object)[is_used])
@@ -115,7 +125,10 @@ def withheld(predictor: Predictor, is_used: Flags) -> Predictor:
 
     def is_kept(label: str) -> bool:
         # Without "polish", its rows would be matched to "Polish".
-        return fold(label) in folded or find_level(label, used, is_value=True) is not None
+        is_blank = keeps_blanks and not label.strip()
+        return (
+            is_blank or fold(label) in folded or find_level(label, used, is_value=True) is not None
+        )
 
     kept = [bool(used) and is_kept(label) for label in predictor.levels]
     return predictor._replace(

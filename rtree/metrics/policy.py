@@ -31,9 +31,13 @@ class Policy(NamedTuple):
     stakes: Stakes | None = None
     promised: Promised | None = None
 
+    @property
+    def threshold(self) -> float:
+        return 0.5 if self.cutoff is None else self.cutoff
+
     def flags(self, of_event: Floats, values: Floats | None = None) -> Flags:
         """Flag the rows that are expected to gain or, lacking a value, that reach the cutoff."""
-        reached = of_event >= (0.5 if self.cutoff is None else self.cutoff)
+        reached = of_event >= self.threshold
         if values is None or self.stakes is None:
             return reached
         gains = self.stakes.expected_gain(of_event, values)

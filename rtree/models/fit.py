@@ -12,7 +12,7 @@ import pandas as pd
 
 from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, NotExpressibleError, RtreeError, UnknownArgumentError
+from rtree.base.errors import ArgumentError, RtreeError, UnknownArgumentError
 from rtree.base.messages import listing
 from rtree.formulas.syntax import names_in, parse
 from rtree.formulas.terms import FormulaLike
@@ -117,6 +117,9 @@ class Fit(ABC):
     def __repr__(self) -> str:
         """Return what R's `print` shows."""
 
+    @abstractmethod
+    def _write_sql(self, query: "Query") -> str: ...
+
     # Predicting.
 
     @checked
@@ -192,11 +195,6 @@ class Fit(ABC):
         scope = self.schema.open(newdata)
         x = self.schema.encode_predictors(scope, self.variables_used, unseen)
         return x, self.schema.encode_offset(scope), scope.source.index
-
-    def _write_sql(self, query: "Query") -> str:
-        raise NotExpressibleError(
-            f"to_sql() writes trees and ensembles of trees, not a {type(self).__name__}."
-        )
 
     # Variables.
 

@@ -20,7 +20,8 @@ def to_sql(
     or a list of its parts. `dialect` names the database, such as "sqlite", "duckdb", "postgres",
     "mysql" or "bigquery"; the default is standard SQL, in which only NULL is missing, not NaN.
 
-    Any single tree, forest, bagging or boosting fit will do, up to the dialect's limit of size.
+    Any fit will do, up to the dialect's limit of size. One with a cutoff or stakes, such as a
+    report's model, also gives `flag` and `expected_gain`.
     What SQL cannot express raises `NotExpressibleError`.
 
     >>> import sqlite3

@@ -39,6 +39,7 @@ class Method:
     # The label of each tuning parameter, in caret's order.
     parameters: ClassVar[dict[str, str]] = {}
     needs_dummies: ClassVar[bool] = False
+    last_wins_ties: ClassVar[bool] = False
 
     @property
     def argument_names(self) -> list[str]:
@@ -71,14 +72,22 @@ class Method:
     def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> Fit:
         return self.call(rows, arguments | setting)
 
+    def as_tuned(self, fit: Any) -> Fit:
+        """Return the final fit as one that by itself predicts as `predict` does."""
+        return fit
+
     def predict(self, fit: Any, x: Floats, setting: Setting | None = None) -> Prediction:
         """Predict coded rows without a draw, for the fit's own or another setting of its group."""
         outputs = fit.outputs(x)
         if not fit.classes:
             return Prediction(outputs[:, 0])
-        return Prediction(
-            np.where(np.isnan(outputs[:, 0]), np.nan, outputs.argmax(axis=1)), outputs
+        last = len(fit.classes) - 1
+        best = (
+            last - outputs[:, ::-1].argmax(axis=1)
+            if self.last_wins_ties
+            else outputs.argmax(axis=1)
         )
+        return Prediction(np.where(np.isnan(outputs[:, 0]), np.nan, best), outputs)
 
     def predict_held_out(
         self, rows: ModelFrame, x: Floats, group: Grid, arguments: dict[str, Any]

@@ -36,13 +36,27 @@ class Arithmetic:
     def multiply(self, a: Sql, b: Sql) -> Sql:
         return self._known(self._in_range(a, "*", b))
 
-    def weighted_sum(self, terms: Sequence[tuple[float, Sql]]) -> tuple[Sql, float]:
+    def weighted_sum(
+        self, terms: Sequence[tuple[float, Sql]], start: float = 0
+    ) -> tuple[Sql, float]:
         """Return a sum of coefficient × value, and the power of two by which it is scaled.
 
         Scaling loses no digit, and keeps the additions from overflowing.
         """
         scale = 0.5 ** len(terms).bit_length() if self.dialect.guards_range else 1.0
-        return self._known(chain("+", [self._times(c, x, scale) for c, x in terms])), scale
+        parts = [self.sql.number(start * scale)] * bool(start)
+        parts += [self._times(float(coefficient), x, scale) for coefficient, x in terms]
+        total = chain("+", parts)
+        return self._known(total if len(parts) > 1 else f"({total})"), scale
+
+    def linear(self, intercept: float, terms: Sequence[tuple[float, Sql]]) -> Sql:
+        """Return an intercept plus a sum of coefficient × value."""
+        if not terms:
+            return self.sql.number(intercept)
+        total, scale = self.weighted_sum(terms, intercept)
+        if scale == 1:
+            return total
+        return self._times(1 / scale, self._define(total), 1)
 
     def _times(self, coefficient: float, x: Sql, scale: float) -> Sql:
         sql, factor = self.sql, self.sql.operand(coefficient * scale)

@@ -45,12 +45,24 @@ class Columns:
     def _days(self, name: str) -> Sql:
         if not self.dialect.microseconds:
             raise self._refusal(name, "holds durations", "a number, such as of days")
-        sql = self.sql
-        count = self.define(sql.fill(self.dialect.microseconds, sql.column(name)), name)
+        count = self.sql.fill(self.dialect.microseconds, self.sql.column(name))
+        return self._in_units(count, SECONDS_PER_DAY, name)
+
+    def time_as_number(self, name: str, held_as: HeldAs, has_times: bool) -> Sql:
+        """Return the seconds since 1970 of a time, or the days of a date."""
+        if not self.dialect.since_1970:
+            raise self._refusal(
+                name, "holds dates that the model computes with", "a number of days"
+            )
+        count = self.dialect.since_1970.format(x=self.moment(name, held_as, has_times))
+        return self._in_units(count, 1 if has_times else SECONDS_PER_DAY, name)
+
+    def _in_units(self, microseconds: Sql, seconds_per_unit: int, name: str) -> Sql:
+        sql, count = self.sql, self.define(microseconds, name)
         million = sql.number(1e6)
         whole = f"FLOOR({count} / {million})"
         seconds = f"{whole} + ({count} - {whole} * {million}) / {million}"
-        return self.define(f"(({seconds}) / {sql.number(SECONDS_PER_DAY)})", name)
+        return self.define(f"(({seconds}) / {sql.number(seconds_per_unit)})", name)
 
     def logical(self, name: str) -> Sql:
         """Return 1 or 0. The database may hold booleans, 0 and 1, or text."""

@@ -3,19 +3,20 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
 from rtree.columns.column import SECONDS_PER_DAY, HeldAs
 from rtree.formulas.operators import CONSTANTS
-from rtree.formulas.syntax import Name
+from rtree.formulas.syntax import Call, Name, parse
 from rtree.frame.schema import Schema, node_of
 from rtree.sql.arithmetic import Arithmetic
 from rtree.sql.columns import LARGEST_SINGLE, Columns
 from rtree.sql.expressions import Translator, Value, without_wrapping
 from rtree.sql.layouts import Layout
 from rtree.sql.levels import Matching, match_column, match_number, match_text
+from rtree.sql.polynomials import basis_column, is_basis
 from rtree.sql.syntax import NEVER, Sql, any_of
 from rtree.sql.unknown_types import check_types
 from rtree.trees.conditions import Condition, LevelSet, Range, Terms
@@ -34,6 +35,7 @@ class Tests:
         self.schema, self.layout, self.sql = schema, layout, layout.sql
         self._columns = Columns(layout)
         self._value, self._matching = cache(self._read), cache(self._match)
+        self._known = cache(lambda every: self.sql.case([(self.holds(every), "1")]))
         self._n_characters = 0
 
     def holds(self, condition: Condition) -> Sql:
@@ -65,9 +67,40 @@ class Tests:
         anything = LevelSet(variable, tuple(range(n_levels))) if n_levels else Range(variable)
         return self.cannot_place([anything])
 
+    def has_level(self, variable: int) -> Sql:
+        """Return the test that a row has any level of a factor."""
+        every = LevelSet(variable, tuple(range(len(self.schema.predictors[variable].labels))))
+        return f"{self.layout.define(self._known(every), self.schema.names[variable])} = 1"
+
+    def number(self, variable: int) -> Value:
+        """Return a predictor without levels as the number that a linear model computes with."""
+        predictor = self.schema.predictors[variable]
+        if predictor.kind in ("date", "datetime") and (column := self._column_of(variable)):
+            return Value(self._columns.time_as_number(*column, predictor.kind == "datetime"))
+        if not isinstance(node := node_of(predictor), Call) or not is_basis(node):
+            return self._value(variable, False)
+        translator = Translator(predictor.name, self.schema.memory, self.layout)
+        value = basis_column(translator, node, predictor.part)
+        return Value(self.layout.define(value, predictor.name), is_exact=False)
+
+    def offset(self) -> Sql | None:
+        if not self.schema.offsets:
+            return None
+        compute, parts = Arithmetic(self.layout), []
+        for text in self.schema.offsets:
+            translator = Translator(text, self.schema.memory, self.layout)
+            parts.append(translator.number(translator.value(parse(text))))
+        return self.layout.define(reduce(lambda a, b: compute.add(a, "+", b), parts), "offset")
+
     def _has_level(self, variable: int, codes: Sequence[int]) -> Sql:
-        key, literals = self._matching(variable)
-        return self.sql.is_in(key, [literal for code in codes for literal in literals[code]])
+        key, literals, is_text = self._matching(variable)
+        if self.schema.predictors[variable].other_level not in codes:
+            return self.sql.is_in(key, [literal for code in codes for literal in literals[code]])
+        rest = [own for code in set(range(len(literals))) - set(codes) for own in literals[code]]
+        is_present = f"NULLIF({key}, '') IS NOT NULL" if is_text else f"{key} IS NOT NULL"
+        return (
+            f"({is_present} AND NOT ({self.sql.is_in(key, sorted(rest))}))" if rest else is_present
+        )
 
     def _is_in_range(self, condition: Range) -> Sql:
         subject, is_low = condition.subject, condition.low is not None
@@ -96,7 +129,7 @@ class Tests:
 
     def _sum(self, terms: Terms) -> tuple[Value, float]:
         """Return an oblique split's sum, and the factor by which it is scaled."""
-        values = [(c, self._value(variable, False)) for c, variable in terms]
+        values = [(c, self.number(variable)) for c, variable in terms]
         total, scale = Arithmetic(self.layout).weighted_sum([(c, own.sql) for c, own in values])
         return Value(total, is_exact=all(own.is_exact for _, own in values)), scale
 
@@ -139,7 +172,7 @@ class Tests:
             is_parsed = fitted and fitted.kind == "numeric" and fitted.held_as in ("text", "object")
             held_as = "double" if is_parsed else column[1]
             return match_column(columns, column[0], labels, held_as, predictor.originals)
-        translator = Translator(name, self.schema.memory, self.layout)
+        translator = Translator(name, self.schema.memory, self.layout, labels)
         check_types(node_of(predictor), self.schema, name, is_number=False)
         value = translator.value(without_wrapping(node_of(predictor)))
         if value.kind == "text":

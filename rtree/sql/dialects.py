@@ -53,6 +53,7 @@ class Dialect:
     is_number: str = ""
     is_single: str = ""
     microseconds: str = ""  # of a duration
+    since_1970: str = ""  # the microseconds of a time that `naive_time` or `zoned_time` has read
 
     # Text and booleans.
     as_text: str = "CAST({x} AS VARCHAR)"
@@ -137,6 +138,9 @@ SQLITE = replace(
     ),
     naive_time=_SQLITE_TIME,
     zoned_time=_SQLITE_TIME,
+    since_1970=(
+        "(STRFTIME('%s', SUBSTR({x}, 1, 19)) * 1e6 + ROUND(CAST(SUBSTR({x}, 20) AS REAL) * 1e6))"
+    ),
     times_are_text=False,
 )
 DUCKDB = Dialect(
@@ -163,6 +167,7 @@ DUCKDB = Dialect(
     is_true="",
     naive_time=_DUCKDB_TIME,
     zoned_time=_DUCKDB_TIME,
+    since_1970="CAST(EPOCH_US({x}) AS DOUBLE)",
 )
 POSTGRES = replace(
     DUCKDB,
@@ -189,6 +194,7 @@ POSTGRES = replace(
     trim=f"BTRIM({{x}}, {_SPACES})",
     naive_time=_POSTGRES_TIME,
     zoned_time=_POSTGRES_TIME,
+    since_1970="CAST(ROUND(EXTRACT(EPOCH FROM {x}) * 1000000) AS float8)",
 )
 
 _SPARK = Dialect(

@@ -12,6 +12,7 @@ from rtree.formulas.spelling import spell
 from rtree.formulas.syntax import Call, Chain, Group, Keyword, Name, Node, Number, Text, Unary
 from rtree.sql.arithmetic import Arithmetic
 from rtree.sql.columns import Columns
+from rtree.sql.dialects import Dialect
 from rtree.sql.layouts import Layout
 from rtree.sql.levels import match_column
 from rtree.sql.syntax import NULL, Sql
@@ -29,11 +30,14 @@ AS_LEVELS = ("factor", "as.factor", "C", "ordered", "as.ordered", "droplevels", 
 
 class Value(NamedTuple):
     sql: Sql
-    kind: Literal["number", "truth", "text"] = "number"
+    kind: Literal["number", "truth", "text", "time"] = "number"
     # False after a function whose last digit depends on the database's maths library, and for
     # text that is the database's own spelling of another type.
     is_exact: bool = True
     constant: float | str | None = None
+    # The levels that inexact text does spell as the fit did. For a test, the text that it shows
+    # to be one of those.
+    known: tuple[str, ...] = ()
 
 
 def without_wrapping(node: Node) -> Node:
@@ -51,11 +55,18 @@ def without_wrapping(node: Node) -> Node:
     return node
 
 
+def _untimed(value: Value) -> Value:
+    return value._replace(kind="number") if value.kind == "time" else value
+
+
 class Translator:
     """Translates one term of a formula."""
 
-    def __init__(self, term: str, memory: Memory, layout: Layout) -> None:
-        self.term, self.memory = term, memory
+    def __init__(
+        self, term: str, memory: Memory, layout: Layout, labels: tuple[str, ...] = ()
+    ) -> None:
+        """`labels` are the term's levels, if it has any."""
+        self.term, self.memory, self._labels = term, memory, labels
         self.sql, self.columns, self.compute = layout.sql, Columns(layout), Arithmetic(layout)
         self._n_operations = 0
 
@@ -89,6 +100,8 @@ class Translator:
     def number(self, value: Value) -> Sql:
         if value.kind == "text":
             raise self.refusal("text used as a number")
+        if value.kind == "time":
+            raise self.refusal("a calculation on dates")
         if value.kind == "number":
             return value.sql
         return self._either(value.sql, self.sql.number(1), self.sql.number(0))
@@ -115,7 +128,8 @@ class Translator:
             return Value(self.columns.number(name, ""))
         column = self.memory.inputs[name]
         if column.kind in ("date", "datetime"):
-            raise self.refusal("a calculation on dates")
+            has_times = column.kind == "datetime"
+            return Value(self.columns.time_as_number(name, column.held_as, has_times), "time")
         if column.kind == "logical":
             return Value(self.columns.logical(name))
         if column.kind == "numeric":
@@ -126,12 +140,30 @@ class Translator:
         """Return text, spelled as the level of the fit that it stands for."""
         sql, branches = self.sql, []
         if column.levels:
-            key, literals = match_column(self.columns, name, column.levels, column.held_as, ())
+            key, literals, _ = match_column(self.columns, name, column.levels, column.held_as, ())
             pairs = zip(literals, column.levels, strict=True)
             branches = [(sql.is_in(key, own), sql.text(level)) for own, level in pairs]
+        if column.held_as in ("double", "float32"):  # whose NaN would be text
+            branches.append((f"{self.columns.number(name, column.held_as)} IS NULL", NULL))
         text = sql.case(branches, NULL if column.ordered else self.columns.text(name))
         is_exact = column.ordered or column.held_as in ("", "text", "interval", "object")
-        return Value(self.columns.define(text, name), "text", is_exact)
+        return Value(self.columns.define(text, name), "text", is_exact, known=column.levels)
+
+    def _as_text(self, node: Node) -> Value:
+        """Return ``as.character(node)``, for text or ``factor()`` of a column."""
+        inner = without_wrapping(node)
+        column = self.memory.inputs.get(inner.name) if isinstance(inner, Name) else None
+        is_plain = (
+            isinstance(node, Call) and len(node.arguments) == 1 and node.arguments[0] == inner
+        )
+        if isinstance(inner, Name) and column is not None and is_plain:
+            if column.has_levels:
+                return self.value(inner)
+            if column.kind in ("numeric", "logical") and column.held_as != "duration":
+                held_as = "logical" if column.kind == "logical" else "double"
+                as_levels = column._replace(levels=self._labels, held_as=held_as)
+                return self._respelled(inner.name, as_levels)
+        raise self.refusal("this use of factor()")
 
     def _number(self, number: float) -> Value:
         return Value(self.sql.number(number), constant=float(number))
@@ -199,7 +231,8 @@ class Translator:
         tested = value.sql if value.kind == "text" else self.exact(value)
         found = self.sql.is_in(tested, [choice.sql for choice in choices])
         # Unlike a comparison, %in% is false for a missing value.
-        return Value(f"NOT ({self.sql.fails(found)})", "truth")
+        is_known = all(choice.constant in value.known for choice in choices)
+        return Value(f"NOT ({self.sql.fails(found)})", "truth", known=(value.sql,) * is_known)
 
     def _call(self, node: Call) -> Value:
         name = node.function.removeprefix("np.").removeprefix("numpy.")
@@ -210,13 +243,24 @@ class Translator:
         if name in ("pmin", "pmax") and len(unnamed) == 2 and not named:
             first, second = map(self.value, unnamed)
             return self._extreme("<=" if name == "pmin" else ">=", first, second)
+        if name == "offset":
+            return self.value(node.arguments[0])
         if name in ("ifelse", "where"):
             return self._if_else(*(self.value(named[key]) for key in FUNCTIONS[name].parameters))
+        if name in ("factor", "as.factor", "ordered", "as.ordered", "droplevels", "C"):
+            return self._as_text(node)
         if "x" not in named or name in AS_LEVELS:
             raise self.refusal(f"this use of {name}()")
         x = self.value(named["x"])
-        if name == "I":
+        if name == "I" or (name == "as.character" and x.kind == "text"):
             return x
+        if name in ("is.na", "is.finite", "as.numeric", "as.double"):
+            x = _untimed(x)
+        if name == "is.finite":
+            is_finite = f"ABS({self.number(x)}) < {self.compute.infinity}"
+            if self.sql.dialect.infinity == Dialect.infinity:  # it has none
+                is_finite = f"{self.number(x)} IS NOT NULL"
+            return Value(f"NOT ({self.sql.fails(is_finite)})", "truth")
         if name == "is.na":
             return Value(f"{x.sql if x.kind == 'text' else self.number(x)} IS NULL", "truth")
         if name == "scale" and learned is not None:
@@ -270,6 +314,8 @@ class Translator:
 
     def _if_else(self, test: Value, yes: Value, no: Value) -> Value:
         is_text = "text" in (yes.kind, no.kind)
+        yes = yes._replace(is_exact=True) if yes.sql in test.known else yes
+        yes, no = (yes, no) if yes.kind == no.kind else (_untimed(yes), _untimed(no))
         if is_text and not (yes.kind == no.kind and yes.is_exact and no.is_exact):
             raise self.refusal("ifelse() with both text and other values")
         first, second = (side.sql if is_text else self.number(side) for side in (yes, no))

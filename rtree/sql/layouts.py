@@ -20,6 +20,7 @@ LONGEST_COMPILED = 2_000
 _NUMBER_IN_NAME = re.compile(r'#(\d+)"')
 
 Named = Sequence[tuple[str, Sql]]
+Verdict = Callable[[list[Sql]], Named]
 
 
 class Member(NamedTuple):
@@ -48,6 +49,12 @@ class Layout:
         """Return what stands for `value` in the rest of the query."""
         return value
 
+    def hold(self, values: Sequence[Sql], name: str) -> list[Sql]:
+        """Like `define`, for values too long to repeat. Here they become columns of the result."""
+        names = [name] if len(values) == 1 else [f"{name}_{k + 1}" for k in range(len(values))]
+        self.table = self._as_table(self.select(list(zip(names, values, strict=True))))
+        return list(map(self.sql.column, names))
+
     def totals(self, members: Sequence[Member], n_columns: int) -> list[Sql]:
         """Return what an ensemble's trees add up to, in each column."""
         terms: list[list[Sql]] = [[] for _ in range(n_columns)]
@@ -70,12 +77,10 @@ class Layout:
     def select(self, results: Named) -> Sql:
         return self._select(results, self.table)
 
-    def select_with_verdict(
-        self, name: str, verdict: Callable[[list[Sql]], Sql], results: Named
-    ) -> Sql:
-        """Like `select`, with a first column that `verdict` computes from the others."""
-        first = verdict([self.sql.column(own) for own, _ in results])
-        return self._select([(name, first)], self._as_table(self._inner_select(results)))
+    def select_with_verdict(self, verdict: Verdict, results: Named) -> Sql:
+        """Like `select`, after the columns that `verdict` computes from the results."""
+        inner = self._as_table(self._inner_select(results))
+        return self._select(verdict([self.sql.column(own) for own, _ in results]), inner)
 
     def _inner_select(self, results: Named) -> Sql:
         return self.select(results)
@@ -113,6 +118,9 @@ class _Staged(Layout):
             self._names[name] = name
         return self._names[value]
 
+    def hold(self, values: Sequence[Sql], name: str) -> list[Sql]:
+        return [self.define(value, name) for value in values]
+
     def _add(self, stage: int, value: Sql, hint: str) -> Sql:
         if stage >= MOST_STAGES:
             raise self.sql.too_large(f"have values nested more than {MOST_STAGES} deep")
@@ -128,12 +136,10 @@ class _Staged(Layout):
         stage = len(self.stages)
         return [self._add(stage, value, hint) for value in values]
 
-    def _staged_with_verdict(
-        self, name: str, verdict: Callable[[list[Sql]], Sql], results: Named
-    ) -> Sql:
+    def _staged_with_verdict(self, verdict: Verdict, results: Named) -> Sql:
         values = self._new_stage([value for _, value in results], "probability")
         names = [own for own, _ in results]
-        return self.select([(name, verdict(values)), *zip(names, values, strict=True)])
+        return self.select([*verdict(values), *zip(names, values, strict=True)])
 
 
 class Subquery(_Staged):
@@ -151,17 +157,25 @@ class Subquery(_Staged):
         return f"{self.select(results)} {self._APART}"
 
     def _with_stages(self, value: Sql) -> Sql:
-        if not self.stages or not _NUMBER_IN_NAME.search(value):
+        if not (stages := self._stages_for(value)):
             return value
-        self._list([name for stage in self.stages for name, _ in stage])  # all are in the last
+        self._list([name for stage in stages for name, _ in stage])  # all are in the last
         tables = []
-        for at, stage in enumerate(self.stages):
+        for at, stage in enumerate(stages):
             columns = self._list(["*"] * bool(at) + self._aliased(stage))
             source = f"FROM s{at} " if at else ""
             select = f"SELECT{columns}{BREAK}{source}{self._APART}"
             tables.append(f"s{at + 1} AS ({indented([select])}{BREAK})")
         lines = [f"WITH {', '.join(tables)}", f"SELECT {value}", f"FROM s{len(tables)}"]
         return f"({indented(lines)}{BREAK})"
+
+    def _stages_for(self, value: Sql) -> list[Named]:
+        """Return the stages with only what `value` needs."""
+        needed, stages = set(_NUMBER_IN_NAME.findall(value)), []
+        for stage in reversed(self.stages):
+            stages.append([own for own in stage if own[0].rpartition("#")[2] in needed])
+            needed.update(*(_NUMBER_IN_NAME.findall(text) for _, text in stages[-1]))
+        return [stage for stage in reversed(stages) if stage]
 
     def _check_nesting(self, query: Sql) -> None:
         """Let SQLite parse the query. It then stops, for want of the table."""

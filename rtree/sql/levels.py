@@ -33,6 +33,7 @@ class Matching(NamedTuple):
 
     key: Sql
     literals: list[list[Sql]]
+    is_text: bool = False
 
 
 def match_column(
@@ -161,7 +162,7 @@ def match_text(columns: Columns, text: Sql, levels: Sequence[str], name: str) ->
                 literals[code][sql.text(own)] = None
     exceptions = [(as_they_are, text), (only_trimmed, trimmed)]
     key = sql.case([(sql.is_in(lowered, own), kept) for own, kept in exceptions if own], lowered)
-    return Matching(columns.define(key, name), list(map(list, literals)))
+    return Matching(columns.define(key, name), list(map(list, literals)), True)
 
 
 def _spellings(level: str) -> list[str]:

@@ -1,5 +1,6 @@
-"""The query that scores a table with a tree or an ensemble."""
+"""The query that scores a table with a tree, an ensemble or a linear model."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -8,10 +9,15 @@ import numpy as np
 from rtree.base.arrays import Floats
 from rtree.base.errors import NotExpressibleError
 from rtree.frame.schema import Schema
+from rtree.metrics.calibration_map import CalibrationMap
+from rtree.metrics.policy import Policy
+from rtree.sql import links
 from rtree.sql.arithmetic import Arithmetic
+from rtree.sql.columns import Columns
 from rtree.sql.conditions import Tests
+from rtree.sql.design import Term, linear_predictor
 from rtree.sql.dialects import Dialect
-from rtree.sql.layouts import LAYOUTS, Member
+from rtree.sql.layouts import LAYOUTS, Member, Named
 from rtree.sql.syntax import NULL, Sql, Syntax, any_of, chain
 from rtree.sql.tree import DEEPEST_BRACKET, TreeSql
 from rtree.trees.combination import Combination, LinkedSum, Mean, Vote
@@ -24,8 +30,9 @@ LEVELS_PER_SPLIT = 10  # listed levels that take as much text as one split
 # A vote compares every pair of classes.
 MOST_CLASSES = 100
 MOST_SPLITS_INDENTED = 500
-# EXP of a difference between two such scores is within the range of doubles.
-LARGEST_PLAIN_SCORE = 300
+# A cutoff is often the very probability of many rows, whose last digit databases differ in.
+CUTOFF_ERROR = 1e-11
+FLAG, GAIN, UNCALIBRATED = "flag", "expected_gain", "uncalibrated"
 
 
 class Query:
@@ -41,13 +48,18 @@ class Query:
             self.classes = schema.response.levels
         self.prediction = f"{prefix}prediction"
         self.probabilities = _distinct([f"{prefix}prob_{c}" for c in schema.response.levels])
-        self._check_result_names([*schema.names, *schema.memory.inputs])
+        self.last_wins_ties, self._prefix = False, prefix
+        self._map: CalibrationMap | None = None
+        self._policy: Policy | None = None
+        self._check_result_names([])
 
-    def _check_result_names(self, inputs: Sequence[str]) -> None:
+    def _check_result_names(self, others: Sequence[str]) -> None:
+        inputs = [*self.tests.schema.names, *self.tests.schema.memory.inputs]
+        inputs += [self._policy.stakes.value or ""] if self._policy and self._policy.stakes else []
         longest = self.dialect.longest_name
         predictors = {name.casefold().encode()[:longest] for name in inputs}
         results: dict[bytes, str] = {}
-        for result in (self.prediction, *self.probabilities):
+        for result in (self.prediction, *self.probabilities, *others):
             self.sql.check_name(result, self.dialect.not_in_results)
             if result.casefold().encode()[:longest] in predictors:
                 raise NotExpressibleError(
@@ -65,6 +77,12 @@ class Query:
         sql, writer, spreading = self.sql, TreeSql(tree, self.tests), tree.spreads
         outcomes = statistics.probabilities.T if self.classes else statistics.value[None]
         n_splits = tree.n_nodes - tree.n_leaves + len(tree.surrogates)
+        if not spreading.any() and self._map:
+            self._expect(n_splits * len(self.classes))
+            outcomes = self._map.probabilities(statistics.probabilities).T
+            return self._select_likeliest(
+                [writer.value(own.tolist(), sql.number) for own in outcomes]
+            )
         if not spreading.any():
             self._expect(n_splits * (len(self.classes) + 1))
             results = [writer.value(column.tolist(), sql.number) for column in outcomes]
@@ -79,12 +97,20 @@ class Query:
         results = [writer.blend(column, statistics.weight) for column in outcomes]
         if not self.classes:
             return self._select(results)
+        if self._map:
+            return self._select_calibrated(results)
         unless_spread = writer.value(
             np.where(spreading, -1, statistics.value).tolist(), self._class
         )
         return self._select_likeliest(results, tolerance=TIED_PROBABILITY, unless=unless_spread)
 
-    def of_ensemble(self, trees: Ensemble, combination: Combination, needs_values: bool) -> str:
+    def of_ensemble(
+        self,
+        trees: Ensemble,
+        combination: Combination,
+        needs_values: bool,
+        offset_factor: float = 1,
+    ) -> str:
         """With `needs_values`, a row that lacks any predictor of the trees gets no prediction."""
         sql, n_columns, is_vote = self.sql, combination.n_columns, isinstance(combination, Vote)
         n_splits = trees.packed.n_nodes - trees.packed.n_leaves + len(trees.packed.surrogates)
@@ -99,9 +125,8 @@ class Query:
             reach += np.abs(leaves).max()
         totals = self.layout.totals(members, n_columns)
         if isinstance(combination, LinkedSum):
-            outputs = self._through_link(totals, combination, reach)
-        else:
-            outputs = [f"({total} / {sql.number(combination.weights.sum())})" for total in totals]
+            return self._of_links(totals, combination, reach, offset_factor)
+        outputs = [f"({total} / {sql.number(combination.weights.sum())})" for total in totals]
         if isinstance(combination, Mean) and (combination.intercept, combination.slope) != (0, 1):
             intercept, slope = sql.number(combination.intercept), sql.number(combination.slope)
             outputs = [f"({intercept} + {slope} * {outputs[0]})"]
@@ -110,34 +135,78 @@ class Query:
             outputs = [sql.case([(is_incomplete, NULL)], output) for output in outputs]
         if not self.classes:
             return self._select(outputs)
+        if self._map:
+            return self._select_calibrated(outputs)
         cutoff = combination.cutoff if isinstance(combination, Vote) else None
         return self._select_likeliest(outputs, cutoff)
 
-    def _through_link(self, totals: list[Sql], combination: LinkedSum, reach: float) -> list[Sql]:
+    def _of_links(
+        self, totals: list[Sql], combination: LinkedSum, reach: float, offset_factor: float
+    ) -> str:
         """No total is further than `reach` from 0."""
-        sql, one = self.sql, self.sql.number(1)
+        sql, compute = self.sql, Arithmetic(self.layout)
         pairs = zip(combination.baseline, totals, strict=True)
         scores = [f"({sql.number(start)} + {total})" for start, total in pairs]
-        is_plain = reach + np.abs(combination.baseline).max() < LARGEST_PLAIN_SCORE
+        reach += np.abs(combination.baseline).max()
+        if (offset := self.tests.offset()) is not None:
+            offset, reach = compute.linear(0, [(offset_factor, offset)]), math.inf
+            scores = [self.layout.define(compute.add(own, "+", offset)) for own in scores]
         if combination.link == "identity":
-            return scores
+            return self._select(scores)
         if combination.link == "log":
-            return [f"EXP({scores[0]})" if is_plain else Arithmetic(self.layout).exp(scores[0])]
+            is_plain = reach < links.LARGEST_PLAIN_SCORE
+            return self._select([f"EXP({scores[0]})" if is_plain else compute.exp(scores[0])])
         if combination.link == "logit":
             scores.insert(0, sql.number(0))
-
-        def odds(score: Sql, own: Sql) -> Sql:
-            gap, limit = f"({score} - {own})", sql.number(2 * LARGEST_PLAIN_SCORE)
-            clipped = [(f"{gap} > {limit}", limit), (f"{gap} < -{limit}", f"-{limit}")]
-            return f"EXP({gap if is_plain else sql.case(clipped, gap)})"
-
         self._check_classes()
-        sql.check_length(len(scores) * sum(map(len, scores)))
-        terms = [
-            [one if j == k else odds(score, own) for j, score in enumerate(scores)]
-            for k, own in enumerate(scores)
-        ]
-        return [f"({one} / {chain('+', own)})" for own in terms]
+        if self._map:
+            return self._select_calibrated(scores, reach)
+        return self._select_likeliest(links.softmax(self.layout, scores, reach))
+
+    def of_linear_model(
+        self,
+        intercept: float,
+        terms: Sequence[Term],
+        slopes: Floats,
+        link: str,
+        codes: Sequence[int],
+    ) -> str:
+        """`codes` are those of the other class and of the event, if it has classes."""
+        sql, eta = self.sql, linear_predictor(self.tests, intercept, terms, slopes)
+        if (offset := self.tests.offset()) is not None:
+            eta = Arithmetic(self.layout).add(eta, "+", offset)
+        if not codes:
+            return self._select([links.glm_mean(self.layout, link, eta)])
+        results = [sql.number(0)] * len(self.classes)
+        if self._map:
+            results[codes[1]] = eta
+            return self._select_calibrated(results)
+        mean = self.layout.define(links.glm_mean(self.layout, link, eta), "probability")
+        results = [sql.case([(f"{mean} IS NOT NULL", own)]) for own in results]
+        results[codes[0]], results[codes[1]] = f"({sql.number(1)} - {mean})", mean
+        return self._select_likeliest(results)
+
+    def calibrate(self, mapping: CalibrationMap, policy: Policy | None) -> None:
+        """Have the model that is written next calibrated, and decided by a policy."""
+        self._map, self._policy = mapping, policy
+        self._check_result_names(
+            [f"{self._prefix}{name}" for name in (*self._decisions, UNCALIBRATED)]
+        )
+
+    @property
+    def _decisions(self) -> list[str]:
+        policy = self._policy
+        if policy is None or (policy.cutoff is None and policy.stakes is None):
+            return []
+        return [FLAG, GAIN] if policy.stakes else [FLAG]
+
+    def _select_calibrated(self, outputs: list[Sql], reach: float = math.inf) -> str:
+        assert self._map is not None
+        self._check_classes()
+        name = self._prefix + UNCALIBRATED
+        return self._select_likeliest(
+            links.calibrated(self.layout, self._map, outputs, reach, name)
+        )
 
     def _class(self, code: float) -> Sql:
         return NULL if code < 0 else self.sql.scalar(self.classes[int(code)])
@@ -155,26 +224,58 @@ class Query:
     ) -> str:
         """The prediction is `unless`, or where that is NULL, the first class that none beats."""
         self._check_classes()
-        sql, greatest = self.sql, self.dialect.greatest
+        sql, policy = self.sql, self._policy
 
-        def verdict(standings: list[Sql]) -> Sql:
+        def verdict(chances: list[Sql]) -> Named:
+            standings = dict(enumerate(chances))
             if cutoff is not None:
-                standings = [
-                    f"{s} / {sql.number(c)}" for s, c in zip(standings, cutoff, strict=True)
-                ]
-            branches = []
-            for code, own in enumerate(standings):
-                rivals = standings[code + 1 :]
-                if greatest and len(rivals) > 1:
-                    rivals = [f"{greatest}({', '.join(rivals)})"]
-                ahead = f"{own} + {sql.number(tolerance)}" if tolerance else own
-                tests = [f"{ahead} >= {rival}" for rival in rivals] or [f"{own} IS NOT NULL"]
-                branches.append((chain("AND", tests), self._class(code)))
-            best = sql.case(branches)
-            return best if unless == NULL else f"COALESCE({unless}, {best})"
+                standings = {k: f"{own} / {sql.number(cutoff[k])}" for k, own in standings.items()}
+            first = []
+            if policy and policy.cutoff is not None:
+                first = [(self._reaches(standings.pop(policy.event)), self._class(policy.event))]
+            best = sql.case([*first, *self._unbeaten(standings, tolerance)])
+            named = [(self.prediction, best if unless == NULL else f"COALESCE({unless}, {best})")]
+            return named + (self._decide(chances[policy.event], policy) if policy else [])
 
         named = list(zip(self.probabilities, probabilities, strict=True))
-        return sql.finished(self.layout.select_with_verdict(self.prediction, verdict, named))
+        return sql.finished(self.layout.select_with_verdict(verdict, named))
+
+    def _unbeaten(self, standings: dict[int, Sql], tolerance: float) -> list[tuple[Sql, Sql]]:
+        sql, greatest, branches = self.sql, self.dialect.greatest, []
+        codes = sorted(standings, reverse=self.last_wins_ties)
+        for at, code in enumerate(codes):
+            own, rivals = standings[code], [standings[other] for other in codes[at + 1 :]]
+            if greatest and len(rivals) > 1:
+                rivals = [f"{greatest}({', '.join(rivals)})"]
+            ahead = f"{own} + {sql.number(tolerance)}" if tolerance else own
+            tests = [f"{ahead} >= {rival}" for rival in rivals] or [f"{own} IS NOT NULL"]
+            branches.append((chain("AND", tests), self._class(code)))
+        return branches
+
+    def _reaches(self, chance: Sql) -> Sql:
+        cutoff = self._policy.threshold if self._policy else 0.5
+        return f"{chance} >= {self.sql.number(min(cutoff, 2) * (1 - CUTOFF_ERROR))}"
+
+    def _decide(self, chance: Sql, policy: Policy) -> list[tuple[str, Sql]]:
+        """Write `Policy.flags` and `Stakes.expected_gain`."""
+        sql, compute, stakes = self.sql, Arithmetic(self.layout), policy.stakes
+        yes, no = sql.scalar(True), sql.scalar(False)
+        branches, gain = [(self._reaches(chance), yes), (f"{chance} IS NOT NULL", no)], NULL
+        if stakes:
+            worth = sql.number(math.nan if stakes.benefit is None else stakes.benefit)
+            if stakes.value is not None:
+                value = Columns(self.layout).number(stakes.value, "")
+                value = sql.case([(f"ABS({value}) < {compute.infinity}", value)])
+                worth = self.layout.define(f"COALESCE({value}, {worth})")
+            saved = compute.multiply(f"({chance} * {sql.number(stakes.save_rate)})", worth)
+            gain = self.layout.define(f"({saved} - {sql.number(stakes.cost)})", GAIN)
+            if stakes.value is not None:
+                branches[:0] = [
+                    (f"{value} IS NOT NULL AND {gain} {own} 0", flag)
+                    for own, flag in ((">", yes), ("<=", no))
+                ]
+        found = {FLAG: sql.case(branches), GAIN: gain}
+        return [(self._prefix + name, found[name]) for name in self._decisions]
 
     def _check_classes(self) -> None:
         if len(self.classes) > MOST_CLASSES:

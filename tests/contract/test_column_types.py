@@ -9,7 +9,7 @@ import pytest
 
 import rtree as rt
 from rtree.cli import main
-from tests.contract.learners import LEARNERS, TREE_LEARNERS, scores
+from tests.contract.learners import LEARNERS, scores
 from tests.sql.databases import ENGINES, assert_predicted, scored
 
 # Numbers that came as text, and glm's rows without a prediction, are warned of.
@@ -116,7 +116,7 @@ def test_sql_agrees_with_predict(column, engine):
     rows = rows_of(column)
     for learner in LEARNERS:
         fit, _ = fitted(learner, column)
-        if (column, engine) in REFUSED or learner not in TREE_LEARNERS:
+        if (column, engine) in REFUSED:
             with pytest.raises(rt.RtreeError):
                 rt.to_sql(fit, dialect=engine)
         else:

@@ -90,14 +90,9 @@ def test_a_fit_survives_pickle_and_deepcopy(learner, response):
         assert repr(twin) == repr(fit)
 
 
-@each_task(TREE_LEARNERS)
+@each_task(LEARNERS)
 def test_sql_agrees_with_predict(learner, response):
     assert_sql_agrees(fitted(learner, response), NEW)
-
-
-def test_a_glm_is_refused_as_sql():
-    with pytest.raises(rt.NotExpressibleError):
-        rt.to_sql(rt.glm("y ~ age", "binomial", customers()))
 
 
 @each_task(LEARNERS)

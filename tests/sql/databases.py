@@ -124,6 +124,7 @@ def assert_agrees(fit, frame, engines=ENGINES, **options):
 
 
 def assert_predicted(result, fit, frame, engine=""):
+    result = result.loc[:, ~result.columns.str.match("flag$|expected_gain$|uncalibrated")]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", rt.RtreeWarning)  # unseen levels, numbers as text
         if fit.schema.response.levels:

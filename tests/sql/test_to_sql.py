@@ -205,8 +205,6 @@ def test_what_cannot_be_expressed_is_refused(monkeypatch):
     ]:
         with pytest.raises(rt.NotExpressibleError, match=message):
             rt.to_sql(rt.id3(formula, data=frame))
-    with pytest.raises(rt.NotExpressibleError, match="trees"):
-        rt.to_sql(rt.glm("x ~ g", data=frame))
     monkeypatch.setattr(dialects, "STANDARD", replace(dialects.STANDARD, most_splits=10))
     with pytest.raises(rt.NotExpressibleError, match="limit"):
         rt.to_sql(random_fit(0))

@@ -10,7 +10,7 @@ ADDED: dict[str, dict[str, Any]] = {
     "column": {"held_as": ""},
     "glm_coding": {"matrix": None},
     "glm": {"steps": (), "working_weights": None},
-    "predictor": {"originals": (), "held_as": "", "withholds_levels": False},
+    "predictor": {"originals": (), "held_as": "", "withholds_levels": False, "other_level": None},
     "random_forest": {
         "oob_summary": None,
         "test_summary": None,

@@ -14,7 +14,6 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import (
     ArgumentError,
     DataError,
-    NotExpressibleError,
     UnknownArgumentError,
     warn,
 )
@@ -380,9 +379,7 @@ class GbmFit(EnsembleFit):
         return pd.Series(values[:, self.event], index, name=name)
 
     def _write_sql(self, query: "Query") -> str:
-        if self.schema.offsets:
-            raise NotExpressibleError("to_sql() cannot write a gbm fit that has an offset.")
-        return query.of_ensemble(self.trees, self.combination, False)
+        return query.of_ensemble(self.trees, self.combination, False, self._to_link_factor)
 
     # Describing.
 

@@ -12,7 +12,7 @@ from rtree.base.messages import listing
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Predictor
 from rtree.models.gbm.entry import gbm
-from rtree.models.gbm.fit import GbmFit
+from rtree.models.gbm.fit import VALIDATION, GbmFit
 from rtree.models.gbm.options import TWO_CLASSES, read_distribution
 from rtree.models.train_method import Grid, Method, Prediction, Setting
 from rtree.trees.conditions import LevelSet, split_conditions
@@ -71,6 +71,14 @@ class GradientBoosting(Method):
         fit = self.call(rows, arguments)
         assert isinstance(fit, GbmFit)
         return _with_all_levels(fit, rows)
+
+    def as_tuned(self, fit: GbmFit) -> GbmFit:
+        """The tuned number of trees outranks any best iteration of the fit's own."""
+        if fit.best_n_trees == fit.n_trees:
+            return fit
+        errors = fit.errors.copy()
+        errors[:, VALIDATION] = np.nan
+        return replace(fit, errors=errors, cv_errors=None, cv_scores=None)
 
     def predict(self, fit: GbmFit, x: Floats, setting: Setting | None = None) -> Prediction:
         return _predictions(fit, x, [fit.n_trees if setting is None else setting["n_trees"]])[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress, pairwise, product
 from math import prod
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from rtree.formulas.spelling import spell
 from rtree.formulas.syntax import Node, parse
 from rtree.formulas.terms import Formula
 from rtree.frame.schema import Predictor, node_of
+
+if TYPE_CHECKING:
+    from rtree.sql.design import Part
 
 MAX_COEFFICIENTS = 5_000
 ROWS_PER_BLOCK = 4096
@@ -47,6 +50,10 @@ class Coding(NamedTuple):
             columns = (codes == levels[:, None]).astype(np.float64)
         columns[:, is_missing] = np.nan
         return columns
+
+    def by_level(self, n_levels: int) -> Floats:
+        """Return a factor's ``columns[column, level]``."""
+        return self._replace(position=0).columns(np.arange(n_levels, dtype=np.float64)[None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +119,17 @@ class Design:
                 for position in range(coding.position, coding.position + n_parts):
                     found[position] += range(place.start, place.stop)
         return found
+
+    def parts(self, predictors: Sequence[Predictor]) -> "list[list[Part]]":
+        """Return the terms as SQL is written from them, with each factor's columns by level."""
+        from rtree.sql.design import Part
+
+        def part(coding: Coding) -> Part:
+            n_levels = len(predictors[coding.position].labels)
+            table = coding.by_level(n_levels) if n_levels else None
+            return Part(coding.position, coding.width, table)
+
+        return [list(map(part, term)) for term in self.terms]
 
     def blocks(self, x: Floats) -> Iterator[tuple[slice, Floats]]:
         """Yield spans of rows with their ``matrix[column, row]``, which is never held whole."""

@@ -8,7 +8,13 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_number, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, warn
+from rtree.base.errors import (
+    ArgumentError,
+    DataError,
+    NotExpressibleError,
+    UnknownArgumentError,
+    warn,
+)
 from rtree.base.messages import counted, listing
 from rtree.columns.source import Source
 from rtree.formulas.terms import Term
@@ -27,6 +33,8 @@ from rtree.printing.matrix import Matrix, NamedVector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from rtree.sql.query import Query
 
 ResidualType = Literal["deviance", "pearson", "working", "response"]
 ALIAS_TOLERANCE = 1e-6
@@ -177,6 +185,14 @@ class LinearFit(Fit):
     def probabilities_of_scores(self, scores: Floats) -> Floats:
         other, event = self.class_codes
         return self._by_class(self.family.mean(scores[:, event] - scores[:, other]))
+
+    def _write_sql(self, query: "Query") -> str:
+        if self.has_offset_vector:
+            raise NotExpressibleError(OFFSET_VECTOR)
+        first = int(self.design.intercept)
+        intercept, slopes = float(np.nansum(self.estimates[:first])), self.estimates[first:]
+        terms = self.design.parts(self.schema.predictors)
+        return query.of_linear_model(intercept, terms, slopes, self.family.link, self.class_codes)
 
     def _by_class(self, of_event: Floats) -> Floats:
         probabilities = np.zeros((len(of_event), len(self.classes)))

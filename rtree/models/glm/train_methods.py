@@ -3,17 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.fit import Fit
 from rtree.models.glm.design import INTERCEPT
 from rtree.models.glm.entry import glm
 from rtree.models.glm.outcome import response_of
-from rtree.models.train_method import Method, Prediction, Setting
+from rtree.models.train_method import Method, Setting
 
 
 class Linear(Method):
@@ -27,6 +25,7 @@ class Linear(Method):
 class Generalised(Linear):
     label = "Generalized Linear Model"
     function = staticmethod(glm)
+    last_wins_ties = True  # R parity: a probability of 0.5 gives the second class.
 
     def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> Fit:
         response = response_of(rows)
@@ -40,13 +39,6 @@ class Generalised(Linear):
             training = replace(fit.training, schema=schema)
             return replace(fit, schema=schema, training=training, class_codes=())
         return fit
-
-    def predict(self, fit: Any, x: Floats, setting: Setting | None = None) -> Prediction:
-        prediction = super().predict(fit, x)
-        if prediction.probabilities is not None:
-            # R parity: the second class wins a tie.
-            np.putmask(prediction.values, prediction.probabilities[:, 1] == 0.5, 1)
-        return prediction
 
 
 METHODS = {"glm": Generalised()}

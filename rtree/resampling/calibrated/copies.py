@@ -1,9 +1,11 @@
 """Rows that repeat more than chance allows, as after up-sampling."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.frame.model_frame import ModelFrame
 
 # A class has copies if this many of its distinct rows repeat, and this share of them,
@@ -23,22 +25,27 @@ def row_keys(x: Floats, y: Floats) -> Ints:
     return keys
 
 
-def copied_classes(rows: ModelFrame, keys: Ints) -> Flags:
-    """Say for each class that occurs whether its rows were copied."""
-    flags = []
+class Copies(NamedTuple):
+    # Whether any class has rows that were copied, and whether only rarer classes have.
+    exist: bool
+    even_out_classes: bool
+
+
+def find_copies(rows: ModelFrame, keys: Ints) -> Copies:
+    sizes: dict[bool, list[int]] = {True: [], False: []}
     for code in np.unique(rows.y):
         own = np.flatnonzero(rows.y == code)
-        _, first, counts = np.unique(keys[own], return_index=True, return_counts=True)
-        n_copied = np.count_nonzero(counts > 1)
-        flags.append(
-            n_copied >= max(FEWEST_COPIED, LEAST_SHARE_COPIED * len(first))
-            and n_copied > TIMES_CHANCE * _chance_pairs(rows.x[:, own[first]])
+        counts = np.unique(keys[own], return_counts=True)[1]
+        n_copied, n_pairs = np.count_nonzero(counts > 1), len(counts) ** 2 / 2
+        is_copied = n_copied >= max(FEWEST_COPIED, LEAST_SHARE_COPIED * len(counts)) and (
+            n_copied > TIMES_CHANCE * n_pairs * _chance_of_equal_rows(rows.x[:, own])
         )
-    return np.array(flags)
+        sizes[bool(is_copied)].append(len(counts))
+    exist = bool(sizes[True])
+    return Copies(exist, exist and min(sizes[True]) < max(sizes[False], default=0))
 
 
-def _chance_pairs(x: Floats) -> float:
-    """Return how many pairs of rows would be equal if the columns were independent."""
-    n_rows = x.shape[1]
+def _chance_of_equal_rows(x: Floats) -> float:
+    """Return the chance that two rows are equal, if the columns were independent."""
     counts = (np.unique(values, return_counts=True)[1] for values in x)
-    return n_rows**2 / 2 * float(np.prod([own @ (own - 1.0) / n_rows**2 for own in counts]))
+    return float(np.prod([own @ (own - 1.0) / x.shape[1] ** 2 for own in counts]))

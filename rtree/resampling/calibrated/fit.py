@@ -26,6 +26,8 @@ from rtree.resampling.calibrated.reliability import Reliability
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from rtree.sql.query import Query
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CalibratedFit(WrappingFit):
@@ -93,6 +95,10 @@ class CalibratedFit(WrappingFit):
             return mapped.reshape(outputs.shape)
 
         return score
+
+    def _write_sql(self, query: "Query") -> str:
+        query.calibrate(self.map, self.policy)
+        return self.base._write_sql(query)
 
     # What the base knows.
 

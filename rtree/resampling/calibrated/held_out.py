@@ -16,7 +16,7 @@ from rtree.frame.model_frame import ModelFrame, open_data, replay
 from rtree.metrics.folds import stratified_folds
 from rtree.models.fit import Fit
 from rtree.resampling.balancing import BALANCED
-from rtree.resampling.calibrated.copies import copied_classes, row_keys
+from rtree.resampling.calibrated.copies import find_copies, row_keys
 from rtree.resampling.engine import Resample, run_trials
 
 OUT_OF_BAG, HELD_OUT = "out-of-bag votes", "held-out data"
@@ -58,15 +58,15 @@ def scores_of_training(fit: Fit, seed: int) -> HeldOutScores:
             )
         return HeldOutScores(shares, fit.training_responses, None, OUT_OF_BAG)
     keys, weights = row_keys(rows.x, rows.y), _case_weights(rows)
-    has_copies = copied_classes(rows, keys)
-    if was_balanced(fit) or (has_copies.any() and not has_copies.all()):
+    copies = find_copies(rows, keys)
+    if was_balanced(fit) or copies.even_out_classes:
         raise DataError(
             "The training rows were up- or down-sampled, so they do not show how common each "
             f"class is, and a copy of a row is not held out from it. {OTHER_ROWS}"
         )
-    if shares is not None and not has_copies.any():
+    if shares is not None and not copies.exist:
         return HeldOutScores(shares, rows.y, weights, OUT_OF_BAG)
-    groups = keys if has_copies.any() else np.arange(len(keys))
+    groups = keys if copies.exist else np.arange(len(keys))
     scores, n_folds = _cross_validated(fit, rows, _table(fit), groups, seed)
     return HeldOutScores(scores, rows.y, weights, f"{n_folds}-fold cross-validation")
 
@@ -97,7 +97,9 @@ def _is_mostly_among(rows: ModelFrame, training: ModelFrame, used: Ints) -> bool
     known, new = np.split(keys, [len(training.y)])
     counts = np.bincount(known, minlength=keys.max() + 1)
     by_chance = np.mean(counts[known] > 1)
-    return len(new) >= 10 and bool(np.mean(counts[new] > 0) > (1 + by_chance) / 2)
+    return bool(
+        len(new) >= 20 and by_chance < 0.8 and np.mean(counts[new] > 0) > (2 + by_chance) / 3
+    )
 
 
 def _cross_validated(

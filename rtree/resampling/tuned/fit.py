@@ -23,11 +23,19 @@ from rtree.models.wrapping_fit import WrappingFit
 from rtree.printing import tuning as text
 from rtree.resampling.tuned.confusion import ResampledConfusion
 from rtree.resampling.tuned.control import trainControl
-from rtree.resampling.tuned.inputs import STEPS, Preprocessing, expand
+from rtree.resampling.tuned.inputs import (
+    STEPS,
+    Preprocessing,
+    decimals_of,
+    expand,
+    levels_told_apart,
+)
 from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOut, Scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from rtree.sql.query import Query
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -160,11 +168,28 @@ class TrainFit(WrappingFit):
         self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
     ) -> Floats:
         if self.has_link:
-            return self.finalModel.class_scores(self._final_columns(x), None, n_jobs)
+            return self.tuned_model.class_scores(self._final_columns(x), None, n_jobs)
         return self.outputs(x, n_jobs)
 
     def probabilities_of_scores(self, scores: Floats) -> Floats:
         return self.finalModel.probabilities_of_scores(scores)
+
+    def _write_sql(self, query: "Query") -> str:
+        from rtree.sql.design import DerivedTests, products
+
+        design, steps, columns = self.design, self.preprocessing, None
+        if design is not None:
+            parts = zip(design.terms, design.parts(self.schema.predictors), strict=True)
+            columns = [(own, decimals_of(term)) for term, of in parts for own in products(of)]
+        if design is not None or steps:
+            table = np.column_stack([steps.centres, steps.scales, steps.fills]) if steps else None
+            query.tests = DerivedTests(self.finalModel.schema, query.tests, columns, table)
+        query.last_wins_ties = self._method.last_wins_ties
+        return self.tuned_model._write_sql(query)
+
+    @cached_property
+    def tuned_model(self) -> Fit:
+        return self._method.as_tuned(self.finalModel)
 
     def _final_columns(self, x: Floats) -> Floats:
         x = expand(self.design, x)
@@ -264,9 +289,7 @@ class TrainFit(WrappingFit):
     def without_rows(self) -> Self:
         bare = self.without_training()
         final, design, scores = bare.finalModel.without_rows(), self.design, self.scores
-        predictors, used = self.schema.predictors, self.variables_used
-        # A dummy tells its level from every other, so a factor that is read keeps them all.
-        kept = {at: np.ones(len(predictors[at].levels), bool) for at in used.tolist()}
+        predictors, used, pooled = self.schema.predictors, self.variables_used, []
         if design is None:
             pairs = zip(predictors, final.schema.predictors, strict=True)
             kept = {
@@ -275,14 +298,14 @@ class TrainFit(WrappingFit):
                 if own.levels
             }
         else:
-            unread = [
-                self._columns.get(at, [])
-                for at, own in enumerate(predictors)
-                if own.levels and at not in kept
-            ]
+            kept = levels_told_apart(design, predictors, final.variables_used)
+            pooled = [at for at, own in kept.items() if not own.all()]
+            unread = set(range(len(design.column_names))) - set(final.variables_used.tolist())
             names = list(design.column_names)
-            for column in {column for columns in unread for column in columns}:
-                names[column] = f"<withheld column {column + 1}>"
+            for at, own in enumerate(predictors):
+                if own.levels and (at in pooled or at not in kept):
+                    for column in unread.intersection(self._columns.get(at, [])):
+                        names[column] = f"<withheld column {column + 1}>"
             design = replace(design, column_names=tuple(names))
             renamed = tuple(
                 map(lambda own, name: own._replace(name=name), final.schema.predictors, names)
@@ -291,7 +314,7 @@ class TrainFit(WrappingFit):
         if scores and scores.holds_single_rows:
             scores = scores._replace(by_resample=None)
         return replace(
-            bare.with_saved_schema(withhold_levels(self.schema, used, kept)),
+            bare.with_saved_schema(withhold_levels(self.schema, used, kept, pooled)),
             finalModel=final,
             design=design,
             scores=scores,

@@ -1,13 +1,13 @@
 """From the user's rows to the columns that the learner sees: dummies, balancing, preprocessing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rtree.base.arguments import check_choice
-from rtree.base.arrays import Flags, Floats
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, FormulaError, warn
 from rtree.base.messages import listing
 from rtree.formulas.syntax import Name
@@ -15,7 +15,7 @@ from rtree.formulas.terms import Formula, is_formula
 from rtree.frame.model_frame import ModelFrame, linear_model_frame, model_frame_xy
 from rtree.frame.schema import Predictor, Schema, node_of
 from rtree.frame.unused_levels import drop_unused_levels
-from rtree.models.glm.design import Design
+from rtree.models.glm.design import Coding, Design
 from rtree.models.glm.outcome import response_of
 from rtree.rcompat.sums import r_mean, r_var
 from rtree.resampling.balancing import balanced_rows
@@ -91,10 +91,33 @@ def expand(design: Design | None, x: Floats) -> Floats:
     for span, block in design.blocks(x):
         matrix[:, span] = block
     for term, columns in zip(design.terms, design.term_columns, strict=True):
-        if all(coding.style == "contrasts" for coding in term):
-            # Levels that are equal on paper must not be split on their rounding errors.
-            matrix[columns] = matrix[columns].round(CONTRAST_DECIMALS)
+        if decimals := decimals_of(term):
+            matrix[columns] = matrix[columns].round(decimals)
     return matrix
+
+
+def decimals_of(term: tuple[Coding, ...]) -> int | None:
+    """Levels that are equal on paper must not be split on their rounding errors."""
+    return CONTRAST_DECIMALS if all(coding.style == "contrasts" for coding in term) else None
+
+
+def levels_told_apart(
+    design: Design, predictors: tuple[Predictor, ...], used: Ints
+) -> dict[int, Flags]:
+    """For each factor in the `used` columns, flag all levels but those that are 0 in every one."""
+    values: dict[int, list[Floats]] = defaultdict(list)
+    for term, place in zip(design.terms, design.term_columns, strict=True):
+        own = used[(used >= place.start) & (used < place.stop)] - place.start
+        choices = np.unravel_index(own, [coding.width for coding in term], order="F")
+        for coding, chosen in zip(term, choices, strict=True):
+            if len(own) and (n_levels := len(predictors[coding.position].levels)):
+                values[coding.position].append(coding.by_level(n_levels)[chosen])
+    flags = {}
+    for at, columns in values.items():
+        is_named = np.concatenate(columns).any(axis=0)
+        # The only such level is told apart too.
+        flags[at] = is_named | (np.count_nonzero(~is_named) < 2)
+    return flags
 
 
 def learner_rows(rows: ModelFrame, design: Design | None) -> ModelFrame:
