@@ -32,8 +32,10 @@ from .frame.na_actions import na_omit as na_omit
 from .frame.na_actions import na_roughfix as na_roughfix
 from .frame.na_actions import na_rpart as na_rpart
 from .inspection.drift import drift as drift
+from .inspection.explanation import Explanation as Explanation
 from .inspection.margins import margin as margin
 from .inspection.partial_dependence import partialPlot as partialPlot
+from .inspection.shapley import explain as explain
 from .inspection.variable_importance import importance as importance
 from .inspection.variable_importance import variable_importance as variable_importance
 from .inspection.variable_importance import varImpPlot as varImpPlot

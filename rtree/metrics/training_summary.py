@@ -92,8 +92,7 @@ class ColumnSummary(NamedTuple):
             return cls(predictor, histogram)
         commonest = np.unique(known, return_counts=True)[1].max() / len(known)
         facts = np.round([logs.mean(), logs.std(), np.mean(known < 0), commonest], 2).tolist()
-        is_binary = commonest < 1 and bool(np.all((known == 0) | (known == 1)))
-        return cls(predictor, histogram, *facts)._replace(is_binary=bool(is_binary))
+        return cls(predictor, histogram, *facts)._replace(is_binary=is_binary(known))
 
     def knowing_only(self, labels: tuple[str, ...]) -> Self:
         """Withhold every other level, and pool its count."""
@@ -132,6 +131,7 @@ class TrainingSummary(NamedTuple):
     scores: ScoreSummary | None = None
     # The share of rows that were dropped for missing values, in columns that are not known.
     share_dropped: float = 0.0
+    event: int | None = None  # the fit's `default_event`
 
     @classmethod
     def of(cls, schema: Schema, x: Floats, scores: ScoreSummary | None, n_dropped: int = 0) -> Self:
@@ -157,6 +157,13 @@ class TrainingSummary(NamedTuple):
         if self.scores:
             self.scores.histogram.validate()
         require(0 <= self.share_dropped <= 1, "the share of dropped rows is out of range")
+
+
+def is_binary(values: Floats) -> bool:
+    """Say whether the numbers are 0 and 1, with enough ones to tell."""
+    n_zeros, n_ones = np.count_nonzero(values == 0), np.count_nonzero(values == 1)
+    is_all = n_zeros + n_ones == np.count_nonzero(np.isfinite(values))
+    return bool(is_all and n_zeros and n_ones >= FEWEST_IN_BIN)
 
 
 def one_score(outputs: Floats) -> Floats:

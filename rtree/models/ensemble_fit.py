@@ -17,14 +17,16 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
 from rtree.metrics.training_summary import ScoreSummary
+from rtree.models.attribution import Attribution, Question, ask_for_rows, outcome_name
 from rtree.models.fit import Fit
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.single_tree import TreeFit
-from rtree.trees.combination import Combination, Vote, vote_shares, winners
+from rtree.trees.combination import Combination, LinkedSum, Vote, vote_shares, winners
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.levels_used import levels_used
 from rtree.trees.partial_dependence import totals_over_grid
 from rtree.trees.routing import find_nodes
+from rtree.trees.shapley import TreeGame
 from rtree.trees.tally import tally
 
 if TYPE_CHECKING:
@@ -152,6 +154,40 @@ class EnsembleFit(Fit):
             return combination.output(totals)
 
         return score
+
+    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+        trees, combination, event = self.trees, self.combination, question.event
+        if isinstance(combination, LinkedSum):
+            column = event if combination.n_columns > 1 else 0
+            is_own = np.arange(len(trees)) % combination.n_columns == column
+            start, factors = combination.baseline[column], combination.weights * is_own
+        else:
+            start, factors = 0.0, combination.weights / combination.weights.sum()
+            if not isinstance(combination, Vote):
+                start, factors = combination.intercept, combination.slope * factors
+        predicted = np.where(trees.packed.is_leaf, trees.packed.leaf_values, 0)
+        if isinstance(combination, Vote):
+            predicted = (predicted == event) & trees.packed.is_leaf
+        predicted = predicted * np.repeat(factors, np.diff(trees.bounds[:, 0]))
+        game = TreeGame.of(trees, predicted, self._node_weights(question), question.players)
+        values = game.shapley_values(x, question.n_jobs)
+        if self.imported:
+            values[:, np.isnan(x).any(axis=0)] = np.nan
+        name = self.response.name
+        scale = f"probability of {outcome_name(self.response, event)}" if self.classes else name
+        return Attribution(values, float(start + game.baseline), scale)
+
+    def _node_weights(self, question: Question) -> Any:
+        trees, x = self.trees, question.background
+        if x is None and trees.node_weights is not None:
+            return trees.node_weights
+        if x is None and self.training is None:
+            ask_for_rows("the number of rows at each node")
+        x = self.training_rows(None, "This").x if x is None else x
+        no_response = np.zeros(x.shape[1])
+        return np.concatenate(
+            [tally(tree, find_nodes(tree, x), no_response, None, 0).n for tree in trees]
+        )
 
     def _write_sql(self, query: "Query") -> str:
         return query.of_ensemble(self.trees, self.combination, self.imported)

@@ -23,6 +23,7 @@ from rtree.frame.withheld_levels import restore_levels
 from rtree.metrics.calibration_map import softmax
 from rtree.metrics.policy import Policy
 from rtree.metrics.training_summary import ScoreSummary, TrainingSummary, sampled_rows
+from rtree.models.attribution import Attribution, Question
 from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
 from rtree.trees.combination import vote_shares
@@ -106,6 +107,10 @@ class Fit(ABC):
         """How much each predictor matters, by the learner's own measure, largest first."""
 
     @abstractmethod
+    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+        """Divide the predictions of coded rows among players: see `rtree.explain`."""
+
+    @abstractmethod
     def summary(self) -> Any:
         """Describe the fit at length."""
 
@@ -169,6 +174,28 @@ class Fit(ABC):
     def policy(self) -> Policy | None:
         """The event, cutoff and stakes that a deployed classifier acts by, if it has any."""
         return None
+
+    @property
+    def default_event(self) -> int | None:
+        """The class of interest: the fit's own `positive`, or else as `Response.event` has it.
+
+        None for a regression, or if that takes counts of the classes which the fit lacks.
+        """
+        if not self.schema.response or not self.classes:
+            return None
+        if (positive := self.arguments.get("positive")) is not None:
+            return self.response.code(positive)
+        if self.kept_summary and self.kept_summary.event in range(len(self.classes)):
+            return self.kept_summary.event
+        if (counts := self._class_sizes()) is not None:
+            return self.response.event(counts)
+        rising = np.arange(1, len(self.classes) + 1)
+        event = self.response.event(rising)
+        return event if event == self.response.event(rising[::-1]) else None  # by its name
+
+    def _class_sizes(self) -> Floats | Ints | None:
+        y = self.training_responses
+        return None if y is None else np.bincount(y.astype(np.intp), minlength=len(self.classes))
 
     @property
     def has_link(self) -> bool:
@@ -336,7 +363,8 @@ class Fit(ABC):
                     seen = whole[:, rows.rows]
                     if np.all((seen == x) | np.isnan(seen)):
                         x, n_dropped = whole, 0
-        return TrainingSummary.of(self.schema, x, self.score_summary(), n_dropped)
+        summary = TrainingSummary.of(self.schema, x, self.score_summary(), n_dropped)
+        return summary._replace(event=self.default_event)
 
     @property
     def summary_without_scores(self) -> TrainingSummary | None:

@@ -14,6 +14,7 @@ from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
+from rtree.models.attribution import Attribution, Question, outcome_name
 from rtree.models.fit import Fit, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.survival import SURVIVAL_TYPES, median_times, survival_at, time_name
@@ -26,13 +27,16 @@ from rtree.pruning.cross_validation import PathErrors, cross_validate_path
 from rtree.pruning.holdout import HeldOut, post_pruning, pre_pruning
 from rtree.rcompat.random import permutation, resolve_seed
 from rtree.trees.collapse import Collapsed, collapse
+from rtree.trees.ensemble import Ensemble
 from rtree.trees.levels_used import levels_used
 from rtree.trees.outcomes import Placement
 from rtree.trees.rounding import digits_needed, rounded_tree
 from rtree.trees.routing import find_nodes
+from rtree.trees.shapley import TreeGame
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import LINEAR, Tree
 from rtree.trees.survival import Curve, RiskTable
+from rtree.trees.tally import tally
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -187,6 +191,26 @@ class TreeFit(Fit):
         statistics = self.statistics
         per_node = statistics.probabilities if self.classes else statistics.value[:, None]
         return Placement.of(self.tree, statistics, x).blend(per_node)
+
+    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+        tree, statistics, players = self.tree, self.statistics, question.players
+        weights, predicted, scale = statistics.weight, statistics.value, self._value_name()
+        if question.background is not None:
+            _, ends, shares, _ = Placement.of(tree, statistics, question.background)
+            weights = tally(tree, ends, np.zeros(len(ends)), None, 0, shares=shares).n
+        if self.classes:
+            predicted = statistics.probabilities[:, question.event]
+            scale = f"probability of {outcome_name(self.response, question.event)}"
+        game = TreeGame.of(Ensemble.of_tree(tree, statistics.weight), predicted, weights, players)
+        values, of_sums = np.split(game.shapley_values(x, question.n_jobs), [question.n_players])
+        for split, own in zip(tree.nodes[tree.nodes["kind"] == LINEAR], of_sums, strict=True):
+            terms = tree.terms[split["start"] : split["start"] + split["variable"]]
+            for variable, share in zip(terms["variable"], self._term_shares(terms), strict=True):
+                values[players[variable]] += share * own
+        return Attribution(values, game.baseline, scale)
+
+    def _class_sizes(self) -> Floats:
+        return self.statistics.class_weights[0]
 
     def _write_sql(self, query: "Query") -> str:
         return query.of_tree(self.tree, self.statistics)

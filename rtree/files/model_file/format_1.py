@@ -9,7 +9,7 @@ ADDED: dict[str, dict[str, Any]] = {
     "ensemble": {"node_weights": None},
     "column": {"held_as": ""},
     "glm_coding": {"matrix": None},
-    "glm": {"steps": (), "working_weights": None},
+    "glm": {"steps": (), "working_weights": None, "margin_means": None},
     "predictor": {"originals": (), "held_as": "", "withholds_levels": False, "other_level": None},
     "random_forest": {
         "oob_summary": None,

@@ -225,6 +225,10 @@ class ForestFit(EnsembleFit):
     def training_responses(self) -> Floats | None:
         return self.observed
 
+    def _class_sizes(self) -> Floats | Ints | None:
+        summary = self.oob_summary
+        return super()._class_sizes() if summary is None else summary.confusion.sum(axis=1)
+
     @property
     def out_of_bag_votes(self) -> Floats | None:
         return None if self.oob is None or not self.classes else self._own_scores()[0]

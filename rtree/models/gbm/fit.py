@@ -21,6 +21,7 @@ from rtree.frame.schema import Response, Unseen
 from rtree.growing.gradient_boosting.grow import add_trees
 from rtree.growing.gradient_boosting.losses import ADABOOST, DISTRIBUTIONS, MULTINOMIAL, POISSON
 from rtree.growing.gradient_boosting.plan import Plan
+from rtree.models.attribution import Attribution, Question
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit, ranked
 from rtree.models.gbm import dependence, members
@@ -317,6 +318,16 @@ class GbmFit(EnsembleFit):
         links = self.links(x, [self.best_n_trees], n_jobs)[0]
         links = self._to_link_factor * (links if offset is None else links + offset[:, None])
         return links if self.plan.n_columns > 1 else np.hstack([np.zeros_like(links), links])
+
+    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+        found, event, offset = super().shapley_values(x, question), question.event, question.offset
+        if self.plan.distribution not in TWO_CLASSES:
+            return found._replace(scale=self.link_name(event), offset=offset)
+        # `combination` gives the second class's log-odds.
+        per_unit = abs(self._to_link_factor)
+        found = found._replace(offset=None if offset is None else self._to_link_factor * offset)
+        found = found.times((1 if event else -1) / per_unit)
+        return found._replace(scale=replace(self, event=event).link_name(), score_per_unit=per_unit)
 
     @property
     def held_out_outputs(self) -> Floats | None:

@@ -138,10 +138,7 @@ class Design:
             matrix = np.empty((len(self.column_names), len(span)))
             matrix[: self.intercept] = 1
             for term, place in zip(self.terms, self.term_columns, strict=True):
-                columns = term[0].columns(x[:, rows])
-                for coding in term[1:]:
-                    columns = (coding.columns(x[:, rows])[:, None] * columns).reshape(-1, len(span))
-                matrix[place] = columns
+                matrix[place] = term_matrix(term, x[:, rows])
             yield rows, matrix
 
     def times(self, x: Floats, coefficients: Floats) -> Floats:
@@ -153,6 +150,14 @@ class Design:
             for column in compress(matrix * coefficients[:, None], known):
                 total[rows] += column
         return total
+
+
+def term_matrix(term: tuple[Coding, ...], x: Floats) -> Floats:
+    """Return the products of a term's codings, as ``matrix[column, row]``."""
+    columns = term[0].columns(x)
+    for coding in term[1:]:
+        columns = (coding.columns(x)[:, None] * columns).reshape(-1, x.shape[1])
+    return columns
 
 
 def _named_contrasts(contrasts: object, predictors: tuple[Predictor, ...]) -> dict[str, Contrast]:

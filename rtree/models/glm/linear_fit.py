@@ -1,6 +1,7 @@
 """What the fits of `lm` and `glm` share."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -22,7 +23,9 @@ from rtree.formulas.update import expand_dot
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.rows import read_numbers, read_subset
 from rtree.frame.schema import node_of
+from rtree.models.attribution import Attribution, Question
 from rtree.models.fit import Fit, ranked
+from rtree.models.glm import shapley
 from rtree.models.glm.design import Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.influence import Influence
@@ -75,6 +78,8 @@ class LinearFit(Fit):
     steps: tuple[tuple[str, int, float, float], ...] = ()
     # Each row's weight in a glm's last iteration. A loaded fit has none.
     working_weights: Floats | None = None
+    # The means of `shapley.margins_of` the design. Filled in when the training rows go.
+    margin_means: dict[str, Floats] | None = None
 
     is_lm: ClassVar[bool] = False
 
@@ -182,6 +187,51 @@ class LinearFit(Fit):
             links[:, other], links[:, event] = 0, eta if offset is None else eta + offset
         return links
 
+    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+        design, means, event = self.design, self._means(question.background), question.event
+        if self.class_codes and event not in self.class_codes:
+            raise ArgumentError(f"The model was fitted on no row of {self.classes[event]!r}.")
+        if self.has_offset_vector:
+            warn("The fit's offset was a vector, so the explanation is of the link without it.")
+        self._warn_if_not_estimable(x)
+        with np.errstate(all="ignore"):
+            values, baseline = shapley.shapley_values(
+                design, self.estimates, means, question.players, x
+            )
+            values[:, np.isnan(design.times(x, self.estimates))] = np.nan
+        found = Attribution(values, baseline, self._link_scale(), question.offset)
+        if not self.class_codes:
+            return found
+        if event != self.class_codes[1]:
+            other = replace(self, class_codes=self.class_codes[::-1])
+            is_symmetric = self.family.link in ("logit", "probit", "cauchit")
+            scale = other._link_scale() if is_symmetric else f"minus the {found.scale}"
+            found = found.times(-1)._replace(scale=scale)
+        return found._replace(score_per_unit=1.0)
+
+    def _means(self, background: Floats | None) -> dict[str, Floats]:
+        """Return the mean columns of the terms and their margins, as far as they are known."""
+        design = self.design
+        keys = list(map(shapley.key_of, design.terms))
+        if background is not None:
+            complete = background[:, np.isfinite(background).all(axis=0)]
+            if not complete.shape[1]:
+                raise DataError("Every row of data has a missing value or an unseen level.")
+            terms = dict(zip(keys, design.terms, strict=True)) | shapley.margins_of(design)
+            return shapley.mean_columns(terms, complete)
+        own = slice(int(design.intercept), None)
+        are_blank = not self.column_means[own].any() and np.all(self.column_spreads == 1)
+        if are_blank and self._margin_means is None:  # as from R, with model = FALSE
+            return {}
+        means = (self.column_means[place] for place in design.term_columns)
+        return dict(zip(keys, means, strict=True)) | (self._margin_means or {})
+
+    @cached_property
+    def _margin_means(self) -> dict[str, Floats] | None:
+        if self.training is None:
+            return self.margin_means
+        return shapley.mean_columns(shapley.margins_of(self.design), self.training.x)
+
     def probabilities_of_scores(self, scores: Floats) -> Floats:
         other, event = self.class_codes
         return self._by_class(self.family.mean(scores[:, event] - scores[:, other]))
@@ -287,7 +337,8 @@ class LinearFit(Fit):
         return fit
 
     def without_training(self) -> Self:
-        return replace(super().without_training(), working_weights=None)
+        bare = super().without_training()
+        return replace(bare, working_weights=None, margin_means=self._margin_means)
 
     def linear_predictor(self, rows: ModelFrame) -> Floats:
         eta = self.design.times(rows.x, self.estimates)

@@ -1,5 +1,7 @@
 """A fit of `glm` in a model file: its records, and the checks on loading it."""
 
+from math import prod
+
 import numpy as np
 
 from rtree.base.integrity import require, require_shapes
@@ -7,6 +9,7 @@ from rtree.frame.schema import Predictor
 from rtree.models.glm.design import Coding, Design
 from rtree.models.glm.families import Family
 from rtree.models.glm.linear_fit import LinearFit
+from rtree.models.glm.shapley import margins_of
 
 RECORDS: dict[str, type] = {"glm_family": Family, "glm_design": Design, "glm_coding": Coding}
 
@@ -38,6 +41,10 @@ def validate(fit: LinearFit) -> None:
     validate_design(fit.design, fit.schema.predictors)
     width = len(fit.design.column_names)
     require_shapes(fit, estimates=(width,), column_means=(width,), column_spreads=(width,))
+    margins = margins_of(fit.design) if fit.margin_means else {}
+    for key, means in (fit.margin_means or {}).items():
+        n_columns = prod(coding.width for coding in margins.get(key, ()))
+        require(key in margins and means.shape == (n_columns,), "a margin's means are wrong")
     rank = int(np.count_nonzero(~np.isnan(fit.estimates)))
     require_shapes(fit, inverse_triangle=(rank, rank), aliases=(rank, width - rank))
     n_classes = len(fit.response.levels)

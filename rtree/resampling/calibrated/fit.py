@@ -15,6 +15,7 @@ from rtree.frame.schema import Unseen
 from rtree.metrics.calibration_map import CalibrationMap
 from rtree.metrics.policy import Policy
 from rtree.metrics.training_summary import ScoreSummary
+from rtree.models.attribution import Attribution, Question
 from rtree.models.fit import Fit, Importance
 from rtree.models.given_arguments import Arguments
 from rtree.models.predictions import check_type
@@ -22,6 +23,7 @@ from rtree.models.train_method import Prediction
 from rtree.models.wrapping_fit import WrappingFit
 from rtree.printing.tables import Printout
 from rtree.resampling.calibrated.reliability import Reliability
+from rtree.resampling.calibrated.shapley import calibrated_values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -83,6 +85,14 @@ class CalibratedFit(WrappingFit):
     ) -> Floats:
         scores = self.base.class_scores(x, offset, n_jobs)
         return self.map.links(scores) if self.has_link else self.map.probabilities(scores)
+
+    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+        return calibrated_values(self.base, self.map, x, question)
+
+    @property
+    def default_event(self) -> int:
+        named = None if self.policy else self.base.arguments.get("positive")
+        return self.event if named is None else self.response.code(named)
 
     def grid_scorer(self, variable: int, grid: Floats) -> Callable[[Floats], Floats]:
         if self.has_link:

@@ -14,6 +14,7 @@ from rtree.base.messages import counted
 from rtree.formulas.syntax import names_in
 from rtree.frame.schema import Unseen, node_of
 from rtree.frame.withheld_levels import withhold_levels
+from rtree.models.attribution import Attribution, Question
 from rtree.models.fit import Fit, ranked
 from rtree.models.glm.design import Design
 from rtree.models.predictions import check_type
@@ -190,6 +191,26 @@ class TrainFit(WrappingFit):
     @cached_property
     def tuned_model(self) -> Fit:
         return self._method.as_tuned(self.finalModel)
+
+    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+        """A factor's dummies are one player. So is an interaction, which its variables share."""
+        players, n_players = question.players.tolist(), question.n_players
+        owners: list[frozenset[int]] = [frozenset()] * len(self.finalModel.schema.names)
+        for at, columns in self._columns.items():
+            for column in columns:
+                owners[column] |= {players[at]}
+        groups = {group: at for at, group in enumerate(dict.fromkeys(owners))}
+        background = question.background
+        inner = question._replace(
+            players=np.array([groups[own] for own in owners]),
+            background=None if background is None else self._final_columns(background),
+        )
+        found = self.tuned_model.shapley_values(self._final_columns(x), inner)
+        values = np.zeros((n_players, x.shape[1]))
+        for group, own in zip(groups, found.values, strict=True):
+            values[list(group)] += own / len(group)
+        values[:, np.isnan(found.values[0])] = np.nan
+        return found._replace(values=values)
 
     def _final_columns(self, x: Floats) -> Floats:
         x = expand(self.design, x)

@@ -1,0 +1,271 @@
+"""Exact Shapley values of a sum of trees.
+
+A split belongs to a player. A coalition's worth is the prediction when a row follows the splits of
+its players, and is shared among the children of any other split by their weight. Where a surrogate
+places a row, the split belongs to the surrogate's player.
+"""
+
+import math
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from rtree.base.arrays import Floats, Ints, Record, Records
+from rtree.base.jit import inlined, kernel, subroutine
+from rtree.base.threads import ordered_map, progress, spans, thread_count
+from rtree.trees.ensemble import Ensemble, member
+from rtree.trees.routing import branch_for_value, tested_value
+from rtree.trees.shapley_walk import BLOCK, GAME_NODE, Walk, credit_splits
+from rtree.trees.structure import AT_MOST, BELOW, LEAF, LINEAR, STOP, UNKNOWN, Tree
+
+# A task's rows share the table of a small tree, and should stay in the second-level cache.
+MOST_ROWS_PER_TASK = 4096
+# Of rows × splits × points. A call must stay short for Ctrl-C.
+MOST_STEPS_PER_CALL = 2**27
+FEWEST_STEPS_FOR_THREADS = 2**20
+MOST_SPLITS_TABULATED = 11
+SPLITS, DEPTH, POINTS = range(3)
+
+
+class TreeGame(NamedTuple):
+    """Trees, with what each node is worth and whose split it is."""
+
+    packed: Tree
+    bounds: Ints
+    nodes: Records  # of GAME_NODE
+    sizes: Ints  # [tree, SPLITS or DEPTH or POINTS]
+    players: Ints  # by variable
+    n_players: int
+    baseline: float  # the worth of the empty coalition
+
+    @classmethod
+    def of(cls, trees: Ensemble, values: Floats, weights: Floats, players: Ints) -> Self:
+        """`values` and `weights` are by node, and `players` by variable, counted from 0.
+
+        Each linear split is a further player, after those. A row is spread by the trees' own
+        `node_weights`.
+        """
+        packed, players = trees.expanded().packed, players.astype(np.int64)
+        kinds, n_named = packed.nodes["kind"], int(players.max(initial=0)) + 1
+        is_linear, is_single = kinds == LINEAR, (kinds != LINEAR) & (kinds != LEAF)
+        nodes, n_players = np.zeros(len(kinds), GAME_NODE), n_named + int(is_linear.sum())
+        nodes["value"] = values
+        nodes["player"][is_single] = players[packed.nodes["variable"][is_single]]
+        nodes["player"][is_linear] = np.arange(n_named, n_players)
+        own_weights = weights if trees.node_weights is None else trees.node_weights
+        both = np.array([weights, own_weights], np.float64)
+        sizes = np.zeros((len(trees), 3), np.int64)
+        baseline = _describe(packed, trees.bounds, both, n_players, nodes, sizes)
+        return cls(packed, trees.bounds, nodes, sizes, players, n_players, float(baseline))
+
+    def shapley_values(self, x: Floats, n_jobs: int | None = None) -> Floats:
+        """Return ``values[player, row]``."""
+        n_rows, threads = x.shape[1], thread_count(n_jobs)
+        values = np.zeros((self.n_players, n_rows))
+        steps = np.cumsum(self.sizes[:, SPLITS] * self.sizes[:, POINTS])
+        if not n_rows or not steps.any():
+            return values
+        threads = threads if n_rows * steps[-1] >= FEWEST_STEPS_FOR_THREADS else 1
+        is_small = self.sizes[:, SPLITS].max() <= MOST_SPLITS_TABULATED
+        most = MOST_ROWS_PER_TASK if is_small else MOST_STEPS_PER_CALL // steps[-1]
+        most = min(max(most, BLOCK), MOST_ROWS_PER_TASK, math.ceil(n_rows / threads))
+        size = BLOCK * math.ceil(most / BLOCK)
+        calls = np.flatnonzero(np.diff(steps * size // MOST_STEPS_PER_CALL, prepend=-1)).tolist()
+        n_splits, depth, n_points = self.sizes.max(axis=0).tolist()
+        rules = _quadrature_rules(n_points)
+
+        def add(task: tuple[range, int, int]) -> int:
+            rows, first, stop = task
+            own = slice(rows.start, rows.stop)
+            block = np.zeros((len(x), BLOCK * math.ceil(len(rows) / BLOCK)))
+            totals = np.zeros((self.n_players, block.shape[1]))
+            block[:, : len(rows)], totals[:, : len(rows)] = x[:, own], values[:, own]
+            walk = Walk.of_size(n_splits, self.n_players, depth, n_points)
+            _add_trees(self, first, stop, rules, walk, block, totals)
+            values[:, own] = totals[:, : len(rows)]
+            return len(rows) * (stop - first)
+
+        with progress(n_rows * len(steps), "row × tree") as advance:
+            for first, stop in zip(calls, [*calls[1:], len(steps)], strict=True):
+                tasks = ((rows, first, stop) for rows in spans(n_rows, size))
+                for done in ordered_map(add, tasks, threads):
+                    advance(done)
+        return values
+
+
+@cache
+def _quadrature_rules(most_points: int) -> Floats:
+    """Return the `rule` of n points on (0, 1) as ``rules[n, :n]``."""
+    rules = np.zeros((most_points + 1, most_points, 2))
+    for n in range(1, most_points + 1):
+        places, weights = np.polynomial.legendre.leggauss(n)
+        t = (places + 1) / 2
+        rules[n, :n] = np.column_stack([t, weights / 2 / (t * (1 - t))])
+    return rules
+
+
+@kernel
+def _describe(
+    packed: Tree, bounds: Ints, weights: Floats, n_players: int, game: Records, sizes: Ints
+) -> float:
+    """Fill in the shares and `sizes`, and return the sum of the trees' means."""
+    parents, counts = np.empty(len(game), np.int32), np.empty((len(game), 2), np.int32)
+    reach, baseline = np.empty(len(game)), 0.0
+    for k in range(len(sizes)):
+        root, has_surrogates = bounds[k, 0], bounds[k + 1, 3] > bounds[k, 3]
+        parents[root], reach[root], game[root]["share"] = -1, 1.0, 1.0
+        counts[root, 0] = counts[root, 1] = 0  # of the splits above a node, and of their players
+        is_idle = True  # as is a tree for another class
+        for node in range(root, bounds[k + 1, 0]):
+            is_idle &= game[node]["value"] == 0
+        for node in range(root, root if is_idle else bounds[k + 1, 0]):
+            split, own = packed.nodes[node], game[node]
+            if split["kind"] == LEAF:
+                baseline += reach[node] * own["value"]
+                continue
+            above = parents[node]
+            while above >= 0 and game[above]["player"] != own["player"]:
+                above = parents[above]
+            depth = counts[node, 0] + 1
+            n_met = min(counts[node, 1] + (above < 0 or has_surrogates), n_players)
+            own["split"] = sizes[k, SPLITS]
+            sizes[k, SPLITS] += 1
+            sizes[k, DEPTH] = max(sizes[k, DEPTH], depth)
+            sizes[k, POINTS] = max(sizes[k, POINTS], (n_met + 1) // 2)
+            first = root + split["first_child"]
+            _set_shares(split, node, first, weights, game)
+            baseline += reach[node] * own["stop_share"] * own["value"]
+            for child in range(first, first + split["n_children"]):
+                parents[child], counts[child, 0], counts[child, 1] = node, depth, n_met
+                reach[child] = reach[node] * game[child]["share"]
+    return baseline
+
+
+@inlined
+def _set_shares(split: Record, node: int, first: int, weights: Floats, game: Records) -> None:
+    n_children = int(split["n_children"])
+    passed = spread = 0.0
+    for child in range(first, first + n_children):
+        passed += weights[0, child]
+        spread += weights[1, child]
+    total = max(passed, weights[0, node]) if split["fallback"] == STOP else passed
+    game[node]["stop_share"] = (total - passed) / total if total > 0 else 0.0
+    for child in range(first, first + n_children):
+        game[child]["share"] = weights[0, child] / total if total > 0 else 1 / n_children
+        game[child]["spread_share"] = weights[1, child] / spread if spread > 0 else 0.0
+
+
+@kernel
+def _add_trees(
+    game: TreeGame, first: int, stop: int, rules: Floats, walk: Walk, x: Floats, totals: Floats
+) -> None:
+    """Add each split's credit to its player, in the same order with a table as without."""
+    n_rows = x.shape[1]
+    branches, patterns = np.empty(n_rows, np.int32), np.empty(n_rows, np.uint32)
+    strides = np.empty(MOST_SPLITS_TABULATED + 1, np.int64)
+    table = np.empty((MOST_SPLITS_TABULATED, n_rows + BLOCK))
+    for k in range(first, stop):
+        tree, own = member(game.packed, game.bounds, k), game.nodes[game.bounds[k, 0] :]
+        n_splits, n_points = game.sizes[k, SPLITS], game.sizes[k, POINTS]
+        if n_splits == 0:
+            continue
+        is_tabulated = n_splits <= MOST_SPLITS_TABULATED and _find_patterns(
+            tree, own, x, branches, patterns, strides
+        )
+        for start in range(0, strides[n_splits] if is_tabulated else n_rows, BLOCK):
+            if is_tabulated:
+                _spell_patterns(walk, tree, own, strides, start)
+            else:
+                _decide(walk, tree, own, game.players, x, start)
+            credit_splits(walk, tree.nodes, own, rules[n_points][:n_points])
+            for split in range(n_splits):
+                credits, players = walk.credits[split], walk.players[split]
+                for row in range(BLOCK):
+                    if is_tabulated:
+                        table[split, np.uint64(start + row)] = credits[row]
+                    else:
+                        totals[players[row], np.uint64(start + row)] += credits[row]
+        for split in range(n_splits if is_tabulated else 0):
+            credits, sums = table[split], totals[walk.players[split, 0]]
+            for row in range(n_rows):
+                sums[row] += credits[patterns[row]]
+
+
+@subroutine
+def _branches(tree: Tree, split: Record, x: Floats, start: int, otherwise: int, out: Ints) -> None:
+    """Apply a split to the rows from `start` on."""
+    cut, is_below = split["cut"], split["kind"] == BELOW
+    if split["kind"] == AT_MOST or is_below:  # Most splits, and these have no jump.
+        values = x[split["variable"]][start:]
+        for row in range(len(out)):
+            value = values[row]
+            branch = (value > cut) | (is_below & (value == cut))
+            out[row] = otherwise if math.isnan(value) else int(branch)
+        return
+    for row in range(len(out)):
+        branch = branch_for_value(tree, split, tested_value(tree, split, x, start + row))
+        out[row] = otherwise if branch == UNKNOWN else branch
+
+
+@subroutine
+def _decide(walk: Walk, tree: Tree, game: Records, players: Ints, x: Floats, start: int) -> None:
+    """Note where every split sends each row of a block, and whose value decides that."""
+    has_surrogates = len(tree.surrogate_bounds) > 0
+    for node in range(len(tree.nodes)):
+        split, player = tree.nodes[node], game[node]["player"]
+        if split["kind"] == LEAF:
+            continue
+        chosen, owners = walk.branches[game[node]["split"]], walk.players[game[node]["split"]]
+        fallback = int(split["fallback"])
+        _branches(tree, split, x, start, UNKNOWN if has_surrogates else fallback, chosen)
+        for row in range(BLOCK):
+            owners[row] = player
+        for row in range(BLOCK if has_surrogates else 0):
+            at = tree.surrogate_bounds[node]
+            while chosen[row] == UNKNOWN and at < tree.surrogate_bounds[node + 1]:
+                other = tree.surrogates[at]
+                value = tested_value(tree, other, x, start + row)
+                chosen[row], owners[row] = (
+                    branch_for_value(tree, other, value),
+                    players[other["variable"]],
+                )
+                at += 1
+            if chosen[row] == UNKNOWN:
+                chosen[row], owners[row] = fallback, player
+
+
+@subroutine
+def _find_patterns(
+    tree: Tree, game: Records, x: Floats, branches: Ints, patterns: Ints, strides: Ints
+) -> bool:
+    """Number each row's branches, with a digit per split. Say whether that is worth a table."""
+    if len(tree.surrogates) > 0:
+        return False
+    strides[0] = 1
+    for row in range(len(patterns)):
+        patterns[row] = 0
+    for node in range(len(tree.nodes)):
+        split, at = tree.nodes[node], game[node]["split"]
+        if split["kind"] == LEAF:
+            continue
+        _branches(tree, split, x, np.int64(0), int(split["fallback"]), branches)
+        lowest, highest, stride = np.int32(0), np.int32(0), np.int32(strides[at])
+        for row in range(len(patterns)):
+            lowest, highest = min(lowest, branches[row]), max(highest, branches[row])
+            patterns[row] = np.uint32(patterns[row] + stride * branches[row])
+        strides[at + 1] = strides[at] * (int(highest) + 1)
+        if lowest < 0 or 2 * strides[at + 1] > len(patterns):
+            return False
+    return True
+
+
+@subroutine
+def _spell_patterns(walk: Walk, tree: Tree, game: Records, strides: Ints, start: int) -> None:
+    """Like `_decide`, for a block of patterns."""
+    for node in range(len(tree.nodes)):
+        if tree.nodes[node]["kind"] != LEAF:
+            at = game[node]["split"]
+            for row in range(BLOCK):
+                walk.branches[at, row] = (start + row) % strides[at + 1] // strides[at]
+                walk.players[at, row] = game[node]["player"]
