@@ -15,6 +15,7 @@ from rtree.formulas.scope import Scope
 from rtree.formulas.spelling import variable_name
 from rtree.formulas.syntax import names_in
 from rtree.frame.schema import Predictor, Schema, Unseen, node_of
+from rtree.frame.withheld_levels import withheld_codes
 from rtree.inspection.explanation import Explanation
 from rtree.metrics.training_summary import is_binary, sampled_rows
 from rtree.models.attribution import Question
@@ -134,7 +135,7 @@ def _shown_columns(
             type_of = predictor.kind, predictor.levels, predictor.ordered
             column = Column(x[position], *type_of, held_as=predictor.held_as)
             if predictor.levels and not predictor.expression:
-                column = _with_unseen_levels(column, name, scope)
+                column = _with_unknown_levels(column, predictor, scope)
         levels = predictor.levels or (known.levels if known else ())
         if column.has_levels:
             # A blank is a missing value, unless the model has a level of that name, such as NA.
@@ -147,10 +148,12 @@ def _shown_columns(
     return columns
 
 
-def _with_unseen_levels(column: Column, name: str, scope: Scope) -> Column:
-    if not (is_unknown := np.isnan(column.values)).any():
+def _with_unknown_levels(column: Column, predictor: Predictor, scope: Scope) -> Column:
+    """Restore the labels that the fit never saw, or was saved without."""
+    is_unknown = np.isnan(column.values) | np.isin(column.values, withheld_codes(predictor))
+    if not is_unknown.any():
         return column
-    given = as_labels(scope.source.read(name, as_levels=True))
+    given = as_labels(scope.source.read(predictor.name, as_levels=True))
     values = np.where(is_unknown, len(column.levels) + given.values, column.values)
     return column._replace(values=values, levels=column.levels + given.levels)
 
