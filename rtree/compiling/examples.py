@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import rtree as rt
+from rtree.rcompat.sums import VALUES_BEFORE_LOADING, r_var
 
 Results = Iterator[Any]
 Cases = list[tuple[Any, ...]]
@@ -150,6 +151,7 @@ def sampling_results() -> Results:
     yield rt.sample(9, 5, prob=np.arange(1, 10))
     yield rt.sample(300, 700, replace=True, prob=np.arange(1, 301))
     yield rt.runif(3)
+    yield r_var(np.linspace(0, 1, VALUES_BEFORE_LOADING))
 
 
 # The slowest to compile come first, so that workers finish together.

@@ -18,7 +18,7 @@ from rtree.formulas.operators import (
 )
 from rtree.rcompat.number_format import r_round, signif
 from rtree.rcompat.quantiles import r_quantile
-from rtree.rcompat.sums import r_sum
+from rtree.rcompat.sums import r_mean, r_sum
 
 # Runs its argument in a fit, and gives the same answer again for new data.
 Remember = Callable[[Callable[[], Column]], Column]
@@ -105,8 +105,7 @@ def scale(
         if center and given[0]:
             middle = single_number(center, "center")
         else:
-            mean = known.sum(dtype=np.longdouble) / len(known)
-            middle = float(mean) if is_set(center, True) else 0.0
+            middle = r_mean(known, corrected=False) if is_set(center, True) else 0.0
         if scale and given[1]:
             spread = single_number(scale, "scale")
         else:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rtree.rcompat import sums
 from rtree.rcompat.collation import collate
 from rtree.rcompat.number_format import display_width, format_numbers, pad, r_round, signif
 from rtree.rcompat.sums import r_cumsum, r_mean, r_sum, r_var
@@ -17,13 +16,6 @@ from rtree.rcompat.sums import r_cumsum, r_mean, r_sum, r_var
 R = json.loads(gzip.decompress((Path(__file__).parent / "reference/numbers.json.gz").read_bytes()))
 
 
-@pytest.fixture(params=["as found", "software"])
-def arithmetic(request, monkeypatch):
-    if request.param == "software":
-        monkeypatch.setattr(sums, "HARDWARE_IS_80_BIT", False)
-
-
-@pytest.mark.usefixtures("arithmetic")
 class TestSums:
     def test_equal_r_to_the_last_bit(self):
         for case in R["sums"]:

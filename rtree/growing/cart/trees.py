@@ -10,6 +10,7 @@ from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method
 from rtree.growing.cart.records import LEFT, NO_NODE, PRIMARY, RIGHT, SURROGATE, Batch, Limits
+from rtree.rcompat.sums import r_row_sums
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import BELOW, LEVELS, STOP, Tree, blank_nodes
 from rtree.trees.tally import Impurity, class_impurity
@@ -112,5 +113,5 @@ def _statistics(batch: Batch, method: Method) -> NodeStatistics:
 
 def _shares(amounts: Floats) -> Floats:
     # R parity: R sums a row in extended precision, which changes the last bit.
-    totals = amounts.cumsum(axis=1, dtype=np.longdouble)[:, -1:].astype(np.float64)
+    totals = r_row_sums(amounts)[:, None]
     return amounts / np.where(totals > 0, totals, 1)

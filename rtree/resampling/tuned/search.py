@@ -19,7 +19,7 @@ from rtree.models.glm.outcome import response_of
 from rtree.models.predictions import as_class_table, as_classes
 from rtree.models.train_method import Grid, Method, Prediction
 from rtree.rcompat.random import independent_seed
-from rtree.rcompat.sums import r_var
+from rtree.rcompat.sums import r_mean, r_var
 from rtree.resampling.engine import Resample, run_trials
 from rtree.resampling.measures import BUILT_IN, count_classes
 from rtree.resampling.tuned.control import TrainControl
@@ -200,8 +200,9 @@ class Search:
         cube = np.array([[[own.get(m, np.nan) for m in measures] for own in row] for row in scores])
         counts = np.sum(~np.isnan(cube), axis=0)
         # R parity: the mean is divided in 80 bits, which decides ties between settings.
-        totals = np.nancumsum(cube, axis=0, dtype=np.longdouble)[-1]
-        means = (totals / np.where(counts, counts, np.nan)).astype(np.float64)
+        means = np.apply_along_axis(
+            lambda own: r_mean(own[~np.isnan(own)], corrected=False), 0, cube
+        )
         deviations = np.apply_along_axis(lambda own: r_var(own[~np.isnan(own)]) ** 0.5, 0, cube)
         every, digest = np.arange(len(self.fitter.rows.y)), hashlib.sha256()
         for _, *parts in sorted(self.resamples, key=lambda own: own.name):
