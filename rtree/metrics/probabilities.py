@@ -5,9 +5,17 @@ import numpy as np
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.metrics.clusters import rate_intervals
 
+# So that one sure mistake does not make a mean infinite.
+LEAST_PROBABILITY = 1e-15
+
 
 def brier_score(probabilities: Floats, is_event: Flags) -> float:
     return float(np.mean((probabilities - is_event) ** 2))
+
+
+def log_losses(probabilities: Floats, is_event: Flags) -> Floats:
+    """Return each row's loss: minus the logarithm of the probability of what happened."""
+    return -np.log(np.where(is_event, probabilities, 1 - probabilities).clip(LEAST_PROBABILITY))
 
 
 def quantile_bins(values: Floats, n_bins: int) -> Ints:

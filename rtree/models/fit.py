@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 
 # Fewer trees than this vote too coarsely to stand for the whole ensemble.
 FEWEST_VOTES = 25
+# How the call of a report's model begins.
+REPORT_CALL = "rtree.report("
 
 
 class Importance(NamedTuple):
@@ -253,6 +255,11 @@ class Fit(ABC):
     @property
     def learner(self) -> Callable[..., "Fit"]:
         """The function that makes such a fit."""
+        if self.call.startswith(REPORT_CALL):
+            raise ArgumentError(
+                "A report screened, tuned and calibrated this model, so only a report can fit it "
+                f"again. Run {self.call} on the new data, and take its .model."
+            )
         if (learner := learner_of(self)) is None:
             raise ArgumentError(
                 "One tree of an ensemble cannot be fitted again. Update the ensemble."

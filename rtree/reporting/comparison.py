@@ -1,4 +1,4 @@
-"""The models side by side: choices are made on the tuning rows, and judged on the test rows."""
+"""The models side by side: chosen by held-out predictions, and judged on the test rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Flags, Ints
 from rtree.metrics.cutoffs import Stakes, best_cutoff
 from rtree.metrics.delong import auc_interval, paired_test
-from rtree.metrics.probabilities import brier_score, calibration
+from rtree.metrics.policy import Policy
+from rtree.metrics.probabilities import brier_score, calibration, log_losses
 from rtree.metrics.ranking import Ranking, rank_scores
 from rtree.reporting import contenders
-from rtree.reporting.contender import Contender
+from rtree.reporting.choice import Choice, choose
 from rtree.reporting.profit import profit_table, tested_rows
-from rtree.reporting.study import TEST, TUNING, Study
+from rtree.reporting.study import TEST, Study
 
 TOP_SHARE = 0.1
 ROWS_PER_CALIBRATION_BIN = 25
@@ -25,27 +26,46 @@ class Comparison:
     # A column per model, for the test rows.
     probabilities: pd.DataFrame
     rankings: dict[str, Ranking]
-    best: str
+    choice: Choice
     # A row per model.
     table: pd.DataFrame
     calibration: pd.DataFrame
     # A row per policy, if there are stakes.
     profit: pd.DataFrame | None
 
+    @property
+    def best(self) -> str:
+        return self.choice.best
 
-def compare(study: Study, models: Mapping[str, Contender], stakes: Stakes | None) -> Comparison:
-    tuning = _rankings(contenders.probabilities(models, study.x(TUNING)), study.is_event(TUNING))
-    best = max(tuning, key=lambda model: tuning[model].auc())
+
+def compare(
+    study: Study, entries: Mapping[str, contenders.Entry], stakes: Stakes | None
+) -> Comparison:
+    held_out, outcomes = (
+        {key: own.held_out for key, own in entries.items()},
+        study.events[study.held_out],
+    )
+    choice = choose(held_out, outcomes, study.groups[study.held_out])
+    # The tree is tested by its leaves' own rates, so its cutoff is set among those.
+    tuning = _rankings(pd.DataFrame(held_out | {"tree": entries["tree"].tuned.held_out}), outcomes)
     cutoffs = {model: best_cutoff(ranking, stakes) for model, ranking in tuning.items()}
 
+    models, best = {key: entry.model for key, entry in entries.items()}, choice.best
+    values = None if study.values is None else study.values[study.within(TEST)]
     probabilities, is_event = contenders.probabilities(models, study.x(TEST)), study.is_event(TEST)
     rankings, groups = _rankings(probabilities, is_event, study.clusters()), study.groups_in(TEST)
     rows = {
         model: {
             "tuning_auc": tuning[model].auc(),
+            "tuning_log_loss": choice.losses[model],
             **_ranking_measures(rankings[model], rankings[best]),
             "brier": brier_score(chances.to_numpy(), is_event),
-            **_decision_measures(chances.to_numpy(), is_event, cutoffs[model]),
+            "log_loss": log_losses(chances.to_numpy(), is_event).mean(),
+            "cutoff": cutoffs[model],
+            **_decision_measures(
+                Policy(study.event, cutoffs[model], stakes).flags(chances.to_numpy(), values),
+                is_event,
+            ),
         }
         for model, chances in probabilities.items()
     }
@@ -57,7 +77,7 @@ def compare(study: Study, models: Mapping[str, Contender], stakes: Stakes | None
     return Comparison(
         probabilities,
         rankings,
-        best,
+        choice,
         pd.DataFrame.from_dict(rows, orient="index").rename_axis("model"),
         pd.concat(bins, names=["model", "bin"]),
         profit_table(tested_rows(study, stakes), probabilities, cutoffs) if stakes else None,
@@ -85,11 +105,9 @@ def _ranking_measures(ranking: Ranking, best: Ranking) -> dict[str, float]:
     }
 
 
-def _decision_measures(chances: Floats, is_event: Flags, cutoff: float) -> dict[str, float]:
-    flagged = chances >= cutoff
+def _decision_measures(flagged: Flags, is_event: Flags) -> dict[str, float]:
     found, false_alarms = int((flagged & is_event).sum()), int((flagged & ~is_event).sum())
     return {
-        "cutoff": cutoff,
         "found": found,
         "missed": int(is_event.sum()) - found,
         "false_alarms": false_alarms,

@@ -12,6 +12,20 @@ from rtree.columns.column import Column
 from rtree.frame.schema import Predictor
 from rtree.models.fit import Fit
 from rtree.reporting.study import Study
+from rtree.resampling.calibrated.fit import CalibratedFit
+
+
+class Options(NamedTuple):
+    ntree: int
+    n_jobs: int | None
+    seed: int
+
+
+class Tuned(NamedTuple):
+    """A learner's best settings, and their probabilities of the event for `Study.held_out`."""
+
+    settings: Any
+    held_out: Floats
 
 
 class Input(NamedTuple):
@@ -88,4 +102,7 @@ class Contender:
             memory=replace(original.memory, inputs={**self.reads, **original.memory.inputs}),
             file_format=original.file_format,
         )
-        return replace(self.fit, schema=schema, training=replace(self.fit.training, schema=schema))
+        reading = {"schema": schema, "training": replace(self.fit.training, schema=schema)}
+        if isinstance(self.fit, CalibratedFit):
+            reading["base"] = replace(self.fit.base, **reading)
+        return replace(self.fit, **reading)

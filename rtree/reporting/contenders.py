@@ -1,35 +1,44 @@
-"""The three models of a report. They see the training rows and no others."""
+"""The models of a report: each is tuned on the study's resamples, and then fitted to some rows."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arrays import Floats
-from rtree.frame.model_frame import ModelFrame
-from rtree.metrics.folds import grouped_folds
-from rtree.models.cart.entry import rpart
-from rtree.models.forest.entry import randomForest
-from rtree.models.registry import train_method
-from rtree.models.tree_tools import cost_complexity_path
-from rtree.reporting.contender import Contender
-from rtree.reporting.logistic import fit_logistic
+from rtree.base.arrays import Flags, Floats
+from rtree.metrics.policy import Policy
+from rtree.models.fit import Fit
+from rtree.reporting import boosting, forest, logistic, pruned_tree
+from rtree.reporting.contender import Contender, Options, Tuned
 from rtree.reporting.study import TRAINING, Study
-from rtree.resampling.engine import Resample, run_trials
-from rtree.resampling.folds import fold_masks
+from rtree.resampling.calibrated.entry import FEWEST_ROWS, from_probabilities
+from rtree.resampling.calibrated.fit import CalibratedFit
 
-# From the simplest up, which is how ties between them are settled.
-TITLES = {"tree": "Pruned tree", "glm": "Logistic regression", "forest": "Random forest"}
 
-# A tree that people are to read: few segments, none of them tiny.
-MOST_LEAVES = 14
-TREE_DEPTH = 6
-SMALLEST_LEAF_SHARE = 0.005
-TREE_FOLDS = 10
-FEW_LEVELS = 12
-# Each tree of the forest draws at most this many of the training rows, which bounds its memory.
-MOST_ROWS_PER_TREE = 30_000
+class Learner(NamedTuple):
+    title: str
+    tune: Callable[[Study, Options], Tuned]
+    fit: Callable[[Study, Flags, Any, Options], Contender]
+
+
+# From the simplest up.
+LEARNERS = {
+    "tree": Learner("Pruned tree", pruned_tree.tune, pruned_tree.fit),
+    "glm": Learner("Logistic regression", logistic.tune, logistic.fit),
+    "gbm": Learner("Boosted trees", boosting.tune, boosting.fit),
+    "forest": Learner("Random forest", forest.tune, forest.fit),
+}
+TITLES = {key: learner.title for key, learner in LEARNERS.items()}
+
+
+class Entry(NamedTuple):
+    """A model as it is tested, with its calibrated probabilities for `Study.held_out`."""
+
+    model: Contender
+    tuned: Tuned
+    held_out: Floats
 
 
 def probabilities(models: Mapping[str, Contender], x: Floats) -> pd.DataFrame:
@@ -37,83 +46,28 @@ def probabilities(models: Mapping[str, Contender], x: Floats) -> pd.DataFrame:
     return pd.DataFrame({key: each.probabilities(each.code(x)) for key, each in models.items()})
 
 
-def _fit_forest(
-    study: Study, ntree: int, n_jobs: int | None, rng: np.random.Generator
-) -> Contender:
-    training = study.labelled(TRAINING)
-    rows_per_tree = min(len(training), MOST_ROWS_PER_TREE)
-    forest = randomForest(
-        study.formula,
-        data=training,
-        ntree=ntree,
-        sampsize=rows_per_tree,
-        seed=int(rng.integers(2**31)),
-        n_jobs=n_jobs,
-    )
-    return Contender.of_plain_columns(study, forest, rows_per_tree, n_jobs)
+def enter(key: str, study: Study, options: Options) -> Entry:
+    """Tune a model, fit it to the training rows, and calibrate it."""
+    tuned = LEARNERS[key].tune(study, options)
+    model = LEARNERS[key].fit(study, study.within(TRAINING), tuned.settings, options)
+    fit = calibrated(model.fit, study, tuned)
+    scores = _by_class(study, tuned.held_out)
+    scores = np.log(scores.clip(1e-300)) if fit.has_link else scores
+    held_out = fit.map.probabilities(scores)[:, study.event]
+    # The tree is read as well as used, so its probabilities stay the rates that its leaves show.
+    if key != "tree":
+        model = replace(model, fit=logistic.absorbed(fit) if key == "glm" else fit)
+    return Entry(model, tuned, held_out)
 
 
-def _fit_tree(study: Study, ntree: int, n_jobs: int | None, rng: np.random.Generator) -> Contender:
-    """Grow a classification tree, and prune it for the sake of its rates, not of its classes.
-
-    Pruning by errors would merge segments that churn at 40% and at 2%, since "no" is the best guess
-    in both. A regression on 0 and 1 makes the same splits, and its cross-validation is by Brier
-    score, so it picks the size.
-    """
-    training = study.labelled(TRAINING)
-    events, groups = study.is_event(TRAINING).astype(int), study.groups_in(TRAINING)
-    smallest = max(round(SMALLEST_LEAF_SHARE * len(training)), min(7, len(training) // 6), 1)
-    # rpart's own na_action would drop the rows that lack every predictor, and so shift the rates.
-    shape: dict[str, Any] = {"maxdepth": TREE_DEPTH, "minbucket": smallest, "na_action": None}
-    masks = fold_masks(grouped_folds(groups, events, TREE_FOLDS, rng), of_training=True)
-    folds = [Resample(name, mask, ~mask) for name, mask in masks.items()]
-
-    def best_size(names: list[str]) -> tuple[float, int, list[str]]:
-        rows = pd.concat([training[names], pd.Series(events, name=outcome)], axis="columns")
-        whole = rpart(study.formula, data=rows, method="anova", cp=0, xval=0, **shape)
-        sizes = whole.cptable
-        if len(sizes) == 1 or len(folds) == 1:
-            return np.inf, 1, names
-        # Each size is tried in the middle of its range of cp, as rpart's own folds do.
-        middles = np.sqrt(sizes["CP"] * sizes["CP"].shift(fill_value=np.inf)).clip(upper=1)
-        cps = middles[sizes["nsplit"] < MOST_LEAVES].tolist()
-        errors = _squared_errors(whole.training_rows(None, "This"), folds, cps, shape, n_jobs)
-        return errors.min(), int(sizes["nsplit"].iloc[errors.argmin()]) + 1, names
-
-    # A factor of many levels can win every split by chance, so a tree without them is tried too.
-    schema, outcome = study.rows.schema, study.response.name
-    # The tree's rules are printed, so it takes no column whose levels could be people.
-    shown = [p for p in schema.predictors if p.name not in study.private]
-    every = [p.name for p in shown]
-    plain = [p.name for p in shown if p.ordered or len(p.levels) <= FEW_LEVELS]
-    choices = [plain, every] if plain and plain != every else [every]
-    _, n_leaves, names = min(map(best_size, choices)) if shown else (0, 1, list(schema.names))
-    tree = rpart(study.formula, data=training[[*names, outcome]], cp=-1, xval=0, **shape)
-    path = cost_complexity_path(tree)
-    tree = tree.prune(alpha=float(path.loc[path["n_leaves"] <= n_leaves, "alpha"].iloc[0]))
-    return Contender.of_plain_columns(study, tree, len(training), n_jobs)
+def calibrated(fit: Fit, study: Study, tuned: Tuned, policy: Policy | None = None) -> CalibratedFit:
+    """Calibrate a fit by the held-out predictions of others with its settings."""
+    # A table of a dozen rows holds out too few, which then count twice.
+    times = -(-FEWEST_ROWS // len(study.held_out))
+    chances, y = np.tile(tuned.held_out, times), np.tile(study.rows.y[study.held_out], times)
+    source = "cross-validation" if len(study.resamples) > 1 else "the tuning rows"
+    return from_probabilities(fit, _by_class(study, chances), y, policy, source)
 
 
-def _squared_errors(
-    rows: ModelFrame,
-    folds: list[Resample],
-    cps: list[float],
-    shape: dict[str, Any],
-    n_jobs: int | None,
-) -> Floats:
-    """Return the held-out error of a regression tree at each of the descending `cps`."""
-    grid = [{"cp": cp} for cp in reversed(cps)]
-
-    def evaluate(fold: Resample, _: int) -> list[float]:
-        fitted, test = rows.take(fold.training), rows.take(fold.held_out)
-        trees = train_method("rpart").predict_held_out(fitted, test.x, grid, shape | {"n_jobs": 1})
-        return [np.sum((own.values - test.y) ** 2) for own in reversed(trees)]
-
-    return np.sum(list(run_trials(evaluate, folds, 1, n_jobs=n_jobs)), axis=(0, 1))
-
-
-FITTERS: dict[str, Callable[[Study, int, int | None, np.random.Generator], Contender]] = {
-    "tree": _fit_tree,
-    "glm": fit_logistic,
-    "forest": _fit_forest,
-}
+def _by_class(study: Study, of_event: Floats) -> Floats:
+    return np.column_stack([1 - of_event, of_event][:: 1 if study.event else -1])

@@ -61,6 +61,25 @@ def screen_rows(
     return groups, findings, unusable
 
 
+def with_given_groups(
+    name: str, codes: Ints, groups: Ints, findings: list[Finding]
+) -> tuple[Ints, list[Finding]]:
+    """Add the user's own groups, where -1 is missing, to those that `screen_rows` found."""
+    own = np.arange(len(codes))
+    given = np.where(codes < 0, own, copies.first_equal([codes * 1.0]))
+    if np.array_equal(given, own):
+        return groups, findings
+    joined = copies.join([given, copies.first_equal([groups * 1.0])])
+    # Customers who look alike, or who move between stores, can chain all the groups into one.
+    largest = np.bincount(joined).max()
+    if largest > 2 * np.bincount(given).max() and largest > copies.LARGEST_SHARE * len(own):
+        joined = given
+    detail = f"The {len(own):,} rows have {len(pd.unique(codes[codes >= 0])):,} values of {name}."
+    action = "The rows of each stay together, in one part and one fold."
+    others = [each for each in findings if each.check != checks.REPEATS]
+    return joined, [Finding(checks.REPEATS, name, detail, action), *others]
+
+
 def screen_by_outcome(
     columns: dict[str, Column], sample: leaks.Sample, private: set[str], kept: set[str]
 ) -> tuple[list[Finding], set[str]]:

@@ -1,8 +1,9 @@
-"""The rows and columns that a report works on, checked and dealt into three parts."""
+"""The rows and columns that a report works on, checked and split into parts."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,19 +20,29 @@ from rtree.evaluation.outcomes import rarer_class, read_outcome
 from rtree.formulas.scope import Scope
 from rtree.formulas.spelling import variable_name
 from rtree.formulas.syntax import Name, names_in
-from rtree.formulas.terms import Formula, read_formula
+from rtree.formulas.terms import Formula
 from rtree.frame.decoding import decoded
-from rtree.frame.model_frame import ModelFrame, Options, build, open_data
+from rtree.frame.model_frame import ModelFrame, Options, build
 from rtree.frame.schema import Predictor, Response
 from rtree.metrics.folds import grouped_folds
 from rtree.rcompat.labels import quote_name
 from rtree.reporting import checks, leaks, people
 from rtree.reporting.checks import Finding
-from rtree.reporting.screening import screen_by_outcome, screen_rows
+from rtree.reporting.screening import screen_by_outcome, screen_rows, with_given_groups
+from rtree.reporting.tables import Tables
+from rtree.reporting.validation import (
+    N_FOLDS,
+    PARTS,
+    TEST,
+    TRAINING,
+    Layout,
+    Validation,
+    split_rows,
+)
+from rtree.resampling.engine import Resample
 
-TRAINING, TUNING, TEST = PARTS = ("training", "tuning", "test")
-# The rows are dealt into equal folds, and these are the folds' parts.
-_PART_OF_FOLD = np.array([0, 0, 0, 1, 2])
+__all__ = ["TEST", "TRAINING", "Study", "prepare_study"]
+
 # Columns are judged by the outcome on at most this many rows, none of them for testing.
 MOST_ROWS_JUDGED = 50_000
 
@@ -44,6 +55,14 @@ class Study:
     groups: Ints
     # Each row's position in PARTS.
     parts: Ints
+    # What tunes, calibrates and chooses. See `Split`.
+    resamples: list[Resample]
+    validation: Validation
+    # False for the rows of a second table.
+    is_own: Flags
+    # By row, if they were given: the period from 0, or -1 if it is missing, and the value.
+    periods: Ints | None
+    values: Floats | None
     findings: list[Finding]
     # Whether customers were found to have several rows.
     has_repeats: bool
@@ -70,11 +89,28 @@ class Study:
         """The formula for a table from `labelled`."""
         return f"{quote_name(self.response.name)} ~ ."
 
+    @cached_property
+    def events(self) -> Flags:
+        return np.asarray(self.rows.y == self.event)
+
+    @cached_property
+    def held_out(self) -> Ints:
+        """The positions of the rows that the resamples hold out, one resample after another."""
+        return np.concatenate([np.flatnonzero(own.held_out) for own in self.resamples])
+
+    def varies(self, rows: Flags) -> bool:
+        """Say whether any predictor differs among some rows, if only by being missing."""
+        return any(len(pd.unique(own[rows])) > 1 for own in self.rows.x)
+
+    def describe_validation(self) -> list[str]:
+        n_rows = {part: int(self.within(part).sum()) for part in PARTS}
+        return self.validation.sentences(n_rows, self.has_repeats)
+
     def within(self, part: str) -> Flags:
         return np.asarray(self.parts == PARTS.index(part))
 
     def is_event(self, part: str) -> Flags:
-        return np.asarray(self.rows.y[self.within(part)] == self.event)
+        return self.events[self.within(part)]
 
     def groups_in(self, part: str) -> Ints:
         return self.groups[self.within(part)]
@@ -95,9 +131,10 @@ class Study:
     def x(self, part: str) -> Floats:
         return self.rows.x[:, self.within(part)]
 
-    def labelled(self, part: str) -> pd.DataFrame:
-        """Return a part's predictors and outcome as a table."""
-        return self.table(self.rows.schema.predictors, self.x(part), self.rows.y[self.within(part)])
+    def labelled(self, rows: str | Flags) -> pd.DataFrame:
+        """Return the predictors and outcome of a part, or of any rows, as a table."""
+        rows = self.within(rows) if isinstance(rows, str) else rows
+        return self.table(self.rows.schema.predictors, self.rows.x[:, rows], self.rows.y[rows])
 
     def table(self, predictors: Sequence[Predictor], x: Any, y: Floats) -> pd.DataFrame:
         """Turn coded rows back into columns."""
@@ -107,10 +144,9 @@ class Study:
 
 
 def prepare_study(
-    formula: str, data: Any, positive: object, keep: Sequence[str], rng: np.random.Generator
+    formula: str, tables: Tables, positive: object, keep: Sequence[str], rng: np.random.Generator
 ) -> Study:
-    source = open_data(formula, data)
-    parsed, scope = read_formula(formula, source.names), Scope(source)
+    source, parsed, scope = tables.source, tables.formula, Scope(tables.source)
     outcome, known = _two_classes(formula, scope)
     _check_terms(parsed, source.names)
     columns = {
@@ -120,6 +156,9 @@ def prepare_study(
     table = _whole_table(source, parsed, columns, known)
     is_rarer = outcome.values[known] == rarer_class(outcome.values[known])
     groups, repeats, unusable = screen_rows(columns, table, is_rarer, kept)
+    if tables.groups is not None:
+        name = tables.validation.group or ""
+        groups, repeats = with_given_groups(name, tables.groups[known], groups, repeats)
 
     def without(left_out: Collection[str]) -> ModelFrame:
         terms = tuple((node,) for node in parsed.variables if variable_name(node) not in left_out)
@@ -137,10 +176,13 @@ def prepare_study(
     rows = every = without(unusable)
     assert rows.schema.response is not None
     event = rows.schema.response.event(np.bincount(rows.y.astype(np.intp)), positive)
-    folds = _deal(rows, groups, rng)
-    parts = _PART_OF_FOLD[folds]
-    judged = _some_groups(np.flatnonzero(parts != PARTS.index(TEST)), groups, is_rarer)
-    sample = leaks.Sample(rows.y[judged] == event, groups[judged], folds[judged])
+    layout, unplaced = _layout(tables, known, is_rarer, groups)
+    parts, resamples, validation = split_rows(layout, tables.validation, rng)
+    is_own = np.ones(len(known), bool) if layout.is_second is None else ~layout.is_second
+    is_training = np.any([own.training | own.held_out for own in resamples], axis=0)
+    judged = _some_groups(np.flatnonzero(is_training), groups, is_rarer)
+    folds = grouped_folds(groups[judged], is_rarer[judged] * 1, N_FOLDS - 1, rng)
+    sample = leaks.Sample(rows.y[judged] == event, groups[judged], folds)
     usable = {
         name: _rows_of(each, judged) for name, each in columns.items() if name not in unusable
     }
@@ -158,6 +200,7 @@ def prepare_study(
         *by_outcome,
         *repeats,
         *_missing_outcomes(rows),
+        *unplaced,
         *unusable.values(),
         *checks.near_duplicates(rows),
         *checks.awkward_columns(rows, parts == 0),
@@ -167,6 +210,11 @@ def prepare_study(
         event,
         groups,
         parts,
+        resamples,
+        validation,
+        is_own,
+        layout.periods and layout.periods.codes,
+        None if tables.values is None else tables.values[known],
         findings,
         any(each.check == checks.REPEATS for each in repeats),
         frozenset(private),
@@ -246,7 +294,7 @@ def _two_classes(formula: str, scope: Scope) -> tuple[Column, Ints]:
 def _check_terms(formula: Formula, names: list[str]) -> None:
     if formula.offsets or not formula.terms or len(formula.terms[-1]) > 1:
         raise FormulaError(
-            "A report gives the same predictors to three models, so its formula lists at least "
+            "A report gives the same predictors to every model, so its formula lists at least "
             'one, without interactions or offsets: "churn ~ ." or "churn ~ age + log(income)".'
         )
     for node in formula.removed:
@@ -260,20 +308,21 @@ def _some_groups(rows: Ints, groups: Ints, is_rarer: Flags) -> Ints:
     return rows[pd.util.hash_array(groups[rows]) % step == 0]
 
 
-def _deal(rows: ModelFrame, groups: Ints, rng: np.random.Generator) -> Ints:
-    assert rows.schema.response is not None
-    rarer = rarer_class(rows.y)
-    is_rarer = rows.y == rarer
-    folds = grouped_folds(groups, is_rarer.astype(int), len(_PART_OF_FOLD), rng)
-    parts = _PART_OF_FOLD[folds]
-    fewest = len(np.unique(groups[is_rarer]))
-    if fewest < len(_PART_OF_FOLD) or len(np.unique(parts[~is_rarer])) < len(PARTS):
-        raise DataError(
-            f"A report needs at least {len(_PART_OF_FOLD)} different rows of each class, to fit, "
-            f"tune and test on separate rows. {rows.schema.response.name} is "
-            f"{rows.schema.response.levels[rarer]!r} in {fewest:,}."
-        )
-    return folds
+def _layout(
+    tables: Tables, known: Ints, is_rarer: Flags, groups: Ints
+) -> tuple[Layout, list[Finding]]:
+    """Also report the rows without a group or a time, which could belong on either side."""
+    periods, names = tables.periods and tables.periods.take(known), tables.validation
+    given = [(names.group, tables.groups), (names.time, tables.periods and tables.periods.codes)]
+    is_second = None if tables.is_second is None else tables.is_second[known]
+    is_placed, findings = np.ones(len(known), bool), []
+    for name, codes in given:
+        if name and codes is not None and (is_missing := codes[known] < 0).any():
+            is_placed &= ~is_missing
+            detail = f"Missing in {counted(int(is_missing.sum()), 'row')}."
+            action = "Those rows are set aside while the models are compared."
+            findings.append(Finding(checks.MISSING, name, detail, action))
+    return Layout(is_rarer, groups, is_placed, periods, is_second), findings
 
 
 def _missing_outcomes(rows: ModelFrame) -> list[Finding]:

@@ -85,7 +85,7 @@ def messy(messy_data):
 
 def test_figures_of_merit_come_from_the_test_rows(plain):
     test = customers()[plain.split == "test"]
-    assert plain.split.value_counts().tolist() == [360, 120, 120]
+    assert plain.split.value_counts().tolist() == [480, 120, 0, 0]
     assert_allclose(plain.predict(test), plain.predictions)
     for model, row in plain.comparison.iterrows():
         chances, is_event = plain.predictions[model], test["churn"] == "yes"
@@ -110,11 +110,8 @@ def test_nothing_is_fitted_or_chosen_on_the_test_rows(plain):
     assert changed.comparison["cutoff"].equals(plain.comparison["cutoff"])
 
 
-def test_the_cutoff_earns_the_most_on_the_tuning_rows(plain):
-    tuning = customers()[plain.split == "tuning"]
-    chances, worth = plain.predict(tuning)[plain.best], 50 * (tuning["churn"] == "yes") - 10
-    most = max(worth[chances >= cutoff].sum() for cutoff in chances)
-    assert worth[chances >= plain.cutoff].sum() == most
+def test_the_cutoff_is_near_where_a_call_pays_for_itself():
+    assert quick(customers(4000), cost=10, benefit=50).cutoff == pytest.approx(0.2, abs=0.06)
 
 
 def test_drivers_are_the_real_ones(plain):
@@ -248,7 +245,7 @@ def test_rows_with_no_predictor_at_all_still_count():
     result = quick(
         data.assign(refund=data["noise"].where(data["churn"] == "yes")), "churn ~ refund"
     )
-    assert result.segments["training_n"].sum() == 360
+    assert result.segments["training_n"].sum() == 480
     assert result.predictions.notna().all(axis=None)
 
 
@@ -268,7 +265,7 @@ def test_tiny_data_and_computed_terms():
     result = quick(data, "I(churn == 'no') ~ log(x)", positive=True, cost=5, benefit=1)
     assert "few rows to judge by" in result.html
     assert not re.search(r"\b(nan|inf)\b", Page(result.html).text)
-    assert result.predict(data).shape == (10, 3)
+    assert result.predict(data).shape == (10, 4)
 
 
 @pytest.mark.parametrize(
