@@ -33,7 +33,7 @@ _NO_ROWS = np.zeros(0, np.int64)
 
 def new_jobs(count: int) -> Records:
     """Return jobs that hold no rows out, and take their alpha from cp."""
-    return np.array([(np.nan, 0.0, np.inf, 0, 0, 0)] * count, JOB)
+    return np.array([(np.nan, 0.0, np.inf, 0, 0, 0, np.inf)] * count, JOB)
 
 
 def new_scratch(method: Method, n_levels: int) -> Scratch:
@@ -124,16 +124,16 @@ class Grower:
                     "Raise cp, or leave out columns that only identify rows."
                 )
             batch = batch._replace(
-                nodes=_with_room(batch.nodes, n_nodes + 3),
-                totals=_with_room(batch.totals, n_nodes + 3),
-                splits=_with_room(batch.splits, n_splits + 2 * len(work.candidates)),
-                level_table=_with_room(
+                nodes=with_room(batch.nodes, n_nodes + 3),
+                totals=with_room(batch.totals, n_nodes + 3),
+                splits=with_room(batch.splits, n_splits + 2 * len(work.candidates)),
+                level_table=with_room(
                     batch.level_table, n_level_entries + 2 * len(work.level_sides)
                 ),
             )
 
 
-def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
+def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
     if length <= len(array):
         return array
     larger = np.empty((4 * length, *array.shape[1:]), array.dtype)

@@ -47,12 +47,18 @@ def group_classes(
         scratch.groups[REST, actual] += w
         scratch.sums[level, n_classes] += method.split_scale[actual] * w
         scratch.counts[0, level] += 1
+    return divide_classes(method, scratch, sides, weight, len(entries), context.minbucket)
+
+
+@subroutine
+def divide_classes(
+    method: Classes, scratch: Scratch, sides: Ints, weight: float, n_rows: int, minbucket: int
+) -> float:
+    """Search the levels' totals, which are in `scratch`, and return the improvement."""
+    n_classes = len(method.loss)
     levels = scratch.present[: list_present(scratch, sides)]
     n_occurring, unsplit = start_groups(method, scratch, weight)
-    classes, sizes = (
-        scratch.classes[:n_occurring],
-        (context.minbucket, len(entries) - context.minbucket),
-    )
+    classes, sizes = scratch.classes[:n_occurring], (minbucket, n_rows - minbucket)
 
     if n_classes > 2 and len(levels) <= MOST_LEVELS_IN_FULL:
         return unsplit - _try_subsets(

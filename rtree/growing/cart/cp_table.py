@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,10 +33,14 @@ def grow_with_table(
     folds = None if labels is None else Folds.of(labels, method.weights)
     with closing(grow_with_folds(columns, method, limits, folds, n_jobs)) as batches:
         whole = next(batches).batch
-        table = _nested_trees(whole.nodes, whole.jobs["alpha"][0], 3 if folds is None else 5)
+        table = nested_trees(whole.nodes, whole.jobs["alpha"][0], 3 if folds is None else 5)
         if folds is not None and len(table) > 1:
             table[:, XERROR:] = _cross_validate(method, folds, batches, table[:, CP]).T
-    grown = read_tree(whole, columns, method, limits)
+    return in_shares(read_tree(whole, columns.n_ordered_levels, method, limits), table)
+
+
+def in_shares(grown: Grown, table: Floats) -> tuple[Grown, Floats]:
+    """Divide the complexities and errors by the root's risk."""
     root_risk = float(grown.statistics.risk[0])
     if not math.isfinite(root_risk * max(root_risk, float(grown.statistics.weight[0]))):
         raise DataError("The response or the weights are too large to square. Rescale them.")
@@ -45,7 +50,7 @@ def grow_with_table(
     return grown._replace(complexity=grown.complexity * scale), table
 
 
-def _nested_trees(nodes: Records, alpha: float, n_columns: int) -> Floats:
+def nested_trees(nodes: Records, alpha: float, n_columns: int) -> Floats:
     ascending = np.sort(nodes["complexity"][nodes["first_child"] != NO_NODE])
     # R parity: complexities that differ only by rounding get a row each.
     last = alpha if len(ascending) else nodes["complexity"][0]
@@ -101,17 +106,34 @@ def _cross_validate(
     method: Method, folds: Folds, batches: Iterable[FoldTrees], cuts: Floats
 ) -> Floats:
     """Return each tree's total held-out error, and the standard error of that."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        between = np.concatenate([10 * cuts[:1], np.sqrt(cuts[:-1] * cuts[1:])])
-    thresholds, sums = folds.rescale(descending(between)), np.zeros((2, len(cuts)))
-    by_differences = len(folds.rows) * len(cuts) > MOST_ADDITIONS
-    steps = np.zeros((2, len(cuts) + 1 if by_differences else 0))
+    thresholds, errors = fold_thresholds(folds, cuts), HeldOutErrors.of(len(folds.rows), len(cuts))
     for trees in batches:
         first, rows = trees.first_thresholds(thresholds), trees.held_rows(folds)
-        add_errors(method, trees.batch, first, rows, sums, steps)
-    if by_differences:
-        sums += steps.cumsum(axis=1)[:, :-1]
+        add_errors(method, trees.batch, first, rows, *errors)
+    return errors.totals(folds.weight)
+
+
+def fold_thresholds(folds: Folds, cuts: Floats) -> Floats:
+    """Return the complexity at which each fold's tree stands for each tree of the table."""
     with np.errstate(invalid="ignore", over="ignore"):
-        # Rounding can take the variance of equal errors below zero.
-        sums[1] = np.sqrt(np.maximum(sums[1] - sums[0] * sums[0] / folds.weight, 0))
-    return sums
+        between = np.concatenate([10 * cuts[:1], np.sqrt(cuts[:-1] * cuts[1:])])
+    return folds.rescale(descending(between))
+
+
+class HeldOutErrors(NamedTuple):
+    """What `add_errors` adds to."""
+
+    sums: Floats
+    steps: Floats
+
+    @classmethod
+    def of(cls, n_rows: int, n_trees: int) -> "HeldOutErrors":
+        by_differences = n_rows * n_trees > MOST_ADDITIONS
+        return cls(np.zeros((2, n_trees)), np.zeros((2, n_trees + 1 if by_differences else 0)))
+
+    def totals(self, weight: float) -> Floats:
+        sums = self.sums + self.steps.cumsum(axis=1)[:, :-1] if self.steps.size else self.sums
+        with np.errstate(invalid="ignore", over="ignore"):
+            # Rounding can take the variance of equal errors below zero.
+            sums[1] = np.sqrt(np.maximum(sums[1] - sums[0] * sums[0] / weight, 0))
+        return sums

@@ -64,7 +64,7 @@ def advance(
             describe_node(
                 method, scratch, work.spare[: root["stop"]], root, batch.totals[job["root"]]
             )
-            root["max_complexity"] = root["risk"]
+            root["max_complexity"] = min(root["risk"], job["max_complexity"])
             if math.isnan(job["alpha"]):
                 job["alpha"] = limits.cp * root["risk"]
 
@@ -160,6 +160,7 @@ def _choose_sides(
         n_surrogates, majority = rank_surrogates(
             columns, weights, limits, work, scratch, node, primary
         )
+    node["majority"] = majority
     # R parity: a training row whose level is absent from the split (it has no weight) stays here.
     lacking = rows[count_present(rows) :]
     for rank in range(n_surrogates):

@@ -76,6 +76,13 @@ def group_means(
         excesses[level] += (method.y[row_of(entry)] - mean) * w
         weights[level] += w
         counts[level] += 1
+    return divide_means(scratch, sides, rest, len(entries), context.minbucket) / context.risk
+
+
+@subroutine
+def divide_means(scratch: Scratch, sides: Ints, rest: float, n_rows: int, minbucket: int) -> float:
+    """Search the levels' totals, which are in `scratch`, and return the risk that is saved."""
+    excesses, weights, counts = scratch.sums[:, 0], scratch.sums[:, 1], scratch.counts[0]
     levels = scratch.present[: list_present(scratch, sides)]
     for level in levels:
         scratch.keys[level] = excesses[level] / weights[level]
@@ -88,12 +95,12 @@ def group_means(
         excess += excesses[levels[i]]
         moved += weights[levels[i]]
         rest -= weights[levels[i]]
-        if min(n_moved, len(entries) - n_moved) >= context.minbucket:
+        if min(n_moved, n_rows - n_moved) >= minbucket:
             score = excess * excess / moved + excess * excess / rest
             if score > best:
                 best, n_first, first_go_left = score, i + 1, excess < 0
     send_prefix(levels, n_first, first_go_left, sides)
-    return best / context.risk
+    return best
 
 
 @inlined

@@ -44,6 +44,7 @@ GROWING_NODE = np.dtype(
         ("held_stop", np.int32),
         ("first_split", np.int32),
         ("first_level", np.int32),
+        ("majority", np.int32),  # the side to which its split sends more weight, or UNPLACED
     ],
     align=True,
 )
@@ -57,6 +58,7 @@ JOB = np.dtype(
         ("held_start", np.int64),  # the rows that it leaves out are held[held_start:held_stop]
         ("held_stop", np.int64),
         ("root", np.int64),
+        ("max_complexity", np.float64),  # of its root; infinite unless it is part of a larger tree
     ],
     align=True,
 )

@@ -141,9 +141,17 @@ def _mimic_by_levels(
             scratch.counts[side, key_of(entry)] += 1
             if len(weights) > 0:
                 scratch.sums[key_of(entry), side] += w
+    return agree_by_levels(scratch, level_sides, len(weights) > 0)
+
+
+@subroutine
+def agree_by_levels(
+    scratch: Scratch, level_sides: Ints, is_weighted: bool
+) -> tuple[float, float, float]:
+    """The same, once `scratch` has each level's rows, and their weight, by side."""
     left = right = agreed = 0.0
     for level in range(len(level_sides)):
-        if len(weights) == 0:
+        if not is_weighted:
             scratch.sums[level, LEFT] = scratch.counts[LEFT, level]
             scratch.sums[level, RIGHT] = scratch.counts[RIGHT, level]
         left += scratch.sums[level, LEFT]

@@ -36,13 +36,13 @@ def grow_tree(
     """
     where = np.full(columns.x.shape[1], NO_NODE, np.int32)
     batch = Grower(columns, method, limits, copies).run(new_jobs(1), where)
-    return read_tree(batch, columns, method, limits)
+    return read_tree(batch, columns.n_ordered_levels, method, limits)
 
 
-def read_tree(batch: Batch, columns: Columns, method: Method, limits: Limits) -> Grown:
+def read_tree(batch: Batch, n_ordered_levels: Ints, method: Method, limits: Limits) -> Grown:
     """Convert a batch of one tree."""
     statistics = _statistics(batch, method)
-    splits, level_table = _ordered_as_levels(batch, columns.n_ordered_levels)
+    splits, level_table = _ordered_as_levels(batch, n_ordered_levels)
     tree = build_tree(
         batch.nodes["first_child"], statistics.n, splits, level_table, limits.usesurrogate
     )
