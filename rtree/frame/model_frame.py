@@ -104,8 +104,8 @@ def model_frame(
             Like `weights`, they must pair with the rows, and their columns are left out of ``.``.
     """
     source = open_data(formula, data)
-    parsed = read_formula(formula, _free_columns(source, weights=weights, **(per_row or {})))
-    _check_terms(parsed, interactions, allow_offset, needs_response)
+    parsed = read_formula(formula, free_columns(source, weights=weights, **(per_row or {})))
+    check_terms(parsed, interactions, allow_offset, needs_response)
     if not parsed.terms:
         raise FormulaError(f"The formula {formula!r} leaves no predictors. Name at least one.")
     scope = Scope(source)
@@ -159,8 +159,8 @@ def linear_model_frame(
     An `offset` in text joins those of the formula; a vector applies to these rows only.
     """
     source = open_data(formula, data)
-    parsed = read_formula(formula, _free_columns(source, weights=weights, offset=offset))
-    _check_terms(parsed, interactions=True, allow_offset=True, needs_response=True)
+    parsed = read_formula(formula, free_columns(source, weights=weights, offset=offset))
+    check_terms(parsed, interactions=True, allow_offset=True, needs_response=True)
     if isinstance(offset, str):
         term = Call("offset", (node_for(offset, source),), ("",))
         parsed, offset = replace(parsed, offsets=(*parsed.offsets, term)), None
@@ -197,7 +197,7 @@ def open_data(formula: str, data: Any) -> Source:
     return Source({name: vector for name, vector in vectors.items() if len(vector) == n_rows})
 
 
-def _free_columns(source: Source, **per_row: Any) -> list[str]:
+def free_columns(source: Source, **per_row: Any) -> list[str]:
     """Pair the arguments with the rows, and return the columns that none of them comes from."""
     for argument, value in per_row.items():
         source.pair(value, argument)
@@ -223,7 +223,7 @@ def build(formula: Formula, scope: Scope, outcome: Column | None, options: Optio
     weights = None
     if options.weights is not None:
         weights = extras["weights"] = read_numbers(options.weights, "weights", source)[chosen]
-    removed = _missing_in_removed(formula, source, chosen, options)
+    removed = missing_in_removed(formula, source, chosen, options)
     responses = {}
     if formula.response and outcome:
         responses[variable_name(formula.response)] = outcome.values[..., chosen]
@@ -290,7 +290,7 @@ def replay(schema: Schema, data: Any, unseen: str = "warn", used: Ints | None = 
     return ModelFrame(schema, x, y.T[rows], None, offset, index, rows, len(keep) - len(rows))
 
 
-def _check_terms(
+def check_terms(
     formula: Formula, interactions: bool, allow_offset: bool, needs_response: bool
 ) -> None:
     if needs_response and formula.response is None:
@@ -305,7 +305,7 @@ def _check_terms(
         )
 
 
-def _missing_in_removed(
+def missing_in_removed(
     formula: Formula, source: Source, chosen: Any, options: Options
 ) -> dict[str, Flags]:
     """Check that removed variables exist, and flag where they are missing, if that counts."""

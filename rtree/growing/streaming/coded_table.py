@@ -1,0 +1,152 @@
+"""The rows of a fit, in partitions on disk, and the one way to work on them: a `Pass`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from rtree.base.arrays import Ints
+from rtree.base.errors import LimitError
+from rtree.base.threads import progress, thread_count
+from rtree.frame.batched_frame import BatchedFrame, Recodings, Rows, Settled
+from rtree.growing.gradient_boosting.histogram.binning import MOST_BINS, Bins, binned, find_bins
+from rtree.growing.streaming.partitions import Partition, Spill
+from rtree.sources.sizes import BYTES_PER_CELL
+
+Tables = TypeVar("Tables")
+# Stores a partition's ``codes[variable, row]``, from `binned`, as a learner wants to read them.
+Layout = Callable[[Partition, Ints, Bins], None]
+
+MOST_PARTITION_ROWS, FEWEST_PARTITION_ROWS = 2**19, 2**7
+MOST_PARTITION_BYTES = 2**27
+PARTITIONS_IN_MEMORY = 4
+
+
+class Pass(ABC, Generic[Tables]):
+    """Adds up tables over the partitions. It holds plain data, so that it can be sent to them.
+
+    Tables are integers, minima or maxima, which do not depend on how the rows are divided.
+    """
+
+    @abstractmethod
+    def start(self) -> Tables:
+        """Return the tables of no rows."""
+
+    @abstractmethod
+    def add(self, tables: Tables, partition: Partition, threads: int) -> None: ...
+
+    @abstractmethod
+    def merge(self, tables: Tables, others: Tables) -> None:
+        """Add in the tables of other partitions, which were filled elsewhere."""
+
+
+@dataclass(eq=False)
+class CodedTable:
+    """A partition has "x" and "y", any "weights" and "offset", and what the `Layout` stores."""
+
+    frame: Settled
+    bins: Bins
+    memory: int
+    threads: int
+    partitions: list[Partition]
+    spill: Spill
+
+    def run(self, step: Pass[Tables]) -> Tables:
+        tables = step.start()
+        with progress(self.frame.n_rows, "row") as advance:
+            for partition in self.partitions:
+                step.add(tables, partition, self.threads)
+                advance(partition.n_rows)
+        return tables
+
+    def attach(self, name: str, by_row: np.ndarray) -> None:
+        """Give each partition its part of a vector, such as the rows' folds."""
+        for partition in self.partitions:
+            partition[name] = by_row[partition.start : partition.start + partition.n_rows]
+
+    def drop(self, name: str) -> None:
+        """Free the disk of an array that no later pass reads."""
+        self.spill.drop(name)
+
+    @property
+    def n_unordered_levels(self) -> Ints:
+        return np.diff(self.bins.level_starts)
+
+
+@contextmanager
+def coded_table(frame: BatchedFrame, layout: Layout, n_jobs: int | None) -> Iterator[CodedTable]:
+    """Spill and code the rows. The temporary files go when the block ends, however it does."""
+    memory, threads = frame.table.memory, thread_count(n_jobs)
+    most_bytes = min(memory // PARTITIONS_IN_MEMORY, MOST_PARTITION_BYTES)
+    size = most_bytes // (BYTES_PER_CELL * frame.n_predictors)
+    size = min(max(size, FEWEST_PARTITION_ROWS), MOST_PARTITION_ROWS)
+    with closing(Spill()) as spill, closing(frame.batches()) as batches:
+        partitions = list(_spilled(batches, size, spill))
+        frame.table.close()
+        settled = frame.settle()
+        table = CodedTable(settled, _bins(settled, threads), memory, threads, partitions, spill)
+        table.run(_Coding(settled.recodings, table.bins, layout))
+        yield table
+
+
+def _spilled(batches: Iterable[Rows], size: int, spill: Spill) -> Iterator[Partition]:
+    """Cut the rows into partitions of one size, whatever that of the batches."""
+    held: dict[str, np.ndarray] = {}
+    start = n_held = 0
+
+    def flush() -> Partition:
+        partition = Partition(spill, start, n_held)
+        for name, array in held.items():
+            partition[name] = array[..., :n_held]
+        return partition
+
+    for rows in batches:
+        arrays = {name: own for name, own in rows._asdict().items() if own is not None}
+        held = held or {name: np.empty((*own.shape[:-1], size)) for name, own in arrays.items()}
+        at = 0
+        while count := min(size - n_held, len(rows.y) - at):
+            for name, array in arrays.items():
+                held[name][..., n_held : n_held + count] = array[..., at : at + count]
+            at, n_held = at + count, n_held + count
+            if n_held == size:
+                yield flush()
+                start, n_held = start + size, 0
+    if n_held:
+        yield flush()
+
+
+def _bins(frame: Settled, threads: int) -> Bins:
+    """Bin numbers and ordered factors by the sample. A level of another factor is its own bin."""
+    schema, x = frame.sample.schema, frame.sample.x
+    n_levels = np.where(schema.is_ordered, 0, schema.n_levels)
+    for at in np.flatnonzero(n_levels >= MOST_BINS):
+        raise LimitError(
+            f"{schema.names[at]!r} has {n_levels[at]:,} levels. In a table that is larger than "
+            f"memory= the limit is {MOST_BINS - 1:,}. Leave it out, or group its values."
+        )
+    bins = find_bins(x, n_levels, np.arange(x.shape[1]), threads)
+    of_level = np.arange(n_levels.sum()) - bins.level_starts[:-1].repeat(n_levels)
+    return bins._replace(counts=np.where(n_levels, n_levels + 1, bins.counts), of_level=of_level)
+
+
+@dataclass(frozen=True)
+class _Coding(Pass[None]):
+    recodings: Recodings
+    bins: Bins
+    layout: Layout
+
+    def start(self) -> None:
+        return None
+
+    def add(self, tables: None, partition: Partition, threads: int) -> None:
+        x = partition["x"]
+        for at, recode in self.recodings.items():
+            values = partition["y"] if at is None else x[at]
+            values[:] = recode(values)
+        self.layout(partition, binned(x, self.bins, threads), self.bins)
+
+    def merge(self, tables: None, others: None) -> None:
+        return None
