@@ -27,6 +27,8 @@ from .files.formats import write_data as write_data
 from .files.model_file import load as load
 from .files.model_file import save as save
 from .files.rds import readRDS as readRDS
+from .files.scoring.entry import call_list as call_list
+from .files.scoring.entry import check as check
 from .frame.na_actions import na_fail as na_fail
 from .frame.na_actions import na_omit as na_omit
 from .frame.na_actions import na_roughfix as na_roughfix

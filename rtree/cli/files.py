@@ -16,7 +16,7 @@ from rtree.base.messages import counted
 from rtree.base.repeated_warnings import warnings_once
 from rtree.files.atomic import as_path, check_writable
 from rtree.files.cells.options import CsvOptions
-from rtree.files.formats import open_table
+from rtree.files.formats import open_table, unused_options
 from rtree.files.table_file import TableFile
 from rtree.formulas.syntax import parse
 from rtree.models.fit import Fit
@@ -44,12 +44,24 @@ def load_model(path: str) -> Fit:
     return _read_from_r(path, Fit, "model") if _is_from_r(path) else rt.load(path)
 
 
-def training_data(arguments: Namespace, path: str | None = None) -> pd.DataFrame:
+def training_data(arguments: Namespace) -> pd.DataFrame:
     parse(arguments.formula)  # before a large file is read, in case it is mistyped
-    if _is_from_r(path := path or arguments.data):
+    return _read(arguments, arguments.data, arguments.sheet, asdict(_options(arguments)))
+
+
+def test_data(arguments: Namespace) -> pd.DataFrame:
+    """Read --test with those of DATA's options that suit its format, and that count no rows."""
+    unsuited = {"nrows", *unused_options(arguments.test)}
+    options = {
+        name: own for name, own in asdict(_options(arguments)).items() if name not in unsuited
+    }
+    return _read(arguments, arguments.test, arguments.test_sheet, options)
+
+
+def _read(arguments: Namespace, path: str, sheet: str | None, options: Any) -> pd.DataFrame:
+    if _is_from_r(path):
         return _read_from_r(path, pd.DataFrame, "data frame")
-    options = asdict(_options(arguments))
-    return rt.read_data(path, arguments.sheet, colClasses=_classes(arguments), **options)
+    return rt.read_data(path, sheet, colClasses=_classes(arguments), **options)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ _SAME_NAMES = (
     "|capacity|unit|currency|keep|top|dialect|prefix"
 )
 _AS_OPTIONS = (
+    (r"See check\(\)", "See 'rtree check'"),
     (r"force=True", "--force"),
     (r"\bsave_rate=?", "--save-rate "),
     (r"na_strings=(?= )", "--na"),

@@ -49,7 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         dest="command", required=True, metavar="COMMAND", title="commands"
     )
-    for add_command in (_add_report, _add_fit, _add_score, _add_sql, _add_compile):
+    for add_command in (_add_report, _add_fit, _add_score, _add_sql, _add_check, _add_compile):
         command = add_command(commands)
         command.add_argument("--traceback", action="store_true", help="show where a failure arose")
         if add_command not in (_add_sql, _add_compile):
@@ -62,24 +62,37 @@ def _add_report(commands: Any) -> argparse.ArgumentParser:
         "report",
         help="compare models of a two-class outcome, on one HTML page",
         usage="rtree report DATA FORMULA -o PAGE [options]",
-        description="""Check the data, compare logistic regression, a tree and a forest on held-out
-rows, and write what drives the outcome as one self-contained HTML page.""",
+        description="""Check the data, compare several models on held-out rows, and write what
+drives the outcome as one HTML page. --model saves the one to deploy.""",
         epilog="""examples:
-  rtree report customers.csv "churn ~ ." -o churn.html
-  rtree report customers.csv "churn ~ ." -o churn.html --cost 10 --benefit 80""",
+  rtree report customers.csv "churn ~ ." -o churn.html --cost 10 --benefit 80
+  rtree report history.xlsx "churn ~ ." --group customer --time month --cost 10 \\
+    --value monthly_fee --save-rate 0.3 -o churn.html --model churn.rtree""",
     )
     add = command.add_argument
     add("data", metavar="DATA", help=_DATA_HELP)
     add("formula", metavar="FORMULA", help=_FORMULA_HELP)
     add("-o", "--output", metavar="PAGE", required=True, help="the HTML file to write")
+    add("--model", metavar="MODEL", help="save the chosen model, calibrated and with its cutoff")
     add("--positive", metavar="CLASS", help="the event (default: yes, true or 1, else the rarer)")
     add("--keep", metavar="COLUMN", action="append", help="use a column that looks like a leak")
-    add("--cost", type=float, metavar="X", help="cost of acting on one row, such as an offer")
-    add("--benefit", type=float, metavar="X", help="mean gain from acting on a row with the event")
     add("--title", metavar="TEXT", help="the page's heading")
+    add("--unit", metavar="NOUN", help="what the page calls a row, such as customer")
+    add("--currency", metavar="SIGN", help="such as $ or EUR")
     add("--ntree", type=int, metavar="N", help="trees in the forest (default: 500)")
     add("--seed", type=int, metavar="N", help="makes the result repeatable")
     add("--jobs", type=int, metavar="N", help="threads to use (default: all cores)")
+    add = command.add_argument_group("the test rows").add_argument
+    add("--group", metavar="COLUMN", help="rows that belong together, such as a customer's")
+    add("--time", metavar="COLUMN", help="test on the latest periods")
+    add("--test", metavar="FILE", help="test on the rows of another file")
+    add("--test-sheet", metavar="NAME", help="its sheet, if it is a workbook with several")
+    add = command.add_argument_group("profit").add_argument
+    add("--cost", type=float, metavar="X", help="cost of acting on one row, such as an offer")
+    add("--benefit", type=float, metavar="X", help="mean gain from acting on a row with the event")
+    add("--value", metavar="COLUMN", help="each row's own worth, in place of --benefit")
+    add("--save-rate", type=float, metavar="X", help="share of events that acting averts, as 0.3")
+    add("--capacity", type=int, metavar="N", help="the most rows that can be acted on in a period")
     return command
 
 
@@ -140,7 +153,7 @@ the probability, a flag, the expected gain and three reasons, best row first."""
     add("data", metavar="DATA", help=_NEW_DATA_HELP)
     add("-o", "--output", metavar="SCORES", help="a .csv, .xlsx or .parquet file (default: print)")
     add("--top", type=_top, metavar="N", help="keep the N best rows, or 'all' (default: capacity)")
-    add("--sort", metavar="CLASS", help="put the rows likeliest to be of this class first")
+    add("--sort", "--positive", metavar="CLASS", help="put the likeliest rows of this class first")
     add("--reasons", type=int, metavar="N", help="reasons for each row (default: 3 in a call list)")
     add("--force", action="store_true", help="score although a predictor looks broken")
     add(
@@ -174,6 +187,23 @@ def _add_sql(commands: Any) -> argparse.ArgumentParser:
     add("--table", default="data", metavar="NAME", help="such as sales.customers (default: data)")
     add("--prefix", default="", metavar="TEXT", help="goes before the names of the new columns")
     add("-o", "--output", metavar="QUERY", help="the file to write (default: print it)")
+    return command
+
+
+def _add_check(commands: Any) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        "check",
+        help="see whether a model still suits new rows, and keeps its promise",
+        usage="rtree check MODEL DATA [options]",
+        description="""Compare each predictor with the training rows. If the file has outcomes,
+compare the AUC, calibration and profit with what the report's test promised.
+The exit status is 3 if a predictor is broken or the model has become worse.""",
+        epilog="example:\n  rtree check churn.rtree march_with_outcomes.csv",
+    )
+    add = command.add_argument
+    add("model", metavar="MODEL", help=_MODEL_HELP)
+    add("data", metavar="DATA", help=_NEW_DATA_HELP)
+    add("--positive", metavar="CLASS", help="the event, if the model does not name its own")
     return command
 
 

@@ -38,7 +38,6 @@ WORKBOOKS, PARQUET = (".xlsx", ".xlsm", ".xlsb", ".xls"), (".parquet", ".parq", 
 _PACKERS: dict[str, Any] = {".gz": partial(gzip.open, compresslevel=4), ".bz2": bz2.open}
 _PACKERS[".xz"] = lzma.open
 _UNWRITTEN = (*WORKBOOKS[1:], ".ods", ".zip", ".zst", ".rds", ".feather", ".arrow", ".json")
-_FOR_TEXT_ONLY = ("sep", "quote", "encoding")
 
 
 def read_data(
@@ -72,7 +71,8 @@ def read_data(
         hint = suggest_or_list(name, [*known, "sheet", "like", "colClasses"])
         raise UnknownArgumentError(f"read_data() has no argument {name!r}.{hint}")
     file, given, expected = as_path(path), CsvOptions(**options), expected_by(like)
-    match _format(file, sheet, given):
+    _check_options(file, sheet, given)
+    match _format(file):
         case "workbook":
             return read_workbook(file, sheet, given, colClasses, expected)
         case "parquet":
@@ -110,7 +110,8 @@ def open_table(
     """Give a file that can be read in batches, as often as is needed."""
     file, options, classes = as_path(path), options or CsvOptions(), classes or {}
     expected = expected_by(fit)
-    match _format(file, sheet, options):
+    _check_options(file, sheet, options)
+    match _format(file):
         case "workbook":
             yield WorkbookFile(file, sheet, options, classes, expected)
         case "parquet":
@@ -168,17 +169,23 @@ def _suffix(path: PathLike) -> str:
     return as_path(path).suffix.lower()
 
 
-def _format(file: Path, sheet: object, options: CsvOptions) -> str:
-    """Return the format, having refused the options that it has no use for."""
-    kind = "workbook" if _suffix(file) in WORKBOOKS else "csv"
-    kind = "parquet" if _suffix(file) in PARQUET or file.is_dir() else kind
-    given = {
-        name for name, value in (asdict(options) | {"sheet": sheet}).items() if value is not None
-    }
-    unused = {"csv": {"sheet"}, "workbook": set(_FOR_TEXT_ONLY), "parquet": given}[kind]
-    if extra := sorted(given & unused):
-        raise ArgumentError(f"{extra[0]}= does not apply to {file}. Leave it out.")
-    return kind
+def unused_options(path: PathLike) -> set[str]:
+    """Return the options of `read_data` that a file's format has no use for."""
+    every = {"sheet", *(field.name for field in fields(CsvOptions))}
+    by_format = {"csv": {"sheet"}, "workbook": {"sep", "quote", "encoding"}, "parquet": every}
+    return by_format[_format(as_path(path))]
+
+
+def _format(file: Path) -> str:
+    if _suffix(file) in PARQUET or file.is_dir():
+        return "parquet"
+    return "workbook" if _suffix(file) in WORKBOOKS else "csv"
+
+
+def _check_options(file: Path, sheet: object, options: CsvOptions) -> None:
+    for name, value in (asdict(options) | {"sheet": sheet}).items():
+        if value is not None and name in unused_options(file):
+            raise ArgumentError(f"{name}= does not apply to {file}. Leave it out.")
 
 
 @contextmanager

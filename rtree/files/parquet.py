@@ -42,11 +42,32 @@ class ParquetFile(TableFile):
         read = {
             h: n for h, n in zip(self.headers, self.names, strict=True) if not names or n in names
         }
-        start, size = 0, max(CELLS_PER_BATCH // len(read), 1)
+        schema, start = pa.schema(map(self._dataset.schema.field, read)), 0
         with self._reading():
-            for batch in self._dataset.to_batches(columns=list(read), batch_size=size):
+            for batch in self._read(schema) if self.n_rows else [schema.empty_table()]:
                 rows = np.arange(start, start := start + len(batch))
                 yield pa.table([*batch.columns, rows], [*read.values(), ROW])
+
+    def _read(self, schema: pa.Schema) -> Iterator[pa.Table]:
+        """The dataset's own scanner would read whole row groups, and far ahead."""
+        size = max(CELLS_PER_BATCH // max(len(schema), 1), 1)
+        held: list[pa.Table] = []  # since a folder's files may be tiny
+        for part in self._dataset.get_fragments():
+            keys = pyarrow.dataset.get_partition_keys(part.partition_expression)
+            with pyarrow.parquet.ParquetFile(
+                part.path, pre_buffer=False, buffer_size=2**18
+            ) as file:
+                stored = [name for name in schema.names if name in part.physical_schema.names]
+                for batch in file.iter_batches(size, columns=stored):
+                    columns = [
+                        batch[name] if name in stored else pa.repeat(keys.get(name), len(batch))
+                        for name in schema.names
+                    ]
+                    held.append(pa.table(columns, schema.names).cast(schema))
+                    if sum(map(len, held)) >= size / 2:
+                        yield pa.concat_tables(held)
+                        held = []
+        yield from [pa.concat_tables(held)] if held else []
 
     def frame(self, batch: pa.Table, names: Collection[str]) -> pd.DataFrame:
         columns = {}

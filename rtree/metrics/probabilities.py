@@ -21,8 +21,13 @@ def log_losses(probabilities: Floats, is_event: Flags) -> Floats:
 def quantile_bins(values: Floats, n_bins: int) -> Ints:
     """Number the values by bins of about equal size, from 0 with none skipped. Ties share a bin."""
     _, rank, counts = np.unique(values, return_inverse=True, return_counts=True)
-    middles = (np.cumsum(counts) - counts / 2) / len(values)
-    return np.unique((middles * n_bins).astype(int), return_inverse=True)[1][rank]
+    return bins_of_counts(counts, n_bins)[rank]
+
+
+def bins_of_counts(counts: Ints, n_bins: int) -> Ints:
+    """Like `quantile_bins`, for distinct values in order, given how many rows have each."""
+    middles = (np.cumsum(counts) - counts / 2) / counts.sum()
+    return np.unique((middles * n_bins).astype(int), return_inverse=True)[1]
 
 
 def calibration(

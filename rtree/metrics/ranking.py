@@ -32,12 +32,12 @@ class Ranking(NamedTuple):
     def auc(self) -> float:
         """Return the chance that an event outscores another row, with half for a tie."""
         pairs = float(self.events.sum()) * float(self.others.sum())
-        return float(self.events @ _outscored(self.others) / pairs)
+        return float(self.events @ outscored(self.others) / pairs)
 
     def placements(self) -> tuple[Floats, Floats]:
         """Return, for each event and for each other row, the share of its pairs in right order."""
-        of_events = _outscored(self.others) / self.others.sum()
-        of_others = 1 - _outscored(self.events) / self.events.sum()
+        of_events = outscored(self.others) / self.others.sum()
+        of_others = 1 - outscored(self.events) / self.events.sum()
         return of_events[self.rank[self.is_event]], of_others[self.rank[~self.is_event]]
 
     def gains(self) -> tuple[Ints, Ints]:
@@ -56,5 +56,5 @@ def _from_here_up(counts: Ints) -> Ints:
     return np.append(np.cumsum(counts[::-1])[::-1], 0)
 
 
-def _outscored(counts: Ints) -> Floats:
+def outscored(counts: Ints) -> Floats:
     return np.cumsum(counts) - counts / 2

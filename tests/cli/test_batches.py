@@ -141,7 +141,7 @@ def test_a_job_that_stops_leaves_nothing(
     rt.save(fit_of("rpart"), "model")
     rt.write_data(table(), "new.parquet")
     Path(output).write_text("earlier")
-    before, calls, note = set(folder.iterdir()), [], Inputs.note
+    before, calls, note = set(folder.iterdir()), [], Inputs._note
 
     def fail_later(*arguments):
         calls.append(note(*arguments))
@@ -150,7 +150,7 @@ def test_a_job_that_stops_leaves_nothing(
 
     small_batches(1000)
     monkeypatch.setattr("tempfile.tempdir", str(folder))
-    monkeypatch.setattr("rtree.files.scoring.inputs.Inputs.note", fail_later)
+    monkeypatch.setattr("rtree.files.scoring.inputs.Inputs._note", fail_later)
     result, _, errors = run("score", "model", "new.parquet", "-o", output)
     assert (result, errors.count("\n")) == (status, 1)
     assert (set(folder.iterdir()), Path(output).read_text()) == (before, "earlier")

@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
             if output is None:
                 print_batches(sys.stdout.buffer, scores.tables(False), table.sep, table.dec)
                 return
-            check_output(output, min(scores.top or table.n_rows, table.n_rows))
+            check_output(output, scores.most_rows)
             tables = scores.tables(holds_types(output), as_path(output).absolute().parent)
             write_batches(output, tables, table.sep, table.dec, scores.number_formats)
     show(f"Wrote {counted(scores.n_rows, 'row')} to {output}{scores.describe()}")

@@ -79,7 +79,7 @@ def _choose(calamine: Any, workbook: Any, wanted: str | int | None, path: Path) 
         if len(filled) > 1:
             raise FileError(
                 f"{path} has several sheets: {listing([sheet.name for sheet in filled])}. "
-                f"Name one, as in sheet={filled[0].name!r}."
+                f"Name one, as in sheet={max(filled, key=lambda own: own.height).name!r}."
             )
         if not filled:
             raise FileError(f"{path} holds no table: its sheets are empty or hidden.")

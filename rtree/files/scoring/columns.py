@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, warn
 from rtree.files.scoring.inputs import Inputs
+from rtree.inspection.shapley import explain
+from rtree.metrics.policy import Policy
 
 FLAG, GAIN = "flag", "expected_gain"
 
@@ -21,25 +24,20 @@ class Added:
     is_call_list: bool = False
     n_reasons: int = 0
 
-    def scores(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
-        """Return the event's probability, and what ranks the rows: that, or the expected gain."""
-        fit = self.inputs.fit
-        chances = fit.predict_probabilities(frame).to_numpy()[:, self.event]
-        if not (fit.policy and fit.policy.stakes):
-            return chances, chances
-        return chances, fit.policy.stakes.expected_gain(chances, self.inputs.values(frame))
+    def merits(self, frame: pd.DataFrame, outputs: Floats) -> Floats:
+        return merit(self.inputs.fit.policy, outputs[:, self.event], self.inputs.values(frame))
 
-    def columns(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The first column is missing where a row has no score."""
+    def columns(self, frame: pd.DataFrame, outputs: Floats) -> pd.DataFrame:
         fit = self.inputs.fit
         if fit.policy and self.event is not None:
-            chances, gains = self.scores(frame)
+            chances, values = outputs[:, self.event], self.inputs.values(frame)
             added: dict[str, Any] = {f"prob_{fit.classes[self.event]}": chances}
-            flags = fit.policy.flags(chances, self.inputs.values(frame))
+            flags = fit.policy.flags(chances, values)
             added[FLAG] = pd.arrays.BooleanArray(flags, np.isnan(chances))
-            added |= {GAIN: gains} if fit.policy.stakes else {}
+            if stakes := fit.policy.stakes:
+                added[GAIN] = stakes.expected_gain(chances, values)
         else:
-            added = self._predictions(frame)
+            added = self._predictions(frame, outputs)
             if self.is_call_list:
                 codes = added["prediction"].cat.codes.to_numpy()
                 added[FLAG] = pd.arrays.BooleanArray(codes == self.event, codes < 0)
@@ -47,14 +45,10 @@ class Added:
             added |= self._reasons(frame)
         return pd.DataFrame(added, frame.index, copy=False)
 
-    def _predictions(self, frame: pd.DataFrame) -> dict[str, Any]:
+    def _predictions(self, frame: pd.DataFrame, outputs: Floats) -> dict[str, Any]:
         fit = self.inputs.fit
-        if fit.classes:
-            added = {"prediction": fit.predict_classes(frame)}
-            chances = fit.predict_probabilities(frame).to_numpy().T
-            added |= {f"prob_{level}": own for level, own in zip(fit.classes, chances, strict=True)}
-        else:
-            added = {"prediction": fit.predict_numbers(frame)}
+        added = {"prediction": fit.predict_classes(frame) if fit.classes else outputs[:, 0]}
+        added |= {f"prob_{level}": outputs[:, at] for at, level in enumerate(fit.classes)}
         if fit.has_survival_curves:
             added["median"] = fit.predict(frame, "median")
         if (rule := fit.reasons(frame)) is not None:
@@ -62,7 +56,20 @@ class Added:
         return added
 
     def _reasons(self, frame: pd.DataFrame) -> dict[str, Any]:
-        return {}
+        fit, names = self.inputs.fit, [f"reason_{n + 1}" for n in range(self.n_reasons)]
+        if len(frame):
+            try:
+                found = explain(fit, frame, None if self.event is None else fit.classes[self.event])
+            except ArgumentError:  # Such a model needs its training rows.
+                warn("There are no reasons: this model does not hold the sizes of its nodes.")
+            else:
+                return dict(found.reasons(self.n_reasons).items())
+        return dict.fromkeys(names, pd.Series("", frame.index, str))
+
+
+def merit(policy: Policy | None, chances: Floats, values: Floats | None) -> Floats:
+    """Return what ranks the rows: the expected gain, or else the event's probability."""
+    return policy.stakes.expected_gain(chances, values) if policy and policy.stakes else chances
 
 
 def number_formats(names: list[str]) -> dict[str, str]:

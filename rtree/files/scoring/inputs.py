@@ -2,54 +2,118 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rtree.base.arguments import check_choice
 from rtree.base.arrays import Flags, Floats
-from rtree.base.errors import ArgumentError, DataError, RtreeWarning, warn
+from rtree.base.errors import ArgumentError, DataError, FileError, RtreeWarning, warn
 from rtree.base.messages import counted
 from rtree.base.repeated_warnings import warnings_once
-from rtree.columns.coercion import conform
+from rtree.base.threads import progress
 from rtree.columns.levels import UNSEEN_LEVELS, Novelty, report_unseen
 from rtree.columns.source import Source
 from rtree.files.expected import value_column
+from rtree.files.scoring.worth import Worth
 from rtree.files.table_file import EMPTY, TableFile, places
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.schema import Unseen, node_of
+from rtree.inspection.drift import DriftCounts
 from rtree.models.fit import Fit
 
 MOST_UNSEEN_LISTED = 10_000
 
 
 class Inputs:
-    def __init__(self, fit: Fit, table: TableFile, unseen: Unseen = "warn") -> None:
-        self.fit, self.table, self._unseen = fit, table, unseen
+    """`also` names more columns to read, if the table has them."""
+
+    def __init__(
+        self, fit: Fit, table: TableFile, unseen: Unseen = "warn", also: Iterable[str] = ()
+    ) -> None:
+        self.fit, self.table, self._unseen = (
+            fit,
+            table,
+            check_choice("unseen", unseen, ("warn", "error")),
+        )
         headers = Source(pd.DataFrame(columns=table.names), "newdata")
         needed = columns_needed(fit) | {name for name in [value_column(fit)] if name}
         if absent := sorted(name for name in needed if name not in headers.positions):
             raise DataError(headers.describe_absence(absent[0]))
-        self.names = [table.names[at] for at in sorted(headers.positions[name] for name in needed)]
+
+        def present(names: Iterable[str]) -> list[str]:
+            found = {headers.positions[name] for name in names if name in headers.positions}
+            return [table.names[at] for at in sorted(found)]
+
+        self._drift = None if fit.training_summary is None else DriftCounts(fit)
+        self._needed = present([*needed, *also])
+        # Predictors that no score depends on still tell what kind of rows these are.
+        self._unused = present(set(fit.schema.inputs if self._drift else ()) - set(self._needed))
         self._novelties: dict[str, Novelty] = {}
         self._causes: Counter[str] = Counter()
         self.n_rows = self.n_empty = self.n_unscored = 0
+        stakes = fit.policy.stakes if fit.policy else None
+        self._worth = Worth(stakes.value, stakes.benefit) if stakes and stakes.value else None
+
+    def batches(self, every_column: bool) -> Iterator[tuple[pa.Table, pd.DataFrame, Floats]]:
+        """Yield each batch, with the predictors and `outputs` of its rows that hold something."""
+        with progress(self.table.n_rows, "row") as advance:
+            for batch in self.table.batches(None if every_column else self._needed + self._unused):
+                frame = self.read(batch)
+                outputs = self.outputs(frame)
+                self._note(frame, np.isnan(outputs[:, 0]), len(batch) - len(frame))
+                if self._drift and len(frame):
+                    every = pd.concat([frame, *self._read_unused(_filled(batch))], axis=1)
+                    self._drift.add(every, outputs if self.fit.classes else None)
+                yield batch, frame, outputs
+                advance(len(batch))
 
     def read(self, batch: pa.Table) -> pd.DataFrame:
-        """Return the columns of the rows that hold something."""
-        is_filled = places(batch) != EMPTY
-        return self.table.frame(batch if is_filled.all() else batch.filter(is_filled), self.names)
+        return self.table.frame(_filled(batch), self._needed)
+
+    def outputs(self, frame: pd.DataFrame) -> Floats:
+        """Return ``probabilities[row, class]``, or the predicted numbers in one column."""
+        if self.fit.classes:
+            return self.fit.predict_probabilities(frame).to_numpy()
+        return self.fit.predict_numbers(frame).to_numpy()[:, None]
 
     def values(self, frame: pd.DataFrame) -> Floats | None:
         """Return what each row is worth, if the model's stakes name a column for that."""
-        if (name := value_column(self.fit)) is None:
-            return None
-        return conform(Source(frame).read(name), "numeric", name, "double").values
+        return self._worth.read(frame) if self._worth else None
 
-    def note(self, frame: pd.DataFrame, is_unscored: Flags, n_empty: int) -> None:
-        """Count a batch's unseen levels, and its rows without a score."""
+    @cached_property
+    def drift(self) -> pd.DataFrame | None:
+        """The table of `drift`, once every batch has been read."""
+        return self._drift.table() if self._drift and self.n_rows else None
+
+    def faults(self) -> list[str]:
+        """Say what is plainly wrong with the columns that matter."""
+        faults = self._worth.faults() if self._worth else {}
+        if self.drift is not None:
+            faults |= {name: fault for name, fault in self.drift["broken"].items() if fault}
+        return [f"{name} {fault}" for name, fault in faults.items()]
+
+    def _read_unused(self, batch: pa.Table) -> list[pd.DataFrame]:
+        """What is wrong with a column that the model does not use stops nothing."""
+        with warnings.catch_warnings(action="ignore", category=RtreeWarning):
+            while self._unused:
+                try:
+                    return [self.table.frame(batch, self._unused)]
+                except FileError:
+                    self._unused = [name for name in self._unused if self._can_read(batch, name)]
+        return []
+
+    def _can_read(self, batch: pa.Table, name: str) -> bool:
+        with suppress(FileError):
+            return self.table.frame(batch, [name]) is not None
+        return False
+
+    def _note(self, frame: pd.DataFrame, is_unscored: Flags, n_empty: int) -> None:
+        """Count a batch's unseen levels, and its rows without a score or a value."""
         schema, used = self.fit.schema, self.fit.variables_used
         with_levels = [at for at in used if schema.n_levels[at] or schema.predictors[at].expression]
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):
@@ -59,12 +123,11 @@ class Inputs:
                 self._note_causes(frame[is_unscored])
         self.n_rows, self.n_empty = self.n_rows + len(frame), self.n_empty + n_empty
         self.n_unscored += n_empty + int(is_unscored.sum())
+        if self._worth:
+            self._worth.add(frame)
         if self._unseen == "error":
             report_unseen(scope.novelties, "error")
-        for new in {own.name: own for own in scope.novelties}.values():
-            old = self._novelties.get(new.name, Novelty(new.name, [], 0))
-            values = list(dict.fromkeys(old.values + new.values))[:MOST_UNSEEN_LISTED]
-            self._novelties[new.name] = Novelty(new.name, values, old.n_rows + new.n_rows)
+        add_novelties(self._novelties, scope.novelties)
 
     @contextmanager
     def reported(self) -> Iterator[None]:
@@ -76,6 +139,8 @@ class Inputs:
         if self.n_unscored:
             why = "; ".join(f"{cause} in {n:,}" for cause, n in self._causes.items() if n)
             warn(f"Could not score {counted(self.n_unscored, 'row')}: {why}.")
+        if self._worth:
+            self._worth.report()
 
     def _note_causes(self, rows: pd.DataFrame) -> None:
         x, _ = self.fit.schema.encode(rows, self.fit.variables_used)
@@ -85,6 +150,18 @@ class Inputs:
             other = "has a level that the model never saw" if name in rows else "has no value"
             self._causes[f"{name} {other}"] += int(np.sum(is_lost > is_blank))
         self._causes["the model gives no value"] += int(np.sum(~np.isnan(x).any(axis=0)))
+
+
+def _filled(batch: pa.Table) -> pa.Table:
+    is_filled = places(batch) != EMPTY
+    return batch if is_filled.all() else batch.filter(is_filled)
+
+
+def add_novelties(known: dict[str, Novelty], found: list[Novelty]) -> None:
+    for new in {own.name: own for own in found}.values():
+        old = known.get(new.name, Novelty(new.name, [], 0))
+        values = list(dict.fromkeys(old.values + new.values))[:MOST_UNSEEN_LISTED]
+        known[new.name] = Novelty(new.name, values, old.n_rows + new.n_rows)
 
 
 def columns_needed(fit: Fit) -> set[str]:

@@ -1,7 +1,7 @@
 """A table's rows with a model's scores, in the table's order or ranked."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,17 +10,23 @@ import pandas as pd
 import pyarrow as pa
 
 from rtree.base.arguments import check_count
-from rtree.base.errors import ArgumentError
+from rtree.base.arrays import Floats
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.messages import listing
 from rtree.base.threads import progress
 from rtree.files.cells.opening import unique_names
 from rtree.files.scoring.columns import Added, number_formats
-from rtree.files.scoring.inputs import Inputs, check_tells_rows_apart
+from rtree.files.scoring.inputs import (
+    Inputs,
+    check_tells_rows_apart,
+    columns_needed,
+)
 from rtree.files.scoring.ordering import highest_first
 from rtree.files.table_file import EMPTY, TableFile, places
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit
 
-N_REASONS = 3
+N_REASONS, MOST_REASONS = 3, 100
 
 
 class Scores:
@@ -46,11 +52,16 @@ class Scores:
             self.top = stakes.capacity if stakes else None
         else:
             self.top = None if top == "all" else check_count("top", top, 1)
-        n_reasons = N_REASONS * is_call_list if reasons is None else check_count("reasons", reasons)
+        n_reasons = (
+            N_REASONS * is_call_list
+            if reasons is None
+            else check_count("reasons", reasons, 0, MOST_REASONS)
+        )
         event = event_of(fit, positive) if is_call_list or positive is not None else None
         check_tells_rows_apart(fit, is_sorting=event is not None)
         self.inputs = Inputs(fit, table, unseen)
         self.added = Added(self.inputs, event, is_call_list, n_reasons)
+        self.most_rows, self._force = min(self.top or table.n_rows, table.n_rows), force
         self.n_rows = 0  # so far
         self.number_formats: dict[str, str] = {}
 
@@ -60,15 +71,16 @@ class Scores:
         A long ranking is sorted in `folder`.
         """
         if self.added.event is None:
-            for batch, frame in self._read():
-                added = self.added.columns(frame)
-                self.inputs.note(frame, added.iloc[:, 0].isna().to_numpy(), len(batch) - len(frame))
+            for batch, frame, outputs in self._read():
                 self.n_rows += len(batch)
-                yield batch, added
+                yield batch, self.added.columns(frame, outputs)
             return
-        with progress(min(self.top or np.inf, self.inputs.table.n_rows), "row") as advance:
-            for batch in highest_first(self._with_scores(), self.top, folder):
-                yield batch, self.added.columns(self.inputs.read(batch))
+        ranked = highest_first(self._with_merits(), self.top, folder)
+        first = next(ranked)  # Every row has now been read, under a progress bar of its own.
+        with progress(self.most_rows, "row") as advance:
+            for batch in chain([first], ranked):
+                frame = self.inputs.read(batch)
+                yield batch, self.added.columns(frame, self.inputs.outputs(frame))
                 self.n_rows += len(batch)
                 advance(len(batch))
 
@@ -103,32 +115,42 @@ class Scores:
         n_unscored = self.inputs.n_unscored - self.inputs.n_empty * self.added.is_call_list
         return f", {n_unscored:,} of them without a score" if n_unscored else ""
 
-    def _read(self) -> Iterator[tuple[pa.Table, pd.DataFrame]]:
-        with progress(self.inputs.table.n_rows, "row") as advance:
-            for batch in self.inputs.table.batches():
-                yield batch, self.inputs.read(batch)
-                advance(len(batch))
+    def _read(self) -> Iterator[tuple[pa.Table, pd.DataFrame, Floats]]:
+        """Yield the batches, and then refuse them if together they are plainly broken."""
+        yield from self.inputs.batches(every_column=True)
+        if faults := "; ".join(self.inputs.faults()):
+            if not self._force:
+                raise DataError(
+                    f"The data look broken, so nothing was scored: {faults}. Mend them or, if "
+                    "they are right, pass force=True."
+                )
+            warn(f"Scored although {faults}.")
+        if (drift := self.inputs.drift) is None:
+            return
+        is_used = drift.index.isin([*self.inputs.fit.variables, *columns_needed(self.inputs.fit)])
+        if names := drift.index[drift["drifted"] & (drift["broken"] == "") & is_used].tolist():
+            warn(f"The data have drifted from the training rows in {listing(names)}. See check().")
 
-    def _with_scores(self) -> Iterator[tuple[pa.Table, np.ndarray]]:
-        for batch, frame in self._read():
-            chances, scores = self.added.scores(frame)
-            self.inputs.note(frame, np.isnan(chances), len(batch) - len(frame))
-            if len(frame) < len(batch):
-                is_filled = places(batch) != EMPTY
-                if self.added.is_call_list:  # An empty row is nobody to call.
-                    batch = batch.filter(is_filled)
-                else:
-                    scores = np.append(scores, np.nan)[
-                        np.where(is_filled, is_filled.cumsum() - 1, -1)
-                    ]
-            yield batch, scores
+    def _with_merits(self) -> Iterator[tuple[pa.Table, Floats]]:
+        for batch, frame, outputs in self._read():
+            is_filled, merits = places(batch) != EMPTY, np.full(len(batch), np.nan)
+            merits[is_filled] = self.added.merits(frame, outputs)
+            if self.added.is_call_list and not is_filled.all():  # An empty row is nobody to call.
+                batch, merits = batch.filter(is_filled), merits[is_filled]
+            yield batch, merits
 
 
 def event_of(fit: Fit, positive: object) -> int:
     if not fit.classes:
         raise ArgumentError(f"Only a classifier ranks rows, and {fit.response.name} holds numbers.")
     if fit.policy is None:
-        return fit.response.event(np.ones(len(fit.classes)), positive)
+        event = fit.default_event if positive is None else fit.response.code(positive)
+        if event is None:
+            raise ArgumentError(
+                f"The model does not say which of {listing(fit.classes)} is the event. "
+                "Name it with positive=."
+            )
+        return event
     if positive is not None and fit.response.code(positive) != fit.policy.event:
         raise ArgumentError(
             f"The model's cutoff and stakes are for {fit.classes[fit.policy.event]!r}, so it "
