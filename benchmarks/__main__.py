@@ -7,6 +7,7 @@ import warnings
 from importlib.metadata import version
 
 from benchmarks import (
+    accuracy,
     files,
     forests,
     gbm,
@@ -39,6 +40,7 @@ SUITES = {
     "files": files.files_and_report,
     "scoring": scoring.large_files,
     "scoring_50m": scoring.largest_file,
+    "accuracy": accuracy.beside_boosters,
     "process": process.whole_process,
     "threads": process.threads,
     "growth": growth.at_ten_times,

@@ -19,6 +19,7 @@ TUNED_ON = {
     "credit_data": ("modeldata", "Status"),
     "attrition": ("modeldata", "Attrition"),
     "PimaIndiansDiabetes2": ("mlbench", "diabetes"),
+    "College": ("ISLR2", "Private"),
     "Ionosphere": ("mlbench", "Class"),
 }
 NEVER_TUNED_ON = {

@@ -17,10 +17,12 @@ from rtree.reporting.study import Study
 from rtree.resampling.engine import Resample
 
 # The numbers of splits in a tree that are tried.
-DEPTHS = (1, 2, 4, 8, 16, 32, 64)
+DEPTHS = (1, 2, 6, 18, 54)
 FEWEST_IN_LEAF, BAG_FRACTION = 10, 0.5
 # The shrinkage for few rows. Beyond them it grows, since steps are surer and cost more.
 SHRINKAGE, FEW_ROWS, LARGEST_SHRINKAGE = 0.03, 10_000, 0.2
+# The share by which the loss must fall for larger trees to be worth their time.
+LEAST_GAIN = 0.002
 FIRST_TREES, MOST_TREES = 100, 2000
 
 
@@ -41,13 +43,14 @@ def tune(study: Study, options: Options) -> Tuned:
     """Start from a depth that suits so many rows, and move while a neighbour does better."""
     folds = [_fold(study, resample) for resample in study.resamples]
     n_rows = float(np.mean([fold.n_train for fold in folds]))
-    start = int(np.clip(np.log10(n_rows), 2, len(DEPTHS) - 2))
+    start = 2 if n_rows < 10 * FEW_ROWS else 3
     trials = {start: _trial(folds, DEPTHS[start], n_rows, options)}
     best = start
     for step in (-1, 1):
         while 0 <= (at := best + step) < len(DEPTHS) and at not in trials:
             trials[at] = _trial(folds, DEPTHS[at], n_rows, options)
-            best = at if trials[at].loss < trials[best].loss else best
+            if trials[at].loss < trials[best].loss * (1 - LEAST_GAIN * (step > 0)):
+                best = at
     return trials[best].tuned
 
 

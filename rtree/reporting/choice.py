@@ -10,7 +10,9 @@ from rtree.metrics.clusters import group_deviations
 from rtree.metrics.probabilities import log_losses
 
 # With few rows even a large difference is within chance, and simplicity is not worth that much.
-MOST_GIVEN_UP = 0.02
+MOST_GIVEN_UP = 0.01
+# The models that people can read, simplest first. Neither ensemble is simpler than the other.
+SIMPLE = ("tree", "glm")
 
 
 class Choice(NamedTuple):
@@ -21,7 +23,7 @@ class Choice(NamedTuple):
 
 
 def choose(held_out: Mapping[str, Floats], is_event: Flags, groups: Ints) -> Choice:
-    """Take the first model whose loss is within one standard error of the least."""
+    """Take the simplest model whose loss is within one standard error of the least."""
     by_row = {key: log_losses(chances, is_event) for key, chances in held_out.items()}
     losses = {key: float(own.mean()) for key, own in by_row.items()}
     leader = min(losses, key=losses.__getitem__)
@@ -30,4 +32,4 @@ def choose(held_out: Mapping[str, Floats], is_event: Flags, groups: Ints) -> Cho
         error = np.linalg.norm(group_deviations(by_row[key] - by_row[leader], groups))
         return bool(losses[key] - losses[leader] <= np.fmin(error, MOST_GIVEN_UP * losses[leader]))
 
-    return Choice(next(filter(is_within_chance, losses)), leader, losses)
+    return Choice(next(filter(is_within_chance, SIMPLE), leader), leader, losses)

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, checked
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
 from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.source import Source, as_pandas
-from rtree.evaluation.outcomes import read_outcome
+from rtree.evaluation.outcomes import rarer_class, read_outcome
 from rtree.formulas.scope import Scope
 from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response
@@ -29,7 +29,7 @@ from rtree.rcompat.labels import label_of
 from rtree.rcompat.random import independent_seed
 from rtree.resampling.candidates import Candidate, Learner, list_candidates
 from rtree.resampling.engine import Resample, run_trials
-from rtree.resampling.folds import fold_masks
+from rtree.resampling.fold_design import FoldDesign, resamples_of_folds
 from rtree.resampling.strata import refuse_missing
 
 if TYPE_CHECKING:
@@ -49,12 +49,13 @@ class CrossValidation:
     table: pd.DataFrame
     # A row per learner, setting and fold.
     scores: pd.DataFrame
-    # The fold of each row, from 1.
+    # The fold that tests each row, from 1. With `time`, 0 for a row that none tests.
     folds: pd.Series
     settings: tuple[dict[str, Any], ...]
     metric: str
     positive: Any
     seed: int
+    is_forward: bool = False
 
     @property
     def best(self) -> pd.Series:
@@ -83,8 +84,9 @@ class CrossValidation:
         event = "" if self.positive is None else f", positive class: {label_of(self.positive)}"
         best = f"{self.best['learner']} {_spell(self.best_settings)}".strip()
         table = self.table.to_string(index=False, na_rep="", float_format="{:.4g}".format)
+        rows = counted(len(self.folds), "row") + ", forward in time" * self.is_forward
         return (
-            f"{self.folds.max()}-fold cross-validation on {counted(len(self.folds), 'row')}{event}"
+            f"{self.folds.max()}-fold cross-validation on {rows}{event}"
             f"\n\n{table}\n\nBest by {self.metric}: {best}"
         )
 
@@ -97,6 +99,8 @@ def cross_validate(
     *,
     grid: Mapping[str, Iterable[Any]] | None = None,
     folds: Any = 10,
+    group: Any = None,
+    time: Any = None,
     metric: Metric | None = None,
     positive: object = None,
     seed: int | None = None,
@@ -118,6 +122,11 @@ def cross_validate(
         folds: How many parts to cut the rows into. Each gets its share of every class, or of every
             range of a numeric response. Or your own folds: a label for each row, a column's name,
             or a dict of masks from `createFolds` or `groupKFold`.
+        group: Whose each row is, such as the customer: a column's name, or a value for each row.
+            No model is tested on a group that it was trained on.
+        time: Each row's period, given in the same way. The later periods are cut into at most
+            `folds` blocks, each tested by a model of the periods before it. Neither column is among
+            the predictors that "." stands for, and rows that lack either are left out.
         metric: What picks the best. By default "auc" for two classes, "accuracy" for more and
             "rmse" for numbers.
         positive: The event, if there are two classes. By default yes, true or 1, or else the rarer.
@@ -131,24 +140,35 @@ def cross_validate(
     """
     candidates = list_candidates(learners, {} if grid is None else grid)
     frame = as_pandas(in_memory(formula, data, folds))
-    given = None if isinstance(folds, Real) else _read_folds(folds, Source(frame))
+    source = Source(frame)
+    given = None if isinstance(folds, Real) else _read_folds(folds, source)
+    if given is not None and (group is not None or time is not None):
+        raise ArgumentError("With group or time, folds must be a number: they decide the folds.")
+    design = FoldDesign.read(group, time, source)
     if isinstance(folds, str):
         frame = frame.drop(columns=folds, errors="ignore")
+    formula, frame = design.without_columns(formula, frame)
     response, y, rows = read_outcome(formula, Scope(Source(frame)), "as_is")
+    is_placed = design.is_placed(rows)
+    y, rows = y[is_placed], rows[is_placed]
     task = _Task(formula, frame.iloc[rows], response, y, _event(response, y, positive))
     metric_name = check_choice("metric", metric or task.measures[0], task.measures)
     seed = independent_seed(seed)
-    fold_of = task.deal(check_count("folds", folds, 2), seed) if given is None else given[rows]
-    fold_of = np.unique(fold_of, return_inverse=True)[1]
-    table, scores = _tabulate(candidates, task.run(candidates, fold_of, seed), task.measures)
+    if given is None:
+        resamples = task.deal(check_count("folds", folds, 2), design.take(rows), seed)
+    else:
+        resamples = resamples_of_folds(given[rows].astype(np.int64))
+    table, scores = _tabulate(candidates, task.run(candidates, resamples, seed), task.measures)
+    fold_of = sum((at + 1) * own.held_out for at, own in enumerate(resamples))
     return CrossValidation(
         table,
         scores,
-        pd.Series(fold_of + 1, task.frame.index, name="fold"),
+        pd.Series(fold_of, task.frame.index, name="fold"),
         tuple(candidate.settings for candidate in candidates),
         metric_name,
         None if task.event is None else response.value(task.event),
         seed,
+        time is not None,
     )
 
 
@@ -170,7 +190,13 @@ class _Task:
             ["accuracy", "kappa"] if self.event is None else ["auc", "brier", "accuracy", "kappa"]
         )
 
-    def deal(self, n_folds: int, seed: int) -> Ints:
+    def deal(self, n_folds: int, design: FoldDesign, seed: int) -> list[Resample]:
+        rng = np.random.default_rng(seed)
+        if design.periods is not None or design.groups is not None:
+            is_rarer = np.zeros(len(self.y), bool)
+            if self.event is not None:
+                is_rarer = self.y == rarer_class(self.y)
+            return design.resamples(is_rarer, n_folds, rng)
         most, limit = len(self.y), "rows"
         if self.event is not None:
             most, limit = (
@@ -180,9 +206,9 @@ class _Task:
         if n_folds > most:
             raise DataError(f"{n_folds} folds need as many {limit}, not {most}. Use fewer folds.")
         strata = self.y if self.response.levels else quantile_bins(self.y, NUMERIC_STRATA)
-        return stratified_folds(strata.astype(np.int64), n_folds, np.random.default_rng(seed))
+        return resamples_of_folds(stratified_folds(strata.astype(np.int64), n_folds, rng))
 
-    def run(self, candidates: list[Candidate], fold_of: Ints, seed: int) -> Floats:
+    def run(self, candidates: list[Candidate], resamples: list[Resample], seed: int) -> Floats:
         """Return ``scores[candidate, fold, measure]``."""
         defaults = {"seed": seed} | ({} if self.event is None else {"family": "binomial"})
 
@@ -190,8 +216,7 @@ class _Task:
             fit = candidates[at].fit(self.formula, self.frame[resample.training], defaults)
             return self._predict(fit, self.frame[resample.held_out])
 
-        parts = fold_masks(fold_of, of_training=True).items()
-        resamples, n_unscored = [Resample.of(*part, len(self.y)) for part in parts], 0
+        n_unscored = 0
         scores = np.empty((len(candidates), len(resamples), len(self.measures)))
         with closing(run_trials(evaluate, resamples, len(candidates))) as trials:
             for fold, predictions in enumerate(trials):
@@ -201,13 +226,13 @@ class _Task:
                 if len(np.unique(actual)) < (1 if self.event is None else 2):
                     raise DataError(
                         f"Fold {fold + 1} lacks a class, or predictions, so it cannot be judged. "
-                        "Fill the gaps in the data, or use fewer folds."
+                        "Fill the missing values, or use fewer folds."
                     )
                 scores[:, fold] = [self._score(each[:, scored], actual) for each in predictions]
         if n_unscored:
             warn(
                 f"A learner gave no prediction for {counted(n_unscored, 'row')}, as glm does for "
-                "gaps and unseen levels. Those rows are left out of every learner's score."
+                "missing values and unseen levels. Those rows are left out of every score."
             )
         return scores
 
@@ -284,7 +309,9 @@ def _tabulate(
     for name, values_by_fold in zip(measures, np.moveaxis(scores, 2, 0), strict=True):
         by_fold[name] = values_by_fold.ravel()
         table[name] = values_by_fold.mean(axis=1)
-        table[f"{name}_se"] = values_by_fold.std(axis=1, ddof=1) / np.sqrt(n_folds)
+        table[f"{name}_se"] = (
+            values_by_fold.std(axis=1, ddof=1) / np.sqrt(n_folds) if n_folds > 1 else np.nan
+        )
     return table, by_fold
 
 

@@ -38,10 +38,9 @@ def test_telcos_leaks_are_left_out_with_their_auc_beside():
     assert result.comparison.loc[result.best, "auc"] == pytest.approx(0.85, abs=0.025)
     assert result.auc_with_leaks > 0.999
     assert "With them the AUC would be 1.00" in Page(result.html).text
-    # The drivers are those of the glm, which is chosen.
     name, curve = next(iter(result.partial_dependence.items()))
     test = data[result.split == "test"].assign(**{name: curve.index[-1]})
-    assert curve.iloc[-1] == pytest.approx(result.predict(test)["glm"].mean(), abs=0.03)
+    assert curve.iloc[-1] == pytest.approx(result.predict(test)[result.best].mean(), abs=0.03)
 
 
 def test_keep_overrules_and_separation_is_survived():
