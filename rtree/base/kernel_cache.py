@@ -73,13 +73,16 @@ class Entry:
             for each in targets
         ]
         self._signature = signature
+        self._is_forbidden = os.environ.get("RTREE_COMPILE") == "never" and module.startswith(
+            "rtree."
+        )
 
     def load(self) -> Any:
         """Return what was saved, or None if it must be compiled."""
         for path in self._paths():
             with suppress(OSError, EOFError, pickle.UnpicklingError):
                 return pickle.loads(path.read_bytes())
-        if os.environ.get("RTREE_COMPILE") == "never":
+        if self._is_forbidden:
             raise RtreeError(
                 f"RTREE_COMPILE is 'never', but {self._label} has not been compiled for this "
                 f"numba, Python and processor. Run `rtree compile`. Its types: {self._signature}"
@@ -100,7 +103,7 @@ class Entry:
     def claimed(self, may_wait: bool) -> Iterator[None]:
         """Keep other processes from compiling this entry too."""
         folder = None if self._exists() or not may_wait else writable_folder()
-        if folder is None or os.environ.get("RTREE_COMPILE") == "never":
+        if folder is None or self._is_forbidden:
             yield
             return
         _announce()
