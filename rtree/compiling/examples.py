@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import rtree as rt
+from rtree.columns.column import Column
 from rtree.rcompat.sums import VALUES_BEFORE_LOADING, r_var
 
 Results = Iterator[Any]
@@ -66,6 +67,10 @@ def rpart_results(*responses: str) -> Results:
         fit = rt.rpart(formula(response, predictors), rows, xval=2, seed=1, **options)
         yield from (fit.cptable, fit.splits, predictions(rt.prune(fit, cp=0.05), incomplete))
     yield rt.xpred_rpart(fit, xval=2, seed=1)
+    if "events" in responses:
+        yield rt.rpart(
+            "events ~ real + offset(count / 9)", complete, method="poisson", xval=0
+        ).cptable
 
 
 def pruned_results(learner: Callable[..., Any], response: str) -> Results:
@@ -104,23 +109,27 @@ def bagging_and_boosting_results() -> Results:
 def forest_results(seed: int | None) -> Results:
     """With no `seed`, the forests of complete data are grown on R's stream."""
     complete, incomplete = frames()
-    numbers = "real + count"
+    numbers, weighted = "real + count", {"weights": np.arange(1, N_ROWS + 1)}
     cases: Cases = [
         (formula("two", numbers), complete, {}),
         (formula("two", "real + few + size"), complete, {"replace": False, "maxnodes": 6}),
         (formula("two"), complete, {"classwt": [1, 2], "sampsize": [30, 30]}),
         (formula("three"), complete, {"mtry": 5, "maxnodes": 3}),
-        (formula("amount"), complete, {"corr_bias": True, "weights": np.arange(1, N_ROWS + 1)}),
+        (formula("amount", numbers), complete, {}),
+        (formula("amount"), complete, {"corr_bias": True, **weighted}),
+        (formula("two", numbers), complete, {"maxnodes": 3, **weighted}),
+        (formula("three", numbers), complete, {"maxnodes": 3, **weighted}),
         (formula("two", numbers), incomplete, {}),
         (formula("three"), incomplete, {}),
         (formula("amount"), incomplete, {}),
     ]
     for model, rows, options in cases:
-        fit = rt.randomForest(
+        fit: Any = rt.randomForest(
             model, rows, ntree=2, nodesize=8, localImp=True, proximity=True, seed=seed, **options
         )
         yield from (predictions(fit, rows), fit.predict(rows), rt.importance(fit), fit.proximity)
         yield rt.partialPlot(fit, rows[:10], "real", n_pt=4, plot=False)
+        yield fit.trees.leaves(np.ascontiguousarray(fit.training.x[:, :10]))
     yield rt.randomForest(complete[["real", "few"]][:40], ntree=2, seed=seed).proximity
 
 
@@ -141,6 +150,11 @@ def gbm_results(seed: int | None) -> Results:
         fit: Any = rt.gbm(data=incomplete, n_minobsinnode=3, seed=seed, **arguments)
         yield from (fit.fit, fit.errors, fit.outputs(fit.training.x))
     yield fit.plot(["real", "few"], continuous_resolution=3, return_grid=True).iloc[:, 2:]
+    # Enough rows to be predicted a split at a time, and too many levels for bins of one byte.
+    rows = pd.concat([incomplete] * 4, ignore_index=True)
+    rows["name"] = pd.Categorical(np.arange(len(rows)) % 300)
+    fit = rt.gbm(formula("amount", "real + name"), data=rows, n_trees=2, seed=seed)
+    yield fit.predict(rows)
 
 
 def sampling_results() -> Results:
@@ -152,6 +166,19 @@ def sampling_results() -> Results:
     yield rt.sample(300, 700, replace=True, prob=np.arange(1, 301))
     yield rt.runif(3)
     yield r_var(np.linspace(0, 1, VALUES_BEFORE_LOADING))
+
+
+def reading_results() -> Results:
+    """The kernels of `readRDS` and `report`, whose whole calls are slow."""
+    from rtree.files.rds.strings import scan_strings
+    from rtree.reporting.customers import find_customers
+
+    text = bytes([0, 4, 0, 9, 0, 0, 0, 1]) + b"a"
+    yield scan_strings(np.frombuffer(text * 2, np.uint8), 2)[0]
+    customers = np.arange(N_ROWS) // 4
+    columns = {"id": Column(customers * 1.0), "plan": Column(customers % 7 * 1.0)}
+    found = find_customers(columns, customers % 3 == 0)
+    yield found.links if found else []
 
 
 # The slowest to compile come first, so that workers finish together.
@@ -166,6 +193,7 @@ EXAMPLES: dict[str, Callable[[], Results]] = {
     "ctree": ctree_results,
     "bagging and boosting": bagging_and_boosting_results,
     "sampling": sampling_results,
+    "files and the report": reading_results,
 }
 
 
