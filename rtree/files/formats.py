@@ -28,16 +28,16 @@ from rtree.files.excel.reading import WorkbookFile, read_workbook
 from rtree.files.excel.writing import check_size, write_workbook
 from rtree.files.expected import expected_by
 from rtree.files.parquet import ParquetFile, write_parquet
-from rtree.files.table_file import TableFile
+from rtree.files.table_file import TableFile, Version
 from rtree.models.fit import Fit
 
 # The key in `DataFrame.attrs` under which a call list says how a workbook should show its numbers.
 NUMBER_FORMATS = "rtree_number_formats"
 BLOCK_BYTES = 2**23
-WORKBOOKS, PARQUET = (".xlsx", ".xlsm", ".xlsb", ".xls"), (".parquet", ".parq", ".pq")
+WORKBOOKS, PARQUET = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (".parquet", ".parq", ".pq")
 _PACKERS: dict[str, Any] = {".gz": partial(gzip.open, compresslevel=4), ".bz2": bz2.open}
 _PACKERS[".xz"] = lzma.open
-_UNWRITTEN = (*WORKBOOKS[1:], ".ods", ".zip", ".zst", ".rds", ".feather", ".arrow", ".json")
+_UNWRITTEN = (*WORKBOOKS[1:], ".zip", ".zst", ".rds", ".feather", ".arrow", ".json")
 
 
 def read_data(
@@ -111,15 +111,18 @@ def open_table(
     file, options, classes = as_path(path), options or CsvOptions(), classes or {}
     expected = expected_by(fit)
     _check_options(file, sheet, options)
-    match _format(file):
-        case "workbook":
-            yield WorkbookFile(file, sheet, options, classes, expected)
-        case "parquet":
-            yield ParquetFile(file, classes, expected)
-        case _:
-            with _rereadable(file) as copy:
-                grids = partial(csv_grids, copy, options, expected, BLOCK_BYTES)
-                yield CellFile(grids, expected.inherit(options), classes, expected)
+    if _format(file) == "workbook":
+        yield WorkbookFile(file, sheet, options, classes, expected)
+        return
+    version = Version.of(file)
+    with _rereadable(file) as copy:
+        if _format(file) == "parquet":
+            table: TableFile = ParquetFile(copy, classes, expected)
+        else:
+            grids = partial(csv_grids, copy, options, expected, BLOCK_BYTES)
+            table = CellFile(grids, expected.inherit(options), classes, expected)
+        table.version = version
+        yield table
 
 
 def check_output(path: PathLike, n_rows: int = 0) -> None:
@@ -191,7 +194,7 @@ def _check_options(file: Path, sheet: object, options: CsvOptions) -> None:
 @contextmanager
 def _rereadable(file: Path) -> Iterator[Path]:
     """Give the file or, if it is a pipe, a copy that only its owner can read."""
-    if file.is_file() or not file.exists():
+    if file.is_file() or file.is_dir() or not file.exists():
         yield file
         return
     with tempfile.TemporaryDirectory(prefix="rtree-") as folder:

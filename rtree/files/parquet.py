@@ -14,7 +14,7 @@ import pyarrow.parquet
 from rtree.base.errors import ArgumentError, FileError
 from rtree.base.messages import suggest
 from rtree.files.expected import Expected
-from rtree.files.spelling import as_text
+from rtree.files.spelling import as_series, as_text
 from rtree.files.table_file import ROW, TableFile
 
 CELLS_PER_BATCH = 2**21
@@ -38,7 +38,7 @@ class ParquetFile(TableFile):
                 raise ArgumentError('A Parquet file has its types. Only "character" changes one.')
             self._as_text.add(self.names[self.headers.index(header)])
 
-    def batches(self, names: Collection[str] | None = None) -> Iterator[pa.Table]:
+    def _batches(self, names: Collection[str] | None) -> Iterator[pa.Table]:
         read = {
             h: n for h, n in zip(self.headers, self.names, strict=True) if not names or n in names
         }
@@ -75,7 +75,7 @@ class ParquetFile(TableFile):
             column = as_text(batch[name]) if name in self._as_text else batch[name]
             if pa.types.is_decimal(column.type):
                 column = as_text(column).cast(pa.float64())  # Arrow's own cast rounds twice.
-            columns[name] = column.to_pandas(date_as_object=False)
+            columns[name] = as_series(column)
         return self._expected.adapted(pd.DataFrame(columns, pd.RangeIndex(len(batch)), copy=False))
 
     def whole(self) -> pd.DataFrame:

@@ -1,10 +1,16 @@
-"""Arrow's values as text."""
+"""Arrow's values as text, and as pandas holds them."""
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rtree.files.cells.column import TEXT
+
+_NULLABLE = {
+    pa.int64(): pd.Int64Dtype(),
+    pa.uint64(): pd.UInt64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+}
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -31,8 +37,10 @@ def decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(TEXT) if pa.types.is_string_view(column.type) else column
 
 
-def is_text(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+def as_series(column: pa.ChunkedArray) -> pd.Series:
+    """Beside missing values, pandas would make doubles of account numbers, and objects of flags."""
+    types = _NULLABLE.get if column.null_count else None
+    return column.to_pandas(date_as_object=False, types_mapper=types)
 
 
 def _by_python(values: pd.Series) -> pa.ChunkedArray:

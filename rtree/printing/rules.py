@@ -83,7 +83,9 @@ class _Explainer:
             met = np.argmax([*(holds(own, _value(own, x)) for own in tests), kinds >= 0], axis=0)
             facts, subject = [met], tests[0].subject
             if isinstance(tests[0], LevelSet):
-                facts.append(np.where(met < 2, 0, np.nan_to_num(x[subject] + 1)).astype(np.int64))
+                facts.append(
+                    np.where(met < 2, 0, np.nan_to_num(x[tests[0].subject] + 1)).astype(np.int64)
+                )
             else:
                 facts += list(np.isnan(x[_variables(subject)]))
             for fact in facts:

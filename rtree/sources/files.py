@@ -1,6 +1,5 @@
 """A path to Parquet, CSV or a workbook."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -8,11 +7,10 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from rtree.base.errors import FileError
 from rtree.files.atomic import PathLike, as_path
 from rtree.files.formats import open_table
-from rtree.files.table_file import EMPTY, ROW, places
-from rtree.sources.table import LazyTable, changed
+from rtree.files.table_file import ROW, filled
+from rtree.sources.table import LazyTable
 
 
 class FileTable(LazyTable):
@@ -20,7 +18,6 @@ class FileTable(LazyTable):
 
     def __init__(self, path: PathLike, like: Any = None, **reading: Any) -> None:
         self.path, self._stack = as_path(path), ExitStack()
-        self._state = self._current_state()
         self._file = self._stack.enter_context(open_table(path, like, **reading))
         self.names = self._file.names
 
@@ -37,24 +34,7 @@ class FileTable(LazyTable):
         self._stack.close()
 
     def _cells(self) -> Iterator[pa.Table]:
-        try:
-            for batch in self._file.batches(self.selected):
-                cells = batch.select([n for n in batch.column_names if n in {*self.selected, ROW}])
-                is_filled = places(cells) != EMPTY
-                yield cells if is_filled.all() else cells.filter(is_filled)
-        except FileError:
-            self._check_unchanged()
-            raise
-        self._check_unchanged()
-
-    def _check_unchanged(self) -> None:
-        if self._current_state() != self._state:
-            raise changed(str(self.path))
-
-    def _current_state(self) -> list[tuple[int, int, int]]:
-        try:
-            files = sorted(self.path.rglob("[!._]*")) if self.path.is_dir() else [self.path]
-            found = [os.stat(file) for file in files if file.is_file()]
-        except OSError:
-            return []
-        return [(own.st_ino, own.st_size, own.st_mtime_ns) for own in found]
+        for batch in self._file.batches(self.selected):
+            yield filled(
+                batch.select([n for n in batch.column_names if n in {*self.selected, ROW}])
+            )

@@ -107,6 +107,17 @@ def test_nrows_counts_over_the_batches(run, small_batches):
     assert run("score", "model", "new.csv", "--nrows", "130")[1].splitlines()[-1].startswith("129,")
 
 
+@pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
+def test_a_file_that_changes_meanwhile_is_refused(run, small_batches, monkeypatch, name):
+    rt.save(fit_of("rpart"), "model")
+    rt.write_data(table(), name)
+    small_batches(1000)
+    monkeypatch.setattr(Inputs, "_note", lambda *_: rt.write_data(table().head(100), name))
+    status, output, errors = run("score", "model", name)
+    assert (status, output) == (1, "")
+    assert "changed while being read" in errors
+
+
 def test_a_pipe_is_read(run, small_batches):
     rt.save(fit_of("rpart"), "model")
     os.mkfifo("pipe")

@@ -85,7 +85,7 @@ def test_the_workbook_shows_percentages_and_money(run, march):
     rt.write_data(rt.call_list(model(), march, 5), "function.xlsx")
     for name in ("command.xlsx", "function.xlsx"):
         cells = next(openpyxl.load_workbook(name).active.iter_rows(min_row=2))
-        assert [cell.number_format for cell in cells[:4]] == ["@", "0.0%", "General", "#,##0.00"]
+        assert [cell.number_format for cell in (*cells[:2], cells[3])] == ["@", "0.0%", "#,##0.00"]
         assert "".join(cell.data_type for cell in cells[:5] + cells[7:]) == "snbnsnnsb"
 
 

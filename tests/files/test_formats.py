@@ -71,6 +71,11 @@ def test_parquet_keeps_its_types_and_drops_a_bare_index(tmp_path):
     assert frame["size"].dtype == size.dtype
 
 
+def test_long_integers_keep_their_digits_beside_missing_ones(tmp_path):
+    pq.write_table(pa.table({"account": [2**53 + 1, None]}), tmp_path / "a.parquet")
+    assert rt.read_data(tmp_path / "a.parquet")["account"].tolist() == [2**53 + 1, pd.NA]
+
+
 def test_bad_parquet_and_needless_options_are_refused(tmp_path):
     (tmp_path / "a.parquet").write_text("a\n1\n")
     with pytest.raises((rt.FileError, rt.DataError), match=r"a\.parquet"):

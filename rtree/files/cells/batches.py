@@ -67,7 +67,7 @@ class CellFile(TableFile):
         shown = self._typing.table(self._samples).file_format
         self.dec = shown.get("dec", "," if self.sep == ";" else ".")
 
-    def batches(self, names: Collection[str] | None = None) -> Iterator[pa.Table]:
+    def _batches(self, names: Collection[str] | None) -> Iterator[pa.Table]:
         for block in chain(islice(self._blocks(), self._n_blocks - 1), [self._last]):
             yield self._named(block.cells, self.headers)
 

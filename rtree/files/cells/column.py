@@ -18,7 +18,7 @@ TEXT = pa.large_string()  # which pandas takes without a copy
 _KINDS = {"numeric": "numeric", "integer": "numeric", "logical": "logical", "Date": "date"}
 _KINDS |= {"POSIXct": "date", "character": "text", "factor": "text", "NULL": "text"}
 COLUMN_CLASSES = tuple(_KINDS)
-_FITS = {
+_FITS: dict[str, Any] = {
     "numeric": is_number,
     "logical": re.compile("(?i)true|false").fullmatch,
     "date": date_parts,

@@ -48,7 +48,8 @@ def read_grids(
             nrows -= int(np.count_nonzero(~rows_equal_to([""] * len(header), grid)))
         if is_last or nrows == 0:
             # Blank lines at the end of a file are not rows.
-            n_blank = len(block[len(block.rstrip()) :].splitlines()) - 1 if nrows != 0 else 0
+            tail = block[len(block.rstrip()) :] if nrows != 0 and block[-2:].isspace() else b""
+            n_blank = len(tail.splitlines()) - 1
             n_rows = max(len(grid.columns[0]) - max(n_blank, 0) - block.isspace(), 0)
             short = {row: n_cells for row, n_cells in grid.short.items() if row < n_rows}
             yield grid._replace(columns=[own[:n_rows] for own in grid.columns], short=short)

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rtree.base.arrays import Flags
 from rtree.base.errors import FileError, RtreeWarning, warn
 from rtree.base.messages import counted
 from rtree.columns.source import FILE_FORMAT
@@ -95,7 +96,7 @@ def _read_cells(
         filled = [at + 1 for at, row in enumerate(rows) if any(cell != "" for cell in row)]
         rows = rows[: [0, *filled][: options.nrows + 1][-1]]
     values = np.array(rows, object).reshape(len(rows), len(header))
-    kinds = np.frompyfunc(type, 1, 1)(values)
+    kinds: Any = np.frompyfunc(type, 1, 1)(values)
     is_blank = values == ""
     options = _errors_as_missing(values, kinds, skip, options)
     # The table need not begin in column A.
@@ -105,7 +106,7 @@ def _read_cells(
         *(a[:, start:] for a in (values, kinds, is_blank)),
     )
 
-    is_text = np.equal(kinds, str)
+    is_text = _are(kinds, str)
     texts = [pa.chunked_array([own], TEXT) for own in np.where(is_text, values, "").T]
     # A note under the table fills one cell, as it would without separators.
     last = range(len(rows))[-MOST_NOTES:] if len(header) > 2 else ()
@@ -116,7 +117,7 @@ def _read_cells(
         spelled = pa.chunked_array([list(map(_spelled, values[:, at]))], TEXT)
         if mark == ",":
             spelled = pc.if_else(
-                np.equal(kinds[:, at], float), pc.replace_substring(spelled, ".", ","), spelled
+                _are(kinds[:, at], float), pc.replace_substring(spelled, ".", ","), spelled
             )
         grid.columns[at] = spelled
     _refuse_merged_columns(sheet, grid, options)
@@ -142,7 +143,7 @@ def _header(sheet: Sheet, options: CsvOptions) -> tuple[list[str], int]:
 
 
 def _errors_as_missing(values: Any, kinds: Any, skip: int, options: CsvOptions) -> CsvOptions:
-    is_error = np.equal(kinds, library("python_calamine").CellError)
+    is_error = _are(kinds, library("python_calamine").CellError)
     if not is_error.any():
         return options
     errors, (row, column) = list(map(_spelled, values[is_error])), np.argwhere(is_error)[0].tolist()
@@ -179,6 +180,10 @@ def _refuse_merged_columns(sheet: Sheet, grid: Grid, options: CsvOptions) -> Non
                     f"Cells {address(*first)}:{address(*last)} are merged across the table's "
                     "columns, so they could be a heading or data. Unmerge them, or delete the row."
                 )
+
+
+def _are(kinds: Any, kind: Any) -> Flags:
+    return np.equal(kinds, kind)
 
 
 def _spelled(value: Any) -> str:

@@ -148,6 +148,8 @@ def _number_format(column: pa.ChunkedArray) -> str:
         return "yyyy-mm-dd hh:mm:ss"
     if types.is_timestamp(kind) or types.is_date(kind):
         return "yyyy-mm-dd"
+    if types.is_boolean(kind):
+        return '"TRUE";"TRUE";"FALSE"'  # LibreOffice would show 1 and 0.
     if types.is_integer(kind):
         return "0"  # General would show a long account number as 1.2E+11.
     if types.is_floating(kind) or types.is_decimal(kind):

@@ -1,5 +1,6 @@
 """`check`: whether a model still suits its rows, and still does what it promised."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -175,6 +176,6 @@ def _spelled(numbers: pd.Series, spec: str) -> list[str]:
     return ["" if np.isnan(number) else format(number, spec) for number in numbers]
 
 
-def _table(columns: list, names: object, titles: list[str]) -> str:
+def _table(columns: list, names: Iterable[object], titles: list[str]) -> str:
     text = format_text_matrix(columns, list(map(str, names)), [f" {title}" for title in titles])
     return "\n".join(line.rstrip() for line in text.splitlines())

@@ -14,6 +14,7 @@ from rtree.columns.source import as_pandas
 from rtree.files.formats import NUMBER_FORMATS, open_table
 from rtree.files.scoring.checking import Check, check_table
 from rtree.files.scoring.scores import N_REASONS, Scores
+from rtree.files.spelling import as_series
 from rtree.files.table_file import TableFile, TableInMemory, places
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit, check_fit
@@ -52,7 +53,8 @@ def call_list(
     >>> len(calls), bool(calls["flag"].all())
     (100, True)
     """
-    stakes = fit.policy.stakes if check_fit("call_list", fit).policy else None
+    policy = check_fit("call_list", fit).policy
+    stakes = policy.stakes if policy else None
     top = top if top is not None or (stakes and stakes.capacity is not None) else "all"
     options: Any = {"reasons": reasons, "unseen": unseen, "force": check_flag("force", force)}
     with _opened(fit, newdata) as table:
@@ -66,7 +68,8 @@ def call_list(
                 calls = pd.concat(parts, axis=1).set_axis(names, axis=1).iloc[:, order]
                 calls = calls.set_axis(own.index)
             else:
-                calls = pa.concat_tables(scores.tables(True)).to_pandas(date_as_object=False)
+                rows = pa.concat_tables(scores.tables(True))
+                calls = pd.DataFrame({name: as_series(rows[name]) for name in rows.column_names})
     calls.attrs = {NUMBER_FORMATS: scores.number_formats}
     return calls
 

@@ -20,7 +20,7 @@ from rtree.columns.levels import UNSEEN_LEVELS, Novelty, report_unseen
 from rtree.columns.source import Source
 from rtree.files.expected import value_column
 from rtree.files.scoring.worth import Worth
-from rtree.files.table_file import EMPTY, TableFile, places
+from rtree.files.table_file import TableFile, filled
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.schema import Unseen, node_of
 from rtree.inspection.drift import DriftCounts
@@ -67,13 +67,13 @@ class Inputs:
                 outputs = self.outputs(frame)
                 self._note(frame, np.isnan(outputs[:, 0]), len(batch) - len(frame))
                 if self._drift and len(frame):
-                    every = pd.concat([frame, *self._read_unused(_filled(batch))], axis=1)
+                    every = pd.concat([frame, *self._read_unused(filled(batch))], axis=1)
                     self._drift.add(every, outputs if self.fit.classes else None)
                 yield batch, frame, outputs
                 advance(len(batch))
 
     def read(self, batch: pa.Table) -> pd.DataFrame:
-        return self.table.frame(_filled(batch), self._needed)
+        return self.table.frame(filled(batch), self._needed)
 
     def outputs(self, frame: pd.DataFrame) -> Floats:
         """Return ``probabilities[row, class]``, or the predicted numbers in one column."""
@@ -150,11 +150,6 @@ class Inputs:
             other = "has a level that the model never saw" if name in rows else "has no value"
             self._causes[f"{name} {other}"] += int(np.sum(is_lost > is_blank))
         self._causes["the model gives no value"] += int(np.sum(~np.isnan(x).any(axis=0)))
-
-
-def _filled(batch: pa.Table) -> pa.Table:
-    is_filled = places(batch) != EMPTY
-    return batch if is_filled.all() else batch.filter(is_filled)
 
 
 def add_novelties(known: dict[str, Novelty], found: list[Novelty]) -> None:

@@ -34,7 +34,7 @@ def highest_first(
     What does not fit in memory is sorted in runs, in a file in `folder` that has no name.
     """
     try:
-        with tempfile.SpooledTemporaryFile(RUN_BYTES, dir=folder) as spill:
+        with tempfile.SpooledTemporaryFile(RUN_BYTES, dir=str(folder) if folder else None) as spill:
             chunks = [own for run in _runs(scored, top) for own in _write_run(run, spill)]
             n_left = np.inf if top is None else top
             for rows in _merged(sorted(chunks), spill):
@@ -85,7 +85,7 @@ def _write_run(run: pa.Table, spill: IO[bytes]) -> Iterator[_Chunk]:
 
 def _merged(chunks: list[_Chunk], spill: IO[bytes]) -> Iterator[pa.Table]:
     """Read the chunks in the order of their first rows. What precedes the next one is final."""
-    held, n_bytes = [], 0
+    held, n_bytes = list[pa.Table](), 0
     for chunk in chunks:
         if n_bytes >= RUN_BYTES / 2:
             rows, (key, place) = _sorted(held), chunk.first
