@@ -97,10 +97,12 @@ def plot_measures(
     return finish(ax)
 
 
-def plot_gains(taken: ArrayLike, found: ArrayLike, label: str, event: str, ax: Axes | None) -> Axes:
+def plot_gains(
+    taken: ArrayLike, found: ArrayLike, label: str, event: str, ax: Axes | None, unit: str = "Rows"
+) -> Axes:
     ax = new_axes(ax, SQUARE)
     _add_curve(ax, taken, found, label, "Chance")
-    ax.set_xlabel("Rows taken, highest scores first")
+    ax.set_xlabel(f"{plain(unit)} taken, highest scores first")
     ax.set_ylabel(f"{plain(event)} found")
     return _finish_shares(ax, "lower right")
 
@@ -128,16 +130,15 @@ def plot_lift(lifts: pd.Series, label: str, event: str, ax: Axes | None) -> Axes
 
 
 def plot_profit(
-    taken: ArrayLike, profit: ArrayLike, chosen: tuple[float, float], ax: Axes | None
+    taken: ArrayLike, profit: ArrayLike, chosen: tuple[float, float], capacity: float, ax: Axes
 ) -> Axes:
-    """Draw the profit per 1,000 rows, and mark the share of rows and profit at the `chosen` cut."""
-    ax = new_axes(ax)
+    """Draw the profit by the share of rows taken. Mark the `chosen` point, and the `capacity`."""
     ax.axhline(0, **_REFERENCE)
-    ax.plot(taken, profit, color=BLUE, linewidth=1.8, label="Every possible cutoff")
-    ax.plot(*chosen, "o", color=PALETTE[1], markersize=8, label="The cutoff chosen")
+    ax.plot(taken, profit, color=BLUE, linewidth=1.8, label="Every length of list")
+    ax.plot(*chosen, "o", color=PALETTE[1], markersize=8, label="The list chosen")
+    if capacity < 1:
+        ax.axvline(capacity, color=INK, linewidth=1, linestyle=":", label="Capacity")
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.set_xlabel("Rows acted on, highest scores first")
-    ax.set_ylabel("Profit per 1,000 rows")
     ax.grid(color=GRID)
     ax.legend(frameon=False)
     return finish(ax)

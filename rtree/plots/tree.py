@@ -1,6 +1,6 @@
 """The picture of a single tree, in any style."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from rtree.plots import canvas
 from rtree.plots.sketch import FONT_SIZE, Line, Sketch, Title, Typesetter, memo_on
 from rtree.plots.tree_extras import extra_boxes, text_boxes
 from rtree.plots.tree_key import KEY_SPACE, add_key
-from rtree.plots.tree_labels import own_boxes
+from rtree.plots.tree_labels import Boxes, own_boxes
 from rtree.plots.tree_layout import BOX, Node, Shape, lay_out
 from rtree.plots.tree_nodes import SMALLEST_TEXT, Additions, colour_of, dress_nodes, text_size
 from rtree.plots.tree_style import DASHES, TEXT, Style, checked_style
@@ -42,6 +42,7 @@ class Request(NamedTuple):
     sub: object = None
     shape: Mapping[str, Any] = {}  # the styling arguments that text() keeps
     added: Additions = Additions()
+    boxes: Callable[[TreeView], Boxes] | None = None  # in place of the style's
 
 
 class _Memo(NamedTuple):
@@ -124,7 +125,7 @@ def _sketch(
     folded_leaves: Ints = np.bincount(moved_to[whole.tree.is_leaf], minlength=top.n_nodes)
     view, size = whole.take(top, kept), text_size(style)
     describe = {"own": own_boxes, "text": text_boxes}.get(str(style["type"]), extra_boxes)
-    boxes = describe(view, style)
+    boxes = request.boxes(view) if request.boxes else describe(view, style)
     sketch = Sketch(dashes=list(DASHES.values())[int(style["branch_lty"])])
     sketch.margin = max(style["Margin"], 0)
     nodes = dress_nodes(view, style, boxes, folded_leaves, kept, request.added)

@@ -70,10 +70,10 @@ def _class_boxes(view: TreeView) -> Boxes:
     ramp = least + (1 - least) * RAMP
     return Boxes(
         [classes[code] for code in predicted],
-        [[p, share] for p, share in zip(shown, _shares(statistics), strict=True)],
-        [_shade(colours[code], sure) for code, sure in zip(predicted, certainty, strict=True)],
+        [[p, share] for p, share in zip(shown, shares(statistics), strict=True)],
+        [shade(colours[code], sure) for code, sure in zip(predicted, certainty, strict=True)],
         [f"predicted {response}", meaning, "share of rows"],
-        [Ramp("", [_shade(colours[c], step) for step in ramp], classes[c]) for c in drawn]
+        [Ramp("", [shade(colours[c], step) for step in ramp], classes[c]) for c in drawn]
         + [Ramp("", [], "(darker is more certain)")],
     )
 
@@ -100,11 +100,11 @@ def _number_boxes(statistics: NodeStatistics, meaning: str) -> Boxes:
     heights = (values / 2 - values.min() / 2) / (half_spread or 1)
     texts = _distinct_numbers(values, half_spread)
     ends = texts[values.argmin()], texts[values.argmax()]
-    ramp = Ramp(ends[0], [_shade(canvas.BLUE, step) for step in RAMP], ends[1])
+    ramp = Ramp(ends[0], [shade(canvas.BLUE, step) for step in RAMP], ends[1])
     return Boxes(
         texts,
-        [[share] for share in _shares(statistics)],
-        [_shade(canvas.BLUE, height) for height in heights],
+        [[share] for share in shares(statistics)],
+        [shade(canvas.BLUE, height) for height in heights],
         [meaning, "share of rows"],
         [ramp] if half_spread else [],
     )
@@ -142,10 +142,10 @@ def _written_out(text: str, value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 1 else np.format_float_positional(float(text))
 
 
-def _shares(statistics: NodeStatistics) -> list[str]:
-    shares = statistics.weight / statistics.weight[0]
-    return ["<1%" if 0 < s <= 0.005 else ">99%" if 0.995 <= s < 1 else f"{s:.0%}" for s in shares]
+def shares(statistics: NodeStatistics) -> list[str]:
+    parts = statistics.weight / statistics.weight[0]
+    return ["<1%" if 0 < s <= 0.005 else ">99%" if 0.995 <= s < 1 else f"{s:.0%}" for s in parts]
 
 
-def _shade(colour: str, depth: float) -> str:
+def shade(colour: str, depth: float) -> str:
     return canvas.tint(colour, PALEST + (DARKEST - PALEST) * depth)

@@ -14,7 +14,7 @@ from rtree.plots.tree_view import TreeView
 from rtree.plots.wrapping import wrap_characters
 from rtree.printing.cart_labels import abbreviate
 from rtree.printing.conditions import comparison, spell_levels, spell_subject, spell_terms
-from rtree.trees.conditions import Condition, LevelSet, branch_conditions
+from rtree.trees.conditions import Condition, LevelSet, Range, branch_conditions
 
 # The larger side of a two-way split is not listed if it has more levels than this.
 MOST_LEVELS_ON_BOTH_SIDES = 8
@@ -58,7 +58,7 @@ def shortened(names: Sequence[str], length: int) -> list[str]:
 
 class _Writer:
     def __init__(self, view: TreeView, style: Style) -> None:
-        self.style = style
+        self.style, self.words = style, view.words
         self.whole = view.whole_variables if style["roundint"] else ()
         self.predictors: list[Predictor] = list(view.predictors)
         self.lettered: set[int] = set()
@@ -109,6 +109,8 @@ class _Writer:
             if not is_named or style["clip_facs"]:
                 return self.levels(condition, siblings, width, "")
             return [*above, *self.levels(condition, siblings, width, last + style["eq"])]
+        if self.words and isinstance(condition, Range) and not is_named:
+            return [self.words(condition)]
         operator, cut = comparison(self.rounded(condition), self.predictors)
         bound = self.sign(operator) + cut
         if not is_named:

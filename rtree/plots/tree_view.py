@@ -1,9 +1,11 @@
 """What a plot needs to know of a fitted tree."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rtree.base.arrays import Floats, Ints
 from rtree.frame.schema import Predictor
+from rtree.trees.conditions import Range
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import Tree
 
@@ -21,6 +23,7 @@ class TreeView(NamedTuple):
     numbers: Ints
     frame_rows: Ints  # the place in printing order
     events: Floats | None  # in a tree of rates
+    words: Callable[[Range], str] | None = None  # for a branch, in place of a sign and a cut
 
     def take(self, tree: Tree, nodes: Ints) -> "TreeView":
         """Return the view of `tree`, which is made of these `nodes`."""

@@ -88,14 +88,14 @@ def phrases(name: str, shown: ShownColumn, rows: Ints) -> tuple[Ints, list[str]]
     elif column.kind in ("date", "datetime"):
         texts = [f"{words} is {_spell_time(value, column.kind == 'date')}" for value in known]
     elif column.held_as == "duration":
-        texts = [f"{words} is {_spell(value)} day{'s' * (value != 1)}" for value in known]
+        texts = [f"{words} is {spell_value(value)} day{'s' * (value != 1)}" for value in known]
     else:
         things = counted_things(name)
         before, after = ("", f" {things}") if things else (f"{words} is ", "")
-        special = {0: f"no {things}", 1: f"1 {_singular(things)}"} if things else {}
+        special = {0: f"no {things}", 1: f"1 {singular(things)}"} if things else {}
         if shown.is_yes_or_no and not things:
             special = {0: yes_or_no(name, False), 1: yes_or_no(name, True)}
-        texts = [special.get(value) or f"{before}{_spell(value)}{after}" for value in known]
+        texts = [special.get(value) or f"{before}{spell_value(value)}{after}" for value in known]
     return np.where(positions < 0, len(texts), positions), [*texts, f"{words} is missing"]
 
 
@@ -107,7 +107,7 @@ def _rounded(values: Floats) -> Floats:
     return np.where((np.abs(values) < 1e12) & (rounded != 0), rounded, values) + 0.0
 
 
-def _spell(value: float) -> str:
+def spell_value(value: float) -> str:
     # A year has no comma.
     return f"{value:.15g}" if abs(value) < 10_000 else f"{value:,.15g}"
 
@@ -115,14 +115,22 @@ def _spell(value: float) -> str:
 def _spell_time(value: float, is_in_days: bool) -> str:
     seconds = value * SECONDS_PER_DAY if is_in_days else value
     if not abs(seconds) < 1e12:
-        return _spell(value)
+        return spell_value(value)
     return spell_moment(round(seconds) * 10**6).removesuffix(" 00:00:00")
 
 
-def _singular(things: str) -> str:
+def singular(things: str) -> str:
     words = things.split(" ")
     at = 0 if re.fullmatch(f"{_UNITS}|{_COUNTED}", words[0]) else -1
     words[at] = re.sub(
-        r"(?<=ss)es$|(?<=[cs]h)es$|(?<=x)es$|(?<!s)s$", "", re.sub("ies$", "y", words[at])
+        r"(?<=ss)es$|(?<=[cs]h)es$|(?<=x)es$|(?<![su])s$", "", re.sub("ies$", "y", words[at])
     )
     return " ".join(words)
+
+
+def plural(thing: str) -> str:
+    """Return the regular English plural. A word in another script stays as it is."""
+    if not re.search("[a-zA-Z]$", thing):
+        return thing
+    stem = re.sub("(?<![aeiou])y$", "ie", thing)
+    return stem + ("es" if re.search("(s|x|[cs]h)$", stem) else "s")

@@ -1,5 +1,7 @@
 """Which predictors the chosen model relies on, and which way each one moves its probability."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,8 @@ from rtree.frame.schema import Predictor
 from rtree.inspection.partial_dependence import partial_dependence
 from rtree.metrics.delong import paired_test
 from rtree.metrics.ranking import rank_scores
+from rtree.printing.sentences import Wording
+from rtree.reporting.bands import COLUMNS, observed_rates
 from rtree.reporting.contender import Contender
 from rtree.reporting.study import TEST, TRAINING, Study
 
@@ -17,12 +21,38 @@ SCORINGS = 200_000
 FEWEST_ROWS_OF_A_CLASS, MOST_ROWS_OF_A_CLASS = 250, 5000
 MOST_SHUFFLES = 3
 
-MOST_CURVES = 6
+# The first drivers get a curve and a direction in any case, and these many if beyond chance.
+MOST_CURVES, MOST_CLEAR_CURVES = 6, 12
+# A curve goes one way if its ends lie this share of its range apart.
+ONE_WAY = 0.4
 DEPENDENCE_ROWS = 300
 GRID_POINTS, MOST_LEVELS = 21, 10
 # A curve spans the middle of the data, where the model has rows to go by.
 GRID_RANGE = (0.01, 0.99)
 LARGEST_DRAWN = 1e300
+
+
+class Driver(NamedTuple):
+    wording: Wording
+    # The coded values at which `curve`, the partial dependence, is taken.
+    grid: Floats
+    curve: pd.Series
+    observed: pd.DataFrame
+
+    def direction(self) -> str:
+        """Finish the sentence "The event is likelier when it is …"."""
+        means = self.curve.to_numpy()
+        if not np.ptp(means):
+            return ""
+        if self.wording.has_levels:
+            return self.wording.value(self.grid[means.argmax()])
+        low, high = ("earlier", "later") if self.wording.is_time else ("lower", "higher")
+        if abs(means[-1] - means[0]) >= ONE_WAY * np.ptp(means):
+            return high if means[-1] > means[0] else low
+        least, most = sorted(means[[0, -1]])
+        if means.max() - most > least - means.min():
+            return "in the middle"
+        return "at either end"
 
 
 def permutation_importance(
@@ -58,17 +88,22 @@ def permutation_importance(
     return table.sort_values("auc_drop", ascending=False, kind="stable")
 
 
-def dependence_curves(
-    study: Study, model: Contender, importance: pd.DataFrame, rng: np.random.Generator
-) -> dict[str, pd.Series]:
-    """Return the mean probability of the event at each value of the leading predictors."""
+def describe_drivers(
+    study: Study,
+    model: Contender,
+    chances: Floats,
+    importance: pd.DataFrame,
+    rng: np.random.Generator,
+) -> dict[str, Driver]:
+    """Return how the leading predictors move the model, whose test `chances` these are."""
     schema, x, positions = study.rows.schema, study.x(TEST), model.positions()
     x = x.take(rng.permutation(x.shape[1])[:DEPENDENCE_ROWS], axis=1)
     leading = [
         name for name in importance.index[importance["auc_drop"] > 0] if name not in study.private
     ]
-    curves = {}
-    for name in leading[:MOST_CURVES]:
+    clear = importance.index[:MOST_CLEAR_CURVES][importance["low"][:MOST_CLEAR_CURVES] > 0]
+    drivers = {}
+    for name in dict.fromkeys([*leading[:MOST_CURVES], *filter(clear.__contains__, leading)]):
         variable = schema.names.index(name)
         values = study.rows.x[variable, study.within(TRAINING)]
         grid, labels = _grid(schema.predictors[variable], values)
@@ -80,8 +115,29 @@ def dependence_curves(
         means = partial_dependence(
             model.fit, model.code(given), position, codes, study.event, n_jobs=model.n_jobs
         )
-        curves[name] = pd.Series(means[places], labels.rename(name), name="probability")
-    return curves
+        curve = pd.Series(means[places], labels.rename(name), name="probability")
+        wording = Wording(schema.predictors[variable], study.rows.x[variable])
+        observed = observed_rates(study, variable, wording, grid, chances)
+        drivers[name] = Driver(wording, grid, curve, observed)
+    return drivers
+
+
+def with_directions(importance: pd.DataFrame, drivers: dict[str, Driver]) -> pd.DataFrame:
+    """Add the `direction` of each driver that is beyond chance."""
+    directions = [
+        drivers[name].direction() if low > 0 and name in drivers else ""
+        for name, low in importance["low"].items()
+    ]
+    return importance.assign(direction=directions)
+
+
+def rate_table(drivers: dict[str, Driver]) -> pd.DataFrame:
+    """Return the observed and the predicted rate of each driver's bands."""
+    levels = ["predictor", "band"]
+    if not drivers:
+        return pd.DataFrame(index=pd.MultiIndex.from_tuples([], names=levels), columns=COLUMNS[1:])
+    tables = {name: each.observed[COLUMNS[1:]] for name, each in drivers.items()}
+    return pd.concat(tables, names=levels)
 
 
 def _some_of_each_class(is_event: Flags, most: int, rng: np.random.Generator) -> Ints:

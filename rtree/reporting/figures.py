@@ -3,22 +3,31 @@
 import base64
 import io
 import warnings
+from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
+from rtree.frame.decoding import decoded
 from rtree.metrics.cutoffs import Stakes
+from rtree.plots.canvas import plain
 from rtree.plots.dependence import LONGEST_LEVEL, plot_dependence
 from rtree.plots.performance import plot_calibration, plot_gains, plot_profit, plot_roc
+from rtree.plots.segment_tree import plot_segments
 from rtree.plots.wrapping import POINTS_PER_INCH
 from rtree.rcompat.number_format import display_width
 from rtree.reporting.comparison import Comparison
 from rtree.reporting.contenders import TITLES
-from rtree.reporting.profit import profit_curve, tested_rows
+from rtree.reporting.drivers import LARGEST_DRAWN, MOST_CURVES, Driver
+from rtree.reporting.profit import Tested, profit_curve, tested_rows
+from rtree.reporting.segments import tree_wordings
 from rtree.reporting.study import Study
+from rtree.reporting.vocabulary import Vocabulary
 
 # Text stays text, so that the reader's browser finds a font for any script.
 _STYLE: dict[Any, Any] = {
@@ -45,61 +54,76 @@ class Picture(NamedTuple):
 def draw_figures(
     study: Study,
     comparison: Comparison,
-    dependence: dict[str, pd.Series],
+    drivers: dict[str, Driver],
     tree: Any,
     stakes: Stakes | None,
+    unit: Vocabulary,
 ) -> dict[str, Any]:
-    event = study.response.levels[study.event]
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         # The fonts that count are the reader's, not this machine's.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        pictures: dict[str, Any] = _curves(comparison, event)
-        pictures["dependence"] = _dependence(dependence, event)
-        pictures["tree"] = _tree(tree, event)
+        pictures: dict[str, Any] = _curves(comparison, unit)
+        pictures["dependence"] = _dependence(dict(islice(drivers.items(), MOST_CURVES)))
+        cutoff = comparison.table.loc[comparison.best, "cutoff"]
+        pictures["tree"] = _tree(study, tree, cutoff, unit)
         if stakes:
-            pictures["profit"] = _profit(study, comparison, stakes)
+            pictures["profit"] = _profit(tested_rows(study, stakes), comparison, unit)
     return pictures
 
 
-def _curves(comparison: Comparison, event: str) -> dict[str, Picture]:
+def _curves(comparison: Comparison, unit: Vocabulary) -> dict[str, Picture]:
     axes = {name: _axes(CURVE_SIZE) for name in ("roc", "gains", "calibration")}
-    event = f"“{event}”"
     for model, ranking in comparison.rankings.items():
         events, others = ranking.flagged()
-        plot_roc(1 - others / others[0], events / events[0], TITLES[model], event, axes["roc"])
-        taken, found = ranking.gains()
-        plot_gains(taken / taken[-1], found / found[-1], TITLES[model], event, axes["gains"])
+        plot_roc(1 - others / others[0], events / events[0], TITLES[model], "Cases", axes["roc"])
+        taken, found = (each / each[-1] for each in ranking.gains())
+        plot_gains(taken, found, TITLES[model], "Cases", axes["gains"], unit.heading)
         bins = comparison.calibration.loc[model]
-        plot_calibration(bins, TITLES[model], event, axes["calibration"])
+        plot_calibration(bins, TITLES[model], "cases", axes["calibration"])
+    top = min(1.1 * comparison.calibration[["predicted", "high"]].max(axis=None), 1.02)
+    axes["calibration"].set(xlim=(-0.02 * top, top), ylim=(-0.02 * top, top))
+    for axis in (axes["calibration"].xaxis, axes["calibration"].yaxis):
+        axis.set_major_formatter(PercentFormatter(1, decimals=None if top < 0.2 else 0))
     return {name: _picture(ax) for name, ax in axes.items()}
 
 
-def _dependence(curves: dict[str, pd.Series], event: str) -> dict[str, Picture]:
+def _dependence(drivers: dict[str, Driver]) -> dict[str, Picture]:
     """Draw all the curves on one scale, so that their slopes can be compared."""
-    top = 1.08 * max((curve.max() for curve in curves.values()), default=0) or 1
-    pictures = {}
-    for name, curve in curves.items():
-        left = _MARGINS[0]
-        if isinstance(curve.index, pd.CategoricalIndex):
+    heights = (max([*own.curve, *own.observed["observed"]]) for own in drivers.values())
+    top, pictures = min(1.15 * max(heights, default=0), 1) or 1, {}
+    for name, (wording, grid, curve, observed) in drivers.items():
+        left, observed = _MARGINS[0], observed.dropna(subset="middle")
+        if wording.has_levels:
+            curve = curve.set_axis(pd.CategoricalIndex(list(map(wording.value, grid))))
             longest = min(max(map(display_width, curve.index)), LONGEST_LEVEL)
             left = max(left, _INCHES_PER_LETTER * (longest + 2))
+            observed = observed.set_axis(curve.index[np.searchsorted(grid, observed["middle"])])
+        else:
+            middles = observed["middle"].to_numpy().clip(-LARGEST_DRAWN, LARGEST_DRAWN)
+            observed = observed.set_axis(pd.Index(decoded(wording.predictor, middles)))
         ax = _axes(DEPENDENCE_SIZE, left)
-        pictures[name] = _picture(plot_dependence(curve, f"“{event}”", top, ax))
+        pictures[name] = _picture(plot_dependence(curve, observed, top, ax))
     return pictures
 
 
-def _profit(study: Study, comparison: Comparison, stakes: Stakes) -> Picture:
+def _profit(tested: Tested, comparison: Comparison, unit: Vocabulary) -> Picture:
     assert comparison.profit is not None
-    chances = comparison.probabilities[comparison.best].to_numpy()
-    chosen = comparison.profit.loc[comparison.best]
-    taken, earned = profit_curve(tested_rows(study, stakes), chances)
-    ax = _axes(PROFIT_SIZE, left=0.95)
-    return _picture(plot_profit(taken, earned, (chosen["share"], chosen["profit"]), ax))
+    taken, earned = profit_curve(tested, comparison.probabilities[comparison.best].to_numpy())
+    share, profit = comparison.profit.loc[comparison.best, ["share", "profit"]]
+    ax, order = _axes(PROFIT_SIZE, left=1.1), "expected gain" if tested.stakes.value else "scores"
+    ax.set_xlabel(plain(f"{unit.heading} on the list, highest {order} first"))
+    currency = f" ({unit.currency})" * bool(unit.currency)
+    ax.set_ylabel(plain(f"Profit per 1,000 {unit.many}{currency}"))
+    ax.yaxis.set_major_formatter(lambda amount, _: f"{amount:z,.10g}".replace("-", "−"))
+    capacity = tested.allowed().sum() / len(tested.is_event)
+    return _picture(plot_profit(taken, earned, (share, profit), capacity, ax))
 
 
-def _tree(tree: Any, event: str) -> Picture:
+def _tree(study: Study, tree: Any, cutoff: float, unit: Vocabulary) -> Picture:
     figure = Figure((0.7 * tree.n_leaves + 2, 1 + 0.9 * tree.tree.depths().max()))
-    ax = tree.plot(ax=figure.add_axes((0, 0, 1, 1)), positive=event, nn=True)
+    wordings, ax = tree_wordings(study, tree), figure.add_axes((0, 0, 1, 1))
+    view = tree.plot_view(study.event)
+    plot_segments(view, cutoff, lambda own: wordings[own.subject].predicate(own), unit.many, ax)
     # The tree is laid out in points, so its limits tell the size that it needs.
     figure.set_size_inches(abs(ax.viewLim.size) / POINTS_PER_INCH)
     return _picture(ax)

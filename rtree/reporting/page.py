@@ -7,28 +7,44 @@ from typing import Any
 
 import jinja2
 
+from rtree.printing.phrases import readable
+from rtree.reporting.vocabulary import Vocabulary
+
 PACKAGES = ("rtree-models", "numpy", "pandas", "numba", "statsmodels", "matplotlib")
 NOT_KNOWN = "–"
+# How a difference is worded, by the p-value that it stays under.
+EVIDENCE = {0.001: "clearly", 0.01: "very likely", 0.05: "probably"}
 
 
-def render_page(**content: Any) -> str:
+def render_page(unit: Vocabulary, **content: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rtree.reporting"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {
         "whole": _whole,
         "percent": _percent,
         "fixed": _fixed,
-        "amount": _amount,
+        "share": lambda share: f"{100 * share:.4g}%",
+        "money": lambda amount: NOT_KNOWN if math.isnan(amount) else unit.money(amount),
+        "rough": lambda amount: float(f"{amount:.3g}"),
+        "counted": lambda count: f"{_whole(count)} {unit.one if round(count) == 1 else unit.many}",
+        "readable": readable,
+        "verdict": verdict,
         "p_value": _p_value,
         "cutoff": _cutoff,
     }
     versions = {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
-    return environment.get_template("report.html").render(versions=versions, **content)
+    page = environment.get_template("report.html")
+    return page.render(versions=versions, unit=unit, **content).lstrip()
+
+
+def verdict(difference: float, p: float) -> str:
+    """Word a difference no more strongly than its p-value allows."""
+    adverb = next((word for limit, word in EVIDENCE.items() if p < limit), None)
+    return f"{adverb} {'less' if difference < 0 else 'more'}" if adverb else "within chance of it"
 
 
 def _whole(number: float) -> str:
@@ -48,15 +64,11 @@ def _fixed(number: float, decimals: int = 3) -> str:
     return NOT_KNOWN if math.isnan(number) else f"{number:z.{decimals}f}".replace("-", "−")
 
 
-def _amount(money: float) -> str:
-    return _whole(money) if abs(money) >= 1000 else f"{money:z.4g}".replace("-", "−")
-
-
 def _p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else _fixed(p)
 
 
 def _cutoff(probability: float) -> str:
     if math.isinf(probability):
-        return "flag no row" if probability > 0 else "flag every row"
+        return "flag none" if probability > 0 else "flag all"
     return f"{100 * probability:.3g}%"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -48,10 +49,59 @@ class Tested:
         return self.stakes.realised_gain(self.is_event, self.values)
 
 
+class Plan(NamedTuple):
+    """The chosen model's list, as it did in the test."""
+
+    # Of the rows, and of the events.
+    share: float
+    reached: float
+    # The rows in one period.
+    period_size: float
+    # Per 1,000 rows, with its interval.
+    profit: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    # The share of the rows that the capacity allows, and whether that shortens the list.
+    capacity_share: float = 1
+    is_cut: bool = False
+
+
 def tested_rows(study: Study, stakes: Stakes) -> Tested:
-    is_event = study.is_event(TEST)
-    periods, sizes = np.zeros(len(is_event), np.intp), np.array([float(len(study.parts))])
-    return Tested(stakes, is_event, study.groups_in(TEST), None, periods, sizes)
+    values = None if study.values is None else study.values[study.within(TEST)]
+    return Tested(stakes, study.is_event(TEST), study.groups_in(TEST), values, *_periods(study))
+
+
+def _periods(study: Study) -> tuple[Ints, Floats]:
+    """Without a time, the table that is tested is one period, with a row for each customer."""
+    is_tested = study.within(TEST)
+    in_table = study.is_own == study.is_own[is_tested][0]
+    if study.periods is None:
+        size = len(np.unique(study.groups[in_table])) if study.has_repeats else in_table.sum()
+        return np.zeros(is_tested.sum(), np.intp), np.array([float(size)])
+    tested, periods = np.unique(study.periods[is_tested], return_inverse=True)
+    return periods, np.bincount(study.periods[in_table] + 1)[tested + 1] * 1.0
+
+
+def plan_of(
+    study: Study,
+    best: str,
+    table: pd.DataFrame,
+    stakes: Stakes | None,
+    profits: pd.DataFrame | None,
+) -> Plan:
+    """Sum up the `best` model's row of the comparison's `table`, and of the profit table."""
+    n_rows, size = study.within(TEST).sum(), float(_periods(study)[1].mean())
+    decisions = table.loc[best]
+    flagged = (decisions["found"] + decisions["false_alarms"]) / n_rows
+    if stakes is None or profits is None:
+        return Plan(flagged, decisions["sensitivity"], size)
+    profit = profits.loc[best]
+    return Plan(
+        **profit.to_dict(),
+        period_size=size,
+        capacity_share=tested_rows(study, stakes).allowed().sum() / n_rows,
+        is_cut=profit["share"] < flagged - 1e-9,
+    )
 
 
 def profit_table(

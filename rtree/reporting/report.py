@@ -21,15 +21,22 @@ from rtree.reporting import checks, refits
 from rtree.reporting.comparison import compare
 from rtree.reporting.contender import Options
 from rtree.reporting.contenders import LEARNERS, TITLES, enter
-from rtree.reporting.drivers import dependence_curves, permutation_importance
+from rtree.reporting.drivers import (
+    describe_drivers,
+    permutation_importance,
+    rate_table,
+    with_directions,
+)
 from rtree.reporting.figures import draw_figures
 from rtree.reporting.page import render_page
+from rtree.reporting.profit import plan_of
 from rtree.reporting.result import Report
 from rtree.reporting.segments import segment_table
 from rtree.reporting.stakes import read_stakes, with_average_value
 from rtree.reporting.study import TEST, Study, prepare_study
 from rtree.reporting.tables import read_tables
 from rtree.reporting.validation import PARTS
+from rtree.reporting.vocabulary import Vocabulary
 
 # Checks, the fits, the comparison, the drivers, the model to keep and the page.
 N_STEPS = 5 + len(LEARNERS)
@@ -67,7 +74,7 @@ def report(
 
     The result holds the page as `html`, the `model` to keep, the `models` that were tested, and the
     tables `checks`, `comparison`, `predictions`, `calibration`, `importance`, `partial_dependence`,
-    `segments` and `profit`.
+    `driver_rates`, `segments` and `profit`.
 
     Args:
         formula: The outcome and its predictors, as in "churn ~ .". Columns that identify rows or
@@ -102,6 +109,7 @@ def report(
     if path is not None:
         check_writable(path)
     stakes = read_stakes(cost, benefit, value, save_rate, capacity)
+    words = Vocabulary.of(unit, currency)
     ntree = check_tree_count("ntree", ntree)
     n_jobs, seed = thread_count(n_jobs), independent_seed(seed)
     rng = np.random.default_rng(seed)
@@ -137,7 +145,9 @@ def report(
             segments = segment_table(study, models["tree"].fit)
             advance(1)
             importance = permutation_importance(study, models[best], rng)
-            dependence = dependence_curves(study, models[best], importance, rng)
+            chances = comparison.probabilities[best].to_numpy()
+            drivers = describe_drivers(study, models[best], chances, importance, rng)
+            importance = with_directions(importance, drivers)
             auc_with_leaks = refits.auc_with_leaks(study, best, options)
             top_driver, auc_without_top_driver = refits.top_driver(importance), None
             if top_driver is not None:
@@ -148,8 +158,9 @@ def report(
         html = render_page(
             title=title,
             call=call,
-            unit=unit,
-            currency=currency,
+            unit=words,
+            plan=plan_of(study, best, comparison.table, stakes, comparison.profit),
+            drivers=drivers,
             top_driver=top_driver,
             auc_without_top_driver=auc_without_top_driver,
             study=study,
@@ -161,7 +172,7 @@ def report(
             stakes=stakes,
             notes=[_without_people(note, study) for note in notes],
             auc_with_leaks=auc_with_leaks,
-            figures=draw_figures(study, comparison, dependence, models["tree"].fit, stakes),
+            figures=draw_figures(study, comparison, drivers, models["tree"].fit, stakes, words),
         )
     if path is not None:
         with atomic_write(path) as file:
@@ -179,7 +190,8 @@ def report(
         predictions=comparison.probabilities.set_axis(index[study.within(TEST)]),
         calibration=comparison.calibration,
         importance=importance,
-        partial_dependence=dependence,
+        partial_dependence={name: each.curve for name, each in drivers.items()},
+        driver_rates=rate_table(drivers),
         segments=segments,
         profit=comparison.profit,
         seed=seed,

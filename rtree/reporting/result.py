@@ -38,6 +38,8 @@ class Report:
     calibration: pd.DataFrame
     importance: pd.DataFrame
     partial_dependence: dict[str, pd.Series]
+    # The observed and the predicted rate of the test rows, in bands of each leading predictor.
+    driver_rates: pd.DataFrame
     segments: pd.DataFrame
     # Per 1,000 test rows. None without a cost and a benefit.
     profit: pd.DataFrame | None
