@@ -12,6 +12,7 @@ import rtree as rt
 from rtree.files.model_file.documents import to_document
 from rtree.sklearn import C45Classifier, RandomForestRegressor, RpartClassifier
 from tests.contract.learners import LEARNERS, TREE_LEARNERS, each, each_task, scores
+from tests.sql.databases import assert_agrees
 
 N = 311
 
@@ -221,3 +222,19 @@ def test_a_loaded_models_partial_plot_takes_withheld_labels_from_the_data(name, 
     pd.testing.assert_frame_equal(*curves)
     few = rt.partialPlot(loaded, data.astype(str).head(2), name, plot=False)
     assert few["x"].tolist() == {"plan": ["a", "b"], "region": ["east", "west"]}[name]
+
+
+@pytest.mark.parametrize("calibrates", [False, True])
+def test_a_tuned_fit_keeps_only_the_levels_whose_dummies_it_uses(calibrates, path):
+    names = np.resize(["", "Ann", "Bob", "Cyd", "Dov", "Eve", None], N)
+    rows = staff().assign(agent=names, y=np.where((names == "Cyd") | (names == None), "yes", "no"))  # noqa: E711
+    settings = {"trControl": rt.trainControl("none"), "tuneGrid": {"cp": [0.01]}}
+    fit = rt.train(
+        "y ~ agent + age", rows, "rpart", na_action="na_pass", maxsurrogate=0, **settings
+    )
+    fit = rt.calibrate(fit) if calibrates else fit
+    loaded = saved_and_loaded(saved_and_loaded(fit, path), path)
+    found = [name for name in names[1:6] if name.encode() in path.read_bytes()]
+    assert found == ["Cyd"]
+    assert_frame_equal(scores(loaded, rows), scores(fit, rows))
+    assert_agrees(loaded, rows[["agent", "age"]])

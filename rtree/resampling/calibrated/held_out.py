@@ -14,6 +14,7 @@ from rtree.base.errors import ArgumentError, DataError, RtreeError
 from rtree.base.messages import listing
 from rtree.frame.model_frame import ModelFrame, open_data, replay
 from rtree.metrics.folds import stratified_folds
+from rtree.metrics.training_summary import sampled_rows
 from rtree.models.fit import Fit
 from rtree.resampling.balancing import BALANCED
 from rtree.resampling.calibrated.copies import find_copies, row_keys
@@ -39,7 +40,11 @@ class HeldOutScores(NamedTuple):
 
 def scores_of_data(fit: Fit, data: Any) -> HeldOutScores:
     rows = replay(replace(fit.schema, na_rule="na_pass"), data, used=fit.variables_used)
-    if fit.training is not None and _is_mostly_among(rows, fit.training, fit.variables_used):
+    if (
+        _are_summarised(rows, fit)
+        if fit.training is None
+        else _is_mostly_among(rows, fit.training, fit.variables_used)
+    ):
         raise DataError(
             "data holds the rows that the model was fitted on, which it scores too well. "
             "Pass other rows, or leave data out to calibrate out of bag or by cross-validation."
@@ -89,6 +94,17 @@ def _case_weights(rows: ModelFrame) -> Floats | None:
     is_by_class = np.allclose(rows.weights, (totals / sizes)[y], atol=0)
     favours_rarest = totals[sizes.argmin()] / totals.sum() > sizes.min() / len(y)
     return None if is_by_class and favours_rarest and np.ptp(sizes) else rows.weights
+
+
+def _are_summarised(rows: ModelFrame, fit: Fit) -> bool:
+    """Say whether the numbers fill the bins of a loaded model's summary exactly as its own did."""
+    x = dict(zip(fit.schema.names, rows.x[:, sampled_rows(len(rows.y))], strict=True))
+    columns = fit.kept_summary.columns if fit.kept_summary else ()
+    used = [own for own in columns if own.predictor.name in fit.variables]
+    pairs = [(own.histogram, x[own.predictor.name]) for own in used if not own.predictor.labels]
+    return sum(len(own.edges) for own, _ in pairs) >= 10 and all(
+        np.array_equal(own.count(values), own.counts) for own, values in pairs
+    )
 
 
 def _is_mostly_among(rows: ModelFrame, training: ModelFrame, used: Ints) -> bool:
