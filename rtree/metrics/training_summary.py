@@ -12,6 +12,8 @@ from rtree.frame.withheld_levels import withheld, withheld_codes
 # No bin of numbers and no level is counted apart with fewer rows.
 FEWEST_IN_BIN = 10
 MOST_LEVELS = 50
+# Of more predictors, the most important are summarised.
+MOST_COLUMNS = 500
 # More rows than this change no share, and are sampled.
 MOST_ROWS = 20_000
 QUANTILES = np.array([2, *range(10, 100, 10), 98]) / 100

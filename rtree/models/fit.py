@@ -22,7 +22,7 @@ from rtree.frame.schema import Response, Schema, Unseen
 from rtree.frame.withheld_levels import restore_levels
 from rtree.metrics.calibration_map import softmax
 from rtree.metrics.policy import Policy
-from rtree.metrics.training_summary import ScoreSummary, TrainingSummary, sampled_rows
+from rtree.metrics.training_summary import MOST_COLUMNS, ScoreSummary, TrainingSummary, sampled_rows
 from rtree.models.attribution import Attribution, Question
 from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
@@ -370,7 +370,13 @@ class Fit(ABC):
                     seen = whole[:, rows.rows]
                     if np.all((seen == x) | np.isnan(seen)):
                         x, n_dropped = whole, 0
-        summary = TrainingSummary.of(self.schema, x, self.score_summary(), n_dropped)
+        schema = self.schema
+        if len(x) > MOST_COLUMNS:
+            importance = self.variable_importance.reindex(schema.names, fill_value=0).to_numpy()
+            chosen = np.sort(np.argsort(-importance, kind="stable")[:MOST_COLUMNS])
+            schema = replace(schema, predictors=tuple(schema.predictors[at] for at in chosen))
+            x = x[chosen]
+        summary = TrainingSummary.of(schema, x, self.score_summary(), n_dropped)
         return summary._replace(event=self.default_event)
 
     @property

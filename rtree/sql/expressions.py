@@ -35,9 +35,8 @@ class Value(NamedTuple):
     # text that is the database's own spelling of another type.
     is_exact: bool = True
     constant: float | str | None = None
-    # The levels that inexact text does spell as the fit did. For a test, the text that it shows
-    # to be one of those.
-    known: tuple[str, ...] = ()
+    # For a test by %in%, the value that is spelled as one of the listed ones wherever it holds.
+    listed: Sql = ""
 
 
 def without_wrapping(node: Node) -> Node:
@@ -147,7 +146,7 @@ class Translator:
             branches.append((f"{self.columns.number(name, column.held_as)} IS NULL", NULL))
         text = sql.case(branches, NULL if column.ordered else self.columns.text(name))
         is_exact = column.ordered or column.held_as in ("", "text", "interval", "object")
-        return Value(self.columns.define(text, name), "text", is_exact, known=column.levels)
+        return Value(self.columns.define(text, name), "text", is_exact)
 
     def _as_text(self, node: Node) -> Value:
         """Return ``as.character(node)``, for text or ``factor()`` of a column."""
@@ -231,8 +230,7 @@ class Translator:
         tested = value.sql if value.kind == "text" else self.exact(value)
         found = self.sql.is_in(tested, [choice.sql for choice in choices])
         # Unlike a comparison, %in% is false for a missing value.
-        is_known = all(choice.constant in value.known for choice in choices)
-        return Value(f"NOT ({self.sql.fails(found)})", "truth", known=(value.sql,) * is_known)
+        return Value(f"NOT ({self.sql.fails(found)})", "truth", listed=value.sql)
 
     def _call(self, node: Call) -> Value:
         name = node.function.removeprefix("np.").removeprefix("numpy.")
@@ -314,7 +312,7 @@ class Translator:
 
     def _if_else(self, test: Value, yes: Value, no: Value) -> Value:
         is_text = "text" in (yes.kind, no.kind)
-        yes = yes._replace(is_exact=True) if yes.sql in test.known else yes
+        yes = yes._replace(is_exact=True) if yes.sql == test.listed else yes
         yes, no = (yes, no) if yes.kind == no.kind else (_untimed(yes), _untimed(no))
         if is_text and not (yes.kind == no.kind and yes.is_exact and no.is_exact):
             raise self.refusal("ifelse() with both text and other values")

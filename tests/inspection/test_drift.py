@@ -205,3 +205,9 @@ def test_the_summary_holds_no_rows_value_and_counts_no_rare_level():
     assert numbers.histogram.counts[:-1].min() >= 10
     assert [levels.predictor.levels[int(code)] for code in levels.histogram.edges] == ["a", "b"]
     assert fit.kept_summary is None
+
+
+def test_of_very_many_predictors_the_most_important_are_summarised(monkeypatch):
+    monkeypatch.setattr("rtree.models.fit.MOST_COLUMNS", 3)
+    fit = rt.rpart("churn ~ .", TRAIN, xval=0)
+    assert set(rt.drift(fit, NEW).index[:-1]) == set(fit.variable_importance.index[:3])

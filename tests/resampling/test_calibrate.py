@@ -160,7 +160,7 @@ def test_a_loaded_model_needs_rows_unless_it_kept_its_votes(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning")
-@pytest.mark.parametrize("name", ["rpart_class", "forest_class", "tuned"])
+@pytest.mark.parametrize("name", ["rpart_class", "forest_xy", "tuned"])
 def test_a_model_from_r_is_calibrated_on_data_and_then_has_a_summary(name, tmp_path):
     held = rt.readRDS(REFERENCE / f"{name}.RData")
     fits = [own for own in held.values() if isinstance(own, rt.Fit) and own.classes]

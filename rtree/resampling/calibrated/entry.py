@@ -37,7 +37,7 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
     weights and priors. With two classes, the order of the rows and so the AUC stay as they were.
 
     Args:
-        fit: Any classifier.
+        fit: Any classifier. A calibrated one gets a new map from `data`, and keeps its policy.
         data: Labelled rows that it was not fitted on, with the classes as common as they will be
             in use. Without them, a forest's out-of-bag votes are used, and any other model is
             cross-validated. A loaded model needs them, as does one fitted on an `upSample`.
@@ -56,6 +56,8 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
             f"calibrate() needs a classifier, but {fit.response.name} is not a response of "
             f"classes. For numbers that stand for classes, fit factor({fit.response.name})."
         )
+    if isinstance(fit, CalibratedFit) and data is None:
+        return fit
     base, seed = fit.base if isinstance(fit, CalibratedFit) else fit, independent_seed(seed)
     base.class_scores(np.zeros((len(base.schema.names), 1)))  # one that cannot predict says why
     held_out = scores_of_training(base, seed) if data is None else scores_of_data(base, data)

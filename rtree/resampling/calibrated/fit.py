@@ -47,8 +47,9 @@ class CalibratedFit(WrappingFit):
     @property
     def event(self) -> int:
         """The position of the class of interest."""
-        counts = self.reliability.class_counts
-        return self.policy.event if self.policy else self.response.event(counts)
+        if self.policy:
+            return self.policy.event
+        return self.response.event(self.reliability.class_counts, self.arguments.get("positive"))
 
     # Predicting.
 
@@ -91,8 +92,7 @@ class CalibratedFit(WrappingFit):
 
     @property
     def default_event(self) -> int:
-        named = None if self.policy else self.base.arguments.get("positive")
-        return self.event if named is None else self.response.code(named)
+        return self.event
 
     def grid_scorer(self, variable: int, grid: Floats) -> Callable[[Floats], Floats]:
         if self.has_link:
