@@ -121,7 +121,7 @@ class DriftCounts:
             expected, actual = self.scores.histogram.counts[:-1], self.score_counts[:-1]
             has_cause = any(rows[name]["drifted"] for name in self.fit.variables if name in rows)
             is_drifted = has_drifted(expected, actual) and (
-                has_cause or not self.scores.are_in_sample
+                has_cause or not self.scores.is_approximate
             )
             found = {
                 "psi": psi(expected, actual),

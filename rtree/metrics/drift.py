@@ -11,7 +11,7 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.limits import MAX_LEVELS
 from rtree.base.messages import listing
 from rtree.frame.withheld_levels import withheld_codes
-from rtree.metrics.training_summary import ColumnSummary, Histogram
+from rtree.metrics.training_summary import ColumnSummary, Histogram, blanks_as_missing
 
 # Drift is a PSI of this much, which sampling alone gives less often than `CHANCE`.
 DRIFTED_PSI, CHANCE = 0.1, 1e-5
@@ -70,6 +70,7 @@ class NewColumn:
         self.counts = np.zeros_like(self.summary.histogram.counts)
 
     def add(self, values: Floats, unknown: Counter[str]) -> None:
+        values = blanks_as_missing(self.summary.predictor, values)
         histogram, known = self.summary.histogram, values[np.isfinite(values)]
         self.counts += histogram.count(values)
         self.first = np.r_[self.first, values[: ROWS_KEPT - len(self.first)]]
@@ -82,13 +83,13 @@ class NewColumn:
             return
         logs = np.log(np.abs(known[known != 0]))
         self.log_powers += len(logs), logs.sum(), logs @ logs
-        self.n_negative += np.count_nonzero(known < 0)
-        self.n_not_binary += np.count_nonzero((known != 0) & (known != 1))
+        self.n_negative += int(np.sum(known < 0))
+        self.n_not_binary += int(np.sum((known != 0) & (known != 1)))
         if len(histogram.edges) > 3:
             low, high = histogram.edges[[0, -1]].tolist()
             # The second keeps a month such as 202701 near to 202612.
             reach = max(2 * (high - low), abs(high) / 10)
-            self.n_far += np.count_nonzero((known < low - reach) | (known > high + reach))
+            self.n_far += int(np.sum((known < low - reach) | (known > high + reach)))
 
     @property
     def n_rows(self) -> int:
@@ -239,4 +240,4 @@ class NewColumn:
 
 def _resembles(histogram: Histogram, counts: Ints) -> bool:
     noise = 2 * len(counts) * (1 / histogram.counts.sum() + 1 / max(counts.sum(), 1))
-    return np.count_nonzero(counts) > 1 and psi(histogram.counts, counts) < DRIFTED_PSI / 4 + noise
+    return len(counts.nonzero()[0]) > 1 and psi(histogram.counts, counts) < DRIFTED_PSI / 4 + noise

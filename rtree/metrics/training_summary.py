@@ -87,7 +87,7 @@ class ColumnSummary(NamedTuple):
     @classmethod
     def of(cls, predictor: Predictor, values: Floats) -> Self:
         if predictor.labels:
-            return cls(predictor, Histogram.of_codes(values))
+            return cls(predictor, Histogram.of_codes(blanks_as_missing(predictor, values)))
         known, histogram = values[np.isfinite(values)], Histogram.of_numbers(values)
         logs = np.log(np.abs(known[known != 0]))
         if len(logs) < FEWEST_IN_BIN:
@@ -115,17 +115,18 @@ class ColumnSummary(NamedTuple):
 
 class ScoreSummary(NamedTuple):
     histogram: Histogram
-    # Whether they are an ensemble's scores of its own rows, which it is surer of than of new ones.
-    are_in_sample: bool = False
+    # Whether new rows may score otherwise for no cause: these scores are by other folds' models,
+    # or by an ensemble that has seen the rows.
+    is_approximate: bool = False
 
     @classmethod
-    def of(cls, outputs: Floats, on_link: bool, are_in_sample: bool = False) -> Self:
+    def of(cls, outputs: Floats, on_link: bool, is_approximate: bool = False) -> Self:
         scores = one_score(outputs)
         scores = scores[np.isfinite(scores)] if np.isfinite(scores).any() else scores
         if outputs.shape[1] > 2:
-            return cls(Histogram.of_codes(scores), are_in_sample)
+            return cls(Histogram.of_codes(scores), is_approximate)
         edges = None if on_link or outputs.shape[1] == 1 else PROBABILITY_EDGES
-        return cls(Histogram.of_numbers(scores, edges), are_in_sample)
+        return cls(Histogram.of_numbers(scores, edges), is_approximate)
 
 
 class TrainingSummary(NamedTuple):
@@ -166,6 +167,12 @@ def is_binary(values: Floats) -> bool:
     n_zeros, n_ones = np.count_nonzero(values == 0), np.count_nonzero(values == 1)
     is_all = n_zeros + n_ones == np.count_nonzero(np.isfinite(values))
     return bool(is_all and n_zeros and n_ones >= FEWEST_IN_BIN)
+
+
+def blanks_as_missing(predictor: Predictor, values: Floats) -> Floats:
+    """A file's empty cells can be a level, but they tell the same of it as missing values."""
+    blanks = [code for code, label in enumerate(predictor.levels) if not label.strip()]
+    return np.where(np.isin(values, blanks), np.nan, values) if blanks else values
 
 
 def one_score(outputs: Floats) -> Floats:

@@ -351,7 +351,7 @@ class Fit(ABC):
         if self.schema.response is None:
             return None
         if x is None and (outputs := self.held_out_outputs) is not None:
-            return ScoreSummary.of(outputs, self.has_link)
+            return ScoreSummary.of(outputs, self.has_link, is_approximate=self.has_link)
         x = self.training_rows(None, "A summary").x if x is None else x
         outputs = self.outputs(x.take(sampled_rows(x.shape[1]), axis=1))
         return ScoreSummary.of(outputs, self.has_link, self.flatters_own_rows)

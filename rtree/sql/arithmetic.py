@@ -60,6 +60,8 @@ class Arithmetic:
 
     def _times(self, coefficient: float, x: Sql, scale: float) -> Sql:
         sql, factor = self.sql, self.sql.operand(coefficient * scale)
+        if coefficient == scale == 1:
+            return x
         if not self.dialect.guards_range or not coefficient:
             return f"{factor} * {x}"
         largest, smallest = sys.float_info.max, math.ulp(0) / scale

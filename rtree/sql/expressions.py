@@ -4,7 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from rtree.base.errors import NotExpressibleError
-from rtree.columns.column import Column
+from rtree.columns.column import Column, HeldAs
 from rtree.formulas.functions import FUNCTIONS
 from rtree.formulas.operators import CONSTANTS
 from rtree.formulas.scope import Memory
@@ -159,7 +159,7 @@ class Translator:
             if column.has_levels:
                 return self.value(inner)
             if column.kind in ("numeric", "logical") and column.held_as != "duration":
-                held_as = "logical" if column.kind == "logical" else "double"
+                held_as: HeldAs = "logical" if column.kind == "logical" else "double"
                 as_levels = column._replace(levels=self._labels, held_as=held_as)
                 return self._respelled(inner.name, as_levels)
         raise self.refusal("this use of factor()")

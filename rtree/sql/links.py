@@ -8,7 +8,7 @@ import numpy as np
 from rtree.metrics.calibration_map import PADDING, CalibrationMap
 from rtree.sql.arithmetic import Arithmetic
 from rtree.sql.layouts import Layout
-from rtree.sql.syntax import Sql, chain
+from rtree.sql.syntax import Sql, Syntax, chain
 
 EPSILON = sys.float_info.epsilon
 # EXP of a difference between two such scores is within the range of doubles.
@@ -24,7 +24,7 @@ def softmax(layout: Layout, scores: list[Sql], reach: float = math.inf) -> list[
     one, limit = sql.number(1), sql.number(2 * LARGEST_PLAIN_SCORE)
 
     def odds(score: Sql, own: Sql) -> Sql:
-        gap = f"({score} - {own})"
+        gap = _difference(sql, score, own)
         clipped = [(f"{gap} > {limit}", limit), (f"{gap} < -{limit}", f"-{limit}")]
         return f"EXP({gap if is_plain else sql.case(clipped, gap)})"
 
@@ -34,6 +34,10 @@ def softmax(layout: Layout, scores: list[Sql], reach: float = math.inf) -> list[
         for k, own in enumerate(scores)
     ]
     return [f"({one} / {chain('+', own)})" for own in terms]
+
+
+def _difference(sql: Syntax, a: Sql, b: Sql) -> Sql:
+    return a if b == sql.number(0) else f"({a} - {b})"
 
 
 def glm_mean(layout: Layout, link: str, eta: Sql) -> Sql:
@@ -93,7 +97,7 @@ def calibrated(
     scores, is_pair = [outputs[code] for code in codes], len(codes) == 2
     if mapping.on_link:
         slope, compute = float(mapping.slopes[0]), Arithmetic(layout)
-        scores = [f"({scores[1]} - {scores[0]})"] if is_pair else scores
+        scores = [_difference(sql, scores[1], scores[0])] if is_pair else scores
         shifts = mapping.intercepts[is_pair:] - slope * mapping.knots[0]
         pairs = zip(shifts.tolist(), scores, strict=True)
         links = [compute.linear(shift, [(slope, layout.define(own))]) for shift, own in pairs]

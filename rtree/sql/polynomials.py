@@ -70,7 +70,8 @@ def _coefficients(
 ) -> Floats:
     """Return those of the powers of ``(x - middle) / half``, from Chebyshev's points."""
     points = middle + half * np.polynomial.chebyshev.chebpts1(degree + 1)
-    return np.linalg.solve(np.vander((points - middle) / half, increasing=True), function(points))
+    powers = np.vander((points - middle) / half, increasing=True)
+    return np.linalg.solve(powers, function(points)).astype(np.float64)
 
 
 def _polynomial(

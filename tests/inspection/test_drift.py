@@ -211,3 +211,14 @@ def test_of_very_many_predictors_the_most_important_are_summarised(monkeypatch):
     monkeypatch.setattr("rtree.models.fit.MOST_COLUMNS", 3)
     fit = rt.rpart("churn ~ .", TRAIN, xval=0)
     assert set(rt.drift(fit, NEW).index[:-1]) == set(fit.variable_importance.index[:3])
+
+
+def test_blanks_that_were_a_level_count_as_missing():
+    rows = TRAIN.assign(**{PLAN: TRAIN[PLAN].astype(str).mask(TRAIN.index % 20 == 0, "")})
+    table = rt.drift(rt.rpart("churn ~ .", rows, xval=0), NEW.assign(**{PLAN: ""}))
+    assert table.loc[PLAN, "broken"] == "is missing in 100% of rows, against 5% in training"
+
+
+def test_the_steps_of_other_folds_models_are_no_drift():
+    fit = rt.calibrate(rt.gbm("churn ~ .", data=TRAIN[:500], n_trees=5, seed=1))
+    assert not rt.drift(fit, NEW)["drifted"].any()

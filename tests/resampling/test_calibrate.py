@@ -230,3 +230,14 @@ def test_what_cannot_be_calibrated():
     ]:
         with pytest.raises(rt.RtreeError, match=message):
             rt.calibrate(*arguments)
+
+
+def test_arguments_that_a_fold_cannot_take_as_they_are():
+    rows = TRAIN[:600]
+    sizes = rows["area_code"].value_counts().to_dict()
+    for fit in (
+        rt.rpart(F, rows, control=rt.rpart_control(xval=3)),
+        rt.randomForest(F, rows, ntree=9, strata="area_code", sampsize=sizes, seed=1),
+        rt.gbm(F, data=rows, n_trees=20, train_fraction=0.8, early_stopping=3, seed=1),
+    ):
+        assert chances(rt.calibrate(fit), rows).mean() == pytest.approx(0.135, abs=0.03)

@@ -19,6 +19,7 @@ from rtree.rcompat.random import independent_seed
 from rtree.resampling.calibrated.fit import CalibratedFit
 from rtree.resampling.calibrated.held_out import (
     HELD_OUT,
+    OUT_OF_BAG,
     HeldOutScores,
     scores_of_data,
     scores_of_training,
@@ -51,10 +52,11 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
     0.3
     0.1
     """
-    if not check_fit("calibrate", fit).response.levels:
+    if not (response := check_fit("calibrate", fit).response).levels:
+        hint = f" If its numbers stand for classes, fit factor({response.name})."
         raise ArgumentError(
-            f"calibrate() needs a classifier, but {fit.response.name} is not a response of "
-            f"classes. For numbers that stand for classes, fit factor({fit.response.name})."
+            f"calibrate() needs a classifier, but {response.name} does not hold classes."
+            + hint * (response.kind == "numeric")
         )
     if isinstance(fit, CalibratedFit) and data is None:
         return fit
@@ -87,14 +89,16 @@ def from_probabilities(
 
 
 def _calibrated(base: Fit, held_out: HeldOutScores, policy: Policy | None) -> CalibratedFit:
-    scores, y, weights, source = held_out
+    scores, _, weights, source = held_out
+    y = held_out.y.astype(np.int64)
     weights = np.ones(len(y)) if weights is None else weights
-    codes = np.unique(y[weights > 0]).astype(np.int64)
+    codes = np.unique(y[weights > 0])
     is_scored = np.isfinite(scores[:, codes]).all(axis=1)
     if source == HELD_OUT and not is_scored.all():
-        warn(f"The model gives no prediction for {counted(np.sum(~is_scored), 'row')} of data.")
+        unscored = counted(np.count_nonzero(~is_scored), "row")
+        warn(f"The model gives no prediction for {unscored} of data.")
     kept = is_scored & (weights > 0)
-    scores, y, weights = scores[kept], y[kept].astype(np.int64), weights[kept]
+    scores, y, weights = scores[kept], y[kept], weights[kept]
     _check_rows(base, scores, y, source)
     mapping = CalibrationMap.estimate(scores, y, weights, base.has_link)
     before, after = base.probabilities_of_scores(scores), mapping.probabilities(scores)
@@ -106,7 +110,7 @@ def _calibrated(base: Fit, held_out: HeldOutScores, policy: Policy | None) -> Ca
         map=mapping,
         source=source,
         reliability=Reliability.of(before, after, y, weights),
-        held_out_scores=ScoreSummary.of(after, base.has_link),
+        held_out_scores=ScoreSummary.of(after, base.has_link, source not in (OUT_OF_BAG, HELD_OUT)),
         policy=policy,
     )
 
@@ -117,7 +121,7 @@ def _check_rows(base: Fit, scores: Floats, y: Ints, source: str) -> None:
             f"Calibrating needs at least {FEWEST_ROWS} rows with a class and a prediction, "
             f"but there are {len(y)} from {source}."
         )
-    is_possible = (base.probabilities_of_scores(scores) > 0).any(axis=0)
+    is_possible: Any = (base.probabilities_of_scores(scores) > 0).any(axis=0)
     if base.training_responses is not None:
         is_possible = np.isin(np.arange(len(base.classes)), base.training_responses)
     is_possible |= np.count_nonzero(is_possible) < 2

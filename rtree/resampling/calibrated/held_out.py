@@ -128,6 +128,8 @@ def _cross_validated(
     resamples = [Resample.of(f"Fold{k + 1}", fold_of != k, len(fold_of)) for k in range(n_folds)]
     parameters, given = inspect.signature(fit.learner).parameters, fit.arguments
     changes = {name: value for name, value in SPARED.items() if name in parameters}
+    if "control" in given:  # rpart takes its controls in one place only
+        changes.pop("xval", None)
     changes |= {"seed": seed} if "seed" in parameters else {}
     if table is None:
         source = open_data(fit.schema.formula, None)
@@ -136,6 +138,7 @@ def _cross_validated(
     def evaluate(resample: Resample, _: int) -> Floats:
         kept = rows.y[resample.training]
         share = min(np.sum(kept == code) / np.sum(rows.y == code) for code in np.unique(kept))
+        share *= 0.9 if "strata" in given else 1  # the folds are not even in those
         sizes = {name: _scaled(given[name], share) for name in SAMPLE_SIZES if name in given}
         part = fit.fitted_to_part(rows.rows[resample.training] + 1, changes | sizes)
         x, offset, _ = part.coded_rows(table, "warn")

@@ -223,7 +223,7 @@ class TrainFit(WrappingFit):
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         grid = {name: [value] for name, value in self.grid[self.best].items()}
         chosen = {
-            "trControl": trainControl("none", sampling=self.sampling),
+            "trControl": trainControl("none")._replace(sampling=self.sampling),
             "tuneGrid": grid or None,
         }
         return super().fitted_to_part(row_numbers, changes | chosen | {"tuneLength": None})

@@ -116,7 +116,7 @@ def levels_told_apart(
     for at, columns in values.items():
         is_named = np.concatenate(columns).any(axis=0)
         # The only such level is told apart too.
-        flags[at] = is_named | (np.count_nonzero(~is_named) < 2)
+        flags[at] = np.asarray(is_named | (np.count_nonzero(~is_named) < 2))
     return flags
 
 
