@@ -16,7 +16,7 @@ from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.threads import ordered_map, progress, spans, thread_count
 from rtree.trees.ensemble import Ensemble, member
 from rtree.trees.routing import branch_for_value, tested_value
-from rtree.trees.shapley_walk import BLOCK, GAME_NODE, Walk, credit_splits
+from rtree.trees.shapley_walk import BLOCK, GAME_NODE, MIXED, Walk, credit_splits
 from rtree.trees.structure import AT_MOST, BELOW, LEAF, LINEAR, STOP, UNKNOWN, Tree
 
 # A task's rows share the table of a small tree, and should stay in the second-level cache.
@@ -81,7 +81,7 @@ class TreeGame(NamedTuple):
             block = np.zeros((len(x), BLOCK * math.ceil(len(rows) / BLOCK)))
             totals = np.zeros((self.n_players, block.shape[1]))
             block[:, : len(rows)], totals[:, : len(rows)] = x[:, own], values[:, own]
-            walk = Walk.of_size(n_splits, self.n_players, depth, n_points)
+            walk = Walk.of_size(n_splits, depth, n_points)
             _add_trees(self, first, stop, rules, walk, block, totals)
             values[:, own] = totals[:, : len(rows)]
             return len(rows) * (stop - first)
@@ -180,16 +180,27 @@ def _add_trees(
                 _decide(walk, tree, own, game.players, x, start)
             credit_splits(walk, tree.nodes, own, rules[n_points][:n_points])
             for split in range(n_splits):
-                credits, players = walk.credits[split], walk.players[split]
-                for row in range(BLOCK):
-                    if is_tabulated:
-                        table[split, np.uint64(start + row)] = credits[row]
-                    else:
-                        totals[players[row], np.uint64(start + row)] += credits[row]
+                decision = walk.decisions[split]
+                if is_tabulated:
+                    for row in range(BLOCK):
+                        table[split, np.uint64(start + row)] = decision["credit"][row]
+                else:
+                    _add_credits(decision, totals, start)
         for split in range(n_splits if is_tabulated else 0):
-            credits, sums = table[split], totals[walk.players[split, 0]]
+            credits, sums = table[split], totals[walk.decisions[split]["sole_player"]]
             for row in range(n_rows):
                 sums[row] += credits[patterns[row]]
+
+
+@inlined
+def _add_credits(decision: Record, totals: Floats, start: int) -> None:
+    if decision["sole_player"] == MIXED:
+        for row in range(BLOCK):
+            totals[decision["player"][row], start + row] += decision["credit"][row]
+        return
+    sums = totals[decision["sole_player"]][start : start + BLOCK]
+    for row in range(len(sums)):
+        sums[row] += decision["credit"][row]
 
 
 @subroutine
@@ -216,23 +227,28 @@ def _decide(walk: Walk, tree: Tree, game: Records, players: Ints, x: Floats, sta
         split, player = tree.nodes[node], game[node]["player"]
         if split["kind"] == LEAF:
             continue
-        chosen, owners = walk.branches[game[node]["split"]], walk.players[game[node]["split"]]
-        fallback = int(split["fallback"])
+        decision, fallback = walk.decisions[game[node]["split"]], int(split["fallback"])
+        chosen = decision["branch"]
         _branches(tree, split, x, start, UNKNOWN if has_surrogates else fallback, chosen)
-        for row in range(BLOCK):
-            owners[row] = player
+        _belongs_to(decision, player)
         for row in range(BLOCK if has_surrogates else 0):
             at = tree.surrogate_bounds[node]
             while chosen[row] == UNKNOWN and at < tree.surrogate_bounds[node + 1]:
                 other = tree.surrogates[at]
-                value = tested_value(tree, other, x, start + row)
-                chosen[row], owners[row] = (
-                    branch_for_value(tree, other, value),
-                    players[other["variable"]],
-                )
+                chosen[row] = branch_for_value(tree, other, x[other["variable"], start + row])
+                if chosen[row] != UNKNOWN:
+                    decision["player"][row] = players[other["variable"]]
+                    decision["sole_player"] = MIXED
                 at += 1
             if chosen[row] == UNKNOWN:
-                chosen[row], owners[row] = fallback, player
+                chosen[row] = fallback
+
+
+@inlined
+def _belongs_to(decision: Record, player: int) -> None:
+    decision["sole_player"] = player
+    for row in range(BLOCK):
+        decision["player"][row] = player
 
 
 @subroutine
@@ -266,6 +282,11 @@ def _spell_patterns(walk: Walk, tree: Tree, game: Records, strides: Ints, start:
     for node in range(len(tree.nodes)):
         if tree.nodes[node]["kind"] != LEAF:
             at = game[node]["split"]
+            decision, low, high = (
+                walk.decisions[at],
+                np.uint32(strides[at]),
+                np.uint32(strides[at + 1]),
+            )
+            _belongs_to(decision, game[node]["player"])
             for row in range(BLOCK):
-                walk.branches[at, row] = (start + row) % strides[at + 1] // strides[at]
-                walk.players[at, row] = game[node]["player"]
+                decision["branch"][row] = np.uint32(start + row) % high // low

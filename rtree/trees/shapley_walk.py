@@ -17,11 +17,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints, Record, Records
+from rtree.base.arrays import Floats, Record, Records
 from rtree.base.jit import inlined, subroutine
 from rtree.trees.structure import LEAF, SPREAD, STOP
 
-BLOCK = 32
+BLOCK = 64
 
 # What the game adds to a node's record.
 GAME_NODE = np.dtype(
@@ -35,25 +35,27 @@ GAME_NODE = np.dtype(
     ],
     align=True,
 )
+# What a split does with each row of a block, and the result.
+DECISION = np.dtype(
+    [
+        ("credit", np.float64, BLOCK),  # which belongs to the row's player
+        ("branch", np.int32, BLOCK),  # or STOP or SPREAD
+        ("player", np.int32, BLOCK),  # whose value chose it
+        ("sole_player", np.int64),  # that of every row, or MIXED
+    ]
+)
+MIXED = -1
 # A split on the path that is being walked.
 _STEP = np.dtype(
     [
-        ("node", np.int64),
-        ("next_branch", np.int64),
-        ("leaf_mean", np.float64),  # `mean` and `lift` of the children that are leaves
-        ("leaf_lift", np.float64, BLOCK),
         ("excess", np.float64, BLOCK),  # s - z of the branch that leads here
         ("odds", np.float64, BLOCK),  # the product of z / s over the player's earlier splits
-        ("credit", np.float64, BLOCK),
-    ]
-)
-# The same at one point of the quadrature.
-_POINT = np.dtype(
-    [
-        ("reach", np.float64, BLOCK),
-        ("known", np.float64, BLOCK),  # u
-        ("mean", np.float64, BLOCK),  # the sum over children of z × their mean
-        ("lift", np.float64, BLOCK),  # and of (s - z) × their mean
+        ("next_odds", np.float64, BLOCK),  # the same with the branch that is being walked
+        ("leaf_lift", np.float64, BLOCK),  # `lift` and `mean` of the children that are leaves
+        ("leaf_mean", np.float64),
+        ("node", np.int64),
+        ("split", np.int64),
+        ("next_branch", np.int64),
     ]
 )
 
@@ -61,94 +63,63 @@ _POINT = np.dtype(
 class Walk(NamedTuple):
     """Scratch space, which each thread has for itself."""
 
-    branches: Ints  # [split, row]: a branch, STOP or SPREAD
-    players: Ints  # [split, row]: whose value chose it
-    credits: Floats  # [split, row]: the result, which belongs to that player
-    odds: Floats  # [player, row]
+    decisions: Records  # by split
     path: Records  # by level. Level 0 stands above the root.
-    points: Records  # [point, level]
+    # [level, point, row]. In one record they would seem to overlap, and get no vector code.
+    reach: Floats
+    known: Floats  # u
+    mean: Floats  # the sum over children of z × their mean
+    lift: Floats  # and of (s - z) × their mean
 
     @classmethod
-    def of_size(cls, n_splits: int, n_players: int, depth: int, n_points: int) -> Self:
-        points = np.zeros((n_points, depth + 1), _POINT)
-        points["reach"][:, 0] = 1
-        return cls(
-            np.zeros((n_splits, BLOCK), np.int32),
-            np.zeros((n_splits, BLOCK), np.uint32),
-            np.zeros((n_splits, BLOCK)),
-            np.ones((n_players, BLOCK)),
-            np.zeros(depth + 1, _STEP),
-            points,
-        )
+    def of_size(cls, n_splits: int, depth: int, n_points: int) -> Self:
+        size = 4 * (depth + 1) * n_points * BLOCK
+        room = np.zeros(size + 8)
+        start = -room.ctypes.data % 64 // 8  # so that no vector straddles two cache lines
+        by_point = room[start : start + size].reshape(4, depth + 1, n_points, BLOCK)
+        by_point[0, 0] = 1
+        return cls(np.zeros(n_splits, DECISION), np.zeros(depth + 1, _STEP), *by_point)
 
 
 @subroutine
 def credit_splits(walk: Walk, nodes: Records, game: Records, rule: Floats) -> None:
-    """Fill in `walk.credits`. `rule` has a row for each point: t, and its weight over t (1 - t)."""
-    level = 1
-    for row in range(BLOCK):
-        walk.path[level]["excess"][row] = 0.0
-    _enter(walk, nodes, game, rule, level, np.int64(0))
+    """Fill in the credits. `rule` has a row for each point: t, and its weight over t (1 - t)."""
+    level, node, is_new = 1, 0, True
     while level > 0:
         step = walk.path[level]
+        if is_new:
+            step["node"], step["split"], step["next_branch"] = node, game[node]["split"], 0
+            _add_leaves(step, walk.decisions[step["split"]], nodes, game)
+            _recall_odds(walk, level)
+            _enter(walk, game[node]["share"], rule, level)
         split, branch = nodes[step["node"]], step["next_branch"]
-        if branch == split["n_children"]:
-            _leave(walk, game[step["node"]], rule, level)
-            level -= 1
-            continue
-        step["next_branch"] = branch + 1
-        child = split["first_child"] + branch
-        if nodes[child]["kind"] != LEAF:
-            _take_branch(walk, game[step["node"]]["split"], branch, game[child], level)
+        node, step["next_branch"] = split["first_child"] + branch, branch + 1
+        is_new = branch < split["n_children"] and nodes[node]["kind"] != LEAF
+        if is_new:
             level += 1
-            _enter(walk, nodes, game, rule, level, child)
+            _take_branch(step, walk.path[level], walk.decisions[step["split"]], branch, game[node])
+        elif branch == split["n_children"]:
+            _leave(walk, game[step["node"]]["share"], rule, level)
+            level -= 1
 
 
 @inlined
 def _taken(chosen: int, branch: int, spread_share: float) -> float:
-    return 1.0 if chosen == branch else spread_share if chosen == SPREAD else 0.0
+    """Return s."""
+    code = np.float64(chosen)  # Numbers of one width share a vector.
+    return (1.0 if code == branch else 0.0) + (spread_share if code == SPREAD else 0.0)
 
 
 @inlined
-def _take_branch(walk: Walk, split: int, branch: int, child: Record, level: int) -> None:
-    step, below, chosen = walk.path[level], walk.path[level + 1], walk.branches[split]
-    share, spread_share, players = child["share"], child["spread_share"], walk.players[split]
-    for row in range(BLOCK):
-        taken = _taken(chosen[row], branch, spread_share)
-        odds = step["odds"][row] * share / taken
-        below["excess"][row] = taken - share
-        # NaN comes only where the child cannot be reached.
-        below["odds"][row] = odds if odds < math.inf else math.inf
-    for row in range(BLOCK):
-        walk.odds[players[row], row] = below["odds"][row]
-
-
-@inlined
-def _enter(walk: Walk, nodes: Records, game: Records, rule: Floats, level: int, node: int) -> None:
-    step, own = walk.path[level], game[node]
-    step["node"], step["next_branch"] = node, 0
-    _add_leaves(step, walk.branches[own["split"]], nodes, game)
-    players, share, leaf_mean = walk.players[own["split"]], own["share"], step["leaf_mean"]
-    for row in range(BLOCK):
-        step["odds"][row] = walk.odds[players[row], row]
-    for point in range(len(rule)):
-        above, here, t = walk.points[point, level - 1], walk.points[point, level], rule[point, 0]
-        for row in range(BLOCK):
-            chance = share + above["known"][row] * step["excess"][row]
-            here["reach"][row] = above["reach"][row] * chance
-            here["known"][row] = t / (t + (1 - t) * step["odds"][row])
-        for row in range(BLOCK):
-            here["mean"][row], here["lift"][row] = leaf_mean, step["leaf_lift"][row]
-
-
-@inlined
-def _add_leaves(step: Record, chosen: Ints, nodes: Records, game: Records) -> None:
+def _add_leaves(step: Record, decision: Record, nodes: Records, game: Records) -> None:
     """Start a split's sums with the rows that stop at it, and the children that are leaves."""
     split, own = nodes[step["node"]], game[step["node"]]
     share, value = own["stop_share"], own["value"]
     step["leaf_mean"] = share * value
     for row in range(BLOCK):
-        step["leaf_lift"][row] = ((1.0 if chosen[row] == STOP else 0.0) - share) * value
+        step["leaf_lift"][row] = -share * value
+    for row in range(BLOCK if split["fallback"] == STOP else 0):
+        step["leaf_lift"][row] += _taken(decision["branch"][row], STOP, 0.0) * value
     for branch in range(split["n_children"]):
         child = split["first_child"] + branch
         if nodes[child]["kind"] == LEAF and game[child]["value"] != 0:
@@ -156,26 +127,79 @@ def _add_leaves(step: Record, chosen: Ints, nodes: Records, game: Records) -> No
             share, spread_share, value = leaf["share"], leaf["spread_share"], leaf["value"]
             step["leaf_mean"] += share * value
             for row in range(BLOCK):
-                taken = _taken(chosen[row], branch, spread_share)
+                taken = _taken(decision["branch"][row], branch, spread_share)
                 step["leaf_lift"][row] += (taken - share) * value
 
 
 @inlined
-def _leave(walk: Walk, own: Record, rule: Floats, level: int) -> None:
-    step, share = walk.path[level], own["share"]
+def _recall_odds(walk: Walk, level: int) -> None:
+    """Find each row's odds at its player's last split on the path, or 1 if there is none."""
+    step = walk.path[level]
+    own, first = walk.decisions[step["split"]], level - 1
+    player = own["sole_player"]
+    while first > 1 and (
+        player == MIXED or walk.decisions[walk.path[first]["split"]]["sole_player"] != player
+    ):
+        first -= 1
     for row in range(BLOCK):
-        step["credit"][row] = 0.0
+        step["odds"][row] = 1.0
+    for at in range(max(first, 1), level):
+        earlier = walk.path[at]
+        other = walk.decisions[earlier["split"]]
+        if player == MIXED or other["sole_player"] in (MIXED, player):
+            for row in range(BLOCK):
+                theirs, ours = earlier["next_odds"][row], step["odds"][row]
+                step["odds"][row] = theirs if other["player"][row] == own["player"][row] else ours
+
+
+@inlined
+def _enter(walk: Walk, share: float, rule: Floats, level: int) -> None:
+    step = walk.path[level]
+    leaf_mean = step["leaf_mean"]
     for point in range(len(rule)):
-        above, here = walk.points[point, level - 1], walk.points[point, level]
-        weight = rule[point, 1]
+        t, above, here = rule[point, 0], (level - 1, point), (level, point)
+        reach_above, known_above = walk.reach[above], walk.known[above]
+        reach, known, mean, lift = (
+            walk.reach[here],
+            walk.known[here],
+            walk.mean[here],
+            walk.lift[here],
+        )
         for row in range(BLOCK):
-            known = here["known"][row]
-            lift = known * here["lift"][row]
-            mean = here["mean"][row] + lift
-            step["credit"][row] += weight * here["reach"][row] * (1 - known) * lift
-            above["mean"][row] += share * mean
-            above["lift"][row] += step["excess"][row] * mean
-    players, credits = walk.players[own["split"]], walk.credits[own["split"]]
+            reach[row] = reach_above[row] * (share + known_above[row] * step["excess"][row])
+            known[row] = t / (t + (1 - t) * step["odds"][row])
+            mean[row], lift[row] = leaf_mean, step["leaf_lift"][row]
+
+
+@inlined
+def _take_branch(step: Record, below: Record, decision: Record, branch: int, child: Record) -> None:
+    share, spread_share = child["share"], child["spread_share"]
     for row in range(BLOCK):
-        credits[row] = step["credit"][row]
-        walk.odds[players[row], row] = step["odds"][row]
+        below["excess"][row] = _taken(decision["branch"][row], branch, spread_share) - share
+    for row in range(BLOCK):
+        odds = step["odds"][row] * share / _taken(decision["branch"][row], branch, spread_share)
+        # NaN comes only where the child cannot be reached.
+        step["next_odds"][row] = odds if odds < math.inf else math.inf
+
+
+@inlined
+def _leave(walk: Walk, share: float, rule: Floats, level: int) -> None:
+    step = walk.path[level]
+    decision = walk.decisions[step["split"]]
+    for row in range(BLOCK):
+        decision["credit"][row] = 0.0
+    for point in range(len(rule)):
+        weight, above, here = rule[point, 1], (level - 1, point), (level, point)
+        mean_above, lift_above = walk.mean[above], walk.lift[above]
+        reach, known, mean, lift = (
+            walk.reach[here],
+            walk.known[here],
+            walk.mean[here],
+            walk.lift[here],
+        )
+        for row in range(BLOCK):
+            moved = known[row] * lift[row]
+            expected = mean[row] + moved
+            decision["credit"][row] += weight * reach[row] * (1 - known[row]) * moved
+            mean_above[row] += share * expected
+            lift_above[row] += step["excess"][row] * expected
