@@ -69,8 +69,7 @@ class TreeGame(NamedTuple):
         threads = threads if n_rows * steps[-1] >= FEWEST_STEPS_FOR_THREADS else 1
         is_small = self.sizes[:, SPLITS].max() <= MOST_SPLITS_TABULATED
         most = MOST_ROWS_PER_TASK if is_small else MOST_STEPS_PER_CALL // steps[-1]
-        most = min(max(most, BLOCK), MOST_ROWS_PER_TASK, math.ceil(n_rows / threads))
-        size = BLOCK * math.ceil(most / BLOCK)
+        size = min(BLOCK * (most // BLOCK or 1), MOST_ROWS_PER_TASK, math.ceil(n_rows / threads))
         calls = np.flatnonzero(np.diff(steps * size // MOST_STEPS_PER_CALL, prepend=-1)).tolist()
         n_splits, depth, n_points = self.sizes.max(axis=0).tolist()
         rules = _quadrature_rules(n_points)
@@ -78,12 +77,11 @@ class TreeGame(NamedTuple):
         def add(task: tuple[range, int, int]) -> int:
             rows, first, stop = task
             own = slice(rows.start, rows.stop)
-            block = np.zeros((len(x), BLOCK * math.ceil(len(rows) / BLOCK)))
-            totals = np.zeros((self.n_players, block.shape[1]))
-            block[:, : len(rows)], totals[:, : len(rows)] = x[:, own], values[:, own]
-            walk = Walk.of_size(n_splits, depth, n_points)
-            _add_trees(self, first, stop, rules, walk, block, totals)
-            values[:, own] = totals[:, : len(rows)]
+            block, totals = x[:, own].copy(), values[:, own].copy()
+            _add_trees(
+                self, first, stop, rules, Walk.of_size(n_splits, depth, n_points), block, totals
+            )
+            values[:, own] = totals
             return len(rows) * (stop - first)
 
         with progress(n_rows * len(steps), "row × tree") as advance:
@@ -164,7 +162,7 @@ def _add_trees(
     n_rows = x.shape[1]
     branches, patterns = np.empty(n_rows, np.int32), np.empty(n_rows, np.uint32)
     strides = np.empty(MOST_SPLITS_TABULATED + 1, np.int64)
-    table = np.empty((MOST_SPLITS_TABULATED, n_rows + BLOCK))
+    table = np.empty((MOST_SPLITS_TABULATED, n_rows))
     for k in range(first, stop):
         tree, own = member(game.packed, game.bounds, k), game.nodes[game.bounds[k, 0] :]
         n_splits, n_points = game.sizes[k, SPLITS], game.sizes[k, POINTS]
@@ -173,19 +171,21 @@ def _add_trees(
         is_tabulated = n_splits <= MOST_SPLITS_TABULATED and _find_patterns(
             tree, own, x, branches, patterns, strides
         )
-        for start in range(0, strides[n_splits] if is_tabulated else n_rows, BLOCK):
+        n_walked = strides[n_splits] if is_tabulated else n_rows
+        for start in range(0, n_walked, BLOCK):
+            n = min(BLOCK, n_walked - start)
             if is_tabulated:
-                _spell_patterns(walk, tree, own, strides, start)
+                _spell_patterns(walk, tree, own, strides, start, n)
             else:
-                _decide(walk, tree, own, game.players, x, start)
-            credit_splits(walk, tree.nodes, own, rules[n_points][:n_points])
+                _decide(walk, tree, own, game.players, x, start, n)
+            credit_splits(walk, tree.nodes, own, rules[n_points][:n_points], n)
             for split in range(n_splits):
                 decision = walk.decisions[split]
                 if is_tabulated:
-                    for row in range(BLOCK):
+                    for row in range(n):
                         table[split, np.uint64(start + row)] = decision["credit"][row]
                 else:
-                    _add_credits(decision, totals, start)
+                    _add_credits(decision, totals, start, n)
         for split in range(n_splits if is_tabulated else 0):
             credits, sums = table[split], totals[walk.decisions[split]["sole_player"]]
             for row in range(n_rows):
@@ -193,12 +193,12 @@ def _add_trees(
 
 
 @inlined
-def _add_credits(decision: Record, totals: Floats, start: int) -> None:
+def _add_credits(decision: Record, totals: Floats, start: int, n: int) -> None:
     if decision["sole_player"] == MIXED:
-        for row in range(BLOCK):
+        for row in range(n):
             totals[decision["player"][row], start + row] += decision["credit"][row]
         return
-    sums = totals[decision["sole_player"]][start : start + BLOCK]
+    sums = totals[decision["sole_player"]][start : start + n]
     for row in range(len(sums)):
         sums[row] += decision["credit"][row]
 
@@ -220,18 +220,20 @@ def _branches(tree: Tree, split: Record, x: Floats, start: int, otherwise: int, 
 
 
 @subroutine
-def _decide(walk: Walk, tree: Tree, game: Records, players: Ints, x: Floats, start: int) -> None:
+def _decide(
+    walk: Walk, tree: Tree, game: Records, players: Ints, x: Floats, start: int, n: int
+) -> None:
     """Note where every split sends each row of a block, and whose value decides that."""
     has_surrogates = len(tree.surrogate_bounds) > 0
     for node in range(len(tree.nodes)):
         split, player = tree.nodes[node], game[node]["player"]
         if split["kind"] == LEAF:
             continue
-        decision, fallback = walk.decisions[game[node]["split"]], int(split["fallback"])
-        chosen = decision["branch"]
+        decision, fallback = walk.decisions[game[node]["split"]], np.int64(split["fallback"])
+        chosen = decision["branch"][:n]
         _branches(tree, split, x, start, UNKNOWN if has_surrogates else fallback, chosen)
-        _belongs_to(decision, player)
-        for row in range(BLOCK if has_surrogates else 0):
+        _belongs_to(decision, player, n)
+        for row in range(n if has_surrogates else 0):
             at = tree.surrogate_bounds[node]
             while chosen[row] == UNKNOWN and at < tree.surrogate_bounds[node + 1]:
                 other = tree.surrogates[at]
@@ -245,9 +247,9 @@ def _decide(walk: Walk, tree: Tree, game: Records, players: Ints, x: Floats, sta
 
 
 @inlined
-def _belongs_to(decision: Record, player: int) -> None:
+def _belongs_to(decision: Record, player: int, n: int) -> None:
     decision["sole_player"] = player
-    for row in range(BLOCK):
+    for row in range(n):
         decision["player"][row] = player
 
 
@@ -265,7 +267,7 @@ def _find_patterns(
         split, at = tree.nodes[node], game[node]["split"]
         if split["kind"] == LEAF:
             continue
-        _branches(tree, split, x, np.int64(0), int(split["fallback"]), branches)
+        _branches(tree, split, x, np.int64(0), np.int64(split["fallback"]), branches)
         lowest, highest, stride = np.int32(0), np.int32(0), np.int32(strides[at])
         for row in range(len(patterns)):
             lowest, highest = min(lowest, branches[row]), max(highest, branches[row])
@@ -277,7 +279,9 @@ def _find_patterns(
 
 
 @subroutine
-def _spell_patterns(walk: Walk, tree: Tree, game: Records, strides: Ints, start: int) -> None:
+def _spell_patterns(
+    walk: Walk, tree: Tree, game: Records, strides: Ints, start: int, n: int
+) -> None:
     """Like `_decide`, for a block of patterns."""
     for node in range(len(tree.nodes)):
         if tree.nodes[node]["kind"] != LEAF:
@@ -287,6 +291,6 @@ def _spell_patterns(walk: Walk, tree: Tree, game: Records, strides: Ints, start:
                 np.uint32(strides[at]),
                 np.uint32(strides[at + 1]),
             )
-            _belongs_to(decision, game[node]["player"])
-            for row in range(BLOCK):
+            _belongs_to(decision, game[node]["player"], n)
+            for row in range(n):
                 decision["branch"][row] = np.uint32(start + row) % high // low

@@ -8,8 +8,8 @@ exact. At each point t, with a split's player known with probability u given the
   and s is 1 if the row takes it;
 - the split's effect is P(reach the split) × du/dt × the sum over children of (s - z) × their mean.
 
-The first is carried down the tree and the means back up. A loop over the rows of a block has a
-fixed length, and runs in vector registers.
+The first is carried down the tree and the means back up. Every inner loop is over the rows of a
+block, and runs in vector registers.
 """
 
 import math
@@ -21,7 +21,7 @@ from rtree.base.arrays import Floats, Record, Records
 from rtree.base.jit import inlined, subroutine
 from rtree.trees.structure import LEAF, SPREAD, STOP
 
-BLOCK = 64
+BLOCK = 128
 
 # What the game adds to a node's record.
 GAME_NODE = np.dtype(
@@ -82,24 +82,29 @@ class Walk(NamedTuple):
 
 
 @subroutine
-def credit_splits(walk: Walk, nodes: Records, game: Records, rule: Floats) -> None:
-    """Fill in the credits. `rule` has a row for each point: t, and its weight over t (1 - t)."""
+def credit_splits(walk: Walk, nodes: Records, game: Records, rule: Floats, n: int) -> None:
+    """Fill in the credits of the block's first `n` rows.
+
+    `rule` has a row for each point: t, and its weight over t (1 - t).
+    """
     level, node, is_new = 1, 0, True
     while level > 0:
         step = walk.path[level]
         if is_new:
             step["node"], step["split"], step["next_branch"] = node, game[node]["split"], 0
-            _add_leaves(step, walk.decisions[step["split"]], nodes, game)
-            _recall_odds(walk, level)
-            _enter(walk, game[node]["share"], rule, level)
+            _add_leaves(step, walk.decisions[step["split"]], nodes, game, n)
+            _recall_odds(walk, level, n)
+            _enter(walk, game[node]["share"], rule, level, n)
         split, branch = nodes[step["node"]], step["next_branch"]
         node, step["next_branch"] = split["first_child"] + branch, branch + 1
         is_new = branch < split["n_children"] and nodes[node]["kind"] != LEAF
         if is_new:
             level += 1
-            _take_branch(step, walk.path[level], walk.decisions[step["split"]], branch, game[node])
+            _take_branch(
+                step, walk.path[level], walk.decisions[step["split"]], branch, game[node], n
+            )
         elif branch == split["n_children"]:
-            _leave(walk, game[step["node"]]["share"], rule, level)
+            _leave(walk, game[step["node"]]["share"], rule, level, n)
             level -= 1
 
 
@@ -111,14 +116,14 @@ def _taken(chosen: int, branch: int, spread_share: float) -> float:
 
 
 @inlined
-def _add_leaves(step: Record, decision: Record, nodes: Records, game: Records) -> None:
+def _add_leaves(step: Record, decision: Record, nodes: Records, game: Records, n: int) -> None:
     """Start a split's sums with the rows that stop at it, and the children that are leaves."""
     split, own = nodes[step["node"]], game[step["node"]]
     share, value = own["stop_share"], own["value"]
     step["leaf_mean"] = share * value
-    for row in range(BLOCK):
+    for row in range(n):
         step["leaf_lift"][row] = -share * value
-    for row in range(BLOCK if split["fallback"] == STOP else 0):
+    for row in range(n if split["fallback"] == STOP else 0):
         step["leaf_lift"][row] += _taken(decision["branch"][row], STOP, 0.0) * value
     for branch in range(split["n_children"]):
         child = split["first_child"] + branch
@@ -126,13 +131,13 @@ def _add_leaves(step: Record, decision: Record, nodes: Records, game: Records) -
             leaf = game[child]
             share, spread_share, value = leaf["share"], leaf["spread_share"], leaf["value"]
             step["leaf_mean"] += share * value
-            for row in range(BLOCK):
+            for row in range(n):
                 taken = _taken(decision["branch"][row], branch, spread_share)
                 step["leaf_lift"][row] += (taken - share) * value
 
 
 @inlined
-def _recall_odds(walk: Walk, level: int) -> None:
+def _recall_odds(walk: Walk, level: int, n: int) -> None:
     """Find each row's odds at its player's last split on the path, or 1 if there is none."""
     step = walk.path[level]
     own, first = walk.decisions[step["split"]], level - 1
@@ -141,19 +146,19 @@ def _recall_odds(walk: Walk, level: int) -> None:
         player == MIXED or walk.decisions[walk.path[first]["split"]]["sole_player"] != player
     ):
         first -= 1
-    for row in range(BLOCK):
+    for row in range(n):
         step["odds"][row] = 1.0
     for at in range(max(first, 1), level):
         earlier = walk.path[at]
         other = walk.decisions[earlier["split"]]
         if player == MIXED or other["sole_player"] in (MIXED, player):
-            for row in range(BLOCK):
+            for row in range(n):
                 theirs, ours = earlier["next_odds"][row], step["odds"][row]
                 step["odds"][row] = theirs if other["player"][row] == own["player"][row] else ours
 
 
 @inlined
-def _enter(walk: Walk, share: float, rule: Floats, level: int) -> None:
+def _enter(walk: Walk, share: float, rule: Floats, level: int, n: int) -> None:
     step = walk.path[level]
     leaf_mean = step["leaf_mean"]
     for point in range(len(rule)):
@@ -165,28 +170,30 @@ def _enter(walk: Walk, share: float, rule: Floats, level: int) -> None:
             walk.mean[here],
             walk.lift[here],
         )
-        for row in range(BLOCK):
+        for row in range(n):
             reach[row] = reach_above[row] * (share + known_above[row] * step["excess"][row])
             known[row] = t / (t + (1 - t) * step["odds"][row])
             mean[row], lift[row] = leaf_mean, step["leaf_lift"][row]
 
 
 @inlined
-def _take_branch(step: Record, below: Record, decision: Record, branch: int, child: Record) -> None:
+def _take_branch(
+    step: Record, below: Record, decision: Record, branch: int, child: Record, n: int
+) -> None:
     share, spread_share = child["share"], child["spread_share"]
-    for row in range(BLOCK):
+    for row in range(n):
         below["excess"][row] = _taken(decision["branch"][row], branch, spread_share) - share
-    for row in range(BLOCK):
+    for row in range(n):
         odds = step["odds"][row] * share / _taken(decision["branch"][row], branch, spread_share)
         # NaN comes only where the child cannot be reached.
         step["next_odds"][row] = odds if odds < math.inf else math.inf
 
 
 @inlined
-def _leave(walk: Walk, share: float, rule: Floats, level: int) -> None:
+def _leave(walk: Walk, share: float, rule: Floats, level: int, n: int) -> None:
     step = walk.path[level]
     decision = walk.decisions[step["split"]]
-    for row in range(BLOCK):
+    for row in range(n):
         decision["credit"][row] = 0.0
     for point in range(len(rule)):
         weight, above, here = rule[point, 1], (level - 1, point), (level, point)
@@ -197,7 +204,7 @@ def _leave(walk: Walk, share: float, rule: Floats, level: int) -> None:
             walk.mean[here],
             walk.lift[here],
         )
-        for row in range(BLOCK):
+        for row in range(n):
             moved = known[row] * lift[row]
             expected = mean[row] + moved
             decision["credit"][row] += weight * reach[row] * (1 - known[row]) * moved
