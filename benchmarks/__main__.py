@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 from benchmarks import (
     accuracy,
+    explain,
     files,
     forests,
     gbm,
@@ -33,6 +34,7 @@ SUITES = {
     "rpart": trees.cross_validated,
     "full_tree": trees.full_tree,
     "methods": trees.methods,
+    "explain": explain.shapley_values,
     "tools": tools.beside_r,
     "train": tuning.beside_caret,
     "textbook": textbook.learners,
@@ -48,7 +50,7 @@ SUITES = {
     "memory": process.memory,
 }
 PACKAGES = ["rtree-models", "numba", "pandas", "scikit-learn", "scikit-learn-intelex", "ydf"]
-PACKAGES += ["lightgbm", "xgboost-cpu", "catboost"]
+PACKAGES += ["lightgbm", "xgboost-cpu", "catboost", "shap", "woodelf_explainer"]
 
 
 def main():

@@ -106,6 +106,15 @@ def bagging_and_boosting_results() -> Results:
         yield from (predictions(fit, complete), rt.importance(fit))
 
 
+def explanation_results() -> Results:
+    complete, incomplete = frames()
+    rows = pd.concat([incomplete[:8]] * 2)  # enough for the table of a stump
+    for learner in (partial(rt.rpart, xval=0, maxdepth=3), partial(rt.id3, maxdepth=1)):
+        yield rt.explain(learner(formula("two", "real + count + few"), complete), rows).values
+    stumps = rt.gbm(formula("amount", "real + few"), data=complete, n_trees=2, seed=1)
+    yield rt.explain(stumps, rows).values
+
+
 def forest_results(seed: int | None) -> Results:
     """With no `seed`, the forests of complete data are grown on R's stream."""
     complete, incomplete = frames()
@@ -192,6 +201,7 @@ EXAMPLES: dict[str, Callable[[], Results]] = {
     "textbook trees": textbook_tree_results,
     "ctree": ctree_results,
     "bagging and boosting": bagging_and_boosting_results,
+    "explanations": explanation_results,
     "sampling": sampling_results,
     "files and the report": reading_results,
 }

@@ -12,7 +12,7 @@ from rtree.frame.schema import EVENT_WORDS
 from rtree.printing.conditions import spell_moment
 
 _SEPARATORS = re.compile(
-    r"[_\s]+|(?<!\d)\.|\.(?!\d)|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+    r"[_\s]+|(?<!\d)\.|\.(?!\d)|(?<=[A-Za-z][a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
 _COUNT_OF = re.compile(
     r"(?:(?:number|num|count|nr|nb|no) of|number|num|count|n) (.+s)|(.+s) (?:count|cnt)"

@@ -41,8 +41,8 @@ class Ensemble:
 
     packed: Tree
     bounds: Ints  # bounds[k, field] is where tree k begins in that field of `packed`
-    # The weight of the rows that reached each node as its tree was grown: for a forest, their
-    # number, in 4 bytes. None if that is not known, as for a forest from R.
+    # The weight of the rows that reached each node as its tree was grown: for a forest, the
+    # number of distinct rows, in 4 bytes. None if that is not known, as for a forest from R.
     node_weights: NDArray[np.floating] | None = None
 
     @classmethod
