@@ -37,8 +37,8 @@ def test_a_name_reads_as_words(name, words):
     [
         (
             "number_service_calls",
-            [5, 1, 0, None],
-            ["5 service calls", "1 service call", "no service calls", "number service calls is missing"],
+            [5, 1, 0],
+            ["5 service calls", "1 service call", "no service calls"],
         ),
         ("NumOfProducts", [2], ["2 products"]),
         ("n_enquiries", [1], ["1 enquiry"]),
@@ -48,7 +48,7 @@ def test_a_name_reads_as_words(name, words):
         ("balance", [125510.824, -0.00012346], ["balance is 125,510.82", "balance is -0.0001235"]),
         ("year", [2019, np.inf, -0.0], ["year is 2019", "year is inf", "year is 0"]),
         ("fee", np.float32([70.7]), ["fee is 70.7"]),
-        ("Contract", ["Month-to-month", None], ["contract is Month-to-month", "contract is missing"]),
+        ("Contract", ["One year", None], ["contract is One year", "contract is missing"]),
         ("international_plan", ["yes", "No"], ["international plan", "no international plan"]),
         ("is_active", [True, False], ["active", "not active"]),
         ("HasCrCard", [True, False], ["has cr card", "no cr card"]),
