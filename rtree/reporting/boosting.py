@@ -16,7 +16,7 @@ from rtree.reporting.contender import Contender, Options, Tuned
 from rtree.reporting.study import Study
 from rtree.resampling.engine import Resample
 
-# The numbers of splits in a tree that are tried.
+# The numbers of splits in a tree that are tried. The last needs more than `FEW_ROWS`.
 DEPTHS = (1, 2, 6, 18, 54)
 FEWEST_IN_LEAF, BAG_FRACTION = 10, 0.5
 # The shrinkage for few rows. Beyond them it grows, since steps are surer and cost more.
@@ -45,9 +45,9 @@ def tune(study: Study, options: Options) -> Tuned:
     n_rows = float(np.mean([fold.n_train for fold in folds]))
     start = 2 if n_rows < 10 * FEW_ROWS else 3
     trials = {start: _trial(folds, DEPTHS[start], n_rows, options)}
-    best = start
+    best, n_depths = start, len(DEPTHS) - (n_rows < FEW_ROWS)
     for step in (-1, 1):
-        while 0 <= (at := best + step) < len(DEPTHS) and at not in trials:
+        while 0 <= (at := best + step) < n_depths and at not in trials:
             trials[at] = _trial(folds, DEPTHS[at], n_rows, options)
             if trials[at].loss < trials[best].loss * (1 - LEAST_GAIN * (step > 0)):
                 best = at
