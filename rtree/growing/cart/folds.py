@@ -22,6 +22,7 @@ ENTRIES_PER_TASK = 1 << 15
 # Each thread copies the sorted orders, so huge data get fewer threads.
 BYTES_FOR_THREADS = 4 << 30
 STEPS_PER_TREE = 100
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 class Folds(NamedTuple):
@@ -39,13 +40,18 @@ class Folds(NamedTuple):
             totals = np.array([part.cumsum()[-1] for part in kept])
         else:
             totals = len(labels) - np.concatenate([[0.0], sizes])
+        rows = labels.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")
+        return cls.of_weights(totals, rows, np.concatenate([[0], sizes.cumsum()]))
+
+    @classmethod
+    def of_weights(cls, totals: Floats, rows: Ints = _NO_ROWS, bounds: Ints = _NO_ROWS) -> "Folds":
+        """`totals` is the weight of all rows, and then each fold's training weight."""
         if not totals.all():
             raise DataError(
                 "One fold holds all the weight, which leaves nothing to grow its tree on. "
                 "Give other folds as xval, or xval=0."
             )
-        rows = labels.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")
-        return cls(rows, np.concatenate([[0], sizes.cumsum()]), totals[1:] / totals[:-1], totals[0])
+        return cls(rows, bounds, totals[1:] / totals[:-1], totals[0])
 
     def rescale(self, values: Floats) -> Floats:
         """Scale amounts of risk to each fold's weight, as ``[fold, value]``.

@@ -12,6 +12,7 @@ from rtree.models.cart.fit import RpartFit
 from rtree.models.cart.parameters import KEYS, MethodName, choose_method, read_cost, read_parms
 from rtree.models.entry_point import entry_point
 from rtree.rcompat.random import resolve_seed
+from rtree.sources.table import LazyTable
 
 _RESPONSE_FOR: dict[str | None, ResponseMode] = {None: "auto", "class": "class"}
 
@@ -68,6 +69,7 @@ def rpart(
         seed: Draws the folds. Without it they come from R's stream, once `set_seed` has started it.
         n_jobs: The number of threads, by default all cores. It never changes the result.
         memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
+            A larger table is streamed, for "class" and "anova".
 
     >>> import rtree as rt
     >>> rt.rpart("Species ~ .", data=rt.data("iris"))
@@ -98,13 +100,25 @@ def rpart(
         check_flag(name, flag)
     if method is not None:
         check_choice("method", method, KEYS)
+    response = _RESPONSE_FOR.get(method, "numeric")
+    if isinstance(data, LazyTable):
+        from rtree.models.cart.streamed import fit_streamed
+
+        options = {
+            "weights": weights,
+            "subset": subset,
+            "na_action": na_action,
+            "response": response,
+        }
+        fit = fit_streamed(formula, data, options, method, parms, controls, cost, seed, n_jobs)
+        return fit.pre_pruned(validation)
     rows = model_frame(
         formula,
         data,
         weights=weights,
         subset=subset,
         na_action=na_action,
-        response=_RESPONSE_FOR.get(method, "numeric"),
+        response=response,
         allow_offset=True,
         per_row={"xval": controls.xval if xval is None else xval},
     )

@@ -13,6 +13,7 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.growing.cart.cp_table import CP, XERROR, XSTD, grow_with_table
 from rtree.growing.cart.methods import zero_one_loss
+from rtree.growing.cart.trees import Grown
 from rtree.models.cart import tables
 from rtree.models.cart.bare_root import explain_bare_root
 from rtree.models.cart.control import RpartControl, fold_labels
@@ -68,9 +69,26 @@ class RpartFit(TreeFit):
         inputs = grower_inputs(rows, method, parameters, costs, n_jobs)
         folds = fold_labels(control.xval, rows, seed)
         grown, cp_rows = grow_with_table(*inputs, control.limits, folds, n_jobs)
+        weight = len(rows.y) if rows.weights is None else r_sum(rows.weights)
+        return cls.of(rows, grown, cp_rows, weight, method, parameters, control, costs, seed)
+
+    @classmethod
+    def of(
+        cls,
+        rows: ModelFrame,
+        grown: Grown,
+        cp_rows: Floats,
+        weight: float,
+        method: str,
+        parameters: Parameters,
+        control: RpartControl,
+        costs: Floats | None,
+        seed: int | None,
+    ) -> Self:
+        """`weight` is that of all the rows that the tree was grown on."""
         totals = grown.totals if method != "anova" else np.zeros(len(grown.totals))
         if method == "class":
-            totals = totals / (len(rows.y) if rows.weights is None else r_sum(rows.weights))
+            totals = totals / weight
         assert rows.schema.response is not None
         return cls(
             schema=rows.schema,
