@@ -14,6 +14,7 @@ from benchmarks import (
     gbm,
     gbm_in_r,
     growth,
+    large,
     process,
     scoring,
     textbook,
@@ -48,6 +49,7 @@ SUITES = {
     "growth": growth.at_ten_times,
     "largest_tree": process.largest_tree,
     "memory": process.memory,
+    "large": large.streamed,
 }
 PACKAGES = ["rtree-models", "numba", "pandas", "scikit-learn", "scikit-learn-intelex", "ydf"]
 PACKAGES += ["lightgbm", "xgboost-cpu", "catboost", "shap", "woodelf_explainer"]
@@ -57,6 +59,9 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of: {', '.join(SUITES)}")
     parser.add_argument("--on", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument(
+        "--millions", nargs="+", type=float, default=large.MILLIONS, help="the rows of `large`"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
@@ -69,7 +74,7 @@ def main():
     print(f"Python {platform.python_version()},", ", ".join(f"{p} {version(p)}" for p in PACKAGES))
     print("R:", R.text(f'paste({r_packages}, collapse = ", ")'))
     for name in arguments.suites or SUITES:
-        SUITES[name](arguments.on)
+        SUITES[name](arguments.millions if name == "large" else arguments.on)
 
 
 if __name__ == "__main__":

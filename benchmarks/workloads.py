@@ -42,8 +42,8 @@ def as_classes(is_yes):
     return pd.Categorical.from_codes(is_yes.astype(int), ["no", "yes"])
 
 
-def continuous(n_rows, n_columns=20, missing=0.0):
-    rng = np.random.default_rng(0)
+def continuous(n_rows, n_columns=20, missing=0.0, seed=0):
+    rng = np.random.default_rng(seed)
     x = rng.standard_normal((n_columns, n_rows))
     signal = x[0] + x[1] * x[2] + np.sin(2 * x[3]) + np.abs(x[4]) - 0.8 + 0.5 * x[5]
     y = as_classes(signal + 0.5 * rng.standard_normal(n_rows) > 0)

@@ -20,6 +20,7 @@ from rtree.files.formats import open_table, unused_options
 from rtree.files.table_file import TableFile
 from rtree.formulas.syntax import parse
 from rtree.models.fit import Fit
+from rtree.sources.files import FileTable
 
 R_SUFFIXES = (".rds", ".rda", ".rdata")
 
@@ -49,6 +50,17 @@ def training_data(arguments: Namespace) -> pd.DataFrame:
     return _read(arguments, arguments.data, arguments.sheet, asdict(_options(arguments)))
 
 
+@contextmanager
+def training_source(arguments: Namespace) -> Iterator[pd.DataFrame | FileTable]:
+    """Give the data unread, for a learner to load or to stream, as often as is needed."""
+    if _is_from_r(arguments.data):
+        yield training_data(arguments)
+        return
+    parse(arguments.formula)
+    with new_data(arguments, None) as file:
+        yield FileTable(file)
+
+
 def test_data(arguments: Namespace) -> pd.DataFrame:
     """Read --test with those of DATA's options that suit its format, and that count no rows."""
     unsuited = {"nrows", *unused_options(arguments.test)}
@@ -65,7 +77,7 @@ def _read(arguments: Namespace, path: str, sheet: str | None, options: Any) -> p
 
 
 @contextmanager
-def new_data(arguments: Namespace, model: Fit) -> Iterator[TableFile]:
+def new_data(arguments: Namespace, model: Fit | None) -> Iterator[TableFile]:
     options, classes = _options(arguments), _classes(arguments)
     with (
         warnings_once(),

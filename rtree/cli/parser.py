@@ -127,6 +127,11 @@ def _add_fit(commands: Any) -> argparse.ArgumentParser:
         help="an argument of the learner, such as maxdepth=4 or weights=COLUMN; can be repeated",
     )
     add(
+        "--memory",
+        metavar="SIZE",
+        help="the most to load, such as 500MB (default 1GB); a larger table is streamed",
+    )
+    add(
         "--prune",
         metavar="RULE",
         help="prune a single tree: min or 1se by cross-validation, or a number (cp or alpha)",

@@ -36,7 +36,10 @@ def ranking_tree(tree: Any, refit: Callable[..., Any], rule: str) -> Any:
 
 def _ranks(tree: Any) -> bool:
     rarest = np.argmin(np.where((shares := tree.statistics.probabilities[0]) > 0, shares, 1))
-    scores = tree.predict_probabilities().to_numpy()[:, rarest]
-    distinct, counts = np.unique(scores, return_counts=True)
-    share, rate = counts.max() / len(scores), distinct[counts.argmax()]
+    n, is_leaf = tree.statistics.n, tree.tree.is_leaf
+    distinct, of_leaf = np.unique(
+        tree.statistics.probabilities[is_leaf, rarest], return_inverse=True
+    )
+    counts = np.bincount(of_leaf, n[is_leaf])
+    share, rate = counts.max() / n[0], distinct[counts.argmax()]
     return bool(share < MOST_ROWS_ALIKE or share * rate < shares[rarest] / 2)

@@ -73,6 +73,19 @@ def rpart_results(*responses: str) -> Results:
         ).cptable
 
 
+def streamed_rpart_results() -> Results:
+    import pyarrow as pa
+
+    rows = frames()[1]
+    # With so many levels, codes take two bytes.
+    wide = rows.assign(few=rows["few"].cat.add_categories(list(map(str, range(300)))))
+    for response, data in ("two", rows), ("amount", wide):
+        source = pa.table(data).to_reader()
+        text = formula(response, "real + few + size")
+        fit = rt.rpart(text, source, xval=2, maxdepth=2, seed=1, memory=N_ROWS * 30)
+        yield from (fit.cptable, fit.splits)
+
+
 def pruned_results(learner: Callable[..., Any], response: str) -> Results:
     complete, incomplete = frames()
     fit = learner(formula(response), incomplete[:100])
@@ -195,6 +208,7 @@ EXAMPLES: dict[str, Callable[[], Results]] = {
     "forests on R's stream": partial(forest_results, seed=None),
     "classification trees": partial(rpart_results, "two", "three"),
     "regression trees": partial(rpart_results, "amount", "events"),
+    "streamed trees": streamed_rpart_results,
     "forests": partial(forest_results, seed=1),
     "gbm": partial(gbm_results, seed=1),
     "gbm on R's stream": partial(gbm_results, seed=None),

@@ -404,8 +404,8 @@ class Fit(ABC):
             return replay(self.schema, data)
         if self.training is None:
             raise ArgumentError(
-                f"{purpose} needs the training rows, which a loaded model does not hold. "
-                f"Pass them as {argument}=."
+                f"{purpose} needs the training rows, which a loaded or streamed model does not "
+                f"hold. Pass them as {argument}=."
             )
         return self.training
 

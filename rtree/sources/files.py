@@ -2,24 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
 
-from rtree.files.atomic import PathLike, as_path
+from rtree.files.atomic import PathLike
 from rtree.files.formats import open_table
-from rtree.files.table_file import ROW, filled
+from rtree.files.table_file import ROW, TableFile, filled
 from rtree.sources.table import LazyTable
 
 
 class FileTable(LazyTable):
-    """`like` is the schema of a fit, for new data. `reading` is passed to `open_table`."""
+    """Closing it closes the `stack`, if it has one."""
 
-    def __init__(self, path: PathLike, like: Any = None, **reading: Any) -> None:
-        self.path, self._stack = as_path(path), ExitStack()
-        self._file = self._stack.enter_context(open_table(path, like, **reading))
-        self.names = self._file.names
+    def __init__(self, file: TableFile, stack: ExitStack | None = None) -> None:
+        self._file, self._stack, self.names = file, stack or ExitStack(), file.names
+
+    @classmethod
+    def open(cls, path: PathLike, like: Any) -> Self:
+        stack = ExitStack()
+        return cls(stack.enter_context(open_table(path, like)), stack)
 
     def _count_rows(self) -> int:
         return self._file.n_rows

@@ -41,7 +41,7 @@ def open_source(data: Any, like: Any = None) -> LazyTable:
     if (library := _library_of(data)) is None:
         from rtree.sources.files import FileTable
 
-        return FileTable(data, like)
+        return FileTable.open(data, like)
     from rtree.sources.dask_frames import DaskTable
     from rtree.sources.queries import ArrowStream, DuckDBRelation, PolarsQuery
 

@@ -262,3 +262,14 @@ def test_help_needs_no_heavy_import():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "rtree score churn.rtree new.csv" in result.stdout
     assert "numpy" not in result.stderr
+
+
+@pytest.mark.parametrize("name", ["rare.csv", "rare.parquet"])
+def test_fit_streams_a_table_that_is_larger_than_memory(folder, run, name):
+    frame = rt.data("mlc_churn").iloc[:, 3:].astype({"churn": str})
+    rt.write_data(frame[(frame["churn"] == "no") | (frame.index % 12 == 0)], name)
+    command = "fit", name, "churn ~ total_day_minutes + total_eve_minutes", "-o", "m"
+    streamed = run(*command, "--memory", "50KB")
+    assert streamed == run(*command)
+    assert "classes counting equally" in str(streamed)
+    assert "in memory, and the limit" in str(run(*command, "--learner", "ctree", "--memory", "1KB"))

@@ -8,7 +8,7 @@ from typing import Any
 
 import rtree as rt
 from rtree.base.errors import ArgumentError
-from rtree.cli.files import check_outputs, training_data
+from rtree.cli.files import check_outputs, training_source
 from rtree.cli.messages import show
 from rtree.cli.ranking import ranking_tree
 from rtree.files.scoring.inputs import check_tells_rows_apart
@@ -24,20 +24,22 @@ def run(arguments: Namespace) -> None:
     learner = LEARNERS[arguments.learner]
     parameters = inspect.signature(learner.function).parameters
     settings = dict(map(_setting, arguments.set))
+    settings.setdefault("memory", arguments.memory)
     if "seed" in parameters:
         settings.setdefault("seed", arguments.seed)
     rule = None if arguments.prune is None else _value(arguments.prune)
     if rule is not None and not hasattr(learner.fit_class, "prune"):
         raise ArgumentError(f"--prune applies to a single tree, not to {learner.name}.")
-    grow = partial(learner.function, arguments.formula, data=training_data(arguments), **settings)
-    model: Any = grow()
-    has_cp_table = hasattr(learner.fit_class, "cptable")
-    if rule is not None:
-        how = {"cp": rule} if has_cp_table else {"alpha": rule, "seed": arguments.seed}
-        model = model.prune(**how)
-    if has_cp_table and rule in (None, "min", "1se") and not settings.keys() & SIZE_SETTINGS:
-        seed = 1 if settings["seed"] is None else settings["seed"]
-        model = ranking_tree(model, partial(grow, seed=seed), rule or "min")
+    with training_source(arguments) as data:
+        grow = partial(learner.function, arguments.formula, data=data, **settings)
+        model: Any = grow()
+        has_cp_table = hasattr(learner.fit_class, "cptable")
+        if rule is not None:
+            how = {"cp": rule} if has_cp_table else {"alpha": rule, "seed": arguments.seed}
+            model = model.prune(**how)
+        if has_cp_table and rule in (None, "min", "1se") and not settings.keys() & SIZE_SETTINGS:
+            seed = 1 if settings["seed"] is None else settings["seed"]
+            model = ranking_tree(model, partial(grow, seed=seed), rule or "min")
     check_tells_rows_apart(model)
     rt.save(model, arguments.output)
     show(f"{model!r}\nWrote {arguments.output}")

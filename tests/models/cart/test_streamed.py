@@ -190,9 +190,9 @@ def test_the_fit_is_an_ordinary_one(tmp_path):
     for own in (fit, rt.load(tmp_path / "fit.rtree")):
         assert own.predict(frame).equals(expected.predict(frame))
         assert repr(own.prune(cp="1se")) == repr(expected.prune(cp="1se"))
-        assert own.reasons(frame[:5]) is None or own.reasons(frame[:5]).equals(
-            expected.reasons(frame[:5])
-        )
+        explained = (rt.explain(each, frame[:5]).values for each in (own, expected))
+        pd.testing.assert_frame_equal(*explained)
+        assert not rt.drift(own, frame)["drifted"].any()
         assert "Node number 1: 5000 observations" in str(own.summary())
         pd.testing.assert_series_equal(own.variable_importance, expected.variable_importance)
     assert rt.rpart_plot(fit).texts

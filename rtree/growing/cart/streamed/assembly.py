@@ -1,4 +1,4 @@
-"""Turn the nodes of a tree into a `Batch`, visiting and pruning them as the ordinary grower does."""
+"""Turn a tree's nodes into a `Batch`, visiting and pruning them as the ordinary grower does."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -162,7 +162,7 @@ class Assembly:
         return Grower(columns, method, limits).run(jobs, np.empty(node.n, np.int32))
 
     def _rows_of(self, node: Node) -> Floats:
-        """One pass gathers the rows of this node, and of as many later ones as there is room for."""
+        """One pass gathers the rows of this node, and of as many later ones as fit."""
         if node.number not in self._gathered:
             self._waiting = self._waiting[self._waiting.index(node) :]
             row_bytes = 8 * COPIES_OF_GATHERED_ROWS * (len(self._problem.costs) + 2)
