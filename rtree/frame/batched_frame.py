@@ -6,7 +6,7 @@ the schema on the examples and a sample, so its rules and checks are those of a 
 """
 
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -98,8 +98,10 @@ class BatchedFrame:
         subset: Any = None,
         na_action: Any = None,
         response: ResponseMode = "auto",
+        recode: Callable[[ModelFrame], ModelFrame] | None = None,
     ) -> None:
-        self.table = table
+        """`recode` is a learner's own change to the levels or classes of a frame."""
+        self.table, self._recode = table, recode
         self._options = Options(weights, subset, rule_of(na_action), response, "missing", True)
         _refuse_what_needs_all_rows(self._options)
         header = open_data(formula, pd.DataFrame(columns=table.selected))
@@ -151,6 +153,7 @@ class BatchedFrame:
             response=options.response,
             allow_offset=True,
         )
+        final = self._recode(final) if self._recode else final
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):
             old = self._encode(data)[0]
         factors = np.flatnonzero(final.schema.n_levels).tolist()

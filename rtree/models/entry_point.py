@@ -18,7 +18,7 @@ from rtree.sources.sizes import read_memory
 
 Fitted = TypeVar("Fitted", bound=Fit)
 # The learners that take a `LazyTable` as their data.
-STREAMING = ("rpart",)
+STREAMING = ("rpart", "gbm")
 
 
 def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:

@@ -46,7 +46,7 @@ def boost(
     `after_batch` is told of finished iterations, in place of a progress bar. With a seed, the fit
     ends once `patience` iterations in a row have not lowered the validation error.
     """
-    _check_bag(rows.n_train, plan)
+    check_bag(rows.n_train, plan)
     order: Ints | slice = slice(None)
     is_divided = rows.n_train < len(rows.y)
     if plan.distribution == MULTINOMIAL and (is_divided or isinstance(randomness, Stream)):
@@ -62,11 +62,11 @@ def boost(
     else:
         first = earlier.n_trees
         batches = batches_by_histogram(rows, plan, scores, randomness, n_jobs, first, patience)
-    boosted = _collected(batches, plan.n_trees, after_batch)
+    boosted = collected(batches, plan.n_trees, after_batch)
     # Gradients too large for fixed point leave finite scores, which mean nothing.
-    overflowed = not isinstance(randomness, Stream) and not np.isfinite(boosted.train_error).all()
-    if overflowed or not np.isfinite(boosted.scores).all():
-        raise ArgumentError(f"The fit diverged at shrinkage={plan.shrinkage}. Use a smaller one.")
+    if not isinstance(randomness, Stream):
+        check_converged(boosted.train_error, plan)
+    check_converged(boosted.scores, plan)
     in_given_order = np.empty_like(scores)
     in_given_order[:, order] = boosted.scores
     return earlier.start, boosted._replace(scores=in_given_order)
@@ -85,17 +85,22 @@ def add_trees(trees: Ensemble, x: Floats, scores: Floats, n_jobs: int | None = N
     return trees.totals(x, steps, n_jobs, start=scores)
 
 
-def _collected(
-    batches: Iterator[Boosted], n_trees: int, after_batch: Callable[[int], object] | None
+def collected(
+    batches: Iterator[Boosted], n_trees: int, after_batch: Callable[[int], object] | None = None
 ) -> Boosted:
     if after_batch is None:
         with progress(n_trees, "tree") as advance:
-            return _collected(batches, n_trees, advance)
+            return collected(batches, n_trees, advance)
     parts = []
     for part in batches:
         parts.append(part)
         after_batch(len(part.train_error))
     return Boosted.joined(parts)
+
+
+def check_converged(results: Floats, plan: Plan) -> None:
+    if not np.isfinite(results).all():
+        raise ArgumentError(f"The fit diverged at shrinkage={plan.shrinkage}. Use a smaller one.")
 
 
 def _with_mean_of_one(weights: Floats) -> Floats:
@@ -108,7 +113,7 @@ def _each_class_first(y: Floats) -> Ints:
     return np.concatenate([firsts, np.delete(np.arange(len(y)), firsts)])
 
 
-def _check_bag(n_train: int, plan: Plan) -> None:
+def check_bag(n_train: int, plan: Plan) -> None:
     if (size := n_train * plan.bag_fraction) <= 2 * plan.fewest_in_leaf + 1:
         raise DataError(
             f"There are too few rows: a tree would get {counted(int(size), 'sample')} "

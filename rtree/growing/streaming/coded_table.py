@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from rtree.base.arrays import Ints
 from rtree.base.errors import LimitError
-from rtree.base.threads import progress, thread_count
+from rtree.base.threads import ordered_map, progress, thread_count
 from rtree.frame.batched_frame import BatchedFrame, Recodings, Rows, Settled
 from rtree.growing.gradient_boosting.histogram.binning import MOST_BINS, Bins, binned, find_bins
 from rtree.growing.streaming.partitions import Partition, Spill
@@ -30,6 +30,9 @@ class Pass(ABC, Generic[Tables]):
 
     Tables are integers, minima or maxima, which do not depend on how the rows are divided.
     """
+
+    # If so, partitions are taken side by side, each with tables of its own.
+    takes_one_thread: ClassVar[bool] = False
 
     @abstractmethod
     def start(self) -> Tables:
@@ -55,12 +58,8 @@ class CodedTable:
     spill: Spill
 
     def run(self, step: Pass[Tables]) -> Tables:
-        tables = step.start()
         with progress(self.frame.n_rows, "row") as advance:
-            for partition in self.partitions:
-                step.add(tables, partition, self.threads)
-                advance(partition.n_rows)
-        return tables
+            return run_pass(step, self.partitions, self.threads, advance)
 
     def attach(self, name: str, by_row: np.ndarray) -> None:
         """Give each partition its part of a vector, such as the rows' folds."""
@@ -74,6 +73,23 @@ class CodedTable:
     @property
     def n_unordered_levels(self) -> Ints:
         return np.diff(self.bins.level_starts)
+
+
+def run_pass(
+    step: Pass[Tables], partitions: list[Partition], threads: int, advance: Callable[[int], object]
+) -> Tables:
+    tables = step.start()
+
+    def work(partition: Partition) -> tuple[Tables, int]:
+        own = step.start() if step.takes_one_thread else tables
+        step.add(own, partition, 1 if step.takes_one_thread else threads)
+        return own, partition.n_rows
+
+    for own, n_rows in ordered_map(work, partitions, threads if step.takes_one_thread else 1):
+        if step.takes_one_thread:
+            step.merge(tables, own)
+        advance(n_rows)
+    return tables
 
 
 @contextmanager

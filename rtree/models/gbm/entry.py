@@ -15,16 +15,17 @@ from rtree.frame.unused_levels import drop_unused_levels
 from rtree.growing.gradient_boosting.early_stopping import iterations_needed
 from rtree.growing.gradient_boosting.folds import LARGEST_SEED, cross_validate
 from rtree.growing.gradient_boosting.grow import Earlier, Randomness, boost
-from rtree.growing.gradient_boosting.losses import MULTINOMIAL
+from rtree.growing.gradient_boosting.losses import GAUSSIAN
 from rtree.growing.gradient_boosting.plan import Boosted, Plan
 from rtree.models.entry_point import entry_point
 from rtree.models.gbm import options
-from rtree.models.gbm.fit import GbmFit, check_gbm
+from rtree.models.gbm.fit import GbmFit, check_gbm, fields_of
 from rtree.models.given_arguments import Arguments
 from rtree.models.limits import check_tree_count
 from rtree.printing.gbm import format_iterations
 from rtree.rcompat.random import borrow_stream, resolve_seed
 from rtree.rcompat.stream import Stream
+from rtree.sources.table import LazyTable
 
 
 @entry_point
@@ -87,7 +88,8 @@ def gbm(
         na_action: By default, only rows that lack the response are dropped.
         seed: Repeats the fit without R's stream, in the fast mode.
         n_jobs: The number of threads; by default all cores. It never changes the result.
-        memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
+        memory: The most to load of a file or query: bytes, or text such as "500MB"; by default
+            1GB. A larger table is streamed, in the fast mode.
 
     >>> import rtree as rt
     >>> rt.set_seed(1)
@@ -96,47 +98,49 @@ def gbm(
     0.3246688 63
     """
     code, alpha = options.read_distribution(distribution)
-    frame = model_frame(
-        formula,
-        data,
-        weights=weights,
-        subset=subset,
-        na_action=na_action,
-        response=options.response_mode(code),
-        allow_offset=True,
-    )
-    frame, code = options.settle_response(drop_unused_levels(frame), code)
-    response = frame.schema.response
-    assert response is not None
     plan = Plan(
-        distribution=code,
+        distribution=GAUSSIAN,  # until the response is known
         alpha=alpha,
-        n_columns=len(response.levels) if code == MULTINOMIAL else 1,
+        n_columns=1,
         n_trees=check_tree_count("n_trees", n_trees),
         n_splits=check_count("interaction_depth", interaction_depth, 1, options.MOST_SPLITS),
         fewest_in_leaf=check_count("n_minobsinnode", n_minobsinnode, 1),
         shrinkage=options.check_share("shrinkage", shrinkage, np.inf),
         bag_fraction=options.check_share("bag_fraction", bag_fraction),
-        monotone=options.read_monotone(var_monotone, frame.schema, code),
+        monotone=np.zeros(0, np.int64),
     )
-    check_tree_count("n_trees times the number of classes", plan.n_trees * plan.n_columns)
-    event = options.read_event(response, code, positive)
     train_fraction = options.check_share("train_fraction", train_fraction)
-    rows = options.rows_to_boost(frame, plan, event, train_fraction)
-    n_folds, stratify = options.read_folds(cv_folds, class_stratify_cv, frame, rows.n_train, code)
     keep_data, verbose = check_flag("keep_data", keep_data), check_flag("verbose", verbose)
     if n_cores is not None:
         n_cores = check_count("n_cores", n_cores, 1)
     n_jobs, own_seed = n_cores if n_jobs is None else n_jobs, resolve_seed(seed)
-    patience = None
-    if early_stopping is not None:
-        patience = check_count("early_stopping", early_stopping, 1)
-        if own_seed is None:
-            with borrow_stream() as stream:
-                own_seed = int(stream.uniforms(1)[0] * LARGEST_SEED)
-        if n_folds or rows.n_train == len(rows.y):
-            best, last_tried = iterations_needed(rows, plan, own_seed, patience, n_jobs)
-            plan, patience = plan._replace(n_trees=last_tried if n_folds else best), None
+    patience = None if early_stopping is None else check_count("early_stopping", early_stopping, 1)
+    if own_seed is None and (patience or isinstance(data, LazyTable)):
+        with borrow_stream() as stream:
+            own_seed = int(stream.uniforms(1)[0] * LARGEST_SEED)
+    choice = {"weights": weights, "subset": subset, "na_action": na_action}
+    choice["response"] = options.response_mode(code)
+    if isinstance(data, LazyTable):
+        from rtree.models.gbm.streamed import Validation, fit_table
+
+        assert own_seed is not None
+        validation = Validation(train_fraction, check_count("cv_folds", cv_folds), patience)
+        if class_stratify_cv:
+            raise ArgumentError("A table that is larger than memory= has no stratified folds.")
+        fit = fit_table(
+            formula, data, choice, plan, code, var_monotone, positive, validation, own_seed, n_jobs
+        )
+        return _shown(fit, verbose)
+
+    frame = model_frame(formula, data, allow_offset=True, **choice)
+    frame, plan, event = options.settle(frame, plan, code, var_monotone, positive)
+    rows = options.rows_to_boost(frame, plan, event, train_fraction)
+    n_folds, stratify = options.read_folds(
+        cv_folds, class_stratify_cv, frame, rows.n_train, plan.distribution
+    )
+    if patience and own_seed is not None and (n_folds or rows.n_train == len(rows.y)):
+        best, last_tried = iterations_needed(rows, plan, own_seed, patience, n_jobs)
+        plan, patience = plan._replace(n_trees=last_tried if n_folds else best), None
     if own_seed is None and plan.n_splits > 1 and plan.monotone.any():
         warn(
             "After set_seed, var_monotone binds each split alone, as in R, so trees of several "
@@ -166,10 +170,14 @@ def gbm(
         cv_errors=None if folds is None else folds.error,
         cv_scores=None if folds is None else folds.scores,
         seed=own_seed,
-        **_results(boosted),
+        **fields_of(boosted),
     )
+    return _shown(fit, verbose)
+
+
+def _shown(fit: GbmFit, verbose: bool) -> GbmFit:
     if verbose:
-        print(format_iterations(fit.errors, plan.shrinkage))
+        print(format_iterations(fit.errors, fit.shrinkage))
     return fit
 
 
@@ -219,7 +227,7 @@ def gbm_more(
         kept_summary=fit.summary_without_scores,
         nTrain=rows.n_train,
         cv_scores=fit.cv_scores if data is None else None,
-        **_results(Boosted.joined([so_far, added])),
+        **fields_of(Boosted.joined([so_far, added])),
     )
     given = fit.given_arguments
     if given.values.get("verbose") if verbose is None else check_flag("verbose", verbose):
@@ -252,13 +260,3 @@ def _randomness(seed: int | None) -> Iterator[Randomness]:
         return
     with borrow_stream() as stream:
         yield stream
-
-
-def _results(boosted: Boosted) -> dict[str, Any]:
-    errors = np.column_stack([boosted.train_error, boosted.valid_error, boosted.oobag_improve])
-    return {
-        "ensemble": boosted.ensemble,
-        "improvements": boosted.improvements,
-        "errors": errors,
-        "scores": boosted.scores,
-    }

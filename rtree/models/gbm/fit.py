@@ -20,7 +20,7 @@ from rtree.base.errors import (
 from rtree.frame.schema import Response, Unseen
 from rtree.growing.gradient_boosting.grow import add_trees
 from rtree.growing.gradient_boosting.losses import ADABOOST, DISTRIBUTIONS, MULTINOMIAL, POISSON
-from rtree.growing.gradient_boosting.plan import Plan
+from rtree.growing.gradient_boosting.plan import Boosted, Plan
 from rtree.models.attribution import Attribution, Question
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit, ranked
@@ -131,8 +131,8 @@ class GbmFit(EnsembleFit):
     def _by_row(self, scores: Floats | None) -> Any:
         if scores is None:
             raise ArgumentError(
-                "A saved model holds nothing about single rows. Save it with rows=True, "
-                "or use predict()."
+                "A streamed or saved model holds nothing about single rows. Use predict(), "
+                "or save with rows=True."
             )
         n_rows = scores.shape[1]
         index = pd.RangeIndex(n_rows) if self.training is None else self.training.index[:n_rows]
@@ -513,6 +513,16 @@ class GbmFit(EnsembleFit):
 
     def without_rows(self) -> Self:
         return replace(super().without_rows(), scores=None, cv_scores=None)
+
+
+def fields_of(boosted: Boosted) -> dict[str, Any]:
+    errors = np.column_stack([boosted.train_error, boosted.valid_error, boosted.oobag_improve])
+    return {
+        "ensemble": boosted.ensemble,
+        "improvements": boosted.improvements,
+        "errors": errors,
+        "scores": boosted.scores,
+    }
 
 
 def _by_iteration(values: Floats, name: str) -> pd.Series:

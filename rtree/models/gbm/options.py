@@ -15,6 +15,7 @@ from rtree.columns.column import Column
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.response import ResponseMode, code_response
 from rtree.frame.schema import Response, Schema, node_of
+from rtree.frame.unused_levels import drop_unused_levels
 from rtree.growing.gradient_boosting.losses import (
     ADABOOST,
     BERNOULLI,
@@ -25,6 +26,7 @@ from rtree.growing.gradient_boosting.losses import (
     QUANTILE,
 )
 from rtree.growing.gradient_boosting.plan import Plan, Rows
+from rtree.models.limits import check_tree_count
 
 TWO_CLASSES = (BERNOULLI, ADABOOST)
 CLASSIFIERS = (*TWO_CLASSES, MULTINOMIAL)
@@ -56,7 +58,21 @@ def response_mode(distribution: int | None) -> ResponseMode:
     return "implied_class" if distribution in CLASSIFIERS else "numeric"
 
 
-def settle_response(frame: ModelFrame, distribution: int | None) -> tuple[ModelFrame, int]:
+def settle(
+    frame: ModelFrame, plan: Plan, distribution: int | None, var_monotone: Any, positive: object
+) -> tuple[ModelFrame, Plan, int]:
+    """Complete the plan from the data. Also return the class whose log-odds are modelled."""
+    frame, code = _settle_response(drop_unused_levels(frame), distribution)
+    response = frame.schema.response
+    assert response is not None
+    n_columns = len(response.levels) if code == MULTINOMIAL else 1
+    check_tree_count("n_trees times the number of classes", plan.n_trees * n_columns)
+    monotone = read_monotone(var_monotone, frame.schema, code)
+    plan = plan._replace(distribution=code, n_columns=n_columns, monotone=monotone)
+    return frame, plan, read_event(response, code, positive)
+
+
+def _settle_response(frame: ModelFrame, distribution: int | None) -> tuple[ModelFrame, int]:
     """Guess the distribution if need be, and check that the response and the weights suit it."""
     response, y = frame.schema.response, frame.y
     assert response is not None

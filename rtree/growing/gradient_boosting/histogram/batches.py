@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from rtree.base.arrays import Floats
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.numba_internals import JIT_IS_DISABLED
 from rtree.base.threads import ordered_map, thread_count
-from rtree.growing.gradient_boosting.histogram.binning import binned, find_bins
+from rtree.growing.gradient_boosting.histogram.binning import Bins, binned, find_bins
 from rtree.growing.gradient_boosting.histogram.growth import grow_batch
 from rtree.growing.gradient_boosting.histogram.histograms import Groups
 from rtree.growing.gradient_boosting.histogram.leaves import VALUES, Residuals
 from rtree.growing.gradient_boosting.histogram.team import IS_OVER, Team
-from rtree.growing.gradient_boosting.histogram.workspace import SPACING, Growth, Scoring
+from rtree.growing.gradient_boosting.histogram.workspace import SPACING, Growth, Scoring, ridge_for
 from rtree.growing.gradient_boosting.plan import Batch, Boosted, Plan, Rows
 
 CELLS_PER_BATCH = 2**28  # rows × (variables + splits) × trees
@@ -73,6 +73,20 @@ def _team(rows: Rows, plan: Plan, scores: Floats, seed: int, n_jobs: int | None)
     is_fitted[rows.n_train :] = False
     bins = find_bins(rows.x, rows.n_levels, np.flatnonzero(is_fitted), threads)
     columns = binned(rows.x, bins, threads)
+    team = assemble_team(rows, plan, bins, columns, scores, is_fitted, seed, threads)
+    return team._replace(growth=team.growth._replace(ridge=ridge_for(rows, plan)))
+
+
+def assemble_team(
+    rows: Rows,
+    plan: Plan,
+    bins: Bins,
+    columns: Ints,
+    scores: Floats,
+    is_fitted: Flags,
+    seed: int,
+    threads: int,
+) -> Team:
     groups = Groups.of(columns, bins.counts, threads)
     scoring = Scoring.of(rows, scores, is_fitted, seed, threads)
     growth = Growth.empty(rows, plan, groups, threads)

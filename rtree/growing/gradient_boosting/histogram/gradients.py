@@ -79,7 +79,8 @@ def update_rows(scoring: Scoring, plan: Plan, growth: Growth, share: int) -> Non
             sums[WEIGHT_OUTSIDE_BAG] = _total_outside(weights[:n_train], bag, hessians)
             key = random_word(scoring.seed, iteration)
             for word in range(words.start, words.stop):
-                scoring.bag[word] = scoring.fitted[word] & _draw(key, word, plan.bag_fraction)
+                drawn = _draw_from(key, scoring.n_before + word * WORD_BITS, plan.bag_fraction)
+                scoring.bag[word] = scoring.fitted[word] & drawn
 
 
 @subroutine
@@ -150,6 +151,16 @@ def _total_outside(values: Floats, bag: Ints, scratch: Floats) -> float:
             value = own[i]
             kept[i] = 0.0 if word >> np.uint64(i) & np.uint64(1) else value
     return _total(scratch[: len(values)])
+
+
+@inlined
+def _draw_from(key: np.uint64, row: int, chance: float) -> np.uint64:
+    """Return the draws of 64 rows from any row on."""
+    word, shift = row // WORD_BITS, row % WORD_BITS
+    drawn = _draw(key, word, chance) >> np.uint64(shift)
+    if shift:
+        drawn |= _draw(key, word + 1, chance) << np.uint64(WORD_BITS - shift)
+    return drawn
 
 
 @inlined

@@ -7,10 +7,10 @@ from rtree.base.jit import deferred, inlined, kernel, subroutine
 from rtree.growing.gradient_boosting.histogram.binning import Bins
 from rtree.growing.gradient_boosting.histogram.leaves import (
     Residuals,
-    make_monotone,
     set_central_values,
     set_newton_values,
-    weigh_nodes,
+    settle_leaves,
+    weigh_leaves,
 )
 from rtree.growing.gradient_boosting.histogram.search import (
     NO_MISSING,
@@ -41,7 +41,7 @@ from rtree.growing.gradient_boosting.histogram.workspace import (
 )
 from rtree.growing.gradient_boosting.losses import mean_error
 from rtree.growing.gradient_boosting.plan import Batch, Plan
-from rtree.trees.structure import AT_MOST, LEAF_VALUE, LEVELS, UNKNOWN
+from rtree.trees.structure import AT_MOST, LEVELS, UNKNOWN
 
 SUM_BITS = 61  # of 63, which leaves room for rounding
 LARGEST_POWER = 1000
@@ -71,24 +71,20 @@ def grow_batch(
             _grow_tree(team, batch, tree)
             start, stop = batch.starts[tree, 0], batch.starts[tree + 1, 0]
             nodes, weights = batch.nodes[start:stop], batch.node_weights[start:stop]
-            weigh_nodes(scoring, growth, nodes, weights)
+            weigh_leaves(scoring, growth, nodes, weights)
             if len(residuals.values):
                 set_central_values(plan, scoring, growth, residuals, nodes)
             else:
                 set_newton_values(plan, growth, nodes)
-            make_monotone(plan.monotone, nodes, weights, values)
-            for leaf in range((len(nodes) + 1) // 2):
-                node = nodes[growth.leaves[leaf]["node"]]
-                node[LEAF_VALUE] *= plan.shrinkage
-                growth.steps[column, leaf] = node[LEAF_VALUE]
+            settle_leaves(plan, growth, nodes, weights, values)
         job["iteration"] = first_iteration + done + 1
         take_step(team, UPDATE_ROWS)
         if done >= 0:
-            _record_errors(plan, scoring.loss_sums, total_weights, batch.errors[done])
+            record_errors(plan, scoring.loss_sums, total_weights, batch.errors[done])
 
 
 @subroutine
-def _record_errors(plan: Plan, sums: Floats, total_weights: Floats, errors: Floats) -> None:
+def record_errors(plan: Plan, sums: Floats, total_weights: Floats, errors: Floats) -> None:
     fitted = held_out = fall = outside = 0.0
     for block in range(len(sums)):
         fitted, held_out = fitted + sums[block, LOSS], held_out + sums[block, VALIDATION_LOSS]
@@ -101,38 +97,54 @@ def _record_errors(plan: Plan, sums: Floats, total_weights: Floats, errors: Floa
 
 @subroutine
 def _grow_tree(team: Team, batch: Batch, tree: int) -> None:
-    plan, growth = team.plan, team.growth
-    job, leaves, splits = growth.job[0], growth.leaves, growth.splits
-    first_node, n_entries = batch.starts[tree, 0], batch.starts[tree, 1]
-    _choose_scales(team.scoring, growth)
-    job["parted"] = job["added"] = job["smaller"] = 0
+    start_tree(team, batch, tree)
     take_step(team, LIST_ROOT)
-    root = leaves[0]
-    root["gradient"] = root["hessian"] = root["node"] = root["histogram"] = 0
+    sum_root(team.growth)
+    for n_leaves in range(1, team.plan.n_splits + 1):
+        take_step(team, SEARCH)
+        if not split_best_leaf(team, batch, tree, n_leaves):
+            break
+        take_step(team, PART_ROWS)
+
+
+@subroutine
+def start_tree(team: Team, batch: Batch, tree: int) -> None:
+    job, root, starts = team.growth.job[0], team.growth.leaves[0], batch.starts
+    _choose_scales(team.scoring, team.growth)
+    job["parted"] = job["added"] = job["smaller"] = root["node"] = root["histogram"] = 0
+    starts[tree + 1, 0], starts[tree + 1, 1] = starts[tree, 0] + 1, starts[tree, 1]
+
+
+@subroutine
+def sum_root(growth: Growth) -> None:
+    root = growth.leaves[0]
+    root["gradient"] = root["hessian"] = 0
     for share in range(len(growth.listed_sums)):
         root["gradient"] += growth.listed_sums[share, 0]
         root["hessian"] += growth.listed_sums[share, 1]
-    n_leaves = 1
-    while n_leaves <= plan.n_splits:
-        take_step(team, SEARCH)
-        parted = _choose_leaf(growth, n_leaves)
-        split, at = splits[parted], first_node + leaves[parted]["node"]
-        if not split["gain"] > 0:
-            break
-        scale, variable = job["gradient_scale"], split["variable"]
-        batch.improvements[at] = split["gain"] / scale * job["hessian_scale"] / scale
-        node, histogram = batch.nodes[at], growth.histograms[leaves[parted]["histogram"]]
-        cells = histogram[team.groups.first_cell[variable] :][: team.bins.counts[variable]]
-        sums, table = node_of(plan, growth, parted), batch.level_table[n_entries:]
-        node["first_child"], node["n_children"] = 2 * n_leaves - 1, 2
-        n_written = _write_split(team.bins, growth, split, sums, cells, node, table)
-        node["start"] = n_entries - batch.starts[tree, 1] if n_written else 0
-        n_entries += n_written
-        _add_children(growth, parted, n_leaves)
-        job["is_last"] = n_leaves == plan.n_splits
-        take_step(team, PART_ROWS)
-        n_leaves += 1
-    batch.starts[tree + 1, 0], batch.starts[tree + 1, 1] = first_node + 2 * n_leaves - 1, n_entries
+
+
+@subroutine
+def split_best_leaf(team: Team, batch: Batch, tree: int, n_leaves: int) -> bool:
+    """After a search, write the best split into the tree and the job. Say whether there is one."""
+    plan, growth, ends = team.plan, team.growth, batch.starts[tree + 1]
+    job, parted = growth.job[0], _choose_leaf(growth, n_leaves)
+    leaf, split = growth.leaves[parted], growth.splits[parted]
+    if not split["gain"] > 0:
+        return False
+    scale, variable = job["gradient_scale"], split["variable"]
+    at = batch.starts[tree, 0] + leaf["node"]
+    batch.improvements[at] = split["gain"] / scale * job["hessian_scale"] / scale
+    node, histogram = batch.nodes[at], growth.histograms[leaf["histogram"]]
+    cells = histogram[team.groups.first_cell[variable] :][: team.bins.counts[variable]]
+    sums, table = node_of(plan, growth, parted), batch.level_table[ends[1] :]
+    node["first_child"], node["n_children"] = 2 * n_leaves - 1, 2
+    n_written = _write_split(team.bins, growth, split, sums, cells, node, table)
+    node["start"] = ends[1] - batch.starts[tree, 1] if n_written else 0
+    ends[0], ends[1] = ends[0] + 2, ends[1] + n_written
+    _add_children(growth, parted, n_leaves)
+    job["is_last"] = n_leaves == plan.n_splits
+    return True
 
 
 @subroutine

@@ -48,8 +48,8 @@ def _is_in(bag: Ints, row: int) -> bool:
 
 
 @subroutine
-def weigh_nodes(scoring: Scoring, growth: Growth, nodes: Records, weights: Floats) -> None:
-    """Find the weight of the bag's rows in each node."""
+def weigh_leaves(scoring: Scoring, growth: Growth, nodes: Records, weights: Floats) -> None:
+    """Find the weight of the bag's rows in each leaf."""
     leaves = growth.leaves[: (len(nodes) + 1) // 2]
     if len(scoring.weights):
         leaf_of_row = growth.leaf_of_row[growth.job[0]["column"]]
@@ -59,10 +59,22 @@ def weigh_nodes(scoring: Scoring, growth: Growth, nodes: Records, weights: Float
     else:
         for leaf in leaves:
             weights[leaf["node"]] = count_of(leaf["hessian"], growth.count_bits)
+
+
+@subroutine
+def settle_leaves(
+    plan: Plan, growth: Growth, nodes: Records, weights: Floats, values: Records
+) -> None:
+    """Weigh the inner nodes, and turn the leaves' values into the steps that their rows take."""
     for node in range(len(nodes) - 1, -1, -1):
         if nodes[node]["kind"] != LEAF:
             left = nodes[node]["first_child"]
             weights[node] = weights[left] + weights[left + 1]
+    _make_monotone(plan.monotone, nodes, weights, values)
+    for leaf in range((len(nodes) + 1) // 2):
+        own = nodes[growth.leaves[leaf]["node"]]
+        own[LEAF_VALUE] *= plan.shrinkage
+        growth.steps[growth.job[0]["column"], leaf] = own[LEAF_VALUE]
 
 
 @subroutine
@@ -107,7 +119,7 @@ def set_central_values(
 
 
 @deferred
-def make_monotone(monotone: Ints, nodes: Records, weights: Floats, values: Records) -> None:
+def _make_monotone(monotone: Ints, nodes: Records, weights: Floats, values: Records) -> None:
     """Limit the leaves, so that at a constrained split none on the low side is above the high side.
 
     The border lies midway between the sides' means, or wherever it need move no leaf.

@@ -23,7 +23,8 @@ from rtree.growing.gradient_boosting.histogram.search import (
 from rtree.growing.gradient_boosting.histogram.workspace import SPACING, Growth, Scoring
 from rtree.growing.gradient_boosting.plan import Plan
 
-UPDATE_ROWS, LIST_ROOT, PART_ROWS, SEARCH = range(4)
+# SEARCH makes the histograms too. A streamed fit makes them by FILL, and adds them up for COMPARE.
+UPDATE_ROWS, LIST_ROOT, PART_ROWS, SEARCH, FILL, COMPARE = range(6)
 # In `Team.signals`. Share k has its two counters at k * SPACING, and the leader's share needs none.
 ANNOUNCED, IS_OVER = range(2)
 CLAIMED, FINISHED = range(2)
@@ -102,10 +103,13 @@ def _search_children(
     order, keys = growth.level_order[share], growth.level_keys[share]
     growth.candidates[share, 0]["gain"] = growth.candidates[share, 1]["gain"] = 0.0
     for group in range(share * n_groups, (share + 1) * n_groups):
-        clear(groups, group, growth.entries[smaller])
-        for part in range(n_shares):
-            rows = growth.listed[growth.first_row[part] :][: growth.listed_sums[part, N_LISTED]]
-            add_rows(groups, group, rows, pairs[job["column"]], growth.histograms[smaller])
+        if job["step"] != COMPARE:
+            clear(groups, group, growth.entries[smaller])
+            for part in range(n_shares):
+                rows = growth.listed[growth.first_row[part] :][: growth.listed_sums[part, N_LISTED]]
+                add_rows(groups, group, rows, pairs[job["column"]], growth.histograms[smaller])
+        if job["step"] == FILL:
+            continue
         if n_children == 2:
             subtract(groups, group, growth.entries[larger], growth.entries[smaller])
         for child in range(n_children):

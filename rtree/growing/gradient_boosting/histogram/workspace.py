@@ -60,6 +60,7 @@ class Scoring(NamedTuple):
     fitted: Ints  # a bit per row: whether it is a training row with weight
     bag: Ints  # likewise
     seed: np.uint64
+    n_before: int  # in a streamed fit, the training rows of earlier partitions
     loss_sums: Floats  # [block, sum]
     derivative_sums: Floats  # [block, column, sum]
     scratch: Floats  # [share, 3, BLOCK]
@@ -85,6 +86,7 @@ class Scoring(NamedTuple):
             fitted,
             fitted.copy(),
             np.random.SeedSequence(seed).generate_state(1, np.uint64)[0],
+            0,
             np.zeros((n_blocks, N_LOSS_SUMS)),
             np.zeros((n_blocks, n_columns, 2)),
             np.zeros((n_shares, 3, BLOCK)),
@@ -133,7 +135,7 @@ class Growth(NamedTuple):
             np.zeros((n_shares, most_bins + SPACING), np.int64),
             np.zeros((n_shares, most_bins + SPACING)),
             rows.n_train.bit_length(),
-            _ridge(rows, plan),
+            0.0,
         )
 
 
@@ -143,7 +145,7 @@ def _aligned_pairs(n_histograms: int, n_cells: int) -> Ints:
     return room[room.ctypes.data % 16 // 8 :][: len(room) - 1].reshape(n_histograms, n_cells, 2)
 
 
-def _ridge(rows: Rows, plan: Plan) -> float:
+def ridge_for(rows: Rows, plan: Plan) -> float:
     """Return a typical row's weight, where the curvature can vanish and Newton's step explode."""
     if plan.distribution in (GAUSSIAN, LAPLACE, QUANTILE):
         return 0.0

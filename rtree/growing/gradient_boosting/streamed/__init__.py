@@ -1,0 +1,1 @@
+"""The histogram grower on partitions of rows, which send nothing but sums to a leader."""
