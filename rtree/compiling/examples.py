@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 import rtree as rt
 from rtree.columns.column import Column
@@ -177,6 +178,9 @@ def gbm_results(seed: int | None) -> Results:
     rows["name"] = pd.Categorical(np.arange(len(rows)) % 300)
     fit = rt.gbm(formula("amount", "real + name"), data=rows, n_trees=2, seed=seed)
     yield fit.predict(rows)
+    for predictors in () if seed is None else ("real", "real + name"):
+        source = pa.Table.from_pandas(rows).to_reader()
+        yield rt.gbm(formula("two", predictors), data=source, n_trees=1, seed=1, memory=999).errors
 
 
 def sampling_results() -> Results:

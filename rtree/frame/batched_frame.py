@@ -6,8 +6,12 @@ the schema on the examples and a sample, so its rules and checks are those of a 
 """
 
 import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +21,6 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, FormulaError, RtreeError, RtreeWarning
 from rtree.base.limits import MAX_CLASSES
 from rtree.base.repeated_warnings import warnings_once
-from rtree.base.threads import progress
 from rtree.columns.coercion import check_level_count
 from rtree.columns.column import SECONDS_PER_DAY
 from rtree.columns.levels import code_levels
@@ -42,9 +45,10 @@ from rtree.frame.predictors import read_predictors
 from rtree.frame.response import ResponseMode
 from rtree.frame.rows import node_for, read_numbers, read_subset
 from rtree.frame.schema import Schema
-from rtree.sources.table import LazyTable
+from rtree.sources.table import Batches, LazyTable
 
 MOST_SAMPLED_ROWS, FEWEST_SAMPLED_ROWS, SAMPLED_CELLS = 2**17, 2**12, 2**22
+SAMPLE_MARGIN = 1.2
 _TOO_LARGE = "A table that is larger than memory="
 
 
@@ -86,6 +90,16 @@ class Settled(NamedTuple):
     recodings: Recodings
 
 
+@dataclass(eq=False)
+class _Found:
+    """What the kept rows of one part of the table show."""
+
+    sample: Sample
+    examples: Examples = field(default_factory=Examples)
+    n_rows: int = 0
+    n_dropped: int = 0
+
+
 class BatchedFrame:
     """Takes the arguments of `model_frame`. Go through `batches` once, and then `settle`."""
 
@@ -117,9 +131,14 @@ class BatchedFrame:
             }
             self._of_all_rows = self._survey(header)
             self._provisional = self._provisional_schema()
-        self._of_kept_rows, self._n_rows, self._n_dropped = Examples(), 0, 0
         size = SAMPLED_CELLS // len(table.selected)
-        self._sample = Sample(min(max(size, FEWEST_SAMPLED_ROWS), MOST_SAMPLED_ROWS))
+        self._n_sampled = min(max(size, FEWEST_SAMPLED_ROWS), MOST_SAMPLED_ROWS)
+        self._found: list[_Found] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker needs only what codes a batch."""
+        unsent = ("table", "_recode", "_of_all_rows", "_found")
+        return {name: value for name, value in vars(self).items() if name not in unsent}
 
     @property
     def n_predictors(self) -> int:
@@ -127,23 +146,47 @@ class BatchedFrame:
 
     def batches(self) -> Generator[Rows, None, None]:
         """Yield the rows that are kept, in provisional codes."""
+        self._found = [_Found(Sample(self._n_sampled))]
         with warnings_once():
-            for batch in self._numbered_batches():
-                rows, kept, n_dropped = self._encode(batch)
-                self._n_rows, self._n_dropped = (
-                    self._n_rows + len(kept),
-                    self._n_dropped + n_dropped,
+            yield from self.encoded(self.table.numbered_batches(), self._found[0])
+
+    def count_parts(self) -> list[int]:
+        """In place of `batches`, leave the rows where they lie, and count those of each part."""
+        share = SAMPLE_MARGIN * self._n_sampled / self.table.n_rows
+        while True:
+            self._found = self.table.map_parts(partial(self._examine, share))
+            sizes = [own.n_rows for own in self._found]
+            n_sampled = sum(len(part) for own in self._found for part in own.sample.parts)
+            if n_sampled >= min(self._n_sampled, sum(sizes)):
+                return sizes
+            share = max(2 * share, SAMPLE_MARGIN * self._n_sampled / sum(sizes))
+
+    def encoded(self, batches: Batches, found: _Found | None = None) -> Generator[Rows, None, None]:
+        for batch in batches:
+            rows, kept, n_dropped = self._encode(batch)
+            if found:
+                found.n_rows, found.n_dropped = (
+                    found.n_rows + len(kept),
+                    found.n_dropped + n_dropped,
                 )
-                self._sample.add(batch, kept)
-                if len(kept):
-                    self._note_kept(rows)
-                    self._of_kept_rows.keep(batch, kept)
-                    rows.x[np.isinf(rows.x)] = np.nan
-                    yield rows
+                found.sample.add(batch, kept)
+            if found and len(kept):
+                self._note_kept(found.examples, rows)
+                found.examples.keep(batch, kept)
+            if len(kept):
+                rows.x[np.isinf(rows.x)] = np.nan
+                yield rows
+
+    def _examine(self, share: float, batches: Batches) -> _Found:
+        found = _Found(Sample(self._n_sampled, share))
+        deque(self.encoded(batches, found), maxlen=0)
+        return found
 
     def settle(self) -> Settled:
-        sample, options = self._sample.rows(), self._options
-        data = stacked([self._of_all_rows, *self._of_kept_rows.parts, sample])
+        united, options = Sample(self._n_sampled), self._options
+        united.parts = [part for own in self._found for part in own.sample.parts]
+        sample, kept = united.rows(), (part for own in self._found for part in own.examples.parts)
+        data = stacked([self._of_all_rows, *kept, sample])
         final = model_frame(
             self._formula.text,
             data,
@@ -162,35 +205,17 @@ class BatchedFrame:
         return Settled(
             final,
             final.take(final.index.isin(sample.index)),
-            self._n_rows,
-            self._n_dropped,
+            sum(own.n_rows for own in self._found),
+            sum(own.n_dropped for own in self._found),
             {at: own for at, own in recodings.items() if own is not None},
         )
 
-    def _numbered_batches(self) -> Iterator[pd.DataFrame]:
-        start = 0
-        with progress(self.table.n_rows, "row") as advance:
-            for batch in filter(len, self.table.batches()):
-                yield batch.set_axis(pd.RangeIndex(start, start := start + len(batch)))
-                advance(len(batch))
-
     def _survey(self, header: Source) -> pd.DataFrame:
-        formula, examples = self._formula, Examples()
+        formula = self._formula
         nodes = [self._response, *formula.variables, *formula.offsets, *self._texts.values()]
         names = {name for node in nodes for name in names_in(node) if name in header.positions}
         calls = {call for node in nodes for call in _calls_in(node)}
-        for batch in self._numbered_batches():
-            source = Source(batch)
-            for name in names:
-                _note_column(examples, source, name)
-            for call in calls:
-                # A term may fail for want of a level that another batch has.
-                with suppress(RtreeError):
-                    if (column := Scope(source).variable(call)).has_levels:
-                        examples.note_distinct(call, column.values, column.levels)
-            examples.note_first("any row", np.ones(1, bool))
-            examples.keep(batch)
-        return stacked(examples.parts)
+        return stacked(chain(*self.table.map_parts(partial(_examples_in, names, calls))))
 
     def _provisional_schema(self) -> Schema:
         formula, scope = self._formula, Scope(open_data(self._formula.text, self._of_all_rows))
@@ -254,8 +279,7 @@ class BatchedFrame:
                 raise
             return np.zeros(x.shape[1], bool)
 
-    def _note_kept(self, rows: Rows) -> None:
-        examples = self._of_kept_rows
+    def _note_kept(self, examples: Examples, rows: Rows) -> None:
         for at, predictor in enumerate(self._provisional.predictors):
             examples.note_first((at, "missing"), np.isnan(rows.x[at]))
             if predictor.levels:
@@ -283,6 +307,22 @@ def _refuse_what_needs_all_rows(options: Options) -> None:
             f"{_TOO_LARGE} cannot have na_roughfix, which needs all rows at once. "
             "Leave the missing values in: trees allow for them."
         )
+
+
+def _examples_in(names: set[str], calls: set[Call], batches: Batches) -> list[pd.DataFrame]:
+    examples = Examples()
+    for batch in batches:
+        source = Source(batch)
+        for name in names:
+            _note_column(examples, source, name)
+        for call in calls:
+            # A term may fail for want of a level that another batch has.
+            with suppress(RtreeError):
+                if (column := Scope(source).variable(call)).has_levels:
+                    examples.note_distinct(call, column.values, column.levels)
+        examples.note_first("any row", np.ones(1, bool))
+        examples.keep(batch)
+    return examples.parts
 
 
 def _note_column(examples: Examples, source: Source, name: str) -> None:

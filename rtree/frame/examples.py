@@ -56,18 +56,19 @@ class Examples:
 class Sample:
     """An even sample that does not depend on the batches: the rows whose numbers hash lowest."""
 
-    def __init__(self, size: int) -> None:
-        self._size, self._limit = size, np.iinfo(np.uint64).max
-        self._parts: list[pd.DataFrame] = []
+    def __init__(self, size: int, share: float = 1) -> None:
+        """Only about that `share` of the rows is considered."""
+        self._size, self._limit = size, np.uint64(min(int(share * 2**64), 2**64 - 1))
+        self.parts: list[pd.DataFrame] = []
 
     def add(self, batch: pd.DataFrame, rows: Ints) -> None:
         """The batch's index must number its rows within the table."""
-        self._parts.append(batch.take(rows[_hashes(batch.index[rows]) <= self._limit]))
-        if sum(map(len, self._parts)) > 3 * self._size // 2:
-            self._parts = [self.rows()]
+        self.parts.append(batch.take(rows[_hashes(batch.index[rows]) <= self._limit]))
+        if sum(map(len, self.parts)) > 3 * self._size // 2:
+            self.parts = [self.rows()]
 
     def rows(self) -> pd.DataFrame:
-        held = stacked(self._parts)
+        held = stacked(self.parts)
         if len(held) <= self._size:
             return held
         hashes = _hashes(held.index)

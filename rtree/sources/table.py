@@ -1,15 +1,18 @@
 """What every source offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 
 from rtree.base.errors import DataError, LimitError
 from rtree.base.messages import counted
+from rtree.base.threads import progress
 from rtree.sources.sizes import BYTES_PER_CELL, DEFAULT_MEMORY, spell_size
 
+Batches = Iterator[pd.DataFrame]
+Result = TypeVar("Result")
 CELLS_PER_BATCH = 2**21
 
 
@@ -21,6 +24,8 @@ class LazyTable(ABC):
     selected: list[str]
     n_rows: int
     memory: int
+    # The Dask client whose workers hold the rows, if they do.
+    client: Any = None
 
     def select(self, names: Sequence[str], memory: int = DEFAULT_MEMORY) -> Self:
         """Choose the columns to read, and count the rows."""
@@ -35,6 +40,16 @@ class LazyTable(ABC):
     @abstractmethod
     def batches(self) -> Iterator[pd.DataFrame]:
         """Yield the same rows in the same order each time, or else raise `changed`."""
+
+    def numbered_batches(self) -> Batches:
+        with progress(self.n_rows, "row") as advance:
+            for batch in numbered(self.batches(), 0):
+                yield batch
+                advance(len(batch))
+
+    def map_parts(self, function: Callable[[Batches], Result]) -> list[Result]:
+        """Apply a function to the numbered batches of each part of the table, where it lies."""
+        return [function(self.numbered_batches())]
 
     @abstractmethod
     def whole(self) -> pd.DataFrame: ...
@@ -69,6 +84,12 @@ class LazyTable(ABC):
             f"{counted(len(self.selected), 'column')} to read, or {size} in memory, and the limit "
             f"is {spell_size(self.memory)}. {remedy.replace('{size}', size)}"
         )
+
+
+def numbered(batches: Iterable[pd.DataFrame], start: int) -> Batches:
+    """Index the rows by their place in the table."""
+    for batch in filter(len, batches):
+        yield batch.set_axis(pd.RangeIndex(start, start := start + len(batch)))
 
 
 def changed(what: str = "The data") -> DataError:

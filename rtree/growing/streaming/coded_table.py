@@ -69,6 +69,8 @@ class CodedTable:
     def drop(self, name: str) -> None:
         """Free the disk of an array that no later pass reads."""
         self.spill.drop(name)
+        for partition in self.partitions:
+            partition.forget(name)
 
     @property
     def n_unordered_levels(self) -> Ints:
@@ -99,19 +101,27 @@ def coded_table(frame: BatchedFrame, layout: Layout, n_jobs: int | None) -> Iter
     most_bytes = min(memory // PARTITIONS_IN_MEMORY, MOST_PARTITION_BYTES)
     size = most_bytes // (BYTES_PER_CELL * frame.n_predictors)
     size = min(max(size, FEWEST_PARTITION_ROWS), MOST_PARTITION_ROWS)
+    if frame.table.client is not None:
+        from rtree.growing.streaming.cluster import ClusterTable
+
+        with closing(ClusterTable(frame, layout, size, threads)) as on_cluster:
+            yield on_cluster
+        return
     with closing(Spill()) as spill, closing(frame.batches()) as batches:
-        partitions = list(_spilled(batches, size, spill))
+        partitions = list(spilled(batches, size, spill))
         frame.table.close()
         settled = frame.settle()
-        table = CodedTable(settled, _bins(settled, threads), memory, threads, partitions, spill)
-        table.run(_Coding(settled.recodings, table.bins, layout))
+        table = CodedTable(settled, bins_of(settled, threads), memory, threads, partitions, spill)
+        table.run(Coding(settled.recodings, table.bins, layout))
         yield table
 
 
-def _spilled(batches: Iterable[Rows], size: int, spill: Spill) -> Iterator[Partition]:
+def spilled(
+    batches: Iterable[Rows], size: int, spill: Spill, start: int = 0
+) -> Iterator[Partition]:
     """Cut the rows into partitions of one size, whatever that of the batches."""
     held: dict[str, np.ndarray] = {}
-    start = n_held = 0
+    n_held = 0
 
     def flush() -> Partition:
         partition = Partition(spill, start, n_held)
@@ -134,7 +144,7 @@ def _spilled(batches: Iterable[Rows], size: int, spill: Spill) -> Iterator[Parti
         yield flush()
 
 
-def _bins(frame: Settled, threads: int) -> Bins:
+def bins_of(frame: Settled, threads: int) -> Bins:
     """Bin numbers and ordered factors by the sample. A level of another factor is its own bin."""
     schema, x = frame.sample.schema, frame.sample.x
     n_levels = np.where(schema.is_ordered, 0, schema.n_levels)
@@ -149,7 +159,7 @@ def _bins(frame: Settled, threads: int) -> Bins:
 
 
 @dataclass(frozen=True)
-class _Coding(Pass[None]):
+class Coding(Pass[None]):
     recodings: Recodings
     bins: Bins
     layout: Layout

@@ -72,6 +72,9 @@ class Partition:
     def __setitem__(self, name: str, array: np.ndarray) -> None:
         self._places[name] = self._spill.write(name, array)
 
+    def forget(self, name: str) -> None:
+        self._places.pop(name, None)
+
     def get(self, name: str) -> np.ndarray:
         """Return an array of doubles, which is empty if the partition has none of that name."""
         return self[name] if name in self else np.zeros(0)

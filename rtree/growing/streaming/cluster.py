@@ -1,0 +1,171 @@
+"""A coded table whose partitions stay on the workers of a Dask cluster.
+
+Each part of the Dask frame is coded into the temporary files of the worker that Dask gives it to,
+its home. A pass goes to the homes, and only its tables come back. A part whose home is lost is
+coded again elsewhere, and catches up from what the passes carry.
+"""
+
+import uuid
+from collections import defaultdict
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from functools import partial
+from itertools import accumulate
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from distributed import KilledWorker, get_worker
+
+from rtree.base.errors import RtreeError
+from rtree.base.threads import progress
+from rtree.frame.batched_frame import BatchedFrame
+from rtree.growing.streaming.coded_table import (
+    CodedTable,
+    Coding,
+    Layout,
+    Pass,
+    Tables,
+    bins_of,
+    run_pass,
+    spilled,
+)
+from rtree.growing.streaming.partitions import Partition, Spill
+from rtree.sources.dask_frames import DaskTable
+from rtree.sources.table import Batches
+
+MOST_LOSSES_IN_A_PASS = 5
+SECONDS_BETWEEN_CHECKS = 1
+
+
+class _Held(NamedTuple):
+    spill: Spill
+    parts: dict[int, list[Partition]]
+
+
+# In a worker, by the key of each table.
+_held: dict[str, _Held] = {}
+
+
+class ClusterTable(CodedTable):
+    def __init__(self, frame: BatchedFrame, layout: Layout, size: int, threads: int) -> None:
+        self._source, self._key = cast(DaskTable, frame.table), uuid.uuid4().hex
+        sizes, settled = frame.count_parts(), frame.settle()
+        super().__init__(
+            settled, bins_of(settled, threads), frame.table.memory, threads, [], Spill()
+        )
+        starts = accumulate(sizes, initial=0)
+        spans = (range(start, start + size) for start, size in zip(starts, sizes, strict=False))
+        self._rows = {part: rows for part, rows in enumerate(spans) if rows}
+        coding = Coding(settled.recodings, self.bins, layout)
+        self._code = partial(_code_part, self._key, frame, size, coding)
+        self._homes: dict[int, str] = {}
+        self._attached: dict[str, np.ndarray] = {}
+        self._unsent: dict[int, list[str]] = {}
+
+    def run(self, step: Pass[Tables]) -> Tables:
+        tables, left, client = step.start(), set(self._rows), self._source.client
+        with progress(self.frame.n_rows, "row") as advance:
+            for _ in range(MOST_LOSSES_IN_A_PASS + 1):
+                futures = self._submit(step, left)
+                try:
+                    for home, (parts, future) in futures.items():
+                        if (found := self._result(home, future)) is None:
+                            self._homes = {p: h for p, h in self._homes.items() if h != home}
+                            continue
+                        step.merge(tables, found[0])
+                        left -= parts
+                        advance(sum(len(self._rows[part]) for part in parts))
+                finally:
+                    client.cancel([future for _, future in futures.values() if not future.done()])
+                if not left:
+                    return tables
+        raise RtreeError(
+            "The cluster keeps losing workers. If they run out of memory, pass a smaller memory=."
+        )
+
+    def attach(self, name: str, by_row: np.ndarray) -> None:
+        self._attached[name] = by_row
+        for names in self._unsent.values():
+            names.append(name)
+
+    def drop(self, name: str) -> None:
+        self._source.client.run(_drop, self._key, name, on_error="ignore")
+
+    def close(self) -> None:
+        with suppress(OSError):  # A cluster that is gone holds nothing.
+            self._source.client.run(_close, self._key, on_error="ignore")
+
+    def _submit(self, step: Pass[Tables], parts: set[int]) -> dict[str, tuple[set[int], Any]]:
+        """Send a pass to the homes of some parts, after finding one for any that has none."""
+        if homeless := {p: (p, self._rows[p].start) for p in sorted(parts - self._homes.keys())}:
+            self._homes |= zip(homeless, self._source.on_workers(self._code, homeless), strict=True)
+            self._unsent |= {part: list(self._attached) for part in homeless}
+        by_home: dict[str, dict[int, dict[str, np.ndarray]]] = defaultdict(dict)
+        for part in sorted(parts):
+            rows, names, self._unsent[part] = self._rows[part], self._unsent[part], []
+            vectors = {name: self._attached[name][rows.start : rows.stop] for name in names}
+            by_home[self._homes[part]][part] = vectors
+        submit = partial(self._source.client.submit, pure=False)
+        # Dask would search a task's arguments, and take their named tuples apart.
+        return {
+            home: (set(own), submit(_Visit(self._key, step, own), workers=[home]))
+            for home, own in by_home.items()
+        }
+
+    def _result(self, home: str, future: Any) -> tuple[Any] | None:
+        """Wait for a worker's tables. Return None if it is lost."""
+        while True:
+            try:
+                return future.result(timeout=SECONDS_BETWEEN_CHECKS)
+            except TimeoutError:
+                if home not in self._source.client.nthreads():
+                    return None
+            except (CancelledError, KilledWorker):
+                return None
+
+
+class _Visit:
+    """A pass over some parts in their home, with any vectors that they have yet to be given."""
+
+    def __init__(self, key: str, step: Pass[Any], parts: dict[int, dict[str, np.ndarray]]) -> None:
+        self._key, self._step, self._parts = key, step, parts
+
+    def __call__(self) -> tuple[Any] | None:
+        held = _held[self._key].parts if self._key in _held else {}
+        if not held.keys() >= self._parts.keys():
+            return None  # A new worker has the address of a lost one.
+        for part, vectors in self._parts.items():
+            for partition in held[part]:
+                first = partition.start - held[part][0].start
+                for name, vector in vectors.items():
+                    partition[name] = vector[first : first + partition.n_rows]
+        partitions = [partition for part in self._parts for partition in held[part]]
+        return (run_pass(self._step, partitions, get_worker().state.nthreads, bool),)
+
+
+def _code_part(
+    key: str,
+    frame: BatchedFrame,
+    size: int,
+    coding: Coding,
+    batches: Batches,
+    part: int,
+    start: int,
+) -> str:
+    held = _held.setdefault(key, _Held(Spill(), {}))
+    partitions = list(spilled(frame.encoded(batches), size, held.spill, start))
+    run_pass(coding, partitions, 1, bool)
+    held.parts[part] = partitions
+    return str(get_worker().address)
+
+
+def _drop(key: str, name: str) -> None:
+    if held := _held.get(key):
+        held.spill.drop(name)
+        for partition in (partition for part in held.parts.values() for partition in part):
+            partition.forget(name)
+
+
+def _close(key: str) -> None:
+    if held := _held.pop(key, None):
+        held.spill.close()
