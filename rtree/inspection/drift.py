@@ -94,7 +94,7 @@ class DriftCounts:
             if self.scores:
                 if outputs is None:
                     outputs = fit.outputs(fit.schema.encode(newdata, fit.variables_used)[0])
-                self.score_counts += self.scores.histogram.count(one_score(outputs))
+                self.score_counts += self.scores.histogram.tally(one_score(outputs))
         self.n_rows += scope.n_rows
 
     def table(self) -> pd.DataFrame:

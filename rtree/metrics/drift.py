@@ -72,7 +72,7 @@ class NewColumn:
     def add(self, values: Floats, unknown: Counter[str]) -> None:
         values = blanks_as_missing(self.summary.predictor, values)
         histogram, known = self.summary.histogram, values[np.isfinite(values)]
-        self.counts += histogram.count(values)
+        self.counts += histogram.tally(values)
         self.first = np.r_[self.first, values[: ROWS_KEPT - len(self.first)]]
         for label, count in unknown.items():
             is_listed = label in self.unknown or len(self.unknown) <= MAX_LEVELS
@@ -143,7 +143,7 @@ class NewColumn:
         if (own.kind, own.levels) != (theirs.kind, theirs.levels):
             return False
         histogram = other.summary.histogram
-        counts = histogram.count(self.first)
+        counts = histogram.tally(self.first)
         return _resembles(histogram, counts) and not has_drifted(histogram.counts, counts)
 
     def fault(self, in_segment: bool) -> str:

@@ -35,7 +35,7 @@ class Histogram(NamedTuple):
     @classmethod
     def of(cls, values: Floats, edges: Floats, of_levels: bool = False) -> Self:
         blank = cls(edges, np.zeros(0, np.int64), of_levels)
-        return blank._replace(counts=blank.count(values))
+        return blank._replace(counts=blank.tally(values))
 
     @classmethod
     def of_numbers(cls, values: Floats, edges: Floats | None = None) -> Self:
@@ -55,7 +55,7 @@ class Histogram(NamedTuple):
         commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
         return cls.of(codes, commonest[counts[commonest] >= FEWEST_IN_BIN].astype(np.float64), True)
 
-    def count(self, values: Floats) -> Ints:
+    def tally(self, values: Floats) -> Ints:
         """Count other values in the same bins. A code of -1 is a level that has none."""
         n_edges = len(self.edges)
         bins = np.searchsorted(self.edges, values, "left" if self.of_levels else "right")

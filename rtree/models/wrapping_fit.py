@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.frame.schema import Unseen
@@ -43,7 +44,10 @@ class WrappingFit(Fit):
 
     def _predicted(self, newdata: Any, as_probabilities: bool, unseen: Unseen) -> Any:
         x, offset, index = self.coded_rows(newdata, unseen)
-        values, probabilities = self._predict_coded(x, offset)
+        return self._labelled(self._predict_coded(x, offset), as_probabilities, index)
+
+    def _labelled(self, prediction: Prediction, as_probabilities: bool, index: pd.Index) -> Any:
+        values, probabilities = prediction
         if probabilities is None:
             return as_numbers(values, self.response, index)
         if as_probabilities:

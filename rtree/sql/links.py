@@ -81,7 +81,7 @@ def _normal_tail(layout: Layout, z: Sql) -> Sql:
         NORMAL_DEGREE,
         [(4 - largest) / (4 + largest), 1],
     )
-    *coefficients, last = series.convert(kind=np.polynomial.Polynomial).coef.tolist()
+    *coefficients, last = series.convert(kind=np.polynomial.Polynomial).coef.astype(float)
     t = layout.define(f"({number(8)} / ({number(4)} + ABS({z})) - {number(1)})")
     total = number(last)
     for coefficient in reversed(coefficients):
@@ -129,4 +129,4 @@ def _curve(layout: Layout, mapping: CalibrationMap, score: Sql) -> Sql:
 
     pieces = mapping.pieces.tolist()
     branches = [(f"{score} >= {number(own[0])}", piece(*own)) for own in reversed(pieces)]
-    return layout.sql.case(branches, piece(*pieces[0][:3], 0))
+    return layout.sql.case(branches, piece(*[*pieces[0][:3], 0]))

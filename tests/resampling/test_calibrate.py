@@ -46,6 +46,7 @@ def test_a_forests_votes_become_rates_in_the_same_order():
         errors = [abs(churns[rows].mean() - own[rows].mean()) for own in (before, after)]
         assert errors[1] < errors[0] / 2
     assert log_loss(fit) < 0.9 * log_loss(forest())
+    assert chances(fit, None).rank().equals(forest().votes["yes"].rank())
 
 
 BALANCED = {

@@ -46,9 +46,10 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
 
     >>> import rtree as rt
     >>> churn = rt.data("mlc_churn")
-    >>> forest = rt.randomForest("churn ~ .", data=churn, ntree=100, sampsize=[300, 300], seed=1)
+    >>> past, new = churn.iloc[:3333], churn.iloc[3333:]
+    >>> forest = rt.randomForest("churn ~ .", data=past, ntree=100, sampsize=[300, 300], seed=1)
     >>> for fit in (forest, rt.calibrate(forest)):
-    ...     print(fit.predict(churn, type="prob")["yes"].mean().round(1))
+    ...     print(fit.predict(new, type="prob")["yes"].mean().round(1))
     0.3
     0.1
     """

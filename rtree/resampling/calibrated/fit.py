@@ -24,6 +24,7 @@ from rtree.models.wrapping_fit import WrappingFit
 from rtree.printing.tables import Printout
 from rtree.resampling.calibrated.reliability import Reliability
 from rtree.resampling.calibrated.shapley import calibrated_values
+from rtree.trees.combination import vote_shares
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,15 +66,21 @@ class CalibratedFit(WrappingFit):
 
         The class is the likeliest or, if the `policy` has a cutoff, the event where its
         probability reaches that. An unseen level counts as missing, with a warning, or is refused
-        if `unseen` is "error".
+        if `unseen` is "error". Without `newdata`, a forest's training rows are scored out of bag.
         """
         kind = check_type(type, ("class", "prob"), self.response)
-        return self._predicted(newdata, kind == "prob", unseen)
+        if newdata is not None or (votes := self.base.out_of_bag_votes) is None:
+            return self._predicted(newdata, kind == "prob", unseen)
+        index = pd.RangeIndex(len(votes)) if self.training is None else self.training.index
+        return self._labelled(self._decided(vote_shares(votes)), kind == "prob", index)
 
     def _predict_coded(
         self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
     ) -> Prediction:
-        probabilities = self.map.probabilities(self.base.class_scores(x, offset, n_jobs))
+        return self._decided(self.base.class_scores(x, offset, n_jobs))
+
+    def _decided(self, scores: Floats) -> Prediction:
+        probabilities = self.map.probabilities(scores)
         standings = probabilities
         if self.policy and self.policy.cutoff is not None:
             standings, event = probabilities.copy(), self.policy.event

@@ -103,7 +103,7 @@ def _are_summarised(rows: ModelFrame, fit: Fit) -> bool:
     used = [own for own in columns if own.predictor.name in fit.variables]
     pairs = [(own.histogram, x[own.predictor.name]) for own in used if not own.predictor.labels]
     return sum(len(own.edges) for own, _ in pairs) >= 10 and all(
-        np.array_equal(own.count(values), own.counts) for own, values in pairs
+        np.array_equal(own.tally(values), own.counts) for own, values in pairs
     )
 
 
