@@ -56,7 +56,7 @@ def of_boosted_trees():
         f"Shapley values of {BOOSTED_ROWS:,} rows and 200 boosted trees, in seconds",
         *("Data", "Leaves", "rtree", "woodelf", "XGBoost", "LightGBM", "Faster by"),
     )
-    for name, n_leaves in (("churn", 7), ("continuous", 7), ("continuous", 31)):
+    for name, n_leaves in (("churn", 7), ("continuous", 7), ("continuous", 15)):
         load = workload(name)
         load = load._replace(train=as_numbers(load.train).assign(y=load.train["y"]))
         rows = as_numbers(load.test).sample(BOOSTED_ROWS, replace=True, random_state=1)

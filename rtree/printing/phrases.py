@@ -86,7 +86,8 @@ def phrases(name: str, shown: ShownColumn, rows: Ints) -> tuple[Ints, list[str]]
     if column.has_levels:
         texts = [level_phrase(name, column.levels[int(code)], shown.known_levels) for code in known]
     elif column.kind in ("date", "datetime"):
-        texts = [f"{words} is {_spell_time(value, column.kind == 'date')}" for value in known]
+        is_in_days, zone = column.kind == "date", " UTC" * (column.held_as == "zoned_time")
+        texts = [f"{words} is {_spell_time(value, is_in_days)}{zone}" for value in known]
     elif column.held_as == "duration":
         texts = [f"{words} is {spell_value(value)} day{'s' * (value != 1)}" for value in known]
     else:

@@ -5,6 +5,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rtree as rt
+from tests.contract import test_column_types as types
 from tests.contract.learners import LEARNERS, customers, each, each_task
 from tests.contract.test_fits import fitted
 
@@ -54,3 +55,16 @@ def test_the_other_class_has_the_opposite_values(learner):
 def test_no_rows_have_no_values(learner):
     explanation = rt.explain(fitted(learner, "y"), NEW[:0])
     assert (explanation.values.shape, explanation.reasons(2).shape) == ((0, 5), (0, 2))
+
+
+@types.every_column
+def test_every_type_of_column_has_its_own_words(column, tmp_path):
+    rows = types.rows_of(column)
+    for learner in (own for own in LEARNERS if own.name in ("rpart", "gbm", "glm", "train")):
+        fit, _ = types.fitted(learner, column)
+        rt.save(fit, tmp_path / learner.name)
+        reasons = rt.explain(fit, rows).reasons(1)
+        assert_frame_equal(rt.explain(rt.load(tmp_path / learner.name), rows).reasons(1), reasons)
+        said = reasons["reason_1"][(types.RANKS >= 2) & ~types.IS_MISSING]
+        assert said.str.match("x( is [^m]|$)").all()
+        assert said.nunique() == rows["x"][said.index].nunique()

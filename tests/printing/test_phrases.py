@@ -55,6 +55,7 @@ def test_a_name_reads_as_words(name, words):
         ("married", [True, False], ["married", "not married"]),
         ("joined", pd.to_datetime(["2020-01-31"]), ["joined is 2020-01-31"]),
         ("seen", pd.to_datetime(["2020-01-31 12:30"]), ["seen is 2020-01-31 12:30:00"]),
+        ("seen", pd.to_datetime(["2020-01-31 12:30+01:00"]), ["seen is 2020-01-31 11:30:00 UTC"]),
         ("wait", pd.to_timedelta(["1 day", "36h"]), ["wait is 1 day", "wait is 1.5 days"]),
     ],
 )  # fmt: skip

@@ -21,6 +21,7 @@ from rtree.models.glm.families import Family
 from rtree.models.glm.fit import GlmFit
 from rtree.models.glm.linear_fit import LinearFit
 from rtree.models.glm.saved import validate_design
+from rtree.models.glm.shapley import margins_of, mean_columns
 from rtree.models.lm.entry import least_squares_aic
 from rtree.models.lm.fit import GAUSSIAN, LmFit
 
@@ -42,7 +43,7 @@ def from_r(model: RValue, levels: Levels) -> LinearFit:
     validate_design(design, schema.predictors)
     given = dict(parts["call"].pairs()) if "call" in parts else {}
     offset = _offset_argument(given.get("offset"), columns_of(parts.get("data")))
-    means, spreads = _column_summaries(schema, design, frame)
+    means, spreads, margin_means = _column_summaries(schema, design, frame)
     call = echo(parts["call"], "glm" if is_glm else "lm") if given else "NULL"
     arguments = Arguments.from_call(call, schema.formula)
     shared: dict[str, Any] = {
@@ -56,6 +57,7 @@ def from_r(model: RValue, levels: Levels) -> LinearFit:
         "estimates": estimates,
         "column_means": means,
         "column_spreads": spreads,
+        "margin_means": margin_means,
         "df_residual": int(parts["df.residual"].number()),
         "n_dropped": parts["na.action"].length if "na.action" in parts else 0,
         "has_weights": "weights" in given and given["weights"].type != "NULL",
@@ -111,10 +113,12 @@ def _offset_argument(held: RValue | None, data: Parts) -> str | None:
     return term if names and (not data or names <= data.keys()) else ""
 
 
-def _column_summaries(schema: Schema, design: Design, frame: Parts) -> tuple[Floats, Floats]:
+def _column_summaries(
+    schema: Schema, design: Design, frame: Parts
+) -> tuple[Floats, Floats, dict[str, Floats] | None]:
     if not frame or not design.terms:
         is_constant = np.arange(len(design.column_names)) < design.intercept
-        return is_constant.astype(np.float64), np.ones(len(is_constant))
+        return is_constant.astype(np.float64), np.ones(len(is_constant)), None
     rows = []
     for predictor in (own for own in schema.predictors if not own.part):
         # The first column of a matrix has a 1 after the variable's name.
@@ -125,7 +129,8 @@ def _column_summaries(schema: Schema, design: Design, frame: Parts) -> tuple[Flo
         else:
             values = held.numbers() - bool(predictor.levels)
             rows += list(values.reshape(len(values), -1).T)
-    return column_summaries(design, np.array(rows))
+    x = np.array(rows)
+    return *column_summaries(design, x), mean_columns(margins_of(design), x)
 
 
 def _uncertainty(parts: Parts, estimates: Floats) -> dict[str, Floats]:

@@ -6,7 +6,6 @@ row's. A term's worth is then the product of its known columns and the mean prod
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
 from itertools import combinations
 from math import comb
 
@@ -65,7 +64,8 @@ def shapley_values(
             own = slice(rows.start, rows.stop)
             for known, slopes, weights in pieces:
                 # Added in turn, because BLAS would round a row differently in another batch.
-                worth = reduce(np.add, _columns(known, x[:, own]) * slopes[:, None])
+                parts = _columns(known, x[:, own]) * slopes[:, None]
+                worth = sum(parts[slopes != 0])  # An aliased column may be missing.
                 for player, weight in weights.items():
                     values[player, own] += weight * worth
             advance(len(rows))
