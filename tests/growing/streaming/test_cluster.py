@@ -85,3 +85,13 @@ def test_errors_come_back_from_the_workers(client, folder):
     )
     with pytest.raises(rt.DataError, match="changed while being read"):
         rt.gbm("churn ~ .", data=changing, memory=MEMORY)
+
+
+def test_rpart_through_the_loss_of_a_worker(client, folder, monkeypatch):
+    options = {"memory": MEMORY, "weights": "w", "xval": 3, "seed": 1, "maxdepth": 3}
+    expected = rt.rpart("churn ~ .", folder, **options)
+    doomed = lose_a_worker_in_pass(6, client, monkeypatch)
+    fit = rt.rpart("churn ~ .", on_dask(folder), **options)
+    assert not doomed
+    assert repr(fit) == repr(expected)
+    np.testing.assert_allclose(fit.cptable, expected.cptable, rtol=1e-12)
