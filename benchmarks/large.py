@@ -17,6 +17,10 @@ from benchmarks.workloads import continuous
 MILLIONS = (1, 10)
 MOST_MILLIONS_LOADED = 10
 ROWS_PER_GROUP = 10**6
+N_TREES, N_SPLITS = 50, 7
+XGBOOST = MEASURED.replace(
+    "from rtree.cli import main", "from benchmarks.xgboost_external import main"
+)
 
 
 def streamed(millions):
@@ -34,12 +38,17 @@ def streamed(millions):
 
 
 def _commands(n_rows):
-    fit = f"fit rows.parquet y~. -o model --set n_jobs={THREADS} --set xval=10"
+    fit = f"fit rows.parquet y~. -o model --set n_jobs={THREADS}"
     # The default of 1 GB would load a small table.
-    commands = {"rpart, streamed": f"{fit} --memory {min(10**9, 100 * n_rows)}"}
+    streamed = f"{fit} --memory {min(10**9, 100 * n_rows)}"
+    commands = {
+        "gbm, streamed": f"{streamed} -l gbm --set n_trees={N_TREES} --set interaction_depth={N_SPLITS}",
+        "XGBoost, external memory": f"{N_TREES} {N_SPLITS} {THREADS}",
+        "rpart, streamed": f"{streamed} --set xval=10",
+    }
     commands["score"] = "score model rows.parquet -o scores.parquet"
     if n_rows <= MOST_MILLIONS_LOADED * 10**6:
-        commands["rpart, in memory"] = f"{fit} --memory 1TB"
+        commands["rpart, in memory"] = f"{fit} --set xval=10 --memory 1TB"
     return commands
 
 
@@ -56,7 +65,7 @@ def _group(n_rows, seed):
 def _measure(command, folder):
     start, before = time.perf_counter(), sum(os.times()[2:4])
     output = subprocess.check_output(
-        [sys.executable, "-c", MEASURED, *command.split()],
+        [sys.executable, "-c", XGBOOST if command[0].isdigit() else MEASURED, *command.split()],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(ROOT)},
     )

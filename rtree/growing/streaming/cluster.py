@@ -88,8 +88,8 @@ class ClusterTable(CodedTable):
         for names in self._unsent.values():
             names.append(name)
 
-    def drop(self, name: str) -> None:
-        self._source.client.run(_drop, self._key, name, on_error="ignore")
+    def drop(self, *names: str) -> None:
+        self._source.client.run(_drop, self._key, names, on_error="ignore")
 
     def close(self) -> None:
         with suppress(OSError):  # A cluster that is gone holds nothing.
@@ -159,11 +159,9 @@ def _code_part(
     return str(get_worker().address)
 
 
-def _drop(key: str, name: str) -> None:
+def _drop(key: str, names: tuple[str, ...]) -> None:
     if held := _held.get(key):
-        held.spill.drop(name)
-        for partition in (partition for part in held.parts.values() for partition in part):
-            partition.forget(name)
+        held.spill.drop(names, [partition for part in held.parts.values() for partition in part])
 
 
 def _close(key: str) -> None:

@@ -66,11 +66,9 @@ class CodedTable:
         for partition in self.partitions:
             partition[name] = by_row[partition.start : partition.start + partition.n_rows]
 
-    def drop(self, name: str) -> None:
-        """Free the disk of an array that no later pass reads."""
-        self.spill.drop(name)
-        for partition in self.partitions:
-            partition.forget(name)
+    def drop(self, *names: str) -> None:
+        """Free the disk of arrays that no later pass reads."""
+        self.spill.drop(names, self.partitions)
 
     @property
     def n_unordered_levels(self) -> Ints:

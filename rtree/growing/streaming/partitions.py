@@ -4,6 +4,7 @@ import mmap
 import os
 import tempfile
 import threading
+from collections.abc import Iterable, Sequence
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -41,13 +42,14 @@ class Spill:
         mapped = mmap.mmap(self._files[name].fileno(), size, offset=place.offset)
         return np.frombuffer(mapped, place.dtype).reshape(place.shape)
 
-    def drop(self, name: str) -> None:
-        if name in self._files:
+    def drop(self, names: Iterable[str], partitions: Sequence["Partition"] = ()) -> None:
+        for name in self._files.keys() & names:
             discard(self._files.pop(name))
+            for partition in partitions:
+                partition.forget(name)
 
     def close(self) -> None:
-        for name in list(self._files):
-            self.drop(name)
+        self.drop(list(self._files))
 
 
 class Partition:

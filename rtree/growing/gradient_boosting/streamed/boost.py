@@ -67,8 +67,7 @@ def boost_table(
         start = leader.starting_score()
         boosted = collected(leader.iterations(start, patience), plan.n_trees)
     finally:
-        for name in SPILLED:
-            table.drop(name)
+        table.drop(*SPILLED)
     check_converged(boosted.train_error, plan)
     return Streamed(start, boosted, n_valid)
 
