@@ -152,7 +152,9 @@ def forest_results(seed: int | None) -> Results:
         )
         yield from (predictions(fit, rows), fit.predict(rows), rt.importance(fit), fit.proximity)
         yield rt.partialPlot(fit, rows[:10], "real", n_pt=4, plot=False)
-        yield fit.trees.leaves(np.ascontiguousarray(fit.training.x[:, :10]))
+        for n_rows in (10, 1):  # One row has another layout than a copied block of several.
+            x = np.ascontiguousarray(fit.training.x[:, :n_rows])
+            yield from (fit.trees.leaves(x), fit.outputs(x))
     yield rt.randomForest(complete[["real", "few"]][:40], ntree=2, seed=seed).proximity
 
 
@@ -202,7 +204,7 @@ def reading_results() -> Results:
     text = bytes([0, 4, 0, 9, 0, 0, 0, 1]) + b"a"
     yield scan_strings(np.frombuffer(text * 2, np.uint8), 2)[0]
     customers = np.arange(N_ROWS) // 4
-    columns = {"id": Column(customers * 1.0), "plan": Column(customers % 7 * 1.0)}
+    columns = {"id": Column(customers.astype(float)), "plan": Column((customers % 7).astype(float))}
     found = find_customers(columns, customers % 3 == 0)
     yield found.links if found else []
 
