@@ -12,7 +12,7 @@ from rtree.inspection.partial_dependence import partial_dependence
 from rtree.metrics.delong import paired_test
 from rtree.metrics.ranking import rank_scores
 from rtree.printing.sentences import Wording
-from rtree.reporting.bands import COLUMNS, observed_rates
+from rtree.reporting.bands import COLUMNS, MISSING, observed_rates
 from rtree.reporting.contender import Contender
 from rtree.reporting.study import TEST, TRAINING, Study
 
@@ -42,8 +42,11 @@ class Driver(NamedTuple):
     def direction(self) -> str:
         """Finish the sentence "The event is likelier when it is …"."""
         means = self.curve.to_numpy()
-        if not np.ptp(means):
-            return ""
+        if not np.ptp(means):  # All that counts is whether there is a value.
+            rates = self.observed["predicted"]
+            if MISSING not in rates.index or len(rates) < 2:
+                return ""
+            return "missing" if rates.idxmax() == MISSING else "present"
         if self.wording.has_levels:
             return self.wording.value(self.grid[means.argmax()])
         low, high = ("earlier", "later") if self.wording.is_time else ("lower", "higher")

@@ -125,7 +125,7 @@ def _tree(study: Study, tree: Any, cutoff: float, unit: Vocabulary) -> Picture:
     view = tree.plot_view(study.event)
     plot_segments(view, cutoff, lambda own: wordings[own.subject].predicate(own), unit.many, ax)
     # The tree is laid out in points, so its limits tell the size that it needs.
-    figure.set_size_inches(abs(ax.viewLim.size) / POINTS_PER_INCH)
+    figure.set_size_inches(*np.abs(ax.viewLim.size) / POINTS_PER_INCH)
     return _picture(ax)
 
 

@@ -22,6 +22,7 @@ def render_page(unit: Vocabulary, **content: Any) -> str:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
+        optimized=False,  # It would take longer than the one rendering.
     )
     environment.filters |= {
         "whole": _whole,
@@ -55,6 +56,7 @@ def _percent(share: float, decimals: int = 0) -> str:
     """Show more decimals where fewer would round a share to nothing, or to everything."""
     if math.isnan(share):
         return NOT_KNOWN
+    share = round(share, 9)
     while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < 4:
         decimals += 1
     return f"{share:.{decimals}%}"

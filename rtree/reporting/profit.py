@@ -32,7 +32,8 @@ class Tested:
     def allowed(self) -> Floats:
         """Return each period's calls: the share of the capacity that its test rows are of all."""
         tested = np.bincount(self.periods, minlength=len(self.period_sizes))
-        return np.minimum((self.stakes.capacity or np.inf) / self.period_sizes, 1) * tested
+        shares = np.minimum((self.stakes.capacity or np.inf) / self.period_sizes, 1)
+        return np.asarray(shares * tested, np.float64)
 
     def calls(self, chances: Floats, cutoff: float) -> Floats:
         """Return the part of a call that each row gets: 1 or 0, but for ties at the capacity."""
@@ -79,7 +80,7 @@ def _periods(study: Study) -> tuple[Ints, Floats]:
         size = len(np.unique(study.groups[in_table])) if study.has_repeats else in_table.sum()
         return np.zeros(is_tested.sum(), np.intp), np.array([float(size)])
     tested, periods = np.unique(study.periods[is_tested], return_inverse=True)
-    return periods, np.bincount(study.periods[in_table] + 1)[tested + 1] * 1.0
+    return periods, np.bincount(study.periods[in_table] + 1)[tested + 1].astype(np.float64)
 
 
 def plan_of(

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from rtree.columns.coercion import match_labels, used_codes
 from rtree.metrics.clusters import rate_intervals
 from rtree.printing.sentences import Wording, joined
 from rtree.reporting.study import TEST, Study
@@ -44,10 +44,12 @@ def tree_wordings(study: Study, tree: Any) -> dict[Any, Wording]:
     wordings, rows = {}, study.rows
     for variable in tree.variables_used.tolist():
         predictor = tree.schema.predictors[variable]
-        values = rows.x[rows.schema.names.index(predictor.name)]
-        # The tree may have fewer levels than the study, and so other codes.
-        codes = np.arange(len(predictor.levels), dtype=float)
-        wordings[variable] = Wording(predictor, codes if predictor.levels else values)
+        position = rows.schema.names.index(predictor.name)
+        values = rows.x[position]
+        if predictor.levels:  # The tree may have fewer than the study, and so other codes.
+            codes = match_labels(rows.schema.predictors[position].levels, predictor.levels)
+            values = codes[used_codes(values)]
+        wordings[variable] = Wording(predictor, values)
     return wordings
 
 

@@ -59,6 +59,20 @@ def test_drivers_have_a_direction(result):
     }
 
 
+def test_a_driver_may_count_only_by_being_missing():
+    data = customers()
+    result = quick(data.assign(calls=np.where(data["calls"] > 2, np.nan, 1)))
+    assert result.importance.loc["calls", "direction"] == "missing"
+
+
+def test_segments_name_no_level_that_no_row_has():
+    data = customers()
+    plans = pd.Categorical(data["plan"], ["trial", "basic", "gold", "plus"], ordered=True)
+    sentences = " ".join(quick(data.assign(plan=plans)).segments["description"])
+    assert "plan is “basic”" in sentences
+    assert "trial" not in sentences
+
+
 def test_observed_rates_are_those_of_the_test_rows(result, data):
     test = data[result.split == "test"].assign(chance=result.predictions[result.best])
     bands = {
