@@ -32,7 +32,7 @@ class Stakes(NamedTuple):
 
     def realised_gain(self, is_event: Flags, values: Floats | None = None) -> Floats:
         """Return what acting on each row earns, given its outcome. Profit is a sum of these."""
-        return self.expected_gain(is_event * 1.0, values)
+        return self.expected_gain(is_event.astype(np.float64), values)
 
     def break_even(self) -> float:
         """Return the probability above which a row worth `benefit` pays for its cost."""

@@ -22,7 +22,6 @@ def render_page(unit: Vocabulary, **content: Any) -> str:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
-        optimized=False,  # It would take longer than the one rendering.
     )
     environment.filters |= {
         "whole": _whole,

@@ -39,7 +39,7 @@ class Tested:
         """Return the part of a call that each row gets: 1 or 0, but for ties at the capacity."""
         flags = Policy(0, cutoff, self.stakes).flags(chances, self.values)
         if self.stakes.capacity is None:
-            return flags * 1.0
+            return flags.astype(np.float64)
         gains = pd.Series(self.stakes.expected_gain(chances, self.values)).where(flags)
         by_period = gains.groupby(self.periods)
         ahead = by_period.rank(method="min", ascending=False).to_numpy() - 1

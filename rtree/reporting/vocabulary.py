@@ -6,7 +6,8 @@ from rtree.base.errors import ArgumentError
 from rtree.printing.phrases import plural, singular
 
 LONGEST_WORD = 40
-NO_BREAK = "\u00a0"
+# These keep an amount on one line: a browser would break it between − and $.
+NO_BREAK, JOINER = "\u00a0", "\u2060"
 # Rows that are phoned. Others, such as loans, are acted on.
 _CALLED = {"customer", "client", "subscriber", "member", "user", "person", "donor", "客户"}
 
@@ -48,7 +49,7 @@ class Vocabulary(NamedTuple):
             digits = f"{size:,.{2 * (size < 100)}f}".removesuffix(".00")
         if self.currency[-1:].isalpha() or self.currency.endswith("."):
             return f"{sign}{digits}{NO_BREAK}{self.currency}"
-        return f"{sign}{self.currency}{digits}"
+        return f"{sign}{JOINER * bool(sign and self.currency)}{self.currency}{digits}"
 
 
 def _checked_word(name: str, word: object, example: str) -> str:

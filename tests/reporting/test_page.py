@@ -136,7 +136,7 @@ def test_a_unit_has_a_singular_and_a_plural(given, one, many):
 @pytest.mark.parametrize(
     ("currency", "amount", "text"),
     [
-        ("$", -1234.4, "−$1,234"),
+        ("$", -1234.4, "−\u2060$1,234"),
         ("€", 12.5, "€12.50"),
         ("kr", 10, "10\u00a0kr"),
         (None, 0.004, "0.004"),
