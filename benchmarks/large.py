@@ -41,8 +41,9 @@ def _commands(n_rows):
     fit = f"fit rows.parquet y~. -o model --set n_jobs={THREADS}"
     # The default of 1 GB would load a small table.
     streamed = f"{fit} --memory {min(10**9, 100 * n_rows)}"
+    trees = f"--set n_trees={N_TREES} --set interaction_depth={N_SPLITS}"
     commands = {
-        "gbm, streamed": f"{streamed} -l gbm --set n_trees={N_TREES} --set interaction_depth={N_SPLITS}",
+        "gbm, streamed": f"{streamed} -l gbm {trees}",
         "XGBoost, external memory": f"{N_TREES} {N_SPLITS} {THREADS}",
         "rpart, streamed": f"{streamed} --set xval=10",
     }
