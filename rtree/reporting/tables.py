@@ -49,7 +49,7 @@ def read_tables(
         for argument, own in given.items():
             if not isinstance(own, str) and source.column_behind(own) is None:
                 raise ArgumentError(f"With test=, {argument} must name a column of both tables.")
-        nodes = (*parsed.variables, *[parsed.response] * bool(parsed.response))
+        nodes = filter(None, (*parsed.variables, parsed.response))
         needed = {name for node in nodes for name in names_in(node)} | used | {value}
         source = open_data(formula, _stacked(as_pandas(data), as_pandas(test, "test"), needed))
         given, is_second = names, np.arange(len(source.index)) >= n_rows

@@ -186,7 +186,7 @@ def _named(pairs: list[tuple[Flags, Flags]]) -> list[Resample]:
 def _fewest(layout: Layout, rows: Flags) -> int:
     """Count the groups among some rows of the class that has fewer."""
     sides = rows & layout.is_rarer, rows & ~layout.is_rarer
-    return min(np.count_nonzero(np.bincount(layout.groups[side])) for side in sides)
+    return min(int(np.count_nonzero(np.bincount(layout.groups[side]))) for side in sides)
 
 
 def _check_classes(layout: Layout, training: Flags, test: Flags, names: Validation) -> None:

@@ -108,7 +108,7 @@ def _sort_keys(labels: Sequence[str]) -> Floats | None:
     places = [at for at, kind in enumerate(shape) if kind in (NUMBER, MONTH)]
     kinds = [shape[at] for at in places]
     fields = np.array([[_MONTHS.get(own[at], own[at]) for at in places] for own in tokens], float)
-    is_year = ((fields >= FIRST_YEAR) & (fields <= LAST_YEAR)).all(axis=0)
+    is_year = (fields.min(axis=0) >= FIRST_YEAR) & (fields.max(axis=0) <= LAST_YEAR)
     if is_year[:3].any():
         is_on_12_hour_clock = bool({"am", "pm"} & set(shape))
         return None if is_on_12_hour_clock else _dated(fields, kinds, int(is_year.argmax()))
