@@ -7,7 +7,7 @@ places a row, the split belongs to the surrogate's player.
 
 import math
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -204,8 +204,8 @@ def _add_credits(decision: Record, totals: Floats, start: int, n: int) -> None:
 
 
 @subroutine
-def _branches(tree: Tree, split: Record, x: Floats, start: int, otherwise: int, out: Ints) -> None:
-    """Apply a split to the rows from `start` on."""
+def _branches(tree: Tree, split: Record, x: Floats, start: Any, otherwise: Any, out: Ints) -> None:
+    """Apply a split to the rows from `start` on. Both numbers are int64, so it compiles once."""
     cut, is_below = split["cut"], split["kind"] == BELOW
     if split["kind"] == AT_MOST or is_below:  # Most splits, and these have no jump.
         values = x[split["variable"]][start:]
