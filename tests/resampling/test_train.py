@@ -14,6 +14,7 @@ from rtree.cli import main
 from rtree.models.registry import TRAIN_METHODS
 from tests.contract.learners import customers, scores
 from tests.reference.datasets import load
+from tests.sql.databases import assert_agrees
 
 IRIS, ROWS = rt.data("iris"), customers(missing=0)
 CV = rt.trainControl("cv", 3)
@@ -60,7 +61,7 @@ def test_every_method_takes_every_column_type_and_is_saved_and_scored(
     assert_frame_equal(scores(loaded, x[:1]), expected[:1], check_exact=True)
     assert repr(loaded) == repr(fit)
     assert loaded.resample.equals(fit.resample)
-    assert rt.varImp(loaded).importance.equals(rt.varImp(fit).importance)
+    np.testing.assert_array_equal(rt.varImp(loaded).importance, rt.varImp(fit).importance)
     assert rt.plot(rt.varImp(loaded), top=2).get_xlabel() == "Importance"
     again = rt.update(loaded, **({"data": rows[1]} if has_formula else {"x": x, "y": y}))
     assert again.results.equals(fit.results)
@@ -69,8 +70,7 @@ def test_every_method_takes_every_column_type_and_is_saved_and_scored(
     assert not main(["score", *paths[:2], "-o", paths[2]])
     column = "prob_yes" if fit.classes else "prediction"
     np.testing.assert_allclose(pd.read_csv(paths[2])[column], expected.iloc[:, -1], atol=1e-6)
-    with pytest.raises(rt.NotExpressibleError):
-        rt.to_sql(fit)
+    assert_agrees(loaded, x[:30], ["sqlite"])
 
 
 def test_a_file_holds_no_folds_predictions_or_unread_levels_unless_asked(tmp_path):
@@ -94,7 +94,7 @@ def test_a_file_holds_no_folds_predictions_or_unread_levels_unless_asked(tmp_pat
 )
 def test_a_fit_whose_parts_disagree_is_not_saved(damage, tmp_path):
     with pytest.raises(rt.FileError, match="could not be loaded"):
-        rt.save(replace(quick(), **damage), tmp_path / "fit.rtree")
+        rt.save(replace(quick().without_training(), **damage), tmp_path / "fit.rtree")
 
 
 def test_train_predicts_one_value_per_row():
