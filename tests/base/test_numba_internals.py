@@ -2,7 +2,9 @@
 
 import inspect
 import re
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,6 +103,21 @@ def test_a_deferred_subroutine_is_compiled_when_reached_and_an_interrupt_gets_th
         with pytest.raises(KeyboardInterrupt):
             outer(np.array([2.5]))
     assert outer(np.array([2.5])) == 2.5
+
+
+def test_an_interrupt_that_a_callback_drops_is_raised_after_the_compile(monkeypatch):
+    def drop_interrupt(*_):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(caching._Cache, "save_overload", drop_interrupt)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            kernel(lambda: 1)()
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_entries_are_reached_as_numpy_reaches_them():

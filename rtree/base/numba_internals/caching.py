@@ -2,7 +2,9 @@
 
 import gc
 import re
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -47,7 +49,8 @@ class CachedDispatcher(CPUDispatcher):
     def compile(self, sig: Any) -> Any:
         # To wait for another process while holding numba's lock could stop both.
         may_wait = not global_compiler_lock.is_locked()
-        with self._entry(sig).claimed(may_wait), global_compiler_lock, _without_collection():
+        claim = self._entry(sig).claimed(may_wait)
+        with _interruptible(), claim, global_compiler_lock, _without_collection():
             return super().compile(sig)
 
     def offer(self, sig: Any, job: Callable[[], object]) -> None:
@@ -83,6 +86,28 @@ class _Cache(NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if not cres.library.has_dynamic_globals:  # which are addresses in this process
             self._entry(sig).save(dumps(cres._reduce()))
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Raise Ctrl-C again if it fell in one of LLVM's callbacks, where Python drops exceptions."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    interrupt = None
+
+    def note(*_: object) -> None:
+        nonlocal interrupt
+        raise (interrupt := KeyboardInterrupt())
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if interrupt:
+            raise interrupt
 
 
 @contextmanager
