@@ -161,8 +161,12 @@ def write_batches(
 def print_batches(stream: IO[bytes], batches: Iterable[pa.Table], sep: str, dec: str) -> None:
     """Print CSV, but only once `batches` has ended without an error."""
     with tempfile.SpooledTemporaryFile(BLOCK_BYTES) as held:
-        write_csv(held, batches, sep, dec)
-        held.seek(0)
+        try:
+            write_csv(held, batches, sep, dec)
+            held.seek(0)
+        except OSError as error:
+            where = tempfile.gettempdir()
+            raise FileError(f"Cannot hold the output in {where}: {error.strerror}.") from error
         while text := memoryview(held.read(BLOCK_BYTES)):
             while text:  # An unbuffered stream may take only a part.
                 text = text[stream.write(text) :]

@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -34,15 +35,17 @@ def utf8_pieces(
                 if isinstance(content := file.read(), str):
                     content, encoding = content.encode(errors="replace"), "utf-8"
                 raw: Any = io.BufferedReader(io.BytesIO(content))
+                length = len(content)
             else:
                 raw = stack.enter_context(open(as_path(file), "rb"))
+                length = os.fstat(raw.fileno()).st_size
             packer = next((m for s, m in _COMPRESSIONS.items() if re.match(s, raw.peek(10))), None)
             stream = packer.open(raw) if packer else raw
             start = stream.peek(3)
             marked = _MARKS.get(start[:3]) or _MARKS.get(start[:2])
             codec = codecs.lookup(encoding or marked or usual_encoding or "utf-8").name
             decoder = codecs.getincrementaldecoder(codec)()
-            while piece := stream.read(size or (2**20 if packer else -1)):
+            while piece := stream.read(size or max(0 if packer else length, 2**20)):
                 is_first, n_bytes = not n_bytes, n_bytes + len(piece)
                 if packer and not size and n_bytes > MAX_UNPACKED_BYTES:
                     raise LimitError(f"The file unpacks to over {MAX_UNPACKED_BYTES:,} bytes.")

@@ -149,7 +149,7 @@ def _errors_as_missing(values: Any, kinds: Any, skip: int, options: CsvOptions) 
     errors, (row, column) = list(map(_spelled, values[is_error])), np.argwhere(is_error)[0].tolist()
     warn(
         f"Cell {address(skip + row, column)} holds the error {errors[0]}. "
-        f"The {counted(len(errors), 'cell')} with an error will count as missing."
+        f"Errors count as missing, in {counted(len(errors), 'cell')}."
     )
     missing = ["NA"] if options.na_strings is None else options.na_strings
     return replace(options, na_strings=list(dict.fromkeys([*missing, *errors])))

@@ -1,7 +1,9 @@
 """Batches as a workbook in which text stays text, and numbers and dates stay so."""
 
 import datetime as dt
+import io
 import math
+import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -37,9 +39,10 @@ def write_workbook(
 ) -> None:
     xlsxwriter = library("xlsxwriter")
     # XlsxWriter would leave its own files behind on a failure.
-    with tempfile.TemporaryDirectory(prefix="rtree-", ignore_cleanup_errors=True) as folder:
+    beside = os.path.dirname(file.name)
+    with tempfile.TemporaryDirectory(prefix=".", dir=beside, ignore_cleanup_errors=True) as folder:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        workbook = xlsxwriter.Workbook(file, options)
+        workbook = xlsxwriter.Workbook(packed := _Unclosed(), options)
         sheet = _Sheet(workbook, number_formats)
         try:
             for batch in batches:
@@ -50,6 +53,14 @@ def write_workbook(
             raise error.args[0] from None
         finally:
             sheet.sheet.row_data_fh.close()
+    file.write(packed.getbuffer())
+
+
+class _Unclosed(io.BytesIO):
+    """After a failure XlsxWriter leaves its archive open, which would complain of a closed file."""
+
+    def close(self) -> None:
+        pass
 
 
 class _Sheet:
