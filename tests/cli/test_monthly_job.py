@@ -44,8 +44,9 @@ def test_from_a_workbook_to_a_checked_call_list(run):
     text = settled.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
     Path("march_with_outcomes.csv").write_bytes(f"March\r\n\r\n{text}\r\n".encode("utf-8-sig"))
 
+    rt.set_seed(1)
     status, output, errors = run(*REPORT)
-    assert (status, errors.count("\n")) == (0, 1)
+    assert (status, errors.count("\n")) == (0, 1), errors
     assert "the total of the rows above it" in errors
     assert output.endswith("Wrote churn.html and churn.rtree\n")
 
@@ -69,7 +70,7 @@ def test_from_a_workbook_to_a_checked_call_list(run):
     assert scored["expected_gain"].drop(calls.index).max() <= in_order["expected_gain"].min()
 
     status, output, errors = run(*CHECK)
-    assert (status in (0, 3), errors) == (True, "")  # The report drew its own seed.
+    assert (status, errors) == (0, "")
     assert "in 810 rows with an outcome; 90 more have none yet" in output
     assert output == f"{rt.check(rt.load('churn.rtree'), settled)!r}\n"
 
