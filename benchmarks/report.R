@@ -61,7 +61,7 @@ drivers <- names(sort(shuffled))
 for (driver in drivers[1:6]) {
   grid <- sort(unique(holdout[[driver]]))
   grid <- grid[unique(round(seq(1, length(grid), length.out = 20)))]
-  plot(grid, sapply(grid, \(value) mean(chances(fits[[best]], replace(holdout[1:300, ], driver, value)))))
+  plot(grid, sapply(grid, \(value) mean(chances(fits[[best]], replace(head(holdout, 300), driver, value)))))
 }
 rpart.plot(fits$tree, roundint = FALSE)
 rpart.rules(fits$tree, roundint = FALSE)
