@@ -45,18 +45,13 @@ def load_model(path: str) -> Fit:
     return _read_from_r(path, Fit, "model") if _is_from_r(path) else rt.load(path)
 
 
-def training_data(arguments: Namespace) -> pd.DataFrame:
-    parse(arguments.formula)  # before a large file is read, in case it is mistyped
-    return _read(arguments, arguments.data, arguments.sheet, asdict(_options(arguments)))
-
-
 @contextmanager
 def training_source(arguments: Namespace) -> Iterator[pd.DataFrame | FileTable]:
     """Give the data unread, for a learner to load or to stream, as often as is needed."""
+    parse(arguments.formula)  # before a large file is read, in case it is mistyped
     if _is_from_r(arguments.data):
-        yield training_data(arguments)
+        yield _read_from_r(arguments.data, pd.DataFrame, "data frame")
         return
-    parse(arguments.formula)
     with new_data(arguments, None) as file:
         yield FileTable(file)
 
@@ -67,13 +62,11 @@ def test_data(arguments: Namespace) -> pd.DataFrame:
     options = {
         name: own for name, own in asdict(_options(arguments)).items() if name not in unsuited
     }
-    return _read(arguments, arguments.test, arguments.test_sheet, options)
-
-
-def _read(arguments: Namespace, path: str, sheet: str | None, options: Any) -> pd.DataFrame:
-    if _is_from_r(path):
-        return _read_from_r(path, pd.DataFrame, "data frame")
-    return rt.read_data(path, sheet, colClasses=_classes(arguments), **options)
+    if _is_from_r(arguments.test):
+        return _read_from_r(arguments.test, pd.DataFrame, "data frame")
+    return rt.read_data(
+        arguments.test, arguments.test_sheet, colClasses=_classes(arguments), **options
+    )
 
 
 @contextmanager

@@ -79,6 +79,7 @@ drives the outcome as one HTML page. --model saves the one to deploy.""",
     add("--title", metavar="TEXT", help="the page's heading")
     add("--unit", metavar="NOUN", help="what the page calls a row, such as customer")
     add("--currency", metavar="SIGN", help="such as $ or EUR")
+    add("--memory", metavar="SIZE", help="the most to load (default 1GB); more is sampled")
     add("--ntree", type=int, metavar="N", help="trees in the forest (default: 500)")
     add("--seed", type=int, metavar="N", help="makes the result repeatable")
     add("--jobs", type=int, metavar="N", help="threads to use (default: all cores)")

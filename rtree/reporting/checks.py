@@ -15,7 +15,7 @@ from rtree.frame.identifiers import KEY_ENDINGS, MIN_DISTINCT, is_identifier
 from rtree.frame.model_frame import ModelFrame
 from rtree.reporting.people import is_named_like_a_key, names_people
 
-IDENTIFIER, LEAK, MISSING = "Identifier", "Likely leak", "Missing values"
+IDENTIFIER, LEAK, MISSING, COPIES = "Identifier", "Likely leak", "Missing values", "Duplicate rows"
 PEOPLE, POSSIBLY_PEOPLE, REPEATS = "Names of people", "Possible names", "Repeated customers"
 LEFT_OUT = "Left out of the models."
 

@@ -76,11 +76,13 @@ def _periods(study: Study) -> tuple[Ints, Floats]:
     """Without a time, the table that is tested is one period, with a row for each customer."""
     is_tested = study.within(TEST)
     in_table = study.is_own == study.is_own[is_tested][0]
+    sampled = study.validation.sampled
+    scale = sampled.n_in_source / sampled.n_rows if sampled and study.is_own[is_tested][0] else 1.0
     if study.periods is None:
         size = len(np.unique(study.groups[in_table])) if study.has_repeats else in_table.sum()
-        return np.zeros(is_tested.sum(), np.intp), np.array([float(size)])
+        return np.zeros(is_tested.sum(), np.intp), np.array([scale * size])
     tested, periods = np.unique(study.periods[is_tested], return_inverse=True)
-    return periods, np.bincount(study.periods[in_table] + 1)[tested + 1].astype(np.float64)
+    return periods, scale * np.bincount(study.periods[in_table] + 1)[tested + 1]
 
 
 def plan_of(

@@ -62,6 +62,7 @@ def report(
     unit: str | None = None,
     currency: str | None = None,
     ntree: int = 500,
+    memory: int | str | None = None,
     seed: int | None = None,
     n_jobs: int | None = None,
 ) -> Report:
@@ -97,6 +98,8 @@ def report(
         unit: What the page calls the rows, such as "customers".
         currency: What it writes beside amounts, such as "$".
         ntree: The number of trees in the forest.
+        memory: The most to load of a file or query; by default 1GB. Of a larger one, a sample of
+            whole customers is taken.
         seed: Repeats the report exactly. The page records the seed that was used.
         n_jobs: The number of threads; all cores by default.
 
@@ -120,7 +123,7 @@ def report(
 
     with progress(N_STEPS, "step") as advance, compiling_ahead(("forests",), n_jobs):
         with _collected_warnings() as notes:
-            tables = read_tables(formula, data, group, time, test, value)
+            tables = read_tables(formula, data, group, time, test, value, memory)
             study = prepare_study(formula, tables, positive, kept, rng)
             if study.values is not None:
                 stakes = with_average_value(stakes, study.values[~study.within(TEST)])
@@ -136,7 +139,7 @@ def report(
             {"group": group, "time": time, "test": test},
             **{"positive": event, "keep": kept or None, "cost": cost, "benefit": benefit},
             **{"value": value, "save_rate": save_rate, "capacity": capacity, "title": title},
-            **{"unit": unit, "currency": currency, "ntree": ntree, "seed": seed},
+            **{"unit": unit, "currency": currency, "ntree": ntree, "memory": memory, "seed": seed},
         )
         # Scoring warns only of unseen levels, which the checks have counted.
         with _collected_warnings():

@@ -92,6 +92,8 @@ class Report:
             lines.append(
                 f"  With those that were left out, the AUC would be {self.auc_with_leaks:.3f}"
             )
+        if self.validation.sampled:
+            lines.append(self.validation.sampled.sentence())
         if self.validation.kind != "random":
             lines += self.validation.sentences(self.split.value_counts().to_dict())[:-1]
         lines += self.checks.loc[self.checks["check"] == checks.REPEATS, "detail"].tolist()

@@ -57,7 +57,7 @@ def screen_rows(
     if count := len(groups) - len(pd.unique(copies.join(duplicates))):
         detail = f"{counted(count, 'row')} with the predictors or identifier of an earlier row."
         action = "Kept with that row, so that no model is tested on a row it has seen."
-        findings.append(Finding("Duplicate rows", "", detail, action))
+        findings.append(Finding(checks.COPIES, "", detail, action))
     return groups, findings, unusable
 
 
@@ -76,7 +76,11 @@ def with_given_groups(
         joined = given
     detail = f"The {len(own):,} rows have {len(pd.unique(codes[codes >= 0])):,} values of {name}."
     action = "The rows of each stay together, in one part and one fold."
-    others = [each for each in findings if each.check != checks.REPEATS]
+    # Copies that only join a group's own rows are no news.
+    known = {checks.REPEATS} | (
+        {checks.COPIES} if len(pd.unique(joined)) == len(pd.unique(given)) else set()
+    )
+    others = [each for each in findings if each.check not in known]
     return joined, [Finding(checks.REPEATS, name, detail, action), *others]
 
 

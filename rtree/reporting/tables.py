@@ -14,10 +14,12 @@ from rtree.formulas.syntax import names_in
 from rtree.formulas.terms import Formula, read_formula
 from rtree.frame.model_frame import open_data
 from rtree.frame.rows import columns_used_by
+from rtree.reporting.sampling import rows_to_study
 from rtree.reporting.stakes import read_values
 from rtree.reporting.validation import Validation
 from rtree.resampling.forward import check_names_column, read_groups
 from rtree.resampling.periods import Periods, read_periods
+from rtree.sources.sizes import Memory
 
 
 class Tables(NamedTuple):
@@ -32,8 +34,9 @@ class Tables(NamedTuple):
 
 
 def read_tables(
-    formula: str, data: Any, group: Any, time: Any, test: Any, value: str | None
+    formula: str, data: Any, group: Any, time: Any, test: Any, value: str | None, memory: Memory
 ) -> Tables:
+    data, sampled = rows_to_study(data, group, time, memory)
     source, by_row = open_data(formula, data), {"group": group, "time": time}
     given = {argument: own for argument, own in by_row.items() if own is not None}
     for argument, own in given.items():
@@ -57,7 +60,7 @@ def read_tables(
     return Tables(
         source,
         parsed,
-        Validation(kind, names.get("group"), names.get("time")),
+        Validation(kind, names.get("group"), names.get("time"), sampled=sampled),
         None if group is None else read_groups(given["group"], source),
         None if time is None else read_periods(given["time"], source),
         is_second,

@@ -9,6 +9,7 @@ from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import DataError
 from rtree.base.messages import counted
 from rtree.metrics.folds import grouped_folds
+from rtree.reporting.sampling import Sampled
 from rtree.resampling.engine import Resample
 from rtree.resampling.forward import ONE_IN, kept_apart, later_blocks, latest_start, shares_many
 from rtree.resampling.periods import Periods
@@ -39,6 +40,8 @@ class Validation(NamedTuple):
     # Of the cross-validation that tunes and chooses. 1 stands for one tuning part.
     n_folds: int = N_FOLDS
     tunes_forward: bool = False
+    # Set if the table was too large to take whole.
+    sampled: Sampled | None = None
 
     def sentences(self, n_rows: Mapping[str, int], has_repeats: bool = False) -> list[str]:
         """Say how the models were tested and, lastly, tuned. `n_rows` counts each part."""
