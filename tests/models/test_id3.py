@@ -38,6 +38,21 @@ def test_trees_equal_the_oracle(seed, criterion):
     assert numbers == pytest.approx([number for _, number in expected], nan_ok=True)
 
 
+def test_crowded_nodes_split_without_light_fractions_but_count_them():
+    random = np.random.default_rng(0)
+    predictors = pd.DataFrame(random.integers(12, size=(900, 2)) * 1.0, columns=["a", "b"])
+    y = (predictors.sum(axis=1) + random.normal(size=900) > 5).to_numpy(int)
+    predictors = predictors.mask(random.random(predictors.shape) < 0.45)
+    fit = rt.id3("y ~ .", predictors.assign(y=y))
+    expected = oracle.grow(predictors, y, np.ones(900), "gain", least=1)
+    splits = [
+        [node for node in nodes if node[0] in ("a", "b")] for nodes in (listed(fit), expected)
+    ]
+    assert splits[0] == splits[1]
+    assert sum(weight for key, weight in expected if key not in ("a", "b")) < 899
+    assert fit.statistics.weight[fit.tree.is_leaf].sum() == pytest.approx(900)
+
+
 def test_an_empty_branch_predicts_as_its_parent():
     melons = rt.data("watermelon")
     fit = rt.id3("ripe ~ color + root + sound + texture + umbilicus + surface", melons)

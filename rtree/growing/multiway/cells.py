@@ -32,9 +32,10 @@ class Cells(NamedTuple):
 
 
 class CellScratch(NamedTuple):
-    """Space for `tabulate`. All but `entries`, its result, are zero between calls."""
+    """Space for `tabulate`. `entries` is its result. Weights and bits are zero between calls."""
 
     entries: Records
+    listed: Ints  # uint32: cells
     weights: Floats  # by cell
     # A bit per occupied cell, a bit per non-zero word of those, and a bit per such word again.
     cell_bits: Ints
@@ -59,7 +60,8 @@ def number_cells(rows: Rows) -> Cells:
 
 def empty_scratch(n_rows: int) -> CellScratch:
     bits = (np.zeros((n_rows >> shift) + 1, np.uint64) for shift in (6, 12, 18))
-    return CellScratch(np.empty(n_rows, ENTRY), np.zeros(n_rows + 1), *bits)
+    listed = np.empty(n_rows, np.uint32)
+    return CellScratch(np.empty(n_rows, ENTRY), listed, np.zeros(n_rows + 1), *bits)
 
 
 @kernel
@@ -103,10 +105,14 @@ def tabulate(cells: Cells, variable: int, cases: Records, scratch: CellScratch) 
             n_entries += _move_to_entry(cells, variable, cell, scratch, n_entries) > 0
         return n_entries, n_known
 
-    for case in cases:
-        cell = of_row[case["row"]]
+    # Large tables miss the caches. Reads overlap only in loops that do nothing unpredictable.
+    listed = scratch.listed
+    for at in range(len(cases)):
+        listed[at] = of_row[cases[at]["row"]]
+    for at in range(len(cases)):
+        cell = listed[at]
         if cell != n_cells:
-            scratch.weights[cell] += case["weight"]
+            scratch.weights[cell] += cases[at]["weight"]
             _set_bit(scratch.cell_bits, cell)
             _set_bit(scratch.word_bits, cell >> 6)
             _set_bit(scratch.block_bits, cell >> 12)
@@ -117,9 +123,10 @@ def tabulate(cells: Cells, variable: int, cases: Records, scratch: CellScratch) 
             while scratch.word_bits[block]:
                 word = _pop_lowest_bit(scratch.word_bits, block)
                 while scratch.cell_bits[word]:
-                    cell = _pop_lowest_bit(scratch.cell_bits, word)
-                    _move_to_entry(cells, variable, cell, scratch, n_entries)
+                    listed[np.uint64(n_entries)] = _pop_lowest_bit(scratch.cell_bits, word)
                     n_entries += 1
+    for at in range(n_entries):
+        _move_to_entry(cells, variable, listed[at], scratch, at)
     return n_entries, n_known
 
 

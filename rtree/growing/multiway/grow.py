@@ -28,6 +28,9 @@ from rtree.trees.structure import AT_MOST, LEVELS, MAX_BRANCHES, SPREAD, Tree, b
 
 MAX_NODES = 10_000_000
 FIRST_CAPACITY = 1024
+# ID3 grows until leaves are as light as a row. If every fraction of a row reached them, its time
+# would be nearly quadratic. So crowded nodes go without those below this share of the least leaf.
+LIGHTEST_FRACTION = 0.1
 
 
 def grow(rows: Rows, rules: Rules) -> tuple[Tree, Floats]:
@@ -36,6 +39,8 @@ def grow(rows: Rows, rules: Rules) -> tuple[Tree, Floats]:
     # Level i always takes branch i, so all the splits share one table.
     tree = Tree(blank_nodes(FIRST_CAPACITY), np.arange(widest, dtype=np.int32))
     walk, search = start_walk(tree, rows), prepare_search(rows, rules)
+    if not rules.is_c45:
+        walk = walk._replace(lightest_fraction=LIGHTEST_FRACTION * rules.min_cases)
     cursor, n_nodes = 0, 1
     while cursor != FINISHED:
         if n_nodes + widest > walk.tree.n_nodes:

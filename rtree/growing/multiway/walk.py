@@ -20,6 +20,9 @@ from rtree.trees.structure import LEAF, UNKNOWN, Tree
 # J48 parity: weights and scores that differ by less than this count as equal.
 TINY = 1e-6
 
+# A node with more cases than this may leave out the lightest fractions.
+CROWDED = 200
+
 FINISHED = ~0  # the cursor once the root has been left
 # How many values a kernel reads before it returns to Python, which checks for Ctrl-C.
 READS_PER_CALL = 20_000_000
@@ -59,6 +62,7 @@ class Walk(NamedTuple):
     class_weights: Floats  # of the node last weighed
     spare_cases: Records
     branches: Ints
+    lightest_fraction: float = 0.0  # that a crowded node takes of a case that was not placed
 
 
 def start_walk(tree: Tree, rows: Rows) -> Walk:
@@ -154,6 +158,23 @@ def _add_unknown_cases(walk: Walk, node: int) -> None:
         visit["start"] -= walk.visits[visit["parent"]]["n_unknown"]
         for case in walk.cases[visit["start"] : first_placed]:
             case["weight"] *= visit["share"]
+        if walk.lightest_fraction > 0 and visit["stop"] - visit["start"] > CROWDED:
+            visit["start"] += _set_aside(walk, walk.cases[visit["start"] : first_placed])
+
+
+@subroutine
+def _set_aside(walk: Walk, fractions: Records) -> int:
+    """Move the fractions that are too light to the front, and return their number."""
+    n_light = 0
+    for at in range(len(fractions)):
+        if fractions[at]["weight"] < walk.lightest_fraction:
+            fractions[n_light] = fractions[at]
+            n_light += 1
+        else:
+            walk.spare_cases[at - n_light] = fractions[at]
+    for at in range(n_light, len(fractions)):
+        fractions[at] = walk.spare_cases[at - n_light]
+    return n_light
 
 
 @subroutine
@@ -161,7 +182,7 @@ def _remove_unknown_cases(walk: Walk, node: int) -> None:
     """Undo `_add_unknown_cases`, and leave those cases just before the next sibling's."""
     visit = walk.visits[node]
     n_unknown = walk.visits[visit["parent"]]["n_unknown"]
-    if n_unknown == 0 or visit["start"] == visit["stop"]:
+    if n_unknown == 0 or (visit["n_placed"] == 0 and visit["share"] <= TINY):
         return
     split = walk.tree.nodes[visit["parent"]]
     values = walk.x[split["variable"]]

@@ -69,6 +69,8 @@ def grow(predictors, y, w, criterion, least, parent_class=None):
         share = w[branches == branch].sum() / w[branches >= 0].sum()
         parts = w * np.where(branches < 0, share, branches == branch)
         there = parts > 0
+        if there.sum() > 200:
+            there &= (branches >= 0) | (parts >= least / 10)
         nodes += grow(predictors[there], y[there], parts[there], criterion, least, majority)
     return nodes
 

@@ -34,4 +34,4 @@ def test_a_table_equals_a_group_by_however_sparse_the_node(n_rows, decimals):
         assert (np.diff(entries["value"]) >= 0).all()
         assert found.index.tolist() == expected.index.tolist()
         assert np.allclose(found, expected, rtol=1e-12)
-        assert not any(space.any() for space in scratch[1:])
+        assert not any(space.any() for space in scratch[2:])
