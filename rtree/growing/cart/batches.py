@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rtree.base.arrays import Ints, Records
 from rtree.base.errors import LimitError
+from rtree.growing.cart.class_levels import MOST_LEVELS_IN_FULL
 from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method
@@ -51,6 +52,7 @@ def new_scratch(method: Method, n_levels: int) -> Scratch:
         np.empty((n_levels, n_classes), np.int32),
         np.empty(n_levels, np.int64),
         np.empty(n_levels),
+        np.empty((MOST_LEVELS_IN_FULL, MOST_LEVELS_IN_FULL)),
     )
 
 

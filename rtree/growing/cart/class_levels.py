@@ -4,8 +4,11 @@ Two classes need only the prefixes of one order. More need every subset, which R
 it takes. Past `MOST_LEVELS_IN_FULL` levels in a node, a bounded search is used instead.
 """
 
+import numpy as np
+
 from rtree.base.arrays import Floats, Ints
-from rtree.base.jit import deferred, subroutine
+from rtree.base.jit import deferred, inlined, subroutine
+from rtree.base.processor import trailing_zeros
 from rtree.growing.cart.classes import (
     MOVED,
     REST,
@@ -62,7 +65,7 @@ def divide_classes(
 
     if n_classes > 2 and len(levels) <= MOST_LEVELS_IN_FULL:
         return unsplit - _try_subsets(
-            method, scratch, classes, levels, sides, sizes, weight, unsplit
+            method, scratch, classes, levels, sides, context, sizes, weight, unsplit
         )
     best = unsplit
     for i in range(1 if n_classes == 2 else min(n_occurring, MOST_ORDERS)):
@@ -122,13 +125,50 @@ def _weight_and_impurity(method: Classes, by_class: Floats) -> tuple[float, floa
 @subroutine
 def _switch(scratch: Scratch, classes: Ints, level: int, division: Division) -> Division:
     """Move a level to the other group."""
+    return _moved(scratch, level, _switch_classes(scratch, classes, level), division)
+
+
+@inlined
+def _switch_classes(scratch: Scratch, classes: Ints, level: int) -> int:
+    """Return 1 if the level joins MOVED, and -1 if it leaves."""
     sign = 1 if scratch.counts[1, level] == IN_REST else -1
     scratch.counts[1, level] ^= IN_MOVED
     for k in classes:
         scratch.groups[MOVED, k] += sign * scratch.sums[level, k]
         scratch.groups[REST, k] -= sign * scratch.sums[level, k]
-    weight = sign * scratch.sums[level, scratch.sums.shape[1] - 1]
-    return division[0] + sign * scratch.counts[0, level], division[1] + weight, division[2] - weight
+    return sign
+
+
+@inlined
+def _moved(scratch: Scratch, level: int, sign: int, division: Division) -> Division:
+    weight = sign * scratch.sums[np.uint64(level), np.uint64(scratch.sums.shape[1] - 1)]
+    n_rows = sign * scratch.counts[0, np.uint64(level)]
+    return division[0] + n_rows, division[1] + weight, division[2] - weight
+
+
+@subroutine
+def _multiply_excesses(
+    method: Classes, scratch: Scratch, classes: Ints, levels: Ints, weight: float
+) -> None:
+    """Fill `scratch.products` with the inner products of the levels' excesses.
+
+    A level's excess holds each class's weight, less what the node's shares would give it. If the
+    excesses in MOVED add up to v, Gini gains |v|² × weight / (moved × rest). Information gains at
+    most the chi-squared statistic, which is the same with each class divided by its share.
+    """
+    excesses, products = scratch.keys, scratch.products
+    for i in range(len(levels)):
+        for j in range(i + 1):
+            products[i, j] = 0.0
+    for k in classes:
+        scale = method.split_scale[k]
+        share = scale * scratch.groups[REST, k] / weight
+        importance = 1 / share if method.information and share > 0 else 1.0
+        for i in range(len(levels)):
+            sums = scratch.sums[levels[i]]
+            excesses[i] = scale * sums[k] - share * sums[len(sums) - 1]
+            for j in range(i + 1):
+                products[i, j] += importance * excesses[i] * excesses[j]
 
 
 @subroutine
@@ -138,27 +178,49 @@ def _try_subsets(
     classes: Ints,
     levels: Ints,
     sides: Ints,
+    context: SplitContext,
     sizes: tuple[int, int],
     weight: float,
-    best: float,
+    unsplit: float,
 ) -> float:
-    """Walk the reflected Gray code, in which each step moves one level."""
+    """Walk the reflected Gray code, in which each step moves one level.
+
+    Only a division whose bound could win is scored. The bound costs the same for any number of
+    classes, and on average for any number of levels.
+    """
+    _multiply_excesses(method, scratch, classes, levels, weight)
+    products, with_later = scratch.products, scratch.keys  # a level's product with later moved ones
+    for bit in range(len(levels)):
+        with_later[bit] = 0.0
     # R parity: only the last declared level stays put. If it is absent every division comes up
     # twice, and rounding may prefer the second.
     n_free = len(levels) - (levels[len(levels) - 1] == len(sides) - 1)
-    division, best_step, moved_go_left = (0, 0.0, weight), 0, False
+    division, best, best_moved, moved_go_left = (0, 0.0, weight), unsplit, 0, False
+    square, needed = ROUNDING * weight * weight, context.min_improve / weight
+    tallied = 0  # the levels whose classes are in MOVED
     for step in range(1, 1 << n_free):
-        bit = 0
-        while not (step >> bit) & 1:
-            bit += 1
-        division = _switch(scratch, classes, levels[bit], division)
-        if sizes[0] <= division[0] <= sizes[1]:
+        bit, moved = trailing_zeros(step), step ^ (step >> 1)
+        at, sign = np.uint64(bit), 2 * ((moved >> bit) & 1) - 1
+        division = _moved(scratch, levels[at], sign, division)
+        # Of the earlier levels, only the one just before is in MOVED.
+        with_earlier = products[at, np.uint64(bit - 1)] if bit > 0 else 0.0
+        square += sign * (2 * (with_later[at] + with_earlier) + products[at, at])
+        for earlier in range(bit):
+            with_later[earlier] += sign * products[at, earlier]
+        may_win = square >= needed * division[1] * division[2]
+        may_win &= sizes[0] <= division[0] <= sizes[1]
+        # R parity: with weights, every step leaves its rounding in the sums of the classes.
+        while (may_win or len(method.weights) > 0) and tallied != moved:
+            behind = trailing_zeros(tallied ^ moved)
+            _switch_classes(scratch, classes, levels[behind])
+            tallied ^= 1 << behind
+        if may_win:
             score, go_left = score_groups(method, scratch.groups, classes, division[1], division[2])
             if score < best:
-                best, best_step, moved_go_left = score, step, go_left
-    moved = best_step ^ (best_step >> 1)
+                best, best_moved, moved_go_left = score, moved, go_left
+                needed = max(needed, (unsplit - best) / weight)
     for bit in range(len(levels)):
-        sides[levels[bit]] = LEFT if ((moved >> bit) & 1) == moved_go_left else RIGHT
+        sides[levels[bit]] = LEFT if ((best_moved >> bit) & 1) == moved_go_left else RIGHT
     return best
 
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import inlined, subroutine
+from rtree.base.processor import prefetch
 from rtree.growing.cuts import midpoint
 
 KEY_SHIFT = 32
 TAG_SHIFT = 31
 ROW_BITS = (1 << TAG_SHIFT) - 1
 MISSING_KEY = (1 << 31) - 1
+ENTRIES_PER_LINE, ENTRIES_PREFETCHED = 8, 128
 
 
 @inlined
@@ -37,6 +39,16 @@ def tag_of(entry: int) -> int:
 def weight_of(weights: Floats, entry: int) -> float:
     """Return a row's weight. An unweighted fit has an empty array, which saves a memory read."""
     return weights[row_of(entry)] if len(weights) > 0 else 1.0
+
+
+@inlined
+def prefetch_order(orders: Ints, variable: int, start: int, stop: int) -> None:
+    """Ask for a node's entries of a variable. Short lists end before the processor would."""
+    if variable < len(orders):
+        order = orders[variable]
+        for at in range(start, min(stop, start + ENTRIES_PREFETCHED), ENTRIES_PER_LINE):
+            prefetch(order, at)
+        prefetch(order, stop - 1)
 
 
 @subroutine

@@ -1,5 +1,6 @@
 """Method anova: a node predicts its mean, and a split lowers the sum of squares."""
 
+import math
 from typing import NamedTuple
 
 from rtree.base.arrays import Floats, Ints, Record
@@ -10,6 +11,7 @@ from rtree.growing.cart.records import Scratch, SplitContext
 
 # Covers the rounding of the quick test that spares most candidates their two divisions.
 NEARLY_ONE = 1 - 1e-12
+ROWS_PER_STRIDE = 8
 
 
 class Means(NamedTuple):
@@ -39,10 +41,71 @@ def describe_mean(
     node["value"], node["weight"], node["risk"] = mean, weight, risk
 
 
+@inlined
+def _has_bounds(method: Means, entries: Ints, context: SplitContext) -> bool:
+    """Most variables cannot win. A bound shows it sooner than R's order of sums would."""
+    return context.min_improve > 0 and len(method.weights) == 0 and len(entries) == context.n_rows
+
+
+@inlined
+def _rounding(context: SplitContext) -> float:
+    """Return the most by which the order of the rows can move a sum of residuals."""
+    n = float(context.n_rows)
+    return 2.0**-50 * n * n * (abs(context.value) + math.sqrt(context.risk / n))
+
+
+@subroutine
+def _any_cut_may_improve(method: Means, entries: Ints, context: SplitContext) -> bool:
+    """Follow the sum of residuals a stride at a time. The strides' own sums overlap in time."""
+    n, first = len(entries), max(context.minbucket - 1, 0)
+    bound, rounding = context.min_improve * context.risk * NEARLY_ONE / n, _rounding(context)
+    excess, stop = 0.0, n - context.minbucket
+    for i in range(first):
+        excess += method.y[row_of(entries[i])] - context.value
+    while first < stop:
+        last, own, reach = min(first + ROWS_PER_STRIDE, stop), 0.0, 0.0
+        for entry in entries[first:last]:
+            own += method.y[row_of(entry)] - context.value
+            distance = abs(excess + own)
+            reach = distance if distance > reach else reach
+        reach += rounding
+        if not reach * reach < bound * min((first + 1) * (n - first - 1), last * (n - last)):
+            return True
+        excess, first = excess + own, last
+    return False
+
+
+@subroutine
+def _any_grouping_may_improve(
+    method: Means, by_level: Ints, entries: Ints, context: SplitContext
+) -> bool:
+    """Try a child for each level, which no division in two can beat.
+
+    A level's count and its residuals, in fixed point, share an integer: one quick addition a row.
+    """
+    unit = math.sqrt(context.risk * len(entries)) * 2.0**-30
+    if not 0 < unit < math.inf:
+        return True
+    per_unit, gain = 1 / unit, 0.0
+    for level in range(len(by_level)):
+        by_level[level] = 0
+    for entry in entries:
+        coded = int((method.y[row_of(entry)] - context.value) * per_unit)
+        by_level[key_of(entry)] += (coded << 32) + 1
+    rounding = _rounding(context)
+    for packed in by_level:
+        count = packed & 0xFFFFFFFF
+        excess = (abs(packed >> 32) + count) * unit + rounding
+        gain += excess * excess / max(count, 1)
+    return not gain < context.min_improve * context.risk * NEARLY_ONE
+
+
 @subroutine
 def cut_means(
     method: Means, scratch: Scratch, entries: Ints, totals: Floats, context: SplitContext
 ) -> tuple[float, int, bool]:
+    if _has_bounds(method, entries, context) and not _any_cut_may_improve(method, entries, context):
+        return 0.0, -1, False
     mean, above = _mean_and_weight(method, entries)
     below = excess = best = 0.0
     bound = context.min_improve * context.risk * NEARLY_ONE
@@ -68,6 +131,10 @@ def cut_means(
 def group_means(
     method: Means, scratch: Scratch, entries: Ints, sides: Ints, context: SplitContext
 ) -> float:
+    if _has_bounds(method, entries, context) and not _any_grouping_may_improve(
+        method, scratch.counts[0, : len(sides)], entries, context
+    ):
+        return 0.0
     mean, rest = _mean_and_weight(method, entries)
     excesses, weights, counts = scratch.sums[:, 0], scratch.sums[:, 1], scratch.counts[0]
     clear_levels(scratch, len(sides), 2)

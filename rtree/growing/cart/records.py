@@ -87,6 +87,7 @@ class SplitContext(NamedTuple):
     """What the search of one variable needs to know of the node."""
 
     n_rows: int
+    value: float
     risk: float
     minbucket: int
     min_improve: float  # a split that improves less is of no use, and may be passed over
@@ -102,6 +103,7 @@ class Scratch(NamedTuple):
     by_class: Ints  # int32 [level, class]: rows
     present: Ints  # the levels that occur
     keys: Floats  # by level, to sort them
+    products: Floats  # [level, level], for a search of all subsets
 
 
 class Workspace(NamedTuple):

@@ -4,7 +4,7 @@ from rtree.base.arrays import Floats, Ints, Record, Records
 from rtree.base.jit import subroutine
 from rtree.growing.cart.columns import Columns
 from rtree.growing.cart.dispatch import Method, best_cut, best_grouping
-from rtree.growing.cart.entries import count_present, cut_after, key_of, row_of
+from rtree.growing.cart.entries import count_present, cut_after, key_of, prefetch_order, row_of
 from rtree.growing.cart.records import Scratch, SplitContext, Workspace
 from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW
 
@@ -27,6 +27,7 @@ def rank_splits(
     """Put the variables with the best splits in `work.ranking`, and return how many there are."""
     ranking, n_ranked, winning_improve = work.ranking[:n_wanted], 0, 0.0
     for variable in range(len(columns.x)):
+        prefetch_order(work.orders, variable + 1, node["start"], node["stop"])
         entries = work.orders[variable, node["start"] : node["stop"]]
         entries = entries[: count_present(entries)]
         if work.has_weightless_rows:
@@ -38,7 +39,8 @@ def rank_splits(
         if n_ranked == n_wanted:
             last_ranked = work.candidates[ranking[n_wanted - 1]]["improve"]
             min_improve = min(last_ranked * cost, job["largest_improve"])
-        context = SplitContext(node["stop"] - node["start"], node["risk"], minbucket, min_improve)
+        n_rows = node["stop"] - node["start"]
+        context = SplitContext(n_rows, node["value"], node["risk"], minbucket, min_improve)
         split, n_levels = work.candidates[variable], columns.n_levels[variable]
         improve = 0.0
         if n_levels > 0:

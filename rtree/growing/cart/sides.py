@@ -2,7 +2,13 @@
 
 from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import subroutine
-from rtree.growing.cart.entries import count_present, move_marked_to_front, move_to_front, row_of
+from rtree.growing.cart.entries import (
+    count_present,
+    move_marked_to_front,
+    move_to_front,
+    prefetch_order,
+    row_of,
+)
 from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED, Batch, Workspace
 from rtree.trees.routing import branch_for_value
 from rtree.trees.structure import BELOW, LEVELS, UNKNOWN
@@ -76,6 +82,7 @@ def divide_others(
         others = work.left_bits[row >> 6] & ~(1 << (row & 63))
         work.left_bits[row >> 6] = others | int(at < middle) << (row & 63)
     for at in range(len(work.orders)):
+        prefetch_order(work.orders, at + 1, start, stop)
         if at != divided and by_bits:
             move_marked_to_front(work.orders[at, start:stop], work.left_bits, work.spare)
         elif at != divided:

@@ -104,6 +104,37 @@ def test_no_shortcut_misses_the_best_split(kind, seed):
     )
 
 
+@pytest.mark.parametrize("kind", ["gini", "information"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bound_on_subsets_keeps_the_best_among_many_classes(kind, seed):
+    rng = np.random.default_rng(seed)
+    codes = rng.integers(10, size=(2, 400))
+    y = np.where(rng.random(400) < seed / 4, codes[1] * 3, rng.integers(30, size=400))
+    w = rng.integers(1, 12, 400) / 4 if seed % 2 else np.ones(400)
+    columns = prepare(codes * 1.0, np.array([10, 11]), np.zeros(2, bool))
+    split = grow_tree(columns, method_for(kind, y, w), STUMP).splits[0]
+    subsets = (mask >> column & 1 == 1 for column in codes for mask in range(1, 512))
+    assert split["improve"] == pytest.approx(best_gain(kind, y, w, subsets))
+
+
+@pytest.mark.parametrize(("centre", "spread"), [(0, 1), (1e9, 1e-5), (0, 1e-120), (0, 1e120)])
+@pytest.mark.parametrize("minbucket", [1, 7])
+def test_bounds_change_no_regression_tree(centre, spread, minbucket):
+    """A search that must rank every variable uses no bounds. Twin columns tie, but for rounding."""
+    rng = np.random.default_rng(minbucket)
+    numbers, codes = rng.normal(size=(3, 500)).round(1), rng.integers(5, size=(2, 500))
+    y = centre + spread * (numbers[0] + codes[0] % 2 + rng.standard_t(2, 500)).round(1)
+    x = np.vstack([numbers, -numbers, codes, 4 - codes])
+    columns = prepare(x, np.repeat([0, 5], [6, 4]), np.zeros(10, bool))
+    bounded, full = (
+        grow_tree(columns, anova_method(y), RpartControl(2, minbucket, 0.0, rivals).limits).tree
+        for rivals in (0, 9)
+    )
+    assert full.n_nodes > 50
+    for field in ("variable", "cut", "first_child"):
+        assert_array_equal(bounded.nodes[field], full.nodes[field])
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_bounded_search_comes_close_to_the_full_one(seed):
     """Cutting each level into identical twins leaves the best division the same."""
