@@ -10,6 +10,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import deferred, inlined, kernel, subroutine
+from rtree.base.processor import count_ones
 from rtree.base.threads import spans
 from rtree.growing.forest.r_stream.bitmap import Bitmap, drain, mark
 from rtree.growing.forest.r_stream.factors import (
@@ -38,6 +39,8 @@ from rtree.rcompat.stream import Stream
 from rtree.trees.structure import LEAF, LEAF_VALUE
 
 _CELLS_PER_CALL = 2**21
+_WORDS_PER_ROW = 4  # the longest bitmap that is worth reading whole
+_ROUNDING = 2.0**-48  # above what one row can add to the error of a score, relative to the totals
 
 
 class _Columns(NamedTuple):
@@ -46,11 +49,13 @@ class _Columns(NamedTuple):
     rows: Ints  # uint32 [variable, place]
     places: Ints  # uint32 [variable, row]
     bitmap: Bitmap
+    marks_before: Ints  # uint32 scratch, by word of the bitmap
 
 
 class _Rows(NamedTuple):
     labels: Ints  # uint32
     weights: Floats  # in this tree's sample
+    seconds: Floats  # the same if the row is of the second class, and otherwise 0
 
 
 class WeightedClasses(NamedTuple):
@@ -77,8 +82,8 @@ class WeightedClasses(NamedTuple):
         listed, trial, best = np.empty((3, n_rows), np.uint32)
         return cls(
             class_weights,
-            _Columns(rows, places, Bitmap.of_size(n_rows)),
-            _Rows(labels, np.empty(n_rows)),
+            _Columns(rows, places, Bitmap.of_size(n_rows), np.empty((n_rows >> 6) + 1, np.uint32)),
+            _Rows(labels, np.empty(n_rows), np.empty(n_rows)),
             listed,
             trial,
             best,
@@ -129,7 +134,7 @@ def grow_weighted_classes(
 @inlined
 def _list_root(work: WeightedClasses, sample: Ints, inbag: Ints) -> int:
     """Weigh the rows and the root, one occurrence at a time. Return the number of rows."""
-    (labels, weights), totals = work.by_row, work.level_weights.totals
+    (labels, weights, seconds), totals = work.by_row, work.level_weights.totals
     for k in range(len(totals)):
         totals[k] = 0.0
     size = 0
@@ -141,16 +146,25 @@ def _list_root(work: WeightedClasses, sample: Ints, inbag: Ints) -> int:
         label = labels[sample[i]]
         weights[sample[i]] += work.class_weights[label]
         totals[label] += work.class_weights[label]
+    for row in range(len(inbag)):
+        seconds[row] = weights[row] * (labels[row] == 1)
     return size
 
 
 @subroutine
 def _weigh(by_row: _Rows, rows: Ints, totals: Floats) -> bool:
     """Fill in a node's class totals, and tell whether it is impure."""
-    for k in range(len(totals)):
-        totals[k] = 0.0
-    for i in range(len(rows)):
-        totals[by_row.labels[rows[i]]] += by_row.weights[rows[i]]
+    if len(totals) == 2:  # Sums in registers need not wait for memory.
+        first = second = 0.0
+        for i in range(len(rows)):
+            first += by_row.weights[rows[i]] - by_row.seconds[rows[i]]
+            second += by_row.seconds[rows[i]]
+        totals[0], totals[1] = first, second
+    else:
+        for k in range(len(totals)):
+            totals[k] = 0.0
+        for i in range(len(rows)):
+            totals[by_row.labels[rows[i]]] += by_row.weights[rows[i]]
     total, is_impure = total_weight(totals), True
     for k in range(len(totals)):
         is_impure &= totals[k] != total
@@ -178,8 +192,11 @@ def _split_node(
                 best_score, best_variable, mask = score, variable, levels
         else:
             _order_rows(work.columns, variable, rows, trial)
+            n_needed = len(rows)
+            if len(totals) == 2:
+                n_needed = _rows_to_search(work.by_row, trial, values, totals, best_score)
             best_score, position = _search_cuts(
-                stream, work.by_row, trial, values, totals, work.sides, best_score
+                stream, work.by_row, trial[:n_needed], values, totals, work.sides, best_score
             )
             if position != NOT_CHOSEN:
                 best_variable, n_left = variable, position + 1
@@ -199,11 +216,55 @@ def _split_node(
 @inlined
 def _order_rows(columns: _Columns, variable: int, rows: Ints, ordered: Ints) -> None:
     places, row_at = columns.places[variable], columns.rows[variable]
+    words, marks_before = columns.bitmap.words, columns.marks_before
+    if len(rows) * _WORDS_PER_ROW < len(marks_before):
+        for i in range(len(rows)):
+            mark(columns.bitmap, places[rows[i]])
+        drain(columns.bitmap, len(places), ordered)
+        for i in range(len(rows)):
+            ordered[i] = row_at[ordered[i]]
+        return
+    # A row's position is the number of marks before its own, which takes no jumps to find.
     for i in range(len(rows)):
-        mark(columns.bitmap, places[rows[i]])
-    drain(columns.bitmap, len(places), ordered)
+        place = np.int64(places[rows[i]])
+        words[place >> 6] |= 1 << (place & 63)
+    n_marks = 0
+    for at in range(len(marks_before)):
+        marks_before[at] = n_marks
+        n_marks += count_ones(np.uint64(words[at]))
     for i in range(len(rows)):
-        ordered[i] = row_at[ordered[i]]
+        place = np.int64(places[rows[i]])
+        earlier = count_ones(np.uint64(words[place >> 6] & ~(-1 << (place & 63))))
+        ordered[np.uint64(int(marks_before[place >> 6]) + earlier)] = rows[i]
+    for at in range(len(marks_before)):
+        words[at] = 0
+
+
+@subroutine
+def _rows_to_search(
+    by_row: _Rows, rows: Ints, values: Floats, totals: Floats, best_score: float
+) -> int:
+    """With two classes, count the ordered rows up to just past the last cut that may win or tie.
+
+    A cut gains 2·total·excess² / (left·right), where excess is that of the second class on the
+    left. R's sums give the same, but for an error in excess² of less than `rounding`.
+    """
+    total, share = totals[0] + totals[1], totals[1] / (totals[0] + totals[1])
+    rounding = _ROUNDING * len(rows) * total**2
+    to_beat = max((best_score - sum_of_squares(totals) / total) / (2 * total), 0.0)
+    left = second = 0.0
+    n_needed = 0
+    for position in range(len(rows) - 1):
+        left += by_row.weights[rows[position]]
+        second += by_row.seconds[rows[position]]
+        excess = second - share * left
+        square, balance = excess * excess, left * (total - left)
+        if square + rounding >= to_beat * balance:
+            if values[rows[position]] < values[rows[position + 1]]:
+                n_needed = position + 2
+                if min(left, total - left) > 2 * LIGHTEST_SIDE:
+                    to_beat = max(to_beat, (square - rounding) / balance)
+    return n_needed
 
 
 @subroutine
