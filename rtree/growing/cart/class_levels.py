@@ -65,7 +65,7 @@ def divide_classes(
 
     if n_classes > 2 and len(levels) <= MOST_LEVELS_IN_FULL:
         return unsplit - _try_subsets(
-            method, scratch, classes, levels, sides, context, sizes, weight, unsplit
+            method, scratch, classes, levels, sides, sizes, weight, unsplit
         )
     best = unsplit
     for i in range(1 if n_classes == 2 else min(n_occurring, MOST_ORDERS)):
@@ -178,7 +178,6 @@ def _try_subsets(
     classes: Ints,
     levels: Ints,
     sides: Ints,
-    context: SplitContext,
     sizes: tuple[int, int],
     weight: float,
     unsplit: float,
@@ -196,7 +195,7 @@ def _try_subsets(
     # twice, and rounding may prefer the second.
     n_free = len(levels) - (levels[len(levels) - 1] == len(sides) - 1)
     division, best, best_moved, moved_go_left = (0, 0.0, weight), unsplit, 0, False
-    square, needed = ROUNDING * weight * weight, context.min_improve / weight
+    square, needed = ROUNDING * weight * weight, 0.0
     tallied = 0  # the levels whose classes are in MOVED
     for step in range(1, 1 << n_free):
         bit, moved = trailing_zeros(step), step ^ (step >> 1)
@@ -218,7 +217,7 @@ def _try_subsets(
             score, go_left = score_groups(method, scratch.groups, classes, division[1], division[2])
             if score < best:
                 best, best_moved, moved_go_left = score, moved, go_left
-                needed = max(needed, (unsplit - best) / weight)
+                needed = (unsplit - best) / weight
     for bit in range(len(levels)):
         sides[levels[bit]] = LEFT if ((best_moved >> bit) & 1) == moved_go_left else RIGHT
     return best
