@@ -259,11 +259,12 @@ def _rows_to_search(
         second += by_row.seconds[rows[position]]
         excess = second - share * left
         square, balance = excess * excess, left * (total - left)
-        if square + rounding >= to_beat * balance:
-            if values[rows[position]] < values[rows[position + 1]]:
-                n_needed = position + 2
-                if min(left, total - left) > 2 * LIGHTEST_SIDE:
-                    to_beat = max(to_beat, (square - rounding) / balance)
+        if square + rounding < to_beat * balance:
+            continue
+        if values[rows[position]] < values[rows[position + 1]]:
+            n_needed = position + 2
+            if min(left, total - left) > 2 * LIGHTEST_SIDE:
+                to_beat = max(to_beat, (square - rounding) / balance)
     return n_needed
 
 
