@@ -100,9 +100,12 @@ def choose_split(
         pool[pick], pool[n_tried] = pool[n_tried], variable
 
         line, missing = 1 - best.keys_line, columns.ranks.n_codes[variable]
-        _gather_keys(columns, variable, items, bits, level_table, work, stream, work.keys[line])
-        n_keys = (missing + 1) << bits
         keys, amounts, n_rows = work.keys[line], work.amounts, len(items)
+        if not _gather_codes(columns, variable, items, bits, level_table, work, stream, keys):
+            continue
+        n_keys = (missing + 1) << bits
+        for i in range(n_rows if bits > 0 else 0):
+            keys[i] = np.int64(keys[i]) << bits | work.classes[i]
         if _is_worth_screening(columns, rules, node, variable, n_rows):
             n_rows = screen_rows(keys, amounts, n_rows, n_keys, node, best.score, work.screen)
             keys, amounts = work.screen.keys, work.screen.amounts
@@ -157,7 +160,7 @@ def _is_worth_screening(
 
 
 @inlined
-def _gather_keys(
+def _gather_codes(
     columns: Columns,
     variable: int,
     items: Records,
@@ -166,12 +169,15 @@ def _gather_keys(
     work: Workspace,
     stream: Ints,
     keys: Ints,
-) -> None:
+) -> bool:
+    """Put the items' codes in `keys`, and return whether any two differ."""
     codes, n_levels = columns.ranks.codes[variable], columns.n_levels[variable]
+    first, differences = codes[items[0]["row"]], np.uint32(0)
     if n_levels <= 2 or is_sorted_per_node(n_levels, class_bits):
         for i in range(len(items)):
-            keys[i] = _key(codes[items[i]["row"]], class_bits, work.classes, i)
-        return
+            keys[i] = code = codes[items[i]["row"]]
+            differences |= code ^ first
+        return bool(differences)
     is_new = work.level_starts[variable] == NOT_RANKED_YET
     if is_new:
         work.level_starts[variable] = work.level_table_size[0]
@@ -181,12 +187,10 @@ def _gather_keys(
     if is_new:
         rank_levels(codes, work.sample, stream, work.level_scratch, level_ranks)
     for i in range(len(items)):
-        keys[i] = _key(level_ranks[codes[items[i]["row"]]], class_bits, work.classes, i)
-
-
-@inlined
-def _key(code: int, class_bits: int, classes: Ints, item: int) -> int:
-    return int(np.int64(code) << class_bits | (classes[item] if class_bits > 0 else 0))
+        code = codes[items[i]["row"]]
+        keys[i] = level_ranks[code]
+        differences |= code ^ first
+    return bool(differences)
 
 
 @inlined
