@@ -13,6 +13,7 @@ from benchmarks import (
     forests,
     gbm,
     gbm_in_r,
+    goals,
     growth,
     large,
     process,
@@ -27,6 +28,7 @@ from benchmarks.timing import THREADS
 from benchmarks.workloads import WORKLOADS
 
 SUITES = {
+    "goals": goals.against_peers,
     "forest": forests.fit_and_predict,
     "importance": forests.importance,
     "r_stream": forests.on_r_stream,

@@ -23,22 +23,22 @@ from benchmarks.timing import (
 from benchmarks.workloads import workload
 
 
-def with_rtree(load):
+def with_rtree(load, seed=1):
     def fit():
-        return rt.randomForest("y ~ .", load.train, ntree=load.ntree, seed=1, n_jobs=THREADS)
+        return rt.randomForest("y ~ .", load.train, ntree=load.ntree, seed=seed, n_jobs=THREADS)
 
     fit().predict(load.test)
     return fit, lambda forest, rows: forest.predict(rows, n_jobs=THREADS)
 
 
 def like_scikit_learn(library):
-    def prepare(load):
+    def prepare(load, seed=1):
         kind = library.RandomForestClassifier if load.classifies else library.RandomForestRegressor
         settings = {"max_features": load.mtry, "min_samples_split": load.nodesize + 1}
         y = load.train["y"]
 
         def fit():
-            forest = kind(load.ntree, oob_score=True, n_jobs=THREADS, random_state=1, **settings)
+            forest = kind(load.ntree, oob_score=True, n_jobs=THREADS, random_state=seed, **settings)
             x = as_numbers(load.train.drop(columns="y"))
             return forest.fit(x, y.cat.codes if load.classifies else y)
 
@@ -51,7 +51,7 @@ def like_scikit_learn(library):
     return prepare
 
 
-def with_ydf(load):
+def with_ydf(load, seed=1):
     learner = ydf.RandomForestLearner(
         label="y",
         task=ydf.Task.CLASSIFICATION if load.classifies else ydf.Task.REGRESSION,
@@ -60,6 +60,7 @@ def with_ydf(load):
         max_depth=-1,
         min_examples=(load.nodesize + 1) // 2,  # YDF limits the leaves, not their parents
         num_threads=THREADS,
+        random_seed=seed,
     )
 
     def predict(forest, rows):

@@ -2,12 +2,15 @@
 
 import gc
 import time
+from statistics import median
 from typing import Any, NamedTuple
 
 THREADS = 2
 ENOUGH_SECONDS = 0.6
 LONG_SECONDS = 4  # a shorter call is run about three times at least
 MOST_RUNS = 200
+SECONDS_PER_TURN = 0.04
+LONG_ROUND_SECONDS = 1.0
 
 
 class Timed(NamedTuple):
@@ -29,15 +32,16 @@ def best_of(run_once):
     return min(runs, key=lambda run: run.seconds)
 
 
-def timed(call):
-    def run_once():
-        start = time.perf_counter()
-        value = call()
-        return Timed(time.perf_counter() - start, value)
+def once(call):
+    start = time.perf_counter()
+    value = call()
+    return Timed(time.perf_counter() - start, value)
 
+
+def timed(call):
     gc.collect()
     time.sleep(0.1)  # Some peers' threads spin for a while after their work.
-    return best_of(run_once)
+    return best_of(lambda: once(call))
 
 
 def timed_warm(call):
@@ -57,6 +61,25 @@ def in_turns(timers):
     for at in again * 2:
         best[at] = best[at]._replace(seconds=min(best[at].seconds, timers[at]().seconds))
     return best
+
+
+def alternating(timers):
+    """Give each named timer a turn, three times over if that is quick. Return median seconds."""
+    turns = {name: [] for name in timers}
+    for _ in range(3):
+        for name, timer in timers.items():
+            time.sleep(SECONDS_PER_TURN)  # Some peers' threads spin for a while after their work.
+            runs = [timer().seconds]
+            while sum(runs) < SECONDS_PER_TURN:
+                runs.append(timer().seconds)
+            turns[name].append(median(runs))
+        if sum(own[0] for own in turns.values()) > LONG_ROUND_SECONDS:
+            break
+    return {name: median(own) for name, own in turns.items()}
+
+
+def with_range(values, unit=""):
+    return f"**{median(values):.1f}{unit}** ({min(values):.1f} to {max(values):.1f})"
 
 
 def seconds(result):

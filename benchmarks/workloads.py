@@ -68,8 +68,12 @@ def churn():
     return frame.rename(columns={"churn": "y"})
 
 
-def from_r(name, package, response):
-    return lambda: R.fetch(name, package).rename(columns={"y": "y_", response: "y"})
+def from_r(name, package, response, without=()):
+    def fetch():
+        frame = R.fetch(name, package).drop(columns=list(without))
+        return frame.rename(columns={"y": "y_", response: "y"})
+
+    return fetch
 
 
 WORKLOADS = {
@@ -89,16 +93,26 @@ WORKLOADS = {
         500,
         from_r("concrete", "modeldata", "compressive_strength"),
     ),
-    # Kept out of all tuning, as a check on the others.
     "shuttle": ("Shuttle, 7 classes", 100, from_r("Shuttle", "mlbench", "Class")),
     "ames": ("Ames, regression, 40 factors", 200, from_r("ames", "modeldata", "Sale_Price")),
     "lending": ("Lending Club", 200, from_r("lending_club", "modeldata", "Class")),
+    # Kept out of all tuning, as a check on the others. Do not profile on them.
+    "bikeshare": (
+        "Bikeshare, regression with factors",
+        200,
+        from_r("Bikeshare", "ISLR2", "bikers", without=["casual", "registered"]),
+    ),
+    "hpc": ("HPC jobs, 4 classes", 200, from_r("hpc_data", "modeldata", "class")),
+    "cells": ("cells, 56 numbers", 200, from_r("cells", "modeldata", "class", without=["case"])),
 }
 
 
-@lru_cache(maxsize=2)
-def workload(name):
-    label, ntree, make = WORKLOADS[name]
-    frame = make()
-    is_training = np.random.default_rng(1).random(len(frame)) < 0.7
+@lru_cache(maxsize=1)
+def _all_rows(name):
+    return WORKLOADS[name][2]()
+
+
+def workload(name, seed=1):
+    (label, ntree, _), frame = WORKLOADS[name], _all_rows(name)
+    is_training = np.random.default_rng(seed).random(len(frame)) < 0.7
     return Workload(label, ntree, frame[is_training], frame[~is_training])
