@@ -23,7 +23,9 @@ FEWEST_IN_LEAF, BAG_FRACTION = 10, 0.5
 SHRINKAGE, FEW_ROWS, LARGEST_SHRINKAGE = 0.03, 10_000, 0.2
 # The share by which the loss must fall for larger trees to be worth their time.
 LEAST_GAIN = 0.002
-FIRST_TREES, MOST_TREES = 100, 2000
+FIRST_TREES = 100
+# The limit falls as the shrinkage grows, which bounds the time that many rows take.
+MOST_TREES, MOST_TREES_OF_MANY_ROWS = 2000, 400
 
 
 class Settings(NamedTuple):
@@ -94,6 +96,7 @@ def _fold(study: Study, resample: Resample) -> Rows:
 def _trial(folds: list[Rows], depth: int, n_rows: float, options: Options) -> _Trial:
     """Add trees to all the folds in step, until their joint loss has passed its least."""
     shrinkage = round(min(SHRINKAGE * max(n_rows / FEW_ROWS, 1) ** 0.5, LARGEST_SHRINKAGE), 3)
+    most = max(round(MOST_TREES * SHRINKAGE / shrinkage), MOST_TREES_OF_MANY_ROWS)
     shrinkage *= 2 if depth == 1 else 1
     weights = np.array([len(fold.y) - fold.n_train for fold in folds])
     grown: list[tuple[float, Boosted] | None] = [None] * len(folds)
@@ -112,9 +115,9 @@ def _trial(folds: list[Rows], depth: int, n_rows: float, options: Options) -> _T
         grown[:], n_trees = fits, n_trees + n_more
         losses = np.average([own.valid_error for _, own in fits], axis=0, weights=weights)
         best = int(losses.argmin()) + 1
-        if best < 0.85 * n_trees or n_trees >= MOST_TREES:
+        if best < 0.85 * n_trees or n_trees >= most:
             break
-        n_more = min(n_trees // 2, MOST_TREES - n_trees)
+        n_more = min(n_trees // 2, most - n_trees)
     pairs = zip(folds, fits, strict=True)
     chances = np.concatenate([_held_out(fold, *own, best, options) for fold, own in pairs])
     return _Trial(losses.min(), Tuned(Settings(depth, shrinkage, best, n_rows), chances))
