@@ -82,7 +82,7 @@ def _periods(study: Study) -> tuple[Ints, Floats]:
         size = len(np.unique(study.groups[in_table])) if study.has_repeats else in_table.sum()
         return np.zeros(is_tested.sum(), np.intp), np.array([scale * size])
     tested, periods = np.unique(study.periods[is_tested], return_inverse=True)
-    return periods, scale * np.bincount(study.periods[in_table] + 1)[tested + 1]
+    return periods, np.bincount(study.periods[in_table] + 1)[tested + 1] * np.float64(scale)
 
 
 def plan_of(

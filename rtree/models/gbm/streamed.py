@@ -58,6 +58,8 @@ def fit_table(
         if n_folds:
             cv_errors = cross_validated_error(table, plan, event, n_train, n_folds, seed)
         start, boosted, _ = boost_table(table, plan, event, Division(n_train), seed, patience)
+    results = fields_of(boosted)
+    results["scores"] = None
     return GbmFit(
         schema=table.frame.sample.schema,
         training=table.frame.sample,
@@ -70,5 +72,5 @@ def fit_table(
         cv_errors=cv_errors,
         cv_scores=None,
         seed=seed,
-        **fields_of(boosted) | {"scores": None},
+        **results,
     ).without_training()

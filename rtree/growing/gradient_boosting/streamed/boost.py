@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
@@ -21,7 +22,6 @@ from rtree.growing.gradient_boosting.streamed.passes import (
     Counting,
     Division,
     Setup,
-    Tally,
 )
 from rtree.growing.streaming.coded_table import CodedTable
 
@@ -41,7 +41,7 @@ def boost_table(
     patience: int | None = None,
 ) -> Streamed:
     by_partition = dict(sorted(table.run(Counting(division)).items()))
-    tallies = Tally(*map(np.array, zip(*by_partition.values(), strict=True)))
+    tallies = pd.DataFrame(list(by_partition.values()))
     n_train, n_valid = int(tallies.n_train.sum()), int(tallies.n_valid.sum())
     weights = np.array([tallies.train_weight.sum(), tallies.valid_weight.sum()])
     check_bag(n_train, plan)

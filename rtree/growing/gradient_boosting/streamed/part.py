@@ -51,7 +51,7 @@ class Part(NamedTuple):
     def of(cls, rows: Rows, plan: Plan, bins: Bins, seed: int, n_before: int, n_train: int) -> Self:
         """`rows.x` holds bins. Of all `n_train` rows, earlier partitions have `n_before`."""
         is_fitted = (rows.weights > 0) & (np.arange(len(rows.y)) < rows.n_train)
-        columns = np.pad(rows.x, ((0, 0), (0, -len(rows.y) % WORD_BITS)))
+        columns: Any = np.pad(rows.x, ((0, 0), (0, -len(rows.y) % WORD_BITS)))
         scores = np.zeros((plan.n_columns, len(rows.y)))
         team = assemble_team(rows, plan, bins, columns, scores, is_fitted, seed, 1)
         growth = team.growth._replace(count_bits=n_train.bit_length())
@@ -113,11 +113,11 @@ class Part(NamedTuple):
         """The numerator and denominator of a step from a constant score."""
         return _start_terms(self.team.plan.distribution, start, *self._training())
 
-    def leaf_weights(self) -> Floats:
+    def leaf_weights(self) -> np.ndarray:
         in_bag, leaves = self._bag()
         return np.bincount(leaves, self._training()[1][in_bag], self.team.plan.n_splits + 1)
 
-    def residual_digits(self, known: Ints, n_known: int) -> Floats:
+    def residual_digits(self, known: Ints, n_known: int) -> np.ndarray:
         """Weigh the next digit of the bag's residuals, where a leaf's first digits are `known`."""
         (y, weights, offset), (in_bag, leaves) = self._training(), self._bag()
         residuals = (y - offset - self.team.scoring.scores[0, : len(y)])[in_bag]

@@ -90,7 +90,7 @@ class Setup(NamedTuple):
     weight_scale: float
     memory: int
 
-    def rows(self, codes: Ints, y: Floats, weights: Floats, offset: Floats, n_train: int) -> Rows:
+    def rows(self, codes: Any, y: Floats, weights: Floats, offset: Floats, n_train: int) -> Rows:
         y = y == self.event if self.plan.distribution in (BERNOULLI, ADABOOST) else y
         n_levels, scaled = np.diff(self.bins.level_starts), weights * self.weight_scale
         return Rows(codes, n_levels, np.array(y, float), scaled, np.array(offset), n_train)
