@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from rtree.cli import main
@@ -15,7 +17,9 @@ def folder(tmp_path, monkeypatch):
 def run(capsys):
     def run(*arguments):
         status = main(arguments)
-        return (status, *capsys.readouterr())
+        output, errors = capsys.readouterr()
+        # Whichever test first needs a kernel would hear of it.
+        return status, output, re.sub(r"rtree: compiling kernels.*\n", "", errors)
 
     return run
 
