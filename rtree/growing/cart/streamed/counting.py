@@ -26,7 +26,7 @@ from rtree.trees.structure import UNKNOWN
 
 BY_CLASS, BY_SIGN, BY_SIDE = 0, 1, 2
 NO_LABEL = -1
-ROWS_PER_BLOCK = 256
+ROWS_PER_BLOCK, ROWS_PER_SCAN = 1024, 4096
 
 # Some values of one bin, in one node. They are counted in `size` cells of equal width.
 INTERVAL = np.dtype(
@@ -140,7 +140,12 @@ class IntervalCounts(Pass[IntervalTables]):
 
         def count(span: slice) -> None:
             inputs = rows, codes, self.cells, self.queries, self.intervals, self.first_interval
-            scratch = np.empty(len(rows.x), np.int64), np.empty(ROWS_PER_BLOCK + 1, np.uint32)
+            scratch = (
+                np.empty(len(rows.x), np.int64),
+                np.empty(ROWS_PER_SCAN + 1, np.uint32),
+                np.empty(ROWS_PER_SCAN),
+                np.empty((ROWS_PER_SCAN, 4), np.int64),
+            )
             _count_intervals(*inputs, span.start, span.stop, *scratch, tables)
 
         by_nodes(count, len(self.queries.scales), rows, threads)
@@ -191,26 +196,56 @@ def _count_bins(
             for i in range(len(block)):
                 prefetch(codes, int(block[i]) * n_variables)
                 label, weight, total = _label(rows, cells, queries, at, block[i])
-                labelled[i, 0], labelled[i, 1], labelled[i, 2] = label, weight, total
+                second = weight if cells.weight_at else total
+                labelled[i, 0], labelled[i, 1], labelled[i, 2] = label, second, total
             _add_block(codes, block, labelled, cells, table)
 
 
 @subroutine
 def _add_block(codes: Ints, block: Ints, labelled: Ints, cells: Cells, table: Ints) -> None:
-    width, first_bin, depth = cells.n_labels * cells.depth, cells.first_bin, cells.depth
-    one, two = np.uint64(1), np.uint64(2)
+    """Four variables at a time, whose places stay in registers and tables in the nearest cache."""
+    n_variables, width = codes.shape[1], np.uint64(cells.n_labels * cells.depth)
+    for first in range(0, n_variables, 4):
+        count, last = min(n_variables - first, 4), n_variables - 1
+        starts = (
+            np.uint64(cells.first_bin[first]),
+            np.uint64(cells.first_bin[min(first + 1, last)]),
+            np.uint64(cells.first_bin[min(first + 2, last)]),
+            np.uint64(cells.first_bin[min(first + 3, last)]),
+        )
+        # As constants, the commonest sizes get loops of their own.
+        if count == 4 and cells.depth == 1:
+            _add_variables(codes, block, labelled, table, first, starts, width, 4, 1)
+        elif count == 4 and cells.depth == 2:
+            _add_variables(codes, block, labelled, table, first, starts, width, 4, 2)
+        else:
+            _add_variables(codes, block, labelled, table, first, starts, width, count, cells.depth)
+
+
+@inlined
+def _add_variables(
+    codes: Ints,
+    block: Ints,
+    labelled: Ints,
+    table: Ints,
+    first: int,
+    starts: tuple[np.uint64, ...],
+    width: np.uint64,
+    count: int,
+    depth: int,
+) -> None:
     for i in range(len(block)):
-        label, own, total = labelled[i, 0], codes[block[i]], labelled[i, 2]
-        second = labelled[i, 1] if cells.weight_at else total
+        label, second, third = labelled[i, 0], labelled[i, 1], labelled[i, 2]
         if label == NO_LABEL:
             continue
-        for variable in range(len(own)):
-            cell = np.uint64((first_bin[variable] + int(own[variable])) * width + label)
+        row = block[i]
+        for k in range(count):
+            cell = (starts[k] + codes[row, np.uint64(first + k)]) * width + np.uint64(label)
             table[cell] += 1
             if depth > 1:
-                table[cell + one] += second
+                table[cell + np.uint64(1)] += second
             if depth > 2:
-                table[cell + two] += total
+                table[cell + np.uint64(2)] += third
 
 
 @kernel
@@ -225,6 +260,8 @@ def _count_intervals(
     stop: int,
     variables: Ints,
     hits: Ints,
+    found: Floats,
+    labelled: Ints,
     tables: IntervalTables,
 ) -> None:
     first_bin = cells.first_bin
@@ -236,22 +273,25 @@ def _count_intervals(
                 variables[n_variables] = variable
                 n_variables += 1
         members = rows.order[rows.bounds[node, 0] : rows.bounds[node, 1]]
-        for first in range(0, len(members) if n_variables else 0, ROWS_PER_BLOCK):
+        for first in range(0, len(members) if n_variables else 0, ROWS_PER_SCAN):
             for variable in variables[:n_variables]:
                 own, values, n_hits = firsts[first_bin[variable] :], rows.x[variable], 0
                 column, nexts = codes[:, variable], own[1:]
-                for row in members[first : first + ROWS_PER_BLOCK]:
+                for row in members[first : first + ROWS_PER_SCAN]:
                     hits[np.uint64(n_hits)] = row
                     n_hits += own[column[row]] < nexts[column[row]]
-                for row in hits[:n_hits]:
-                    prefetch(values, row)
-                for row in hits[:n_hits]:
-                    value = values[row]
-                    cell = _cell_of(intervals, own[column[row]], nexts[column[row]], value)
-                    if cell >= 0:
-                        label, weight, total = _label(rows, cells, queries, at, row)
-                        if label != NO_LABEL:
-                            _add_value(tables, cells, cell, label, weight, total, value)
+                # Each loop is short, so that the reads of many rows overlap.
+                for i in range(n_hits):
+                    found[i] = values[hits[i]]
+                for i in range(n_hits):
+                    label, weight, total = _label(rows, cells, queries, at, hits[i])
+                    labelled[i, 0], labelled[i, 1], labelled[i, 2] = label, weight, total
+                for i in range(n_hits):
+                    code = column[hits[i]]
+                    labelled[i, 3] = _cell_of(intervals, own[code], nexts[code], found[i])
+                for i in range(n_hits):
+                    if labelled[i, 0] != NO_LABEL and labelled[i, 3] >= 0:
+                        _add_value(tables, cells, labelled[i], found[i])
 
 
 @inlined
@@ -273,13 +313,12 @@ def _cell_of(intervals: Records, start: int, stop: int, value: float) -> int:
 
 
 @inlined
-def _add_value(
-    tables: IntervalTables, cells: Cells, cell: int, label: int, weight: int, total: int, x: float
-) -> None:
-    counts, greatest = tables.counts[np.uint64(cell)], tables.greatest[np.uint64(cell)]
-    greatest[0], greatest[1] = max(greatest[0], -x), max(greatest[1], x)
-    counts[np.uint64(label)] += 1
+def _add_value(tables: IntervalTables, cells: Cells, labelled: Ints, x: float) -> None:
+    label, weight, total, cell = labelled[0], labelled[1], labelled[2], np.uint64(labelled[3])
+    tables.greatest[cell, 0] = max(tables.greatest[cell, 0], -x)
+    tables.greatest[cell, 1] = max(tables.greatest[cell, 1], x)
+    tables.counts[cell, np.uint64(label)] += 1
     if cells.weight_at:
-        counts[np.uint64(label + 1)] += weight
+        tables.counts[cell, np.uint64(label + 1)] += weight
     if cells.labelling == BY_SIGN:
-        counts[np.uint64(label + cells.depth - 1)] += total
+        tables.counts[cell, np.uint64(label + cells.depth - 1)] += total

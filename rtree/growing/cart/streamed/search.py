@@ -48,7 +48,8 @@ from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW
 
 FEWEST_TABLE_BYTES, MOST_TABLE_BYTES, TABLES_IN_MEMORY = 2**22, 2**26, 8
 # A cell is divided into more parts when few are, which saves passes.
-FEWEST_PARTS, MOST_PARTS, CELLS_IN_CACHE = 32, 1024, 2**17
+FEWEST_PARTS, MOST_PARTS = 32, 4096
+CELLS_IN_CACHE, CELLS_FOR_FEW_ROWS = 2**17, 2**19
 CELLS_PER_TASK = 2**16
 
 
@@ -186,7 +187,8 @@ class _Search(ABC):
 
     def _divide(self, open_cells: Records) -> Records:
         """Look inside as many of the cells as there is room for. Return those that are open now."""
-        most_parts = np.clip(CELLS_IN_CACHE // len(open_cells), FEWEST_PARTS, MOST_PARTS)
+        n_cells = CELLS_IN_CACHE if open_cells["is_bin"].any() else CELLS_FOR_FEW_ROWS
+        most_parts = np.clip(n_cells // len(open_cells), FEWEST_PARTS, MOST_PARTS)
         sizes = np.minimum(2 * open_cells["n_rows"], most_parts)
         room = self.problem.table_bytes // (8 * (self.cells.width + 4))
         count = max(int(sizes.cumsum().searchsorted(room)), 1)
