@@ -77,13 +77,15 @@ def rpart_results(*responses: str) -> Results:
 def streamed_rpart_results() -> Results:
     import pyarrow as pa
 
-    rows = frames()[1]
+    # More distinct values than bins, so that some bins are looked into.
+    rows = pd.concat([frames()[1]] * 2, ignore_index=True)
+    rows["real"] += rows.index / 1000
     # With so many levels, codes take two bytes.
     wide = rows.assign(few=rows["few"].cat.add_categories(list(map(str, range(300)))))
     for response, data in ("two", rows), ("amount", wide):
         source = pa.table(data).to_reader()
         text = formula(response, "real + few + size")
-        fit = rt.rpart(text, source, xval=2, maxdepth=2, seed=1, memory=N_ROWS * 30)
+        fit = rt.rpart(text, source, xval=2, maxdepth=2, seed=1, memory=N_ROWS * 60)
         yield from (fit.cptable, fit.splits)
 
 
