@@ -200,6 +200,7 @@ class BatchedFrame:
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):
             old = self._encode(data)[0]
         factors = np.flatnonzero(final.schema.n_levels).tolist()
+        recodings: dict[int | None, Recoding | None]
         recodings = {at: Recoding.of(old.x[at], final.x[at]) for at in factors}
         recodings[None] = Recoding.of(old.y, final.y)
         return Settled(

@@ -3,7 +3,7 @@
 import os
 import sys
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import Any
 
@@ -45,6 +45,7 @@ def open_source(data: Any, like: Any = None) -> LazyTable:
     from rtree.sources.dask_frames import DaskTable
     from rtree.sources.queries import ArrowStream, DuckDBRelation, PolarsQuery
 
+    kinds: dict[str, Callable[[Any], LazyTable]]
     kinds = {"pyarrow": ArrowStream, "duckdb": DuckDBRelation, "polars": PolarsQuery}
     return kinds.get(library, DaskTable)(data)
 

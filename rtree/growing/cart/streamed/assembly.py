@@ -27,7 +27,8 @@ Gathered = dict[int, list[Floats]]
 
 
 def with_rows(method: Method, y: Floats, weights: Floats) -> Any:
-    y = y.astype(np.uint16) if isinstance(method, Classes) else y
+    if isinstance(method, Classes):
+        return method._replace(y=y.astype(np.uint16), weights=weights)
     return method._replace(y=y, weights=weights)
 
 

@@ -26,7 +26,7 @@ def grow_levels(problem: Problem, roots: list[Node], alphas: Floats) -> tuple[Gr
     x, n_classes = table.frame.examples.x, len(method.loss) if isinstance(method, Classes) else 0
     room = table.memory // (GROWER_BYTES_PER_CELL * len(x))
     most_deferred = min(room, max(FEW_ROWS, SMALL_SHARE * roots[0].n))
-    has_missing = np.isnan(x).any(axis=1)
+    has_missing = np.isnan(x).sum(axis=1) > 0
     growth, numbers, largest, nodes = Growth(len(roots)), count(len(roots)), 0.0, roots
     while True:
         searched = []
