@@ -85,6 +85,8 @@ class ParquetFile(TableFile):
     def _reading(self) -> Iterator[None]:
         try:
             yield
+        except FileNotFoundError as error:
+            raise FileError(f"Cannot read {self._path}: No such file or directory.") from error
         except (OSError, pa.ArrowException) as error:
             raise FileError(f"Cannot read {self._path}: {error}") from error
 

@@ -205,13 +205,17 @@ class Schema:
         scope = self.open(newdata)
         return self.encode_predictors(scope, used, unseen), scope.source.index
 
+    def in_memory(self, data: Any, with_response: bool = True) -> Any:
+        """Load the fit's columns, if `data` is a source. Anything else is returned as it is."""
+        if not is_source(data):
+            return data
+        terms = [*map(node_of, self.predictors), *map(parse, self.offsets)]
+        terms += [node_of(self.response)] if self.response and with_response else []
+        return load_source(data, {name for node in terms for name in names_in(node)}, self)
+
     def open(self, data: Any, argument: str = "newdata") -> Scope:
         """Prepare to evaluate the fit's expressions on other data."""
-        if is_source(data):
-            outcome = names_in(node_of(self.response)) if self.response else ()
-            terms = [*map(node_of, self.predictors), *map(parse, self.offsets)]
-            names = {name for node in terms for name in names_in(node)}
-            data = load_source(data, names.union(outcome if argument != "newdata" else ()), self)
+        data = self.in_memory(data, with_response=argument != "newdata")
         source = Source(data, argument)
         is_bare = isinstance(data, np.ndarray | list) and source.names[:1] == matrix_names(1)
         if is_bare and not self.formula and len(source.names) != len(self.predictors):

@@ -58,7 +58,7 @@ def drift(fit: Fit, newdata: Any, *, data: Any = None) -> pd.DataFrame:
     {'total_day_charge': 'is about 100 times as large as in training'}
     """
     counts = DriftCounts(check_fit("drift", fit), data)
-    counts.add(newdata)
+    counts.add(fit.schema.in_memory(newdata, with_response=False))
     return counts.table()
 
 
@@ -151,6 +151,7 @@ class DriftCounts:
 
 def summary_of(fit: Fit, data: Any) -> TrainingSummary:
     """Summarise a table in place of the training rows."""
+    data = fit.schema.in_memory(data)
     scope, columns, used = fit.schema.open(data, "data"), {}, fit.variables_used
     if not scope.n_rows:
         raise DataError("data has no rows.")

@@ -86,6 +86,7 @@ def partialPlot(
             f"To classify, write factor({response.name}) on the left of the formula."
         )
     shown: Any = check_choice("scale", scale or fit.dependence_scale, ("logit", "prob"))
+    pred_data = fit.schema.in_memory(pred_data)
     rows, weights = _rows_to_average(fit, pred_data, variables, w)
     if pred_data is not None:
         scope = fit.schema.open(pred_data, "pred_data")

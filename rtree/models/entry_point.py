@@ -34,7 +34,7 @@ def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
             if len(arguments) < len(args) + len(kwargs):
                 fit = call(*args, **kwargs)  # Python's error tells of too many unnamed arguments.
             elif is_source(arguments.get("data")) and is_formula(arguments.get("formula")):
-                fit = _fit_source(call, arguments)
+                return _fit_source(call, arguments)
             else:
                 read_memory(kwargs.get("memory"))  # type: ignore[arg-type]
                 fit = call(**arguments)
@@ -49,9 +49,12 @@ def _fit_source(function: Callable[..., Fitted], arguments: dict[str, Any]) -> F
     formula, data, memory = map(arguments.get, ("formula", "data", "memory"))
     with formula_source(formula, data, per_row, memory) as table:
         if not table.fits and function.__name__ in STREAMING:
-            return function(**arguments | {"data": table})
+            return with_arguments(function(**arguments | {"data": table}), function, arguments)
         frame = table.load(TOO_LARGE.format('allow it with memory="{size}"'))
-    return function(**arguments | {"data": frame})
+    fit = with_arguments(function(**arguments | {"data": frame}), function, arguments)
+    if fit.given and table.is_read_once:
+        fit.given.values["data"] = frame  # for `update` and `step`
+    return fit
 
 
 def with_arguments(fit: Fitted, function: Callable[..., Any], arguments: dict[str, Any]) -> Fitted:

@@ -74,6 +74,8 @@ class QueryTable(LazyTable):
 
 
 class ArrowStream(QueryTable):
+    is_read_once = True
+
     def __init__(self, reader: pa.RecordBatchReader) -> None:
         self._stream, self.names = reader, reader.schema.names
 

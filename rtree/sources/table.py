@@ -20,6 +20,7 @@ class LazyTable(ABC):
     """A table that is read on demand. `select` comes first, once; then any number of passes."""
 
     names: list[str]  # of all its columns
+    is_read_once = False  # so that it cannot be opened again
     # Set by `select`.
     selected: list[str]
     n_rows: int

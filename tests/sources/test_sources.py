@@ -85,9 +85,17 @@ def test_only_the_columns_of_the_formula_are_read(frame):
 
 
 def test_a_reader_is_read_once(frame):
-    fit = rt.rpart("y ~ x", pa.table(frame).to_reader())
+    fit = rt.rpart("y ~ x", reader := pa.table(frame).to_reader())
+    assert repr(fit.update(cp=0)) == repr(rt.rpart("y ~ x", frame, cp=0))
     with pytest.raises(rt.DataError, match="only once"):
-        fit.update(cp=0)
+        fit.predict(reader)
+    for use in (rt.drift, lambda fit, data: rt.partialPlot(fit, data, "x", plot=False)):
+        assert use(fit, pa.table(frame).to_reader()).equals(use(fit, frame))
+
+
+def test_a_missing_file_is_named():
+    with pytest.raises(rt.FileError, match=r"none\.parquet: No such file"):
+        rt.rpart("y ~ x", "none.parquet")
 
 
 def test_a_lazy_enum_is_that_of_the_collected_frame(frame):
