@@ -103,6 +103,18 @@ def test_public_data(name, formula):
     pd.testing.assert_frame_equal(fit.rules(), expected.rules())
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_in_large_nodes_only_splits_that_move_no_row_may_lie_on_edges(seed, monkeypatch):
+    monkeypatch.setattr(search, "MOST_ROWS_ALL_EXACT", 0)
+    frame, settings, _ = random_case(seed)
+    fit, expected = (grow("y ~ .", frame, **settings) for grow in (streamed, rt.rpart))
+    assert repr(fit) == repr(expected)
+    pd.testing.assert_frame_equal(fit.cptable, expected.cptable, rtol=1e-9)
+    assert fit.tree.nodes["cut"].tolist() == expected.tree.nodes["cut"].tolist()
+    difference = fit.variable_importance.sub(expected.variable_importance, fill_value=0)
+    assert difference.abs().sum() <= 0.05 * expected.variable_importance.sum()
+
+
 def test_the_folds_are_those_of_rs_stream():
     frame, tables = rt.data("mlc_churn"), []
     for grow in (streamed, rt.rpart):

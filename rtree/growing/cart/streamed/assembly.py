@@ -155,7 +155,7 @@ class Assembly:
         limits = problem.limits._replace(maxdepth=problem.limits.maxdepth - node.depth)
         if node.tree:
             limits = limits._replace(maxcompete=0)
-            if not columns.n_levels.any() and not np.isnan(examples.x).any():
+            if not columns.n_levels.any() and not problem.has_missing.any():
                 limits = limits._replace(maxsurrogate=0)
         jobs = new_jobs(1)
         jobs["alpha"], jobs["largest_improve"] = self._alpha, self._largest

@@ -60,7 +60,8 @@ def grow_streamed(
     alpha = np.array([limits.cp * roots[0].risk])
     alphas = np.concatenate([alpha, folds.rescale(alpha)[:, 0]])
     costs = np.ones(len(schema.predictors)) if costs is None else costs
-    problem = Problem(table, method, limits, costs, table.run(BinRanges(table.bins)))
+    has_missing = np.isnan(table.frame.examples.x).sum(axis=1) > 0
+    problem = Problem(table, method, limits, costs, table.run(BinRanges(table.bins)), has_missing)
     growth, largest = grow_levels(problem, roots, alphas)
 
     threads = min(table.threads, len(roots), MOST_ASSEMBLING_THREADS)

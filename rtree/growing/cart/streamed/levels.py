@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-import numpy as np
-
-from rtree.base.arrays import Flags, Floats
+from rtree.base.arrays import Floats
 from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.records import COMPETITOR
 from rtree.growing.cart.search import NEGLIGIBLE
@@ -13,7 +11,6 @@ from rtree.growing.cart.streamed.describing import choose_classes, describe
 from rtree.growing.cart.streamed.nodes import Node
 from rtree.growing.cart.streamed.routes import Growth, Routes
 from rtree.growing.cart.streamed.search import Problem, rank_splits, rank_surrogates
-from rtree.trees.structure import UNKNOWN
 
 # The ordinary grower finishes a node of few rows, or with a small share of all, if it has room.
 FEW_ROWS, SMALL_SHARE = 2**12, 2**-8
@@ -26,7 +23,6 @@ def grow_levels(problem: Problem, roots: list[Node], alphas: Floats) -> tuple[Gr
     x, n_classes = table.frame.examples.x, len(method.loss) if isinstance(method, Classes) else 0
     room = table.memory // (GROWER_BYTES_PER_CELL * len(x))
     most_deferred = min(room, max(FEW_ROWS, SMALL_SHARE * roots[0].n))
-    has_missing = np.isnan(x).sum(axis=1) > 0
     growth, numbers, largest, nodes = Growth(len(roots)), count(len(roots)), 0.0, roots
     while True:
         searched = []
@@ -42,7 +38,7 @@ def grow_levels(problem: Problem, roots: list[Node], alphas: Floats) -> tuple[Gr
             return growth, largest
         if limits.maxsurrogate > 0:
             rank_surrogates(
-                problem, growth, [n for n in parents if _needs_surrogates(n, has_missing)]
+                problem, growth, [n for n in parents if n.tree == 0 or problem.may_not_place(n)]
             )
         for node in parents:
             bounds = node.value, node.most_weight, node.most_squares
@@ -77,9 +73,3 @@ def _drop_negligible(nodes: Sequence[Node], costs: Floats, largest: float) -> fl
         for competitor in node.ranked[1:]:
             competitor.records["role"] = COMPETITOR
     return largest
-
-
-def _needs_surrogates(node: Node, has_missing: Flags) -> bool:
-    """A fold looks for them only where it may have a row for them to place."""
-    records, levels = node.ranked[0]
-    return node.tree == 0 or has_missing[records["variable"][0]] or UNKNOWN in levels

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.threads import ordered_map, spans
 from rtree.growing.cart.batches import new_scratch
 from rtree.growing.cart.classes import ROUNDING, Classes
@@ -44,13 +44,16 @@ from rtree.growing.cart.streamed.scores import (
 from rtree.growing.cart.surrogates import FEWEST_ROWS, LEAST_ADJUSTED_AGREEMENT
 from rtree.growing.cuts import midpoint
 from rtree.growing.streaming.coded_table import CodedTable
-from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW
+from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
 
 FEWEST_TABLE_BYTES, MOST_TABLE_BYTES, TABLES_IN_MEMORY = 2**22, 2**26, 8
 # A cell is divided into more parts when few are, which saves passes.
 FEWEST_PARTS, MOST_PARTS = 32, 4096
 CELLS_IN_CACHE, CELLS_FOR_FEW_ROWS = 2**17, 2**19
 CELLS_PER_TASK = 2**16
+# In a larger node no bound rules out the bins of a variable that is mere noise, and so looking
+# inside them costs many times the rest. It is done only for the splits that move rows.
+MOST_ROWS_ALL_EXACT = 2**17
 
 
 class Problem(NamedTuple):
@@ -61,6 +64,7 @@ class Problem(NamedTuple):
     limits: Limits
     costs: Floats
     bin_ranges: Floats
+    has_missing: Flags  # by variable
 
     @property
     def is_weighted(self) -> bool:
@@ -69,6 +73,11 @@ class Problem(NamedTuple):
     @property
     def table_bytes(self) -> int:
         return min(max(self.table.memory // TABLES_IN_MEMORY, FEWEST_TABLE_BYTES), MOST_TABLE_BYTES)
+
+    def may_not_place(self, node: Node) -> bool:
+        """Say whether a row, in training or held out, could need the node's surrogates."""
+        records, levels = node.ranked[0]
+        return self.has_missing[records["variable"][0]] or (node.tree > 0 and UNKNOWN in levels)
 
     def cells(self, labelling: int, n_labels: int) -> Cells:
         depth = 1 + self.is_weighted + (labelling == BY_SIGN)
@@ -104,7 +113,8 @@ class _Search(ABC):
     n_counted: int
     fewest: int
     n_wanted: Ints  # by node
-    slack: Floats  # [node, 1]: more than the rounding in a gain
+    n_exact: Ints  # how many of those must be the very best, and not merely on the edge of a bin
+    slack: Floats  # by node: more than the rounding in a gain
 
     def __init__(
         self, problem: Problem, growth: Growth, nodes: Sequence[Node], cells: Cells, splits: Splits
@@ -253,14 +263,16 @@ class _Search(ABC):
 
     def _may_matter(self, cells: Records | dict[str, np.ndarray]) -> np.ndarray:
         keys = self._keys()
-        last = np.sort(keys, axis=1)[
-            np.arange(len(keys)), -np.minimum(self.n_wanted, keys.shape[1])
-        ]
+        descending = np.column_stack([np.full(len(keys), np.inf), -np.sort(-keys, axis=1)])
+        last, last_exact = (
+            descending[np.arange(len(keys)), np.minimum(count, keys.shape[1])]
+            for count in (self.n_wanted, self.n_exact)
+        )
         at, low, high = cells["candidate"], cells["low"], cells["high"]
         gain, lower, upper = (self.best[name].ravel()[at] for name in ("gain", "lower", "upper"))
         node = at // keys.shape[1]
         most = cells["bound"] + self.slack[node]
-        may_rank = most / self.divisors.ravel()[at] >= last[node]
+        may_rank = most / self.divisors.ravel()[at] >= last_exact[node]
         # Of equal cuts the lowest wins.
         may_win = (most > gain) | ((most == gain) & (low <= lower))
         # A cut lies midway between two values of this node, which a bin's range does not give.
@@ -285,6 +297,7 @@ class _SplitSearch(_Search):
         self.n_wanted = np.array(
             [1 if own.tree else 1 + problem.limits.maxcompete for own in nodes]
         )
+        self.n_exact = np.where([own.n <= MOST_ROWS_ALL_EXACT for own in nodes], self.n_wanted, 1)
         if isinstance(method := problem.method, Classes):
             self.units = np.ones(len(nodes))
             self.slack = ROUNDING * np.array(
@@ -320,6 +333,8 @@ class _SurrogateSearch(_Search):
             np.full(len(nodes), problem.limits.maxsurrogate),
             np.zeros(len(nodes)),
         )
+        are_exact = [own.n <= MOST_ROWS_ALL_EXACT or problem.may_not_place(own) for own in nodes]
+        self.n_exact = self.n_wanted * are_exact
 
     def standards(self) -> tuple[Floats, Floats]:
         primary = np.arange(len(self.nodes)), self.queries.primaries.records["variable"]
