@@ -5,7 +5,7 @@ import gzip
 import lzma
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, fields
 from functools import partial
@@ -16,8 +16,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rtree.base.arguments import checked
-from rtree.base.errors import ArgumentError, DataError, FileError, UnknownArgumentError
-from rtree.base.messages import suggest_or_list
+from rtree.base.errors import ArgumentError, DataError, FileError
 from rtree.columns.source import as_pandas
 from rtree.files.atomic import PathLike, as_path, atomic_write, check_writable
 from rtree.files.cells.batches import CellFile
@@ -40,13 +39,23 @@ _PACKERS[".xz"] = lzma.open
 _UNWRITTEN = (*WORKBOOKS[1:], ".zip", ".zst", ".rds", ".feather", ".arrow", ".json")
 
 
+@checked
 def read_data(
     path: PathLike,
     sheet: str | int | None = None,
     *,
     like: Any = None,
     colClasses: Mapping[str, str] | None = None,
-    **options: Any,
+    header: bool | None = None,
+    sep: str | None = None,
+    quote: str | None = None,
+    dec: str | None = None,
+    na_strings: str | Sequence[str] | None = None,
+    nrows: int | None = None,
+    skip: int | None = None,
+    dayfirst: bool | None = None,
+    earliest_year: int | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read a table from a CSV file, a workbook, or a Parquet file or folder, as the commands do.
 
@@ -58,7 +67,8 @@ def read_data(
         sheet: A sheet's name, or its number from 1. It is needed only if several hold something.
         like: A model, to read new data for. Its columns get the names and types of the fit.
         colClasses: The classes of some columns, as in ``{"zip": "character"}``.
-        options: Those of `read_csv`, such as `skip`, `dec`, `dayfirst` and `na_strings`.
+        header, sep, quote, dec, na_strings, nrows, skip, dayfirst, earliest_year, encoding:
+            As for `read_csv`.
 
     >>> import rtree as rt, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -66,10 +76,9 @@ def read_data(
     ...     rt.read_data(f"{folder}/iris.parquet").shape
     (150, 5)
     """
-    known = [field.name for field in fields(CsvOptions)]
-    for name in options.keys() - known:
-        hint = suggest_or_list(name, [*known, "sheet", "like", "colClasses"])
-        raise UnknownArgumentError(f"read_data() has no argument {name!r}.{hint}")
+    options: dict[str, Any] = {"header": header, "sep": sep, "quote": quote, "dec": dec}
+    options |= {"na_strings": na_strings, "nrows": nrows, "skip": skip, "dayfirst": dayfirst}
+    options |= {"earliest_year": earliest_year, "encoding": encoding}
     file, given, expected = as_path(path), CsvOptions(**options), expected_by(like)
     _check_options(file, sheet, given)
     match _format(file):
@@ -86,6 +95,12 @@ def write_data(data: Any, path: PathLike) -> None:
 
     Text stays text: nothing becomes a formula or a link, and in a workbook 007 keeps its zeros.
     An earlier file is replaced only once the new one is whole.
+
+    >>> import pathlib, rtree as rt, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rt.write_data({"plan": ["basic"], "fee": [9.5]}, path := f"{folder}/plans.csv")
+    ...     pathlib.Path(path).read_text().split()
+    ['plan,fee', 'basic,9.5']
     """
     frame = as_pandas(data)
     check_output(path, len(frame))

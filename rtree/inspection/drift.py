@@ -74,8 +74,12 @@ class DriftCounts:
                 "fit it again."
             )
         self.fit, self.scores, self.n_rows = fit, summary.scores, 0
+        bases = {own.expression for own in fit.schema.predictors if own.part}
         self.columns = {
-            own.predictor.name: NewColumn(own, summary.share_dropped) for own in summary.columns
+            own.predictor.name: NewColumn(
+                own, summary.share_dropped, own.predictor.expression in bases
+            )
+            for own in summary.columns
         }
         self.score_counts = np.zeros_like(self.scores.histogram.counts if self.scores else [0, 0])
 

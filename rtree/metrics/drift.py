@@ -56,6 +56,8 @@ class NewColumn:
 
     summary: ColumnSummary
     share_dropped: float
+    # One column of a spline or polynomial, whose size an honest shift can change many times over.
+    is_basis: bool = False
     counts: Ints = field(init=False)
     unknown: Counter[str] = field(default_factory=Counter)  # labels that match no level
     first: Floats = field(default_factory=lambda: np.zeros(0))
@@ -203,7 +205,7 @@ class NewColumn:
     def _rescaled(self, in_segment: bool) -> str:
         """Another unit moves the logarithms and keeps their spread, which a segment narrows."""
         (count, total, squares), summary = self.log_powers, self.summary
-        if count < FEWEST_ROWS:
+        if count < FEWEST_ROWS or self.is_basis:
             return ""
         shift, then = total / count - summary.log_mean, summary.log_sd
         now = np.sqrt(max(squares / count - (total / count) ** 2, 0))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import rtree as rt
@@ -51,5 +52,5 @@ def test_the_examples_reach_every_kernel_and_give_the_compiled_results(tmp_path)
     assert every_kernel() - reached == set(), "Add a call to rtree/compiling/examples.py."
     for name in EXAMPLES:
         for number, pair in enumerate(zip(run_example(name), interpreted[name], strict=True)):
-            tables = map(pd.DataFrame, pair)
+            tables = (pd.DataFrame(np.atleast_1d(own)) for own in pair)
             pd.testing.assert_frame_equal(*tables, check_exact=True, obj=f"{name}, result {number}")

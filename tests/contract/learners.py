@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pytest
+from formulaic import Formula
 
 import rtree as rt
 from rtree.models import registry
@@ -44,7 +45,7 @@ def gbm_on_rs_stream(formula, data, **arguments):
 
 
 def glm(formula, data, **arguments):
-    response = formula.split("~")[0].strip()
+    response = str(formula.lhs if isinstance(formula, Formula) else formula.split("~")[0]).strip()
     family = "binomial" if response in ("y", "factor(y)") else "gaussian"
     return rt.glm(formula, family, data, **arguments)
 

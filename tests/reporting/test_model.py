@@ -63,9 +63,9 @@ def test_the_auc_rests_on_the_top_driver(won):
 
 
 def test_update_says_to_run_the_report_again(won):
-    for refit in (rt.update, rt.calibrate):
-        with pytest.raises(rt.RtreeError, match=r"Run rtree.report\('churn ~ .', data, positive"):
-            refit(won.model)
+    with pytest.raises(rt.RtreeError, match=r"Run rtree.report\('churn ~ .', data, positive"):
+        rt.update(won.model)
+    assert rt.calibrate(won.model) is won.model
     later = customers(seed=5).assign(fee=50.0, paperless=True)
     assert rt.calibrate(won.model, later).policy.cutoff == won.cutoff
 

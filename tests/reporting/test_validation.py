@@ -12,7 +12,7 @@ LABELS = pd.date_range("2023-09-01", periods=10, freq="MS").strftime("%b %Y")
 
 
 def studied(data, formula="churn ~ .", group=None, time=None, test=None):
-    tables = read_tables(formula, data, group, time, test, None)
+    tables = read_tables(formula, data, group, time, test, None, None)
     return prepare_study(formula, tables, None, [], np.random.default_rng(1))
 
 

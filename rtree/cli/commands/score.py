@@ -7,6 +7,7 @@ from rtree.base.messages import counted
 from rtree.cli.files import check_outputs, load_model, new_data
 from rtree.cli.messages import show
 from rtree.files.atomic import as_path
+from rtree.files.csv.separator import SEPARATORS
 from rtree.files.formats import check_output, holds_types, print_batches, write_batches
 from rtree.files.scoring.scores import Scores
 
@@ -21,10 +22,11 @@ def run(arguments: Namespace) -> None:
         options = {name: getattr(arguments, name) for name in ("top", "reasons", "unseen", "force")}
         scores = Scores(model, table, positive=arguments.sort, **options)
         with scores.inputs.reported():
+            sep = table.sep if table.sep in SEPARATORS else ","
             if output is None:
-                print_batches(sys.stdout.buffer, scores.tables(False), table.sep, table.dec)
+                print_batches(sys.stdout.buffer, scores.tables(False), sep, table.dec)
                 return
             check_output(output, scores.most_rows)
             tables = scores.tables(holds_types(output), as_path(output).absolute().parent)
-            write_batches(output, tables, table.sep, table.dec, scores.number_formats)
+            write_batches(output, tables, sep, table.dec, scores.number_formats)
     show(f"Wrote {counted(scores.n_rows, 'row')} to {output}{scores.describe()}")

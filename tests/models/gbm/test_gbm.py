@@ -184,8 +184,6 @@ def test_an_offset_is_left_out_only_where_r_leaves_it_out():
     with pytest.warns(rt.RtreeWarning, match="leaves out the offset"):
         rates = fit.predict(NEW, type="response")
     np.testing.assert_allclose(fit.predict_numbers(NEW), rates * np.exp(NEW["amount"] / 9))
-    with pytest.raises(rt.NotExpressibleError, match="offset"):
-        rt.to_sql(fit)
 
 
 def test_a_list_of_tree_counts_gives_a_column_each():

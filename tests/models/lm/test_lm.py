@@ -65,7 +65,8 @@ def test_nothing_in_the_file_grows_with_the_rows(learner, tmp_path):
         assert repr(rt.load(tmp_path / "fit.rtree").anova) == repr(fit.anova)
         return (tmp_path / "fit.rtree").stat().st_size
 
-    assert size(3000) == pytest.approx(size(100), abs=100)
+    # Both have rows enough for all the bins of the training summary.
+    assert size(30_000) == pytest.approx(size(1000), abs=100)
 
 
 def test_the_default_plot_suits_the_fit():
