@@ -4,6 +4,7 @@ A plot starts with `new_axes`, passes each name or label from the user's data th
 ends with ``return finish(ax)``. Nothing here changes matplotlib's global settings.
 """
 
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import product
 
@@ -26,6 +27,8 @@ GRID = "#e4e4e4"
 BLUE, ORANGE, GREEN, PINK, YELLOW = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, YELLOW, "#7a3fd1", "#707070", "#86c000", "#00cfe0", "#a3002b")
 
+TALLEST_FIGURE = 40  # inches
+LONGEST_NAME = 40  # characters; a figure is not widened for more
 _CJK_FAMILIES = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -66,10 +69,22 @@ def new_panels(
     return list(panels.flat)
 
 
+def inches_for(names: Iterable[str]) -> float:
+    """Return about how wide the longest name is, to size a figure before it is drawn."""
+    return 0.075 * min(max(map(len, names)), LONGEST_NAME)
+
+
+def label_rows(ax: Axes, names: Sequence[str]) -> None:
+    """Name the rows at y = 0, 1, 2, ..., from the top down."""
+    ax.set_yticks(range(len(names)), list(map(plain, names)))
+    ax.set_ylim(max(len(names), 1) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+
+
 def colours(count: int) -> list[str]:
     """Return a colour for each of `count` classes or series.
 
-    Past the palette, each is the one that looks least like any before it.
+    Once the palette is used up, each further colour is the least like those before it.
     """
     chosen = list(PALETTE[:count])
     if count > len(PALETTE):
@@ -86,7 +101,7 @@ def colours(count: int) -> list[str]:
 
 
 def perceived(rgb: Floats) -> Floats:
-    """Place colours so that distance follows how different they look, mostly by their hue.
+    """Return coordinates in which colours that look different, mostly in hue, lie far apart.
 
     This is Ottosson's Oklab with lightness halved, since plots also use shades of a colour.
     """
@@ -96,7 +111,7 @@ def perceived(rgb: Floats) -> Floats:
 
 
 def tint(colour: str, strength: float) -> str:
-    """Return `colour` mixed with white, which a `strength` of 0 leaves alone."""
+    """Mix `colour` with white: a `strength` of 0 gives white, and 1 the colour itself."""
     red, green, blue = 1 - strength * (1 - np.array(to_rgb(colour)))
     return to_hex((red, green, blue))
 

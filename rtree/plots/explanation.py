@@ -12,14 +12,24 @@ from matplotlib.patches import Patch
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.messages import counted
-from rtree.plots.canvas import BLUE, GRID, INK, MUTED, ORANGE, finish, new_axes, plain
+from rtree.plots.canvas import (
+    BLUE,
+    GRID,
+    INK,
+    MUTED,
+    ORANGE,
+    TALLEST_FIGURE,
+    finish,
+    label_rows,
+    new_axes,
+    plain,
+)
 from rtree.printing.phrases import ShownColumn, truth_of
 
 # More dots would only hide each other.
 MOST_DOTS = 2000
 BINS = 80
 HALF_HEIGHT = 0.38
-TALLEST_FIGURE = 40
 SHADES = LinearSegmentedColormap.from_list("low to high", [BLUE, "#c9b6d6", ORANGE])
 
 
@@ -98,14 +108,14 @@ def plot_beeswarm(
 
 
 def _largest(sizes: Floats, count: int) -> tuple[Ints, Ints]:
-    """Return the variables to draw, and the others that have an effect. One alone is drawn too."""
+    """Return the `count` largest variables, and the other nonzero ones if there are several."""
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     count += len(order) == count + 1
     return order[:count], order[count:]
 
 
 def _heights(shown: ShownColumn | None, rows: Ints) -> Floats:
-    """Rank the rows' values from 0 to 1. NaN stands for one that has no place in an order."""
+    """Rank the rows' values from 0 to 1. Missing values and unordered levels get NaN."""
     if shown is None:
         return np.full(len(rows), np.nan)
     column = shown.column._replace(values=shown.column.values[rows])
@@ -139,9 +149,7 @@ def _legend(ax: Axes, handles: list[Patch] | list[Line2D]) -> None:
 
 
 def _labelled(ax: Axes, names: list[str], main: str | None) -> Axes:
-    ax.set_yticks(range(len(names)), list(map(plain, names)))
-    ax.set_ylim(max(len(names), 1) - 0.4, -0.6)
-    ax.tick_params(axis="y", length=0)
+    label_rows(ax, names)
     if main is not None:
         ax.set_title(plain(main), pad=22)
     return finish(ax)

@@ -11,7 +11,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from rtree.base.arguments import check_choice, check_number
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
-from rtree.plots.canvas import BLUE, GRID, INK, ORANGE, colours, finish, new_axes, plain
+from rtree.plots.canvas import BLUE, GRID, INK, ORANGE, colours, finish, inches_for, new_axes, plain
 
 LEGEND_ROWS = 16
 MOST_CLASSES_IN_LEGEND = 3 * LEGEND_ROWS - 2
@@ -36,7 +36,7 @@ def plot_error_curves(
     xlim, ylim = _limits("xlim", xlim, False), _limits("ylim", ylim, bool(log))
     names = [label, *(classes if len(classes) <= MOST_CLASSES_IN_LEGEND else ())]
     columns = -(-(len(names) + (test_errors is not None)) // LEGEND_ROWS)
-    legend_width = columns * (0.6 + 0.075 * min(max(map(len, names)), 40))
+    legend_width = columns * (0.6 + inches_for(names))
     ax, trees = new_axes(ax, (5.8 + legend_width, 4.2)), np.arange(1, len(errors) + 1)
     palette = [INK, *colours(len(classes))]
 

@@ -9,22 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rtree.base.errors import ArgumentError
-from rtree.plots.canvas import (
-    BLUE,
-    GRID,
-    MUTED,
-    PALETTE,
-    colours,
-    finish,
-    new_axes,
-    new_panels,
-    plain,
-)
+from rtree.plots import canvas
+from rtree.plots.canvas import BLUE, GRID, MUTED, PALETTE, colours, finish, new_axes, plain
 
-LONGEST_NAME = 40
 MOST_LEVEL_TICKS = 60
 MOST_LEVEL_ROWS = 26
-TALLEST_FIGURE = 40
 
 
 class Ranking(NamedTuple):
@@ -38,26 +27,24 @@ class Ranking(NamedTuple):
 def plot_importance(
     rankings: Sequence[Ranking], ax: Axes | Sequence[Axes] | None, main: str | None
 ) -> Axes:
-    """Draw a dot chart of each ranking, as far as there are Axes for them. Return the first."""
-    names = [[plain(name) for name in ranking.values.index] for ranking in rankings]
+    """Draw a dot chart of each ranking, and return the first. With too few Axes, skip the rest."""
     if ax is None:
-        width = sum(3.6 + 0.075 * min(max(map(len, shown)), LONGEST_NAME) for shown in names)
-        height = min(1.3 + 0.25 * len(names[0]), TALLEST_FIGURE)
-        panels = new_panels(len(rankings), (width, max(height, 2.4)))
+        width = sum(3.6 + canvas.inches_for(map(plain, own.values.index)) for own in rankings)
+        height = min(1.3 + 0.25 * len(rankings[0].values), canvas.TALLEST_FIGURE)
+        panels = canvas.new_panels(len(rankings), (width, max(height, 2.4)))
     else:
         panels = [new_axes(panel) for panel in np.ravel(np.array(ax, dtype=object))]
     if not panels:
         raise ArgumentError("ax must be one matplotlib Axes, or one for each measure.")
-    for panel, (label, values, margins), shown in zip(panels, rankings, names, strict=False):
+    for panel, (label, values, margins) in zip(panels, rankings, strict=False):
         places = np.arange(len(values))
         panel.axvline(0, color=MUTED, linewidth=0.8)
         panel.plot(values.to_numpy(), places, "o", color=BLUE, zorder=3)
         if margins is not None:
             bars = panel.hlines(places, values - margins, values + margins, color=BLUE)
             panel.legend([bars], ["95% interval"], loc="lower right", frameon=False)
-        panel.set_yticks(places, shown)
-        panel.set(xlabel=plain(label), ylim=(len(values) - 0.4, -0.6))
-        panel.tick_params(axis="y", length=0)
+        canvas.label_rows(panel, list(values.index))
+        panel.set_xlabel(plain(label))
         panel.grid(axis="y", color=GRID)
         if main and panel is panels[0]:
             panel.set_title(plain(main), loc="left")

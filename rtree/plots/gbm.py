@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from rtree.base.arrays import Floats
+from rtree.plots import canvas
 from rtree.plots.canvas import BLUE, GREEN, GRID, INK, MUTED, ORANGE, PINK, finish, new_axes, plain
-from rtree.plots.forest_variables import LONGEST_NAME, TALLEST_FIGURE
 
 CURVE_COLOURS = {"training": INK, "validation": ORANGE, "cross-validation": GREEN}
 METHOD_NAMES = {"test": "validation", "cv": "cross-validation", "OOB": "out-of-bag gain"}
@@ -62,13 +62,11 @@ def _finished(ax: Axes, lines: list[Line2D], best: int, method: str, ylab: str, 
 
 def plot_influence(influence: pd.Series, is_percent: bool, ax: Axes | None) -> Axes:
     """Draw a bar for each predictor, from the top down."""
-    names, places = [plain(name) for name in influence.index], np.arange(len(influence))
-    width = 5 + 0.075 * min(max(map(len, names)), LONGEST_NAME)
-    ax = new_axes(ax, (width, float(np.clip(1.0 + 0.25 * len(names), 2.4, TALLEST_FIGURE))))
-    ax.barh(places, influence.to_numpy(), color=BLUE)
-    ax.set_yticks(places, names)
-    ax.set(xlabel="relative influence" + " (%)" * is_percent, ylim=(len(names) - 0.4, -0.6))
+    height = float(np.clip(1.0 + 0.25 * len(influence), 2.4, canvas.TALLEST_FIGURE))
+    ax = new_axes(ax, (5 + canvas.inches_for(map(plain, influence.index)), height))
+    ax.barh(range(len(influence)), influence.to_numpy(), color=BLUE)
+    canvas.label_rows(ax, list(influence.index))
+    ax.set_xlabel("relative influence" + " (%)" * is_percent)
     ax.set_xlim(left=0)
-    ax.tick_params(axis="y", length=0)
     ax.grid(axis="x", color=GRID)
     return finish(ax)

@@ -7,11 +7,10 @@ from matplotlib.axes import Axes
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError
-from rtree.plots.canvas import BLUE, GRID, MUTED, finish, new_axes, plain
+from rtree.plots.canvas import BLUE, GRID, MUTED, finish, inches_for, new_axes, plain
 
 PALE = "#a8a8a8"
 Z_95 = 1.959963984540054
-LONGEST_NAME = 40
 MOST_EFFECTS = 30
 
 
@@ -33,8 +32,8 @@ def plot_effects(
     shown = clearest[np.lexsort((effects[clearest], is_clear[clearest]))]
     effects, margins, is_clear = effects[shown], margins[shown], is_clear[shown]
     heights = np.arange(len(shown))
-    longest = min(max(len(names[at]) for at in shown), LONGEST_NAME)
-    ax = new_axes(ax, (max(8, 6.6 + 0.075 * longest), 1.9 + 0.24 * len(shown)))
+    width = max(8, 6.6 + inches_for(names[at] for at in shown))
+    ax = new_axes(ax, (width, 1.9 + 0.24 * len(shown)))
     ax.axvline(0, color=MUTED, linewidth=0.8)
     for rows, colour, verb in ((is_clear, BLUE, "excludes"), (~is_clear, PALE, "includes")):
         if rows.any():

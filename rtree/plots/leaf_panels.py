@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rtree.base.arrays import Floats
 from rtree.plots import canvas
-from rtree.plots.sketch import FONT_SIZE, Label, Line, Sketch, Typesetter
+from rtree.plots.sketch import FONT_SIZE, Label, Sketch, Typesetter
 from rtree.plots.survival import HEIGHT, SMALL_TEXT, SPACE
 from rtree.plots.tree_labels import in_one_notation
 from rtree.plots.tree_parts import Box, Column, Part, Row, Space
@@ -28,7 +28,7 @@ def titled(panels: Panels, title: Callable[[int], str]) -> Panels:
 
 
 def bar_panels(statistics: NodeStatistics, classes: Sequence[str]) -> Panels:
-    """Return what draws a node's share of each class or, of many classes, its largest shares."""
+    """Return a function from a node to bars of its class shares: the largest, if many."""
     typesetter, used = Typesetter(SMALL_TEXT), np.flatnonzero(statistics.class_weights[0])
 
     def panel(node: int) -> Part:
@@ -63,7 +63,7 @@ def _bar(share: float) -> Part:
 
 
 def box_panels(boxes: Floats) -> Panels:
-    """Return what draws a node's row of ``boxes[node, 5]``, on a scale that all nodes share."""
+    """Return a function from a node to its box plot, ``boxes[node]``. All share one scale."""
     low, high = boxes.min(), boxes.max()
     locator, typesetter = MaxNLocator(3), Typesetter(SMALL_TEXT)
     ticks = np.asarray(locator.tick_values(low, high) if high > low else [low])
@@ -89,26 +89,15 @@ class _BoxPlot:
         right, bottom = x + self.width / 2, top + (self.height + HEIGHT) / 2
         left, centre = right - PLOT_WIDTH, right - PLOT_WIDTH / 2
 
-        def stroke(start: tuple[float, float], end: tuple[float, float], colour: str) -> None:
-            sketch.add_line(Line([start, end], 0.7, colour, is_solid=True), around=[])
-
         for height, label in self.axis:
             y = bottom - height
-            stroke((left, y), (right, y), canvas.GRID)
+            sketch.add_solid_line([(left, y), (right, y)], 0.7, canvas.GRID)
             label.add_to(sketch, left - SPACE - label.width / 2, y - label.height / 2)
         lowest, low, median, high, highest = (bottom - height for height in self.heights)
-        stroke((centre, lowest), (centre, highest), canvas.INK)
+        sketch.add_solid_line([(centre, lowest), (centre, highest)], 0.7, canvas.INK)
         for y in (lowest, highest):
-            stroke((centre - BOX_WIDTH / 4, y), (centre + BOX_WIDTH / 4, y), canvas.INK)
-        fill = canvas.tint(canvas.BLUE, 0.35)
-        sketch.add_box(
-            centre,
-            high,
-            BOX_WIDTH,
-            low - high,
-            0,
-            facecolor=fill,
-            edgecolor=canvas.INK,
-            linewidth=0.6,
-        )
+            cap = [(centre - BOX_WIDTH / 4, y), (centre + BOX_WIDTH / 4, y)]
+            sketch.add_solid_line(cap, 0.7, canvas.INK)
+        style = {"facecolor": canvas.tint(canvas.BLUE, 0.35), "edgecolor": canvas.INK}
+        sketch.add_box(centre, high, BOX_WIDTH, low - high, 0, linewidth=0.6, **style)
         sketch.add_box(centre, median - 0.7, BOX_WIDTH, 1.4, 0, facecolor=canvas.INK, linewidth=0)

@@ -12,6 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from rtree.base.arrays import Floats
+from rtree.metrics.confusion import exact_interval
 from rtree.plots.canvas import BLUE, GRID, INK, MUTED, PALETTE, finish, new_axes, plain
 from rtree.plots.line_style import Style
 
@@ -116,6 +117,15 @@ def plot_calibration(bins: pd.DataFrame, label: str, event: str, ax: Axes | None
     return _finish_shares(ax, "upper left")
 
 
+def plot_reliability(bins: pd.DataFrame, event: str, ax: Axes | None) -> Axes:
+    """Draw the probabilities against the observed rates, after and before calibration."""
+    ax, sizes = new_axes(ax, (5.2, 5.2)), bins["n"].to_numpy(float)
+    low, high = exact_interval(bins["observed"].to_numpy() * sizes, sizes)
+    for column, label in (("after", "Calibrated"), ("before", "Before")):
+        plot_calibration(bins.assign(predicted=bins[column], low=low, high=high), label, event, ax)
+    return ax
+
+
 def plot_lift(lifts: pd.Series, label: str, event: str, ax: Axes | None) -> Axes:
     ax = new_axes(ax)
     bars = ax.bar(lifts.index, lifts, color=BLUE, label=plain(label))
@@ -153,7 +163,7 @@ def _add_curve(
     marker: str = "",
     style: Style = _PLAIN,
 ) -> Any:
-    """Draw a curve, by default in the next free colour, over any diagonal if it is the first."""
+    """Draw a curve and return its colour. The first one also gets a line labelled `diagonal`."""
     drawn = sum(line.get_gid() == _CURVE for line in ax.lines)
     colour = PALETTE[drawn % len(PALETTE)] if style.col is None else style.col
     (line,) = ax.plot(x, y, color=colour, marker=marker, markersize=4, gid=_CURVE)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -52,8 +53,7 @@ class Typesetter:
 
     def __init__(self, size: float = 1) -> None:
         self._size = size
-        self._fonts: dict[tuple[bool, bool, float, bool], FontProperties] = {}
-        self._widths: dict[tuple[str, bool, float, bool], float] = {}
+        self._width = cache(_line_width)
 
     def label(
         self,
@@ -64,21 +64,19 @@ class Typesetter:
         italic: bool = False,
     ) -> Label:
         text, size = "\n".join(lines), size * self._size
-        face, is_wide = (bold, size, italic), canvas.needs_wide_font(text)
-        if (is_wide, *face) not in self._fonts:
-            self._fonts[is_wide, *face] = FontProperties(
-                family=canvas.wide_font_families() if is_wide else None,
-                style="italic" if italic else "normal",
-                weight="bold" if bold else "normal",
-                size=FONT_SIZE * size,
-            )
-        font = self._fonts[is_wide, *face]
-        for line in lines:
-            if (line, *face) not in self._widths:
-                width, _, _ = text_to_path.get_text_width_height_descent(line, font, ismath=False)
-                self._widths[line, *face] = width * HINTING_ROOM + 1
-        width = max((self._widths[line, *face] for line in lines), default=0)
+        font = FontProperties(
+            family=canvas.wide_font_families() if canvas.needs_wide_font(text) else None,
+            style="italic" if italic else "normal",
+            weight="bold" if bold else "normal",
+            size=FONT_SIZE * size,
+        )
+        width = max((self._width(line, font) for line in lines), default=0)
         return Label(text, font, colour, width, LINE_HEIGHT * size * len(lines))
+
+
+def _line_width(line: str, font: FontProperties) -> float:
+    width, _, _ = text_to_path.get_text_width_height_descent(line, font, ismath=False)
+    return width * HINTING_ROOM + 1
 
 
 class Line(NamedTuple):
@@ -86,13 +84,6 @@ class Line(NamedTuple):
     width: float
     colour: str
     is_solid: bool = False  # whatever the sketch's dashes
-
-
-class Title(NamedTuple):
-    """The title above a sketch, and its size beside the usual one."""
-
-    text: str | None = None
-    size: float = 1
 
 
 @dataclass
@@ -125,6 +116,9 @@ class Sketch:
         across, down = zip(*line.points, strict=True)
         self._other_rooms.append((min(across), min(down), max(across), max(down)))
 
+    def add_solid_line(self, points: list[Point], width: float, colour: str) -> None:
+        self.add_line(Line(points, width, colour, is_solid=True), around=[])
+
     @property
     def extent(self) -> Bbox:
         rooms = np.array(self.label_rooms + self._other_rooms or [(0, 0, 0, 0)])
@@ -144,18 +138,26 @@ class Sketch:
         room, page = _room_of(ax), self._page
         return float(page.width * room.height / room.width - page.height)
 
-    def draw(self, ax: Axes | None, title: Title, memo: object = None) -> Axes:
+    def draw(self, ax: Axes | None, title: str | None, title_scale: float, memo: object) -> Axes:
         """Draw at full size on a new figure, or as large as fits on `ax`.
 
-        `memo` stays with the picture, for `memo_on` to return.
+        `title_scale` multiplies the usual size of a title. `memo_on` later returns `memo`.
         """
+        font_size = FontProperties(size=rcParams["axes.titlesize"]).get_size_in_points()
+        font_size, owns_figure = max(font_size * title_scale, SMALLEST_FONT_SIZE), ax is None
         if ax is None:
-            (own,) = canvas.new_panels(1, (1, 1), layout="none")
-            return self._draw(own, title, memo, owns_figure=True)
-        return self._draw(canvas.new_axes(ax), title, memo, owns_figure=False)
+            (ax,) = canvas.new_panels(1, (1, 1), layout="none")
+            if title is not None:
+                room = max(self._inches[0] * POINTS_PER_INCH, NARROWEST_TITLE) - 2 * MARGIN
+                title = wrapped(title, font_size, room)
+            self._fit_figure(ax, 0 if title is None else title.count("\n") + 1, font_size)
+        self._add_artists(canvas.new_axes(ax), memo, owns_figure)
+        if title is not None:
+            ax.set_title(canvas.plain(title), fontsize=font_size)
+        return canvas.finish(ax)
 
     def replace(self, ax: Axes, memo: object) -> Axes:
-        """Take the place of the last sketch on `ax`, and leave all else there as it is."""
+        """Remove the last sketch from `ax` and draw this one. Other artists stay."""
         earlier = _last_drawn(ax)
         assert earlier is not None
         for artist in (earlier, *earlier.companions):
@@ -163,22 +165,8 @@ class Sketch:
         # A figure that the user has resized keeps its size.
         owns_figure = earlier.figure_size == tuple(ax.figure.bbox.size)
         if owns_figure:
-            self._fit_figure(ax, ax.get_title().count("\n") + 1, ax.title.get_fontproperties())
+            self._fit_figure(ax, ax.get_title().count("\n") + 1, float(ax.title.get_fontsize()))
         self._add_artists(ax, memo, owns_figure)
-        return canvas.finish(ax)
-
-    def _draw(self, ax: Axes, title: Title, memo: object, owns_figure: bool) -> Axes:
-        font = FontProperties(size=rcParams["axes.titlesize"])
-        font.set_size(font.get_size_in_points() * title.size)
-        text = title.text
-        if owns_figure:
-            if text is not None:
-                room = max(self._inches[0] * POINTS_PER_INCH, NARROWEST_TITLE) - 2 * MARGIN
-                text = wrapped(text, font.get_size_in_points(), room)
-            self._fit_figure(ax, 0 if text is None else text.count("\n") + 1, font)
-        self._add_artists(ax, memo, owns_figure)
-        if text is not None:
-            ax.set_title(canvas.plain(text), fontsize=font.get_size_in_points())
         return canvas.finish(ax)
 
     @property
@@ -186,10 +174,10 @@ class Sketch:
         inches = np.array(self._page.size) / POINTS_PER_INCH
         return inches * min(1, LONGEST_SIDE_IN_INCHES / inches.max())
 
-    def _fit_figure(self, ax: Axes, title_lines: int, font: FontProperties) -> None:
+    def _fit_figure(self, ax: Axes, title_lines: int, font_size: float) -> None:
         (width, height), above = self._inches, 0.0
         if title_lines:
-            above = 1.5 * font.get_size_in_points() * title_lines / POINTS_PER_INCH + 0.15
+            above = 1.5 * font_size * title_lines / POINTS_PER_INCH + 0.15
             titled = ax.figure.bbox.width / ax.figure.dpi if ax.get_title() else 0
             width = max(width, NARROWEST_TITLE / POINTS_PER_INCH, titled)
         ax.figure.figure.set_size_inches(width, height + above)
@@ -225,7 +213,7 @@ def _room_of(ax: Axes) -> Bbox:
 
 
 def memo_on(ax: Axes) -> object:
-    """Return what was left with the last sketch on `ax`, or None if it has none."""
+    """Return the `memo` that the last sketch on `ax` was drawn with, or None."""
     drawn = _last_drawn(ax)
     return None if drawn is None else drawn.memo
 
@@ -262,7 +250,7 @@ def _outside(points: list[Point], rooms: list[Rectangle]) -> list[list[Point]]:
 
 
 def _crossing(start: Point, end: Point, room: Rectangle) -> tuple[float, float] | None:
-    """Return the shares of a stroke at which it enters and leaves `room` and its surround."""
+    """Return how far along a segment, from 0 to 1, it enters and leaves the padded `room`."""
     enters, leaves = 0.0, 1.0
     for axis in (1, 0):
         low, high = room[axis] - CLEARANCE[axis], room[axis + 2] + CLEARANCE[axis]

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from rtree.base.arrays import Floats
 from rtree.plots import canvas
-from rtree.plots.sketch import Line, Sketch, Typesetter
+from rtree.plots.sketch import Sketch, Typesetter
 from rtree.plots.tree_parts import Part
 from rtree.plots.wrapping import wrapped
 from rtree.trees.survival import Curve
@@ -21,7 +21,7 @@ LEGEND_FONT_SIZE, LEGEND_WIDTH, LEGEND_ROWS = 8.0, 190.0, 15
 
 
 def curve_panels(curve_of: Callable[[int], Curve]) -> Callable[[int], Part]:
-    """Return what draws a node's curve below it, on the time axis of the root's."""
+    """Return a function from a node to a panel of its curve. All share the root's time axis."""
     span, typesetter = _span(curve_of(0)), Typesetter(SMALL_TEXT)
     return lambda node: _Panel(curve_of(node), span, typesetter)
 
@@ -34,7 +34,7 @@ def plot_curves(
     main: str | None,
     ax: Axes | None,
 ) -> Axes:
-    """Draw the curves of leaves together. The legend says less as they become more."""
+    """Draw the curves of leaves together. The more curves, the briefer the legend."""
     ax, count = canvas.new_axes(ax, (8.4, 4.6)), len(curves)
     colours = canvas.colours(count) if count <= MOST_NAMED else [canvas.BLUE] * count
     start = min(_span(curve)[0] for curve in curves)
@@ -60,11 +60,9 @@ def plot_curves(
         frameon=False,
     )
     ax.set(xlabel=canvas.plain(time_name), ylabel="share without the event", ylim=(-0.02, 1.02))
-    if main is not None:
-        ax.set_title(canvas.plain(main))
     ax.set_xlim(left=start)
     ax.grid(axis="y", color=canvas.GRID)
-    return canvas.finish(ax)
+    return canvas.finish(canvas.titled(ax, main))
 
 
 def _span(curve: Curve) -> tuple[float, float]:
@@ -97,17 +95,15 @@ class _Panel:
         left, right, (start, end) = x - WIDTH / 2, x + WIDTH / 2, self.span
         bottom = top + SPACE + self.shares[1].height / 2 + HEIGHT
 
-        def stroke(points: list[tuple[float, float]], width: float, colour: str) -> None:
-            sketch.add_line(Line(points, width, colour, is_solid=True), around=[])
-
         for share, label in self.shares.items():
             y = bottom - HEIGHT * share
-            stroke([(left, y), (right, y)], 0.6, canvas.GRID)
+            sketch.add_solid_line([(left, y), (right, y)], 0.6, canvas.GRID)
             label.add_to(sketch, left - SPACE - label.width / 2, y - label.height / 2)
-        stroke([(left, bottom - HEIGHT), (left, bottom), (right, bottom)], 0.6, canvas.MUTED)
+        axes = [(left, bottom - HEIGHT), (left, bottom), (right, bottom)]
+        sketch.add_solid_line(axes, 0.6, canvas.MUTED)
         for time, label in self.times.items():
             tick = left + WIDTH * (time - start) / (end - start)
-            stroke([(tick, bottom), (tick, bottom + SPACE)], 0.6, canvas.MUTED)
+            sketch.add_solid_line([(tick, bottom), (tick, bottom + SPACE)], 0.6, canvas.MUTED)
             label.add_to(sketch, tick, bottom + SPACE)
         times, survival = _corners(self.curve, start)
         across = np.round(WIDTH * (times - start) / (end - start), 1)
@@ -115,4 +111,5 @@ class _Panel:
         seen = np.append(np.diff(across) > 0, True)
         across, down = np.repeat(left + across[seen], 2), np.repeat(survival[seen], 2)
         down = bottom - HEIGHT * np.append(1.0, down[:-1])
-        stroke(list(zip(across.tolist(), down.tolist(), strict=True)), 1.3, canvas.BLUE)
+        points = list(zip(across.tolist(), down.tolist(), strict=True))
+        sketch.add_solid_line(points, 1.3, canvas.BLUE)

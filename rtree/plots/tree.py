@@ -10,7 +10,7 @@ from rtree.base.arguments import check_count
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, LimitError
 from rtree.plots import canvas
-from rtree.plots.sketch import FONT_SIZE, Line, Sketch, Title, Typesetter, memo_on
+from rtree.plots.sketch import FONT_SIZE, Line, Sketch, Typesetter, memo_on
 from rtree.plots.tree_extras import extra_boxes, text_boxes
 from rtree.plots.tree_key import KEY_SPACE, add_key
 from rtree.plots.tree_labels import Boxes, own_boxes
@@ -66,8 +66,9 @@ def plot_tree(view: TreeView, style: Style, request: Request) -> Axes:
             sketch = _sketch(view, style, depth, request)
     if ax is not None and style["type"] != "own":
         sketch = _stretched(sketch, ax, view, style, depth, request)
-    title = Title(None if request.main is None else str(request.main), style["cex_main"])
-    return sketch.draw(ax, title, _Memo(_splits(view.tree), depth, request.sub, request.shape))
+    title = None if request.main is None else str(request.main)
+    memo = _Memo(_splits(view.tree), depth, request.sub, request.shape)
+    return sketch.draw(ax, title, style["cex_main"], memo)
 
 
 def relabel_tree(view: TreeView, given: Mapping[str, Any], ax: Axes | None) -> Axes:

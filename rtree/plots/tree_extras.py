@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -78,17 +79,13 @@ def _boxes(lines: list[Line], fills: list[str]) -> Boxes:
 
 def _predicted(view: TreeView, varlen: int) -> Line:
     names = shortened(view.classes, varlen)
-    return f"predicted {view.response}", [names[int(code)] for code in view.statistics.value]
+    return f"predicted {view.response}", [names[code] for code in view.predicted]
 
 
 def _class_line(view: TreeView, extra: int, digits: int, xsep: str | None) -> Line:
     statistics, classes = view.statistics, ", ".join(view.classes)
-    own = np.arange(len(statistics.value)), statistics.value.astype(int)
-    between = "  " if xsep is None else xsep
-
-    def spell(values: Floats) -> list[str]:
-        return _numbers(values, digits)
-
+    own = np.arange(view.tree.n_nodes), view.predicted
+    between, spell = "  " if xsep is None else xsep, partial(_numbers, digits=digits)
     if extra == 1:
         return f"rows of {classes}", _joined(statistics.class_weights, spell, between)
     if extra in (2, 3):

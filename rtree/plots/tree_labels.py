@@ -43,14 +43,9 @@ def own_boxes(view: TreeView, style: Style) -> Boxes:
 
 def _class_boxes(view: TreeView) -> Boxes:
     """Describe a classification tree. Nodes show the probability of `positive`, if there is one."""
-    statistics, response, classes, positive = (
-        view.statistics,
-        view.response,
-        view.classes,
-        view.positive,
-    )
-    predicted, probabilities = statistics.value.astype(int), statistics.probabilities
-    own = probabilities[np.arange(len(predicted)), predicted]
+    response, classes, positive = view.response, view.classes, view.positive
+    predicted, own = view.predicted, view.own_probabilities
+    probabilities = view.statistics.probabilities
     if positive is not None:
         meaning = f"P({response} = {classes[positive]})"
         shown = [f"{p:.2f}" for p in probabilities[:, positive]]
@@ -66,11 +61,11 @@ def _class_boxes(view: TreeView) -> Boxes:
         coloured.reverse()
     colours = dict(zip(coloured, canvas.colours(len(coloured)), strict=True))
     least = 0.5 * (len(drawn) > MOST_PALE_COLOURS)
-    certainty = least + (1 - least) * _certainty(predicted, own, statistics.probabilities)
+    certainty = least + (1 - least) * _certainty(predicted, own, probabilities)
     ramp = least + (1 - least) * RAMP
     return Boxes(
         [classes[code] for code in predicted],
-        [[p, share] for p, share in zip(shown, shares(statistics), strict=True)],
+        [[p, share] for p, share in zip(shown, shares(view.statistics), strict=True)],
         [shade(colours[code], sure) for code, sure in zip(predicted, certainty, strict=True)],
         [f"predicted {response}", meaning, "share of rows"],
         [Ramp("", [shade(colours[c], step) for step in ramp], classes[c]) for c in drawn]

@@ -132,7 +132,7 @@ def _offsets(
 
     A node's `marks` are the heights at which its four parts start, those at which they end, that of
     its bar, and that at which the branch into it turns straight down.
-    A subtree's outline is how far it reaches, left and right of its top node, at each level.
+    A subtree's outline holds its leftmost and rightmost x, relative to its root, at each height.
     """
     levels, at_level = np.unique(marks, return_inverse=True)
     places = at_level.reshape(tree.n_nodes, -1).tolist()

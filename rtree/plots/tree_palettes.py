@@ -55,7 +55,7 @@ def palette_fills(
         return ["none"] * view.tree.n_nodes, []
     if n_classes > 2:
         shades = [shade for half in halves for shade in half]
-        fills = _by_rank(_own_probabilities(view), shades)
+        fills = _by_rank(view.own_probabilities, shades)
         return fills, [Ramp("less certain", _sample(shades), "more")] * (len(shades) > 1)
     return _by_value(view, halves, threshold, value_texts)
 
@@ -86,7 +86,7 @@ def _by_value(
 
 def _by_class(view: TreeView, shades: list[Shades]) -> tuple[list[str], list[Ramp]]:
     """Give each class its own shades, the last for the nodes that are surest of it."""
-    predicted, own = view.statistics.value.astype(int), _own_probabilities(view)
+    predicted, own = view.predicted, view.own_probabilities
     fills, ramps = np.empty(len(own), object), []
     for code in np.unique(predicted).tolist():
         fills[predicted == code] = _by_rank(own[predicted == code], shades[code])
@@ -94,13 +94,8 @@ def _by_class(view: TreeView, shades: list[Shades]) -> tuple[list[str], list[Ram
     return fills.tolist(), ramps
 
 
-def _own_probabilities(view: TreeView) -> Floats:
-    predicted = view.statistics.value.astype(int)
-    return view.statistics.probabilities[np.arange(len(predicted)), predicted]
-
-
 def _by_rank(values: Floats, shades: Shades) -> list[str]:
-    """Part `values` at their quantiles, into as many groups as there are shades."""
+    """Return a shade for each value, cutting at quantiles into as many groups as shades."""
     if not len(values):
         return []
     cuts = np.quantile(values / 2, np.arange(1, len(shades)) / len(shades))  # halves can't overflow
@@ -115,7 +110,7 @@ def _sample(shades: Shades) -> Shades:
 def _auto_shades(view: TreeView) -> list[Shades]:
     if names := AUTO.get(len(view.classes)):
         return [_class_shades(name) for name in names.split()]
-    drawn = np.unique(view.statistics.value.astype(int)).tolist()
+    drawn = np.unique(view.predicted).tolist()
     coloured = [*drawn, *sorted(set(range(len(view.classes))).difference(drawn))]
     hues = dict(zip(coloured, canvas.colours(len(coloured)), strict=True))
     return [[canvas.tint(hues[code], s) for s in (0.4, 0.5, 0.6)] for code in sorted(hues)]

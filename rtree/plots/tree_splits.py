@@ -149,7 +149,7 @@ class _Writer:
 
 
 def _fill(items: list[str], separator: str, width: int, start: str = "") -> list[str]:
-    """Set items in lines without parting any that fits one, and count those that are left over."""
+    """Wrap items, breaking only those wider than a line. Past `MOST_LINES`, count the rest."""
     lines = [start] if start else []
     mark = separator.rstrip()
     space = separator[len(mark) :]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from rtree.base.arrays import Floats, Ints
 from rtree.frame.schema import Predictor
 from rtree.trees.conditions import Range
@@ -24,6 +26,16 @@ class TreeView(NamedTuple):
     frame_rows: Ints  # the place in printing order
     events: Floats | None  # in a tree of rates
     words: Callable[[Range], str] | None = None  # for a branch, in place of a sign and a cut
+
+    @property
+    def predicted(self) -> Ints:
+        """The code of each node's class."""
+        return self.statistics.value.astype(int)
+
+    @property
+    def own_probabilities(self) -> Floats:
+        """Each node's probability of the class that it predicts."""
+        return self.statistics.probabilities[np.arange(self.tree.n_nodes), self.predicted]
 
     def take(self, tree: Tree, nodes: Ints) -> "TreeView":
         """Return the view of `tree`, which is made of these `nodes`."""

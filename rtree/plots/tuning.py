@@ -11,6 +11,8 @@ from matplotlib.ticker import MaxNLocator
 from rtree.base.arrays import Floats
 from rtree.plots.canvas import BLUE, GRID, INK, colours, finish, new_axes, plain
 
+LONGEST_NAME_IN_ROW = 14
+
 
 def plot_tuning(
     settings: pd.DataFrame, means: Floats, errors: Floats, best: int, title: str, ax: Axes | None
@@ -65,13 +67,37 @@ def plot_means(
     return _finish_models(ax, list(means.index), measure, key)
 
 
+def plot_scores(
+    learners: pd.Series,
+    settings: list[str],
+    means: pd.Series,
+    errors: pd.Series,
+    measure: str,
+    ax: Axes | None,
+) -> Axes:
+    """Draw a line for each learner and setting: its mean score and one standard error."""
+    ax = new_axes(ax, (6.4, min(1.8 + 0.32 * len(means), 20)))
+    names, key = learners.unique(), {}
+    for name, colour in zip(names, colours(len(names)), strict=True):
+        rows, label = np.flatnonzero(learners == name), plain(name)
+        x, margins = means.iloc[rows], errors.iloc[rows]
+        key[label] = ax.errorbar(x, rows, None, margins, "o", color=colour, capsize=3, label=label)
+    ticks = [setting or name for name, setting in zip(learners, settings, strict=True)]
+    per_row = 4 if max(map(len, names)) <= LONGEST_NAME_IN_ROW else 1
+    return _finish_models(ax, ticks, f"{measure}, mean ± standard error over folds", key, per_row)
+
+
 def _size(n_models: int) -> tuple[float, float]:
     return 6.4, min(1.6 + 0.55 * n_models, 20)
 
 
-def _finish_models(ax: Axes, names: Sequence[str], measure: str, key: dict[str, Any]) -> Axes:
+def _finish_models(
+    ax: Axes, names: Sequence[str], measure: str, key: dict[str, Any], ncols: int = 2
+) -> Axes:
     ax.set_yticks(np.arange(len(names)), map(plain, names))
     ax.set(xlabel=plain(measure), ylabel="Model", ylim=(len(names) - 0.5, -0.5))
     ax.grid(axis="x", color=GRID)
-    ax.legend(key.values(), key, frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    ax.legend(
+        key.values(), key, frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=ncols
+    )
     return finish(ax)

@@ -71,7 +71,7 @@ class CrossValidation:
     @checked
     def plot(self, metric: Metric | None = None, *, ax: "Axes | None" = None) -> "Axes":
         """Draw each row's mean `metric` with its standard error."""
-        from rtree.plots.cross_validation import plot_scores
+        from rtree.plots.tuning import plot_scores
 
         measures = [name for name in self.table if f"{name}_se" in self.table]
         shown = check_choice("metric", metric or self.metric, measures)

@@ -192,7 +192,7 @@ class CalibratedFit(WrappingFit):
     ) -> "Axes":
         """Draw a class's observed share against its probability, before and after calibration."""
         from rtree.plots.canvas import titled
-        from rtree.plots.reliability import plot_reliability
+        from rtree.plots.performance import plot_reliability
 
         outcome = self._outcome(self._code(positive))
         return titled(plot_reliability(self.table(positive), outcome, ax), main)
