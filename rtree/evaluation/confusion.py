@@ -123,8 +123,7 @@ def confusionMatrix(
     check_choice("mode", mode, ("sens_spec", "prec_recall", "everything"))
     if isinstance(dnn, str) or not isinstance(dnn, Sequence) or len(dnn) != 2:
         raise ArgumentError(f"dnn must be two titles, for the rows and the columns, not {dnn!r}.")
-    counts, classes = _read_table(data) if reference is None else _tabulate(data, reference)
-    response = Response(name_of(reference, "reference"), classes.levels, "class", classes.originals)
+    counts, response = _read_counts(data, reference)
     event = 0 if positive is None else response.code(positive)
     return ConfusionMatrix(
         counts,
@@ -163,13 +162,18 @@ def specificity(data: Any, reference: Any = None, negative: Any = None) -> float
 
 
 def _share_found(data: Any, reference: Any, labels: Any, by_default: slice) -> float:
-    counts, classes = _read_table(data) if reference is None else _tabulate(data, reference)
-    response = Response(name_of(reference, "reference"), classes.levels, "class", classes.originals)
+    counts, response = _read_counts(data, reference)
     codes: Any = by_default
     if labels is not None:
         codes = list({response.code(label) for label in np.ravel(np.array(labels, dtype=object))})
     actual = counts[:, codes]
     return float(actual[codes].sum() / actual.sum()) if actual.any() else np.nan
+
+
+def _read_counts(data: Any, reference: Any) -> tuple[Ints, Response]:
+    counts, classes = _read_table(data) if reference is None else _tabulate(data, reference)
+    response = Response(name_of(reference, "reference"), classes.levels, "class", classes.originals)
+    return counts, response
 
 
 def _tabulate(data: Any, reference: Any) -> tuple[Ints, Column]:
@@ -186,7 +190,7 @@ def _tabulate(data: Any, reference: Any) -> tuple[Ints, Column]:
                 "data must hold classes, but holds scores. Compare them with a cutoff, "
                 'or predict with type="class".'
             )
-    classes = _shared_classes(predicted, actual)
+    classes = _checked_classes(_shared_classes(predicted, actual))
     rows, columns = (
         with_levels(as_labels(column), classes.levels).values[complete].astype(np.int64)
         for column in (predicted, actual)
@@ -195,10 +199,9 @@ def _tabulate(data: Any, reference: Any) -> tuple[Ints, Column]:
 
 
 def _shared_classes(predicted: Column, actual: Column) -> Column:
-    """Return a column of the classes: a categorical reference's levels, else all there are."""
+    """Return a column whose levels are those of a categorical reference, or else of both."""
     if predicted.kind == actual.kind and not actual.has_levels:
-        both = as_labels(actual._replace(values=np.append(predicted.values, actual.values)))
-        return _checked_classes(both)
+        return as_labels(actual._replace(values=np.append(predicted.values, actual.values)))
     is_fixed = actual.kind == "factor"
     predicted = as_labels(predicted)
     actual = actual if is_fixed else as_factor(actual, "reference")
@@ -211,12 +214,10 @@ def _shared_classes(predicted: Column, actual: Column) -> Column:
             f"{listing(actual.levels)}. Give both the same labels."
         )
     if is_fixed or not foreign:
-        return _checked_classes(actual)
+        return actual
     if predicted.kind == "factor" and known.issubset(predicted.levels):
-        return _checked_classes(predicted)
-    return _checked_classes(
-        Column(np.empty(0), "factor", tuple(collate([*actual.levels, *foreign])))
-    )
+        return predicted
+    return Column(np.empty(0), "factor", tuple(collate([*actual.levels, *foreign])))
 
 
 def _checked_classes(classes: Column) -> Column:

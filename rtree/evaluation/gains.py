@@ -10,6 +10,7 @@ from rtree.base.arguments import check_choice, check_count, checked
 from rtree.evaluation.outcomes import read_scored
 from rtree.frame.schema import Response
 from rtree.metrics.ranking import Ranking, rank_scores
+from rtree.models.attribution import outcome_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,21 +63,18 @@ class Lift:
         """Draw the cumulative gains, or each group's lift. Curves of gains can share an `ax`."""
         from rtree.plots.performance import plot_gains, plot_lift
 
+        event = outcome_name(self.response, self.event)
         if check_choice("type", type, ("gains", "lift")) == "lift":
-            return plot_lift(self.table["lift"], label, self._event_name, ax)
+            return plot_lift(self.table["lift"], label, event, ax)
         taken, found = self.ranking.gains()
-        return plot_gains(taken / taken[-1], found / found[-1], label, self._event_name, ax)
+        return plot_gains(taken / taken[-1], found / found[-1], label, event, ax)
 
     def __repr__(self) -> str:
-        is_event = self.ranking.is_event
+        event, is_event = outcome_name(self.response, self.event), self.ranking.is_event
         return (
-            f"Lift for {self._event_name}: {is_event.sum():,} of {len(is_event):,} rows "
+            f"Lift for {event}: {is_event.sum():,} of {len(is_event):,} rows "
             f"({is_event.mean():.1%})\n\n{self.table.round(3).to_string()}"
         )
-
-    @property
-    def _event_name(self) -> str:
-        return f"{self.response.name} = {self.response.levels[self.event]}"
 
 
 @checked

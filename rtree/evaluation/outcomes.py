@@ -38,7 +38,7 @@ class Scored(NamedTuple):
     response: Response
     classes: Ints
     scores: Floats
-    # The class that the scores are for: a column of probabilities and a glm's predictions tell.
+    # The class that high scores stand for, if known from a column's name or a glm's predictions.
     named_class: int | None
     row_labels: pd.Index | None
     # Each class's column, if a table was given.
@@ -59,7 +59,7 @@ class Scored(NamedTuple):
             )
 
     def for_class(self, code: int) -> "Scored":
-        """Return the scores for this class, if a table gave a column for each."""
+        """Use this class's column as the scores, if a table was given."""
         if self.by_class is None:
             return self
         return self._replace(scores=self.by_class[code], named_class=code)

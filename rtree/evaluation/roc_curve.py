@@ -19,7 +19,9 @@ from rtree.formulas.terms import is_formula
 from rtree.frame.schema import Response
 from rtree.metrics import delong
 from rtree.metrics.ranking import Ranking, rank_scores
-from rtree.printing.roc import format_roc, format_roc_test
+from rtree.models.attribution import outcome_name
+from rtree.printing.htest import RELATIONS, format_htest, format_hypothesis
+from rtree.rcompat.number_format import format_number, signif
 from rtree.stats.variables import read_variables
 
 if TYPE_CHECKING:
@@ -131,7 +133,7 @@ class Roc:
 
         area = f"AUC {self.auc:.3f}"
         legend = area if label is None else f"{label}, {area}"
-        event = f"{self.response.name} = {self.response.levels[self.event]}"
+        event = outcome_name(self.response, self.event)
         marks_best = str(print_thres) == "best" or check_flag("print_thres", print_thres)
         notes = draw.RocNotes(
             self.auc if check_flag("print_auc", print_auc) else None,
@@ -153,8 +155,15 @@ class Roc:
             f"({name} {levels[1 - self.event]}) {self.direction} "
             f"{self.ranking.events.sum()} cases ({name} {levels[self.event]})"
         )
-        interval = delong.auc_interval(self.ranking) if self.prints_interval else None
-        return format_roc(data, self.auc, interval)
+        lines = [f"Data: {data}.", f"Area under the curve: {_four_digits(self.auc)}"]
+        if self.prints_interval:
+            low, high = map(_four_digits, delong.auc_interval(self.ranking))
+            lines.append(f"95% CI: {low}-{high} (DeLong)")
+        return "\n".join(lines)
+
+
+def _four_digits(value: float) -> str:
+    return format_number(signif(value, 4))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -177,10 +186,18 @@ class RocTest:
         return self.roc2.plot(ax=self.roc1.plot(ax=ax, label="roc1"), label="roc2")
 
     def __repr__(self) -> str:
-        test = delong.Comparison(self.statistic, self.p_value, self.parameter, self.conf_int)
         cases = dict.fromkeys(roc.response.levels[roc.event] for roc in (self.roc1, self.roc2))
-        data = f"roc1 and roc2 (cases: {', '.join(cases)})"
-        return format_roc_test(test, data, self.estimate, self.alternative, self.conf_level)
+        df = self.parameter
+        return format_htest(
+            f"DeLong's test for two {'correlated ' * (df is None)}ROC curves",
+            f"roc1 and roc2 (cases: {', '.join(cases)})",
+            {"Z": self.statistic} if df is None else {"D": self.statistic, "df": df},
+            self.p_value,
+            format_hypothesis("difference in AUC", self.alternative, 0),
+            self.conf_int,
+            self.conf_level,
+            {"AUC of roc1": self.estimate[0], "AUC of roc2": self.estimate[1]},
+        )
 
 
 def roc(
@@ -233,8 +250,7 @@ def roc(
     elif predictor is None or data is not None:
         raise ArgumentError('roc() takes classes and scores, or a formula "y ~ score" and data.')
     scored = read_scored(response, predictor)
-    chosen = _chosen_event(scored.response, positive, levels)
-    event = 1 if chosen is None else chosen
+    event = _chosen_event(scored.response, positive, levels)
     scored = scored.for_class(event)
     way = _direction(scored, event, direction, is_chosen=positive is not None)
     ranking = rank_scores(scored.scores if way == "<" else -scored.scores, scored.classes == event)
@@ -300,7 +316,7 @@ def roc_test(
     if not (isinstance(roc1, Roc) and isinstance(roc2, Roc)):
         raise UnknownArgumentError("roc_test() compares two results of roc().")
     check_choice("method", method, ("delong",))
-    check_choice("alternative", alternative, ("two.sided", "less", "greater"))
+    check_choice("alternative", alternative, RELATIONS)
     level = check_number("conf_level", conf_level, 0, 1)
     second = roc2.ranking
     if roc1.response.levels[roc1.event] == roc2.response.levels[1 - roc2.event]:
@@ -329,9 +345,9 @@ def _from_formula(formula: Any, data: Any) -> list[pd.Series]:
     return vectors
 
 
-def _chosen_event(response: Response, positive: object, levels: Any) -> int | None:
+def _chosen_event(response: Response, positive: object, levels: Any) -> int:
     if levels is None:
-        return None if positive is None else response.code(positive)
+        return 1 if positive is None else response.code(positive)
     codes = [response.code(label) for label in levels] if np.ndim(levels) == 1 else []
     if sorted(codes) != [0, 1] or positive is not None:
         raise ArgumentError(

@@ -15,6 +15,7 @@ from rtree.evaluation.outcomes import ROCR, Scored, read_scored
 from rtree.frame.schema import Response
 from rtree.metrics.cutoff_measures import BY_CUTOFF, Tally, partial_auc, precision_recall_auc, tally
 from rtree.metrics.ranking import rank_scores
+from rtree.models.attribution import outcome_name
 from rtree.rcompat.collation import collate
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Prediction:
 
     @property
     def event_name(self) -> str:
-        return f"{self.response.name} = {self.response.levels[self.event]}"
+        return outcome_name(self.response, self.event)
 
     def __repr__(self) -> str:
         sizes = [run.n for run in self.tallies]

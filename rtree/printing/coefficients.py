@@ -7,7 +7,7 @@ import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.printing.p_values import format_p_values
-from rtree.printing.tables import format_dropped, format_named_texts, format_text_matrix
+from rtree.printing.tables import aligned, format_dropped, format_named_texts, format_text_matrix
 from rtree.rcompat.number_format import format_numbers, r_round
 
 DIGITS = 4
@@ -43,14 +43,13 @@ def format_tests(tests: pd.DataFrame) -> str:
 
 
 def with_stars(columns: list[list[str]], table: pd.DataFrame, p_values: Floats) -> str:
-    """Print the text of a table's columns, and stars if any p-value earns one."""
+    """Print `columns` under the labels of `table`, with stars if any p-value is below 0.1."""
     names, titles = list(map(str, table.index)), list(map(str, table.columns))
     if not np.any(p_values < STARS[-1][0]):
         return format_text_matrix(columns, names, titles)
     stars = [next((mark for level, mark in STARS if p <= level), "") for p in p_values]
-    width = max(map(len, stars))
-    marks = [mark.ljust(width) for mark in stars]
-    return f"{format_text_matrix([*columns, marks], names, [*titles, ''])}\n{STAR_LEGEND}"
+    starred = format_text_matrix([*columns, aligned(stars)], names, [*titles, ""])
+    return f"{starred}\n{STAR_LEGEND}"
 
 
 def zap_small(values: Floats, digits: int) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.printing.p_values import format_p_values
-from rtree.printing.tables import format_text_matrix
+from rtree.printing.tables import aligned, format_text_matrix
 from rtree.rcompat.number_format import format_number, format_numbers, r_round
 
 DIGITS = 4
@@ -79,8 +79,7 @@ def _rates(rates: pd.Series, mode: str) -> dict[str, str]:
     for name, sources in _DERIVED_FROM.items():
         if name in texts and np.isnan(rates[name]) and rates[sources].notna().all():
             texts[name] = "NaN"
-    width = max(map(len, texts.values()))
-    return {name: text.rjust(width) for name, text in texts.items()}
+    return dict(zip(texts, aligned(list(texts.values()), "left"), strict=True))
 
 
 def _listing(lines: list[tuple[str, str]]) -> str:

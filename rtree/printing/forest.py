@@ -41,7 +41,8 @@ def note_on_levels(predictors: Sequence[Predictor]) -> list[str]:
 
 def format_class_errors(error: float, confusion: pd.DataFrame, is_test: bool) -> list[str]:
     label = "Test set error rate" if is_test else "OOB estimate of  error rate"
-    return [_entry(label, f"{_percent(error)}%", 35), "Confusion matrix:", _table(confusion)]
+    table = format_matrix(confusion, list(confusion.index), list(confusion.columns), missing="NaN")
+    return [_entry(label, f"{_percent(error)}%", 35), "Confusion matrix:", table]
 
 
 def format_squared_errors(mse: float, rsq: float, is_test: bool) -> list[str]:
@@ -120,7 +121,3 @@ def _to_scale_of_largest(values: Floats) -> list[str]:
     largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1.0
     decimals = max(3 - int(np.floor(np.log10(largest))), 0)
     return [f"{value:z.{decimals}f}" for value in values]
-
-
-def _table(table: pd.DataFrame) -> str:
-    return format_matrix(table, list(table.index), list(table.columns), missing="NaN")

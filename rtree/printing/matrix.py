@@ -33,7 +33,7 @@ class RuleTable(pd.DataFrame):
         return RuleTable
 
     def _lists_leaves(self) -> bool:
-        """Once it is joined to the rows of a table, it may be too long to show them all."""
+        """Say whether it still has one row per leaf. Joined to data, it is too long to show all."""
         is_by_node = self.index.name == "node" and self.index.is_unique
         return is_by_node and len(self) > 0 and self.shape[1] > 1 and self.columns[-1] == "rule"
 

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from rtree.base.arrays import Floats
 from rtree.frame.schema import Predictor, Response, Schema
+from rtree.printing.anova import FORMULA_WIDTH, INDENT
 from rtree.printing.conditions import comparison, spell_levels
+from rtree.printing.tables import aligned
 from rtree.printing.tree import DEEPEST_INDENT
 from rtree.rcompat.labels import quote_name
-from rtree.rcompat.number_format import display_width, format_number, pad, r_round, signif
+from rtree.rcompat.number_format import format_number, r_round, signif
 from rtree.trees.conditions import Condition, LevelSet, branch_conditions
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import Tree
 
-FORMULA_WIDTH = 60
 CUT_DECIMALS = 5
 
 
@@ -52,8 +53,8 @@ def format_split_tests(
             at = node, variables[node]
             p_value = f"{p_values[at]:.3g}" if p_values[at] else "<1e-300"
             rows.append((str(number), names[at[1]], f"{statistics[at]:.3f}", p_value))
-    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
-    lines = [" ".join(map(pad, row, widths)) for row in rows]
+    columns = [aligned(column, "left") for column in zip(*rows, strict=True)]
+    lines = map(" ".join, zip(*columns, strict=True))
     return "\n".join(["Tests of the splits", *lines]) if len(rows) > 1 else ""
 
 
@@ -75,7 +76,7 @@ def _formula(schema: Schema) -> str:
     for term in terms[1:]:
         lines[-1] += " + "
         if len(lines[-1].encode()) > FORMULA_WIDTH:
-            lines.append("    ")
+            lines.append(INDENT)
         lines[-1] += term
     return "\n".join(lines)
 

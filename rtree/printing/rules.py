@@ -76,7 +76,7 @@ class _Explainer:
         self.words = cache(self._words)
 
     def alike(self, end: int, x: Floats) -> tuple[Ints, Ints]:
-        """Group the rows that have the same `reason`: return one of each group, and the groups."""
+        """Group rows by `reason`. Return the first row of each group, and each row's group."""
         kinds = np.zeros(x.shape[1], np.int64)
         for child in (*self._path(end), *self.tree.children(end)[:1]):
             tests = self.tests(child)

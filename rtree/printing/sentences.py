@@ -19,7 +19,7 @@ MOST_LEVELS_NAMED = 12
 
 
 class Wording:
-    """Words for conditions on one predictor, which are true of all its `values`."""
+    """Words for conditions on one predictor, simplified as far as its `values` allow."""
 
     def __init__(self, predictor: Predictor, values: Floats) -> None:
         self.predictor, self._values = predictor, values

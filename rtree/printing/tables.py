@@ -70,11 +70,9 @@ def format_text_matrix(
     return "\n".join(lines)
 
 
-def format_named_vector(
-    values: ArrayLike, names: Sequence[str], digits: int = 7, *, missing: str = "NA"
-) -> str:
+def format_named_vector(values: ArrayLike, names: Sequence[str], digits: int = 7) -> str:
     """Print numbers under their names, as R prints a named vector."""
-    return format_named_texts(format_numbers(values, digits, missing=missing), names)
+    return format_named_texts(format_numbers(values, digits), names)
 
 
 def format_named_texts(texts: Sequence[str], names: Sequence[str]) -> str:

@@ -309,7 +309,7 @@ def read_sample(x: Any, name: str) -> Floats:
 
 
 def read_two_samples(x: Any, y: Any, paired: bool) -> tuple[Floats, Floats, str]:
-    """Also return the name of the data."""
+    """Return both samples, and their name for the printout."""
     first, second = read_sample(x, "x"), read_sample(y, "y")
     if paired:
         if len(first) != len(second):
@@ -351,7 +351,7 @@ def _grouped_samples(formula: Any, data: Any, subset: Any) -> Samples:
 
 
 def _standard_error(samples: list[Floats], var_equal: bool) -> tuple[float, float, str]:
-    """Also return the degrees of freedom, and the test's name."""
+    """Return the standard error, its degrees of freedom, and the name of the test."""
     sizes = np.array(list(map(len, samples)))
     is_pooled = var_equal or len(samples) == 1
     if sizes.min() < (1 if is_pooled else 2) or sizes.sum() <= len(samples):

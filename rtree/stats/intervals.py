@@ -121,7 +121,7 @@ class Profile:
         self._best = np.nan_to_num(fit.estimates) @ submodels.matrix + self._problem.offset
 
     def at(self, value: float, eta: Floats) -> tuple[float, Floats]:
-        """Return the root of the scaled deviance that a value costs, and that fit's predictor."""
+        """Refit at `value`. Return the root of the rise in scaled deviance, and the new `eta`."""
         held = replace(self._problem, offset=self._problem.offset + value * self._column)
         solution = settle(held, self.fit.family.mean(eta))
         cost = (solution.deviance - self.fit.deviance) / self.fit.dispersion

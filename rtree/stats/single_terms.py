@@ -198,7 +198,7 @@ def criterion(fit: LinearFit, k: float) -> float:
 
 
 def compare(fit: LinearFit, models: list[Submodel], test: str, k: float) -> dict[str, Floats]:
-    """Return a table's columns: for the fit, then for models within or around it."""
+    """Return the columns of a table with a row for the fit, and one for each of `models`."""
     ranks, deviances = map(np.array, zip((fit.rank, fit.deviance), *models, strict=True))
     deviances[ranks == fit.rank] = fit.deviance
     growth = np.append(np.nan, ranks[1:] - fit.rank)
