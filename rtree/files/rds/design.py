@@ -19,14 +19,13 @@ CONTRASTS = ("contr.poly", "contr.sum", "contr.helmert", "contr.SAS")
 def read_design(
     parts: Parts, response: Response, columns: Parts, column_names: Sequence[str]
 ) -> tuple[Schema, Design]:
-    """Read `terms`, `xlevels` and `contrasts`. `columns` show the types of the variables."""
+    """Build the design from R's `terms`, `xlevels` and `contrasts`, and types from `columns`."""
     terms = Terms(parts["terms"])
     # [variable, term]: 0 if absent, 1 if coded by contrasts, and 2 if by all its levels.
     entries = parts["terms"].attributes["factors"].integers()
     entries = entries.reshape(len(terms.variables), len(terms.labels))
     used = [terms.variables[at] for at in np.flatnonzero(entries.any(axis=1))]
     levels = {name: held.levels() for name, held in terms.by_variable(parts.get("xlevels")).items()}
-    ordered = {name for name, held in terms.classes.items() if held == "ordered"}
     for name in map(variable_name, used):
         if terms.classes[name] == "other" and name not in columns:
             raise FileError(
@@ -34,7 +33,7 @@ def read_design(
                 "In R, fit it with model = TRUE, or on a column of plain numbers."
             )
     labels = [spell(node, exact=True) for node in used]
-    schema = with_column_types(terms.schema(labels, response, levels, ordered, {}), columns)
+    schema = with_column_types(terms.schema(labels, response, levels, terms.ordered, {}), columns)
     schema = with_na_levels(schema)
 
     starts = [at for at, own in enumerate(schema.predictors) if not own.part]

@@ -74,7 +74,8 @@ def _unreadable(name: str, column: RValue, problem: str) -> FileError:
 def _vector(name: str, column: RValue) -> Any:
     classes = set(column.classes) - {"AsIs"}
     if column.type == "character":
-        texts = pd.Series(column.texts(), dtype=_text_dtype())
+        # The type that this version of pandas gives text, even if all of it is missing.
+        texts = pd.Series(column.texts(), dtype=pd.Series([""]).dtype)
         declared = column.attribute_texts("na_values") if "haven_labelled_spss" in classes else []
         return (texts.mask(texts.isin(declared)) if declared else texts).array
     if "integer64" in classes:  # bit64's whole numbers, kept in a double's bits
@@ -97,11 +98,6 @@ def _vector(name: str, column: RValue) -> Any:
         truth = numbers != 0
         return pd.arrays.BooleanArray(truth, is_missing) if is_missing.any() else truth
     return numbers if column.type == "numeric" or is_missing.any() else numbers.astype(np.int64)
-
-
-def _text_dtype() -> Any:
-    """Return the type that this version of pandas gives text, even if all of it is missing."""
-    return pd.Series([""]).dtype
 
 
 def _is_declared_missing(numbers: np.ndarray, column: RValue) -> np.ndarray:

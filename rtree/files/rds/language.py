@@ -58,6 +58,7 @@ class Terms:
         self.expressions = dict(zip(names, map(_computing, replayed), strict=True))
         classes = terms.attributes.get("dataClasses")
         self.classes = {} if classes is None else dict(zip(names, classes.labels(), strict=False))
+        self.ordered = {name for name, held in self.classes.items() if held == "ordered"}
         # R spaces and abbreviates some expressions otherwise.
         self._own_names = dict(zip(classes.names if classes else names, names, strict=False))
         offsets = terms.attributes["offset"].integers() if "offset" in terms.attributes else ()
@@ -70,11 +71,9 @@ class Terms:
 
     def response(self, levels: Sequence[str]) -> Response:
         node = self.variables[0]
+        name = variable_name(node)
         # Predicting needs no response, so one such as data$y does no harm.
-        name, expression = (
-            variable_name(node),
-            "" if isinstance(node, Keyword) else expression_of(node),
-        )
+        expression = "" if isinstance(node, Keyword) else expression_of(node)
         held = self.classes.get(name, "")
         if held.startswith("nmatrix") and held != "nmatrix.1":
             is_survival = isinstance(node, Call) and node.function.endswith("Surv")
@@ -100,7 +99,7 @@ class Terms:
         ordered: Collection[str],
         largest_cuts: Mapping[str, float],
     ) -> Schema:
-        """`largest_cuts` has the size of each variable's largest cut.
+        """Return the schema of `terms`. `largest_cuts` has the size of each one's largest cut.
 
         R records dates and times alike as "other", so only the size of a cut tells them apart.
         """
@@ -254,7 +253,7 @@ def _parts(call: RValue) -> tuple[str, tuple[str, ...], list[RValue]]:
     # R's labels keep the package of splines::ns, and ours drop that of rpart::rpart.
     package = "splines::" if function.type == "call" and _is_from_splines(function) else ""
     while function.type == "call":
-        function = list(function.pairs())[-1][1]
+        function = function.pairs()[-1][1]
     name = package + function.symbol() if function.type == "name" else "function"
     return name, tuple(tag for tag, _ in rest), [argument for _, argument in rest]
 

@@ -3,10 +3,9 @@
 Functions, environments and compiled code are stepped over, and nothing is run.
 """
 
-import io
 from collections.abc import Generator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from rtree.base.errors import FileError, LimitError, RtreeError
 from rtree.base.integrity import Damaged, require
@@ -48,35 +47,24 @@ CELLS_WITH_ATTRIBUTES, SHARED_AGAIN, SHARED_FIRST = (239, 240), 243, 244
 Step = Generator[Any, RValue, RValue]
 
 
-class RFile(NamedTuple):
-    content: RValue
-    is_workspace: bool
-
-
-def parse_file(file: PathLike, encoding: str | None, max_bytes: int) -> RFile:
+def parse_file(file: PathLike, encoding: str | None, max_bytes: int) -> tuple[RValue, bool]:
+    """Return the file's content, and whether it is a workspace from save()."""
     try:
         with open(as_path(file), "rb") as packed, unpacked(packed) as content:
             form = content.readline(6).rstrip()
             is_workspace = form in (b"RDX2", b"RDX3", b"RDA2", b"RDA3", b"RDB2", b"RDB3")
             form = content.readline(3).rstrip() if is_workspace else form
-            stream = _stream(content, form, Allowance(max_bytes), file)
-            return RFile(_Parser(stream, encoding).read(), is_workspace)
+            if form not in (b"A", b"B", b"X"):
+                raise FileError(f"{file} is not a file from R's saveRDS() or save().")
+            reader = AsciiStream if form == b"A" else BinaryStream
+            stream = reader(content, Allowance(max_bytes), ">" if form == b"X" else "<")
+            return _Parser(stream, encoding).read(), is_workspace
     except RtreeError:
         raise
     except OSError as error:
         raise FileError(f"Cannot read {file}: {error.strerror}.") from error
     except (Damaged, LookupError, ValueError, OverflowError) as damage:
         raise FileError(f"{file} cannot be read as an R file. It is damaged: {damage}.") from None
-
-
-def _stream(
-    content: io.BufferedReader, form: bytes, allowance: Allowance, file: PathLike
-) -> BinaryStream:
-    if form == b"A":
-        return AsciiStream(content, allowance, "=")
-    if form in (b"X", b"B"):
-        return BinaryStream(content, allowance, ">" if form == b"X" else "<")
-    raise FileError(f"{file} is not a file from R's saveRDS() or save().")
 
 
 class _Parser:

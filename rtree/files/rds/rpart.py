@@ -65,14 +65,13 @@ def _schema(model: RValue, parts: Parts) -> Schema:
     terms = Terms(parts["terms"])
     recorded = model.attributes["xlevels"].members() if "xlevels" in model.attributes else {}
     levels = {name: held.levels() for name, held in recorded.items()}
-    ordered = {name for name, held in terms.classes.items() if held == "ordered"}
     largest = {}
     if "splits" in parts and (table := parts["splits"].numbers()).size:
         names, variables = np.unique(parts["splits"].dimnames(0), return_inverse=True)
         largest = largest_by_name(names.tolist(), variables, table[:, 3])
     classes = model.attributes["ylevels"].levels() if "ylevels" in model.attributes else []
     response = terms.response(classes)
-    return with_na_levels(terms.schema(terms.labels, response, levels, ordered, largest))
+    return with_na_levels(terms.schema(terms.labels, response, levels, terms.ordered, largest))
 
 
 def _risk_table(parts: Parts, nodes: Ints, frame: dict[str, Any]) -> RiskTable | None:

@@ -43,7 +43,9 @@ def from_r(model: RValue, levels: Levels) -> TrainFit:
     final = model_from_r(parts["finalModel"], _levels_in(columns) | dict(levels))
     names = parts["finalModel"].members()["xNames"].labels()
     schema, design = _inputs(parts, classes, columns, names, final.schema)
-    final = _with_names(final, schema, design)
+    # The user's names for the final model's columns are not always those that R saw.
+    known_as = schema.names if design is None else design.column_names
+    final = replace(final, schema=_renamed(final.schema, known_as))
     steps = _preprocessing(parts["preProcess"], names) if "preProcess" in parts else None
     if design is not None:
         _warn_of_cuts_on_levels(final, schema, design, steps)
@@ -99,13 +101,13 @@ def _check_readable(method: str, parts: Parts, control: Parts) -> None:
 
 def _levels_in(columns: Parts) -> dict[str, Any]:
     """Return the levels that a forest forgets."""
-    texts = {
-        name: collate({text for text in held.texts() if text is not None})
-        for name, held in columns.items()
-        if held.type == "character"
-    }
-    factors = {name: held for name, held in columns.items() if "factor" in held.classes}
-    return texts | {name: held.attributes["levels"].levels() for name, held in factors.items()}
+    levels = {}
+    for name, held in columns.items():
+        if "factor" in held.classes:
+            levels[name] = held.attributes["levels"].levels()
+        elif held.type == "character":
+            levels[name] = collate({text for text in held.texts() if text is not None})
+    return levels
 
 
 def _inputs(
@@ -119,12 +121,7 @@ def _inputs(
                     f"This train keeps no levels for the text in {name}. Give them in R's order, "
                     f"as readRDS(file, levels={{{name!r}: [...]}}), or the data as levels=."
                 )
-        predictors = tuple(
-            own._replace(name=name) for own, name in zip(seen.predictors, names, strict=True)
-        )
-        schema = replace(
-            seen, formula="", predictors=predictors, response=Response("y", (*classes,))
-        )
+        schema = replace(_renamed(seen, names), formula="", response=Response("y", (*classes,)))
         return with_column_types(schema, columns), None
     response = Terms(parts["terms"]).response(classes)
     dummies = [name.replace("`", "").replace("\\", "") for name in parts["coefnames"].labels()]
@@ -132,14 +129,9 @@ def _inputs(
     return schema, replace(design, intercept=False)
 
 
-def _with_names(final: Fit, schema: Schema, design: Design | None) -> Fit:
-    """Name the final model's columns as the user knows them, which is not always how R saw them."""
-    names = schema.names if design is None else design.column_names
-    seen = final.schema
-    predictors = tuple(
-        own._replace(name=name) for own, name in zip(seen.predictors, names, strict=False)
-    )
-    return replace(final, schema=replace(seen, predictors=predictors))
+def _renamed(schema: Schema, names: Iterable[str]) -> Schema:
+    pairs = zip(schema.predictors, names, strict=False)
+    return replace(schema, predictors=tuple(own._replace(name=name) for own, name in pairs))
 
 
 def _preprocessing(held: RValue, names: list[str]) -> Preprocessing:
@@ -154,12 +146,10 @@ def _preprocessing(held: RValue, names: list[str]) -> Preprocessing:
         )
 
     def by_column(step: str, part: str, otherwise: float) -> Floats:
-        found = (
-            dict(zip(parts[part].names, parts[part].numbers(), strict=True))
-            if step in steps
-            else {}
-        )
-        applied = set(steps.get(step, ()))
+        if step not in steps:
+            return np.full(len(names), otherwise, float)
+        found = dict(zip(parts[part].names, parts[part].numbers(), strict=True))
+        applied = set(steps[step])
         return np.array([found[name] if name in applied else otherwise for name in names], float)
 
     return Preprocessing(
