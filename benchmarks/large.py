@@ -15,7 +15,7 @@ from benchmarks.timing import THREADS, heading, row
 from benchmarks.workloads import continuous
 
 MILLIONS = (1, 10)
-MOST_MILLIONS_LOADED = 10
+MOST_MILLIONS_COMPARED = 10
 ROWS_PER_GROUP = 10**6
 N_TREES, N_SPLITS = 50, 7
 XGBOOST = MEASURED.replace(
@@ -44,12 +44,12 @@ def _commands(n_rows):
     trees = f"--set n_trees={N_TREES} --set interaction_depth={N_SPLITS}"
     commands = {
         "gbm, streamed": f"{streamed} -l gbm {trees}",
-        "XGBoost, external memory": f"{N_TREES} {N_SPLITS} {THREADS}",
         "rpart, streamed": f"{streamed} --set xval=10",
     }
     commands["score"] = "score model rows.parquet -o scores.parquet"
-    if n_rows <= MOST_MILLIONS_LOADED * 10**6:
+    if n_rows <= MOST_MILLIONS_COMPARED * 10**6:
         commands["rpart, in memory"] = f"{fit} --set xval=10 --memory 1TB"
+        commands["XGBoost, external memory"] = f"{N_TREES} {N_SPLITS} {THREADS}"
     return commands
 
 
