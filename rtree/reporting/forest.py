@@ -15,7 +15,8 @@ MOST_TREES_PER_FOLD = 150
 
 def tune(study: Study, options: Options) -> Tuned:
     options, chances = options._replace(ntree=min(options.ntree, MOST_TREES_PER_FOLD)), []
-    for _, training, held_out in study.resamples:
+    for resample in study.resamples:
+        training, held_out = resample.training.astype(bool), resample.held_out
         if not study.varies(training):
             chances.append(np.full(held_out.sum(), study.events[training].mean()))
             continue

@@ -43,7 +43,7 @@ STRENGTHS = (100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 0.02)
 def tune(study: Study, options: Options) -> Tuned:
     links = []
     for _, training, held_out in study.resamples:
-        inputs, rows = _prepare(study, training, options.seed)
+        inputs, rows = _prepare(study, training.astype(bool), options.seed)
         ridge, path = _ridge(inputs, study.rows.x[:, rows]), list[Floats]()
         for strength in STRENGTHS:
             path.append(ridge.solve(study.events[rows], strength, path[-1] if path else None))

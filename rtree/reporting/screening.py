@@ -66,10 +66,10 @@ def with_given_groups(
 ) -> tuple[Ints, list[Finding]]:
     """Add the user's own groups, where -1 is missing, to those that `screen_rows` found."""
     own = np.arange(len(codes))
-    given = np.where(codes < 0, own, copies.first_equal([codes * 1.0]))
+    given = np.where(codes < 0, own, copies.first_equal([codes.astype(np.float64)]))
     if np.array_equal(given, own):
         return groups, findings
-    joined = copies.join([given, copies.first_equal([groups * 1.0])])
+    joined = copies.join([given, copies.first_equal([groups.astype(np.float64)])])
     # Customers who look alike, or who move between stores, can chain all the groups into one.
     largest = np.bincount(joined).max()
     if largest > 2 * np.bincount(given).max() and largest > copies.LARGEST_SHARE * len(own):
