@@ -25,7 +25,7 @@ from rtree.rcompat.random import uses_r_stream
 
 
 class Estimator(BaseEstimator, ABC):
-    """Reads the input. A subclass stores its parameters and supplies `_grow`."""
+    """Reads the input. A subclass is a dataclass of its parameters, and supplies `_grow`."""
 
     @abstractmethod
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> Fit:

@@ -1,5 +1,6 @@
 """The estimators of random forests."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -11,29 +12,18 @@ from rtree.models.forest.fit import ForestFit
 from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 
 
+@dataclass(eq=False, repr=False)
 class _Forest(Estimator):
-    def __init__(
-        self,
-        ntree: int = 500,
-        *,
-        mtry: int | Literal["log2"] | None = None,
-        replace: bool = True,
-        sampsize: Any = None,
-        nodesize: int | None = None,
-        maxnodes: int | None = None,
-        importance: bool = False,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.ntree = ntree
-        self.mtry = mtry
-        self.replace = replace
-        self.sampsize = sampsize
-        self.nodesize = nodesize
-        self.maxnodes = maxnodes
-        self.importance = importance
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    ntree: int = 500
+    _: KW_ONLY
+    mtry: int | Literal["log2"] | None = None
+    replace: bool = True
+    sampsize: Any = None
+    nodesize: int | None = None
+    maxnodes: int | None = None
+    importance: bool = False
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> ForestFit:
         return randomForest(formula, data, weights=weights, **self._seeded_arguments())

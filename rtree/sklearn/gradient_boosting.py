@@ -1,6 +1,7 @@
 """The estimators of gradient boosting."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -13,33 +14,20 @@ from rtree.models.gbm.fit import GbmFit
 from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 
 
+@dataclass(eq=False, repr=False)
 class _Gbm(Estimator):
-    def __init__(
-        self,
-        n_trees: int = 100,
-        *,
-        distribution: str | Mapping[str, Any] | None = None,
-        var_monotone: Any = None,
-        interaction_depth: int = 1,
-        n_minobsinnode: int = 10,
-        shrinkage: float = 0.1,
-        bag_fraction: float = 0.5,
-        train_fraction: float = 1.0,
-        cv_folds: int = 0,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_trees = n_trees
-        self.distribution = distribution
-        self.var_monotone = var_monotone
-        self.interaction_depth = interaction_depth
-        self.n_minobsinnode = n_minobsinnode
-        self.shrinkage = shrinkage
-        self.bag_fraction = bag_fraction
-        self.train_fraction = train_fraction
-        self.cv_folds = cv_folds
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_trees: int = 100
+    _: KW_ONLY
+    distribution: str | Mapping[str, Any] | None = None
+    var_monotone: Any = None
+    interaction_depth: int = 1
+    n_minobsinnode: int = 10
+    shrinkage: float = 0.1
+    bag_fraction: float = 0.5
+    train_fraction: float = 1.0
+    cv_folds: int = 0
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> GbmFit:
         arguments = self._seeded_arguments()

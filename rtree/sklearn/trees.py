@@ -1,5 +1,6 @@
 """The estimators of single trees."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
@@ -15,6 +16,7 @@ from rtree.models.conditional.fit import CtreeFit
 from rtree.sklearn.adapter import Classifier, Estimator, Regressor
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RpartClassifier(Classifier):
     """A classification tree from `rtree.rpart`, without its own cross-validation.
 
@@ -28,30 +30,16 @@ class RpartClassifier(Classifier):
     3
     """
 
-    def __init__(
-        self,
-        *,
-        cp: float = 0.01,
-        minsplit: int | None = None,
-        minbucket: int | None = None,
-        maxdepth: int = 30,
-        maxsurrogate: int = 5,
-        usesurrogate: int = 2,
-        split: Literal["gini", "information"] = "gini",
-        prior: Any = None,
-        loss: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.cp = cp
-        self.minsplit = minsplit
-        self.minbucket = minbucket
-        self.maxdepth = maxdepth
-        self.maxsurrogate = maxsurrogate
-        self.usesurrogate = usesurrogate
-        self.split = split
-        self.prior = prior
-        self.loss = loss
-        self.n_jobs = n_jobs
+    cp: float = 0.01
+    minsplit: int | None = None
+    minbucket: int | None = None
+    maxdepth: int = 30
+    maxsurrogate: int = 5
+    usesurrogate: int = 2
+    split: Literal["gini", "information"] = "gini"
+    prior: Any = None
+    loss: Any = None
+    n_jobs: int | None = None
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> RpartFit:
         given = {name: value for name, value in self.get_params().items() if value is not None}
@@ -59,6 +47,7 @@ class RpartClassifier(Classifier):
         return rpart(formula, data, weights, method="class", parms=parms, xval=0, **given)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RpartRegressor(Regressor):
     """A regression tree from `rtree.rpart`, without its own cross-validation.
 
@@ -73,46 +62,26 @@ class RpartRegressor(Regressor):
     array([1.462])
     """
 
-    def __init__(
-        self,
-        *,
-        cp: float = 0.01,
-        minsplit: int | None = None,
-        minbucket: int | None = None,
-        maxdepth: int = 30,
-        maxsurrogate: int = 5,
-        usesurrogate: int = 2,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.cp = cp
-        self.minsplit = minsplit
-        self.minbucket = minbucket
-        self.maxdepth = maxdepth
-        self.maxsurrogate = maxsurrogate
-        self.usesurrogate = usesurrogate
-        self.n_jobs = n_jobs
+    cp: float = 0.01
+    minsplit: int | None = None
+    minbucket: int | None = None
+    maxdepth: int = 30
+    maxsurrogate: int = 5
+    usesurrogate: int = 2
+    n_jobs: int | None = None
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> RpartFit:
         return rpart(formula, data, weights, method="anova", xval=0, **self.get_params())
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _Ctree(Estimator):
-    def __init__(
-        self,
-        *,
-        alpha: float = 0.05,
-        testtype: TestType = "Bonferroni",
-        minsplit: float = 20,
-        minbucket: float = 7,
-        minprob: float = 0.01,
-        maxdepth: int | None = None,
-    ) -> None:
-        self.alpha = alpha
-        self.testtype = testtype
-        self.minsplit = minsplit
-        self.minbucket = minbucket
-        self.minprob = minprob
-        self.maxdepth = maxdepth
+    alpha: float = 0.05
+    testtype: TestType = "Bonferroni"
+    minsplit: float = 20
+    minbucket: float = 7
+    minprob: float = 0.01
+    maxdepth: int | None = None
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> CtreeFit:
         return ctree(formula, data, weights=weights, **self.get_params())
@@ -140,6 +109,7 @@ class CtreeRegressor(Regressor, _Ctree):
     """
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class C45Classifier(Classifier):
     """A classification tree from `rtree.c45`, whose parameters it takes. Weights count as cases.
 
@@ -151,18 +121,10 @@ class C45Classifier(Classifier):
     0.98
     """
 
-    def __init__(
-        self,
-        *,
-        confidence: float = 0.25,
-        min_cases: float = 2,
-        unpruned: bool = False,
-        subtree_raising: bool = True,
-    ) -> None:
-        self.confidence = confidence
-        self.min_cases = min_cases
-        self.unpruned = unpruned
-        self.subtree_raising = subtree_raising
+    confidence: float = 0.25
+    min_cases: float = 2
+    unpruned: bool = False
+    subtree_raising: bool = True
 
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> C45Fit:
         return c45(formula, data, weights, **self.get_params())
