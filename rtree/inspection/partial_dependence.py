@@ -186,17 +186,14 @@ def partial_dependence(
 
 def _positions(x_var: object, names: tuple[str, ...]) -> list[int]:
     given = x_var if isinstance(x_var, list | tuple) else [x_var]
-    positions = [_position(name, names) for name in given]
+    for name in given:
+        if name is None or str(name) not in names:
+            hint = suggest(str(name), names) or f" They are: {listing(names)}."
+            raise ArgumentError(f"x_var must name one of the predictors, not {name!r}.{hint}")
+    positions = [names.index(str(name)) for name in given]
     if len(positions) not in DEFAULT_POINTS or len(set(positions)) < len(positions):
         raise ArgumentError("x_var must name one predictor, or two different ones.")
     return positions
-
-
-def _position(x_var: object, names: tuple[str, ...]) -> int:
-    if str(x_var) not in names or x_var is None:
-        hint = suggest(str(x_var), names) or f" They are: {listing(names)}."
-        raise ArgumentError(f"x_var must name one of the predictors, not {x_var!r}.{hint}")
-    return names.index(str(x_var))
 
 
 def _event(fit: Fit, data: Any) -> int:

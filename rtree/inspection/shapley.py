@@ -159,7 +159,7 @@ def _with_unknown_levels(column: Column, predictor: Predictor, scope: Scope) -> 
 
 
 def _binary_columns(fit: Fit) -> set[str]:
-    """Return the columns that held only 0 and 1 in training. New rows have no say in that."""
+    """Return the columns that held only 0 and 1 in the training rows."""
     if fit.kept_summary or fit.training is None:
         summaries = fit.kept_summary.columns if fit.kept_summary else ()
         return {own.predictor.name for own in summaries if own.is_binary}

@@ -8,7 +8,7 @@ from rtree.frame.schema import Response
 
 
 class Question(NamedTuple):
-    """Whose Shapley values are wanted, and of what."""
+    """A request for Shapley values: how predictors form players, and what is explained."""
 
     # The player of each predictor, counted from 0. Predictors of one player are known together.
     players: Ints

@@ -12,13 +12,13 @@ import pandas as pd
 
 from rtree.base.arguments import check_count, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, UnknownArgumentError
+from rtree.base.errors import ArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
 from rtree.metrics.training_summary import ScoreSummary
 from rtree.models.attribution import Attribution, Question, ask_for_rows, outcome_name
-from rtree.models.fit import Fit
+from rtree.models.fit import Fit, check_kind
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.single_tree import TreeFit
 from rtree.trees.combination import Combination, LinkedSum, Vote, vote_shares, winners
@@ -59,7 +59,7 @@ class EnsembleFit(Fit):
         """How the trees give one prediction: a vote, a mean, or a sum through a link."""
 
     def _own_scores(self) -> tuple[Floats, pd.Index]:
-        """Return what `predict` labels when it gets no data: the training rows' `_scores`."""
+        """Return the training rows' `_scores` and index, for `predict` without `newdata`."""
         rows = self.training_rows(None, "This", "newdata")
         return self._scores(rows.x), rows.index
 
@@ -168,7 +168,7 @@ class EnsembleFit(Fit):
         predicted = np.where(trees.packed.is_leaf, trees.packed.leaf_values, 0)
         if isinstance(combination, Vote):
             predicted = (predicted == event) & trees.packed.is_leaf
-        predicted = predicted * np.repeat(factors, np.diff(trees.bounds[:, 0]))
+        predicted = predicted * np.repeat(factors, self.node_counts())
         game = TreeGame.of(trees, predicted, self._node_weights(question), question.players)
         values = game.shapley_values(x, question.n_jobs)
         if self.imported:
@@ -219,9 +219,6 @@ class EnsembleFit(Fit):
             return as_class_table(vote_shares(scores), response, index)
         return as_classes(winners(scores, cutoff), response, index)
 
-    def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
-        return self.schema.encode(newdata, self.variables_used, unseen)
-
     @cached_property
     def variables_used(self) -> Ints:
         return (
@@ -242,9 +239,5 @@ class EnsembleFit(Fit):
 
 
 def check_ensemble(function: str, fit: object) -> EnsembleFit:
-    if not isinstance(fit, EnsembleFit):
-        raise UnknownArgumentError(
-            f"{function}() needs a fit of randomForest(), gbm(), bagging() or boosting(), "
-            f"not a {type(fit).__name__}."
-        )
-    return fit
+    wanted = "a fit of randomForest(), gbm(), bagging() or boosting()"
+    return check_kind(function, fit, EnsembleFit, wanted)  # type: ignore[type-abstract]

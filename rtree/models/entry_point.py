@@ -4,19 +4,18 @@ import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from rtree.base.arguments import Params, checked
 from rtree.base.compile_workers import compiling_ahead
 from rtree.formulas.terms import is_formula
 from rtree.frame.sources import TOO_LARGE, formula_source
-from rtree.models.fit import Fit
+from rtree.models.fit import Fitted
 from rtree.models.given_arguments import BY_ROW, Arguments
 from rtree.models.likely_kernels import likely_examples
 from rtree.sources.opening import is_source
 from rtree.sources.sizes import read_memory
 
-Fitted = TypeVar("Fitted", bound=Fit)
 # The learners that take a `LazyTable` as their data.
 STREAMING = ("rpart", "gbm")
 

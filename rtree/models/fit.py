@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import checked
+from rtree.base.arguments import check_choice, checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, RtreeError, UnknownArgumentError
 from rtree.base.messages import listing
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from rtree.sql.query import Query
 
 
+Fitted = TypeVar("Fitted", bound="Fit")
 # Fewer trees than this vote too coarsely to stand for the whole ensemble.
 FEWEST_VOTES = 25
 # How the call of a report's model begins.
@@ -52,9 +53,8 @@ class Importance(NamedTuple):
     @property
     def divisors(self) -> Floats:
         """What scales permutation importance. R parity: a measure that never varies stays."""
-        errors = (
-            np.zeros((len(self.table), 0)) if self.standard_errors is None else self.standard_errors
-        )
+        if (errors := self.standard_errors) is None:
+            return np.zeros((len(self.table), 0))
         return np.where(errors < np.finfo(np.float64).eps, 1.0, errors)
 
     def scaled(self) -> pd.DataFrame:
@@ -132,14 +132,14 @@ class Fit(ABC):
     @checked
     def predict_classes(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
         """Return each row's class, as a categorical Series."""
-        return self.predict(newdata, "class", unseen=unseen)
+        return self.predict(newdata, type="class", unseen=unseen)
 
     @checked
     def predict_probabilities(
         self, newdata: Any = None, *, unseen: Unseen = "warn"
     ) -> pd.DataFrame:
         """Return each row's probabilities, with a column per class."""
-        return self.predict(newdata, "prob", unseen=unseen)
+        return self.predict(newdata, type="prob", unseen=unseen)
 
     @checked
     def predict_numbers(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
@@ -181,7 +181,7 @@ class Fit(ABC):
     def default_event(self) -> int | None:
         """The class of interest: the fit's own `positive`, or else as `Response.event` has it.
 
-        None for a regression, or if that takes counts of the classes which the fit lacks.
+        None for a regression, or if the rarest class is needed and the fit has no class counts.
         """
         if not self.schema.response or not self.classes:
             return None
@@ -224,6 +224,14 @@ class Fit(ABC):
         scope = self.schema.open(newdata)
         x = self.schema.encode_predictors(scope, self.variables_used, unseen)
         return x, self.schema.encode_offset(scope), scope.source.index
+
+    def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
+        """Like `coded_rows`, without the offset."""
+        check_choice("unseen", unseen, ("warn", "error"))
+        if newdata is not None:
+            return self.schema.encode(newdata, self.variables_used, unseen)
+        rows = self.training_rows(None, "This", "newdata")
+        return rows.x, rows.index
 
     # Variables.
 
@@ -298,7 +306,7 @@ class Fit(ABC):
         return self.update(subset=row_numbers, **changes)
 
     def _still_applicable(self, given: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-        """Leave out of the old arguments what they say of variables that the new formula lacks."""
+        """Drop the entries of arguments such as `cost` for variables that a new formula lacks."""
         if "formula" not in changes:
             return given
         columns = {own.name for own in self.schema.predictors if not own.expression}
@@ -311,7 +319,7 @@ class Fit(ABC):
         return given | by_variable
 
     def named_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Name a call's arguments for what they held, where one may stand for another."""
+        """Rename arguments that were given in another's place, as a forest's `x` for `formula`."""
         return arguments
 
     @property
@@ -332,7 +340,7 @@ class Fit(ABC):
 
     @property
     def flatters_own_rows(self) -> bool:
-        """Whether it is surer of its training rows than of new ones, as an ensemble is."""
+        """Whether its training rows get more extreme scores than new rows, as in an ensemble."""
         return False
 
     @property
@@ -381,11 +389,11 @@ class Fit(ABC):
 
     @property
     def summary_without_scores(self) -> TrainingSummary | None:
-        """What is still true of `kept_summary` once the model has changed."""
+        """`kept_summary` without the scores, which pruning or adding trees makes stale."""
         return self.kept_summary and self.kept_summary._replace(scores=None)
 
     def with_saved_schema(self, schema: Schema) -> Self:
-        """Return the fit with a schema that withholds levels, which its summary then does too."""
+        """Return the fit with `schema`. The levels that it withholds leave the summary too."""
         summary = self.kept_summary and self.kept_summary.knowing_only(schema)
         return replace(self, schema=schema, kept_summary=summary)
 
@@ -423,8 +431,11 @@ def ranked(values: Any, names: Any) -> pd.Series:
 
 
 def check_fit(function: str, fit: object) -> Fit:
-    if not isinstance(fit, Fit):
-        raise UnknownArgumentError(
-            f"{function}() needs a fitted model, not a {type(fit).__name__}."
-        )
+    return check_kind(function, fit, Fit, "a fitted model")  # type: ignore[type-abstract]
+
+
+def check_kind(function: str, fit: object, kind: type[Fitted], wanted: str) -> Fitted:
+    """Return `fit` if it is a `kind`. Otherwise say that `function` needs what is `wanted`."""
+    if not isinstance(fit, kind):
+        raise UnknownArgumentError(f"{function}() needs {wanted}, not a {type(fit).__name__}.")
     return fit

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.caller import caller_variables
+from rtree.base.errors import ArgumentError
 
 # Arguments that can hold something about each row, whichever learner takes them.
 BY_ROW = frozenset(
@@ -163,3 +164,24 @@ def callers_name(value: object) -> str | None:
     scopes = reversed(caller_variables().maps)
     names = (known for scope in scopes for known, held in scope.items() if held is value)
     return next((known for known in names if known[0] != "_"), None)
+
+
+def control_arguments(
+    control: object, direct: dict[str, Any], kind: type[Any], function: str
+) -> dict[str, Any]:
+    """Return the arguments for `function`, such as `rpart_control`, whose result is a `kind`.
+
+    They are given either together in `control` or in `direct`, where None stands for a default.
+    """
+    given = {name: value for name, value in direct.items() if value is not None}
+    if control is None:
+        return given
+    if given:
+        raise ArgumentError(
+            f"Both control= and {', '.join(given)}= were given, and R would ignore the latter. "
+            "Put all controls in control=, or give them all directly."
+        )
+    settings = control._asdict() if isinstance(control, kind) else control
+    if not isinstance(settings, Mapping):
+        raise ArgumentError(f"control must come from {function}() or be a dict, not {control!r}.")
+    return {str(name): value for name, value in settings.items()}

@@ -1,4 +1,4 @@
-"""What spare cores compile while a learner's first call does, by the names in `EXAMPLES`."""
+"""Which of `EXAMPLES` spare cores should compile during a learner's first call."""
 
 from rtree.rcompat.random import uses_r_stream
 

@@ -1,7 +1,7 @@
-"""The largest ensembles and tables that a call may ask for."""
+"""Limits on arguments that several learners take, and on the size of their results."""
 
-from rtree.base.arguments import check_count
-from rtree.base.errors import LimitError
+from rtree.base.arguments import check_count, check_number
+from rtree.base.errors import ArgumentError, LimitError
 
 MAX_TREES = 1_000_000
 MAX_PROXIMITY_ROWS = 20_000
@@ -30,3 +30,10 @@ def check_table_size(argument: str, n_rows: int, ntree: int) -> None:
             f"{argument} asks for a table of {n_rows:,} rows × {ntree:,} trees; the limit is "
             f"{MAX_TABLE_CELLS:,} cells. Leave it out, or use fewer rows or trees."
         )
+
+
+def check_positive(name: str, value: object, high: float = 1) -> float:
+    """Return a number that is above 0 and at most `high`."""
+    if (number := check_number(name, value, 0, high)) == 0:
+        raise ArgumentError(f"{name} must be above 0.")
+    return number

@@ -1,5 +1,6 @@
 """Scores as labelled classes, probabilities or numbers, for every model."""
 
+import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice
@@ -46,3 +47,10 @@ def as_class_table(scores: Floats, response: Response, index: pd.Index) -> pd.Da
 
 def as_numbers(values: Floats, response: Response, index: pd.Index) -> pd.Series:
     return pd.Series(values, index=index, name=response.name, copy=False)
+
+
+def labelled_responses(values: Floats, response: Response, index: pd.Index) -> pd.Series:
+    """Label class codes or numbers, with NaN for missing."""
+    if not response.levels:
+        return as_numbers(values.copy(), response, index)
+    return as_classes(np.nan_to_num(values, nan=-1).astype(np.int32), response, index)

@@ -228,13 +228,6 @@ class TreeFit(Fit):
             return Placement.whole(self.training_nodes), index
         return Placement.of(self.tree, self.statistics, x), index
 
-    def _encode(self, newdata: Any, unseen: Unseen) -> tuple[Floats, pd.Index]:
-        check_choice("unseen", unseen, ("warn", "error"))
-        if newdata is not None:
-            return self.schema.encode(newdata, self.variables_used, unseen)
-        rows = self.training_rows(None, "This", "newdata")
-        return rows.x, rows.index
-
     @cached_property
     def node_numbers(self) -> Ints:
         return self.tree.numbers()
@@ -461,10 +454,8 @@ class TreeFit(Fit):
         shape = {"uniform": uniform, "branch": branch, "compress": compress}
         lines = {"branch_col": branch_col, "branch_lty": branch_lty, "branch_lwd": branch_lwd}
         given = {**shape, **lines, "Margin": check_number("margin", margin, -0.5, 2)}
-        style, view = (
-            checked_style(OWN, {**given, "nn": nn}),
-            self.plot_view(self.event_shown(positive)),
-        )
+        style = checked_style(OWN, {**given, "nn": nn})
+        view = self.plot_view(self.event_shown(positive))
         if check_choice("type", type, ("tree", "survival")) == "tree":
             added = self.plot_additions(curves)
             return plot_tree(view, style, Request(ax, maxdepth, main, sub, given, added))

@@ -73,20 +73,17 @@ class Method:
         return self.call(rows, arguments | setting)
 
     def as_tuned(self, fit: Any) -> Fit:
-        """Return the final fit as one that by itself predicts as `predict` does."""
+        """Return the final fit, changed so that its own predictions use the tuned setting."""
         return fit
 
     def predict(self, fit: Any, x: Floats, setting: Setting | None = None) -> Prediction:
-        """Predict coded rows without a draw, for the fit's own or another setting of its group."""
+        """Predict coded rows, with no random draws. `setting` is any that shares this fit."""
         outputs = fit.outputs(x)
         if not fit.classes:
             return Prediction(outputs[:, 0])
-        last = len(fit.classes) - 1
-        best = (
-            last - outputs[:, ::-1].argmax(axis=1)
-            if self.last_wins_ties
-            else outputs.argmax(axis=1)
-        )
+        best = outputs.argmax(axis=1)
+        if self.last_wins_ties:
+            best = len(fit.classes) - 1 - outputs[:, ::-1].argmax(axis=1)
         return Prediction(np.where(np.isnan(outputs[:, 0]), np.nan, best), outputs)
 
     def predict_held_out(

@@ -1,15 +1,38 @@
 """Functions that take any single tree: its pruning path and its rules."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from rtree.base.arguments import check_count, check_flag, checked
-from rtree.base.errors import UnknownArgumentError
-from rtree.models.pruning_path import PruningPath
+from rtree.models.fit import check_kind
 from rtree.models.single_tree import TreeFit
 from rtree.printing.matrix import RuleTable
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
+from rtree.pruning.cross_validation import PathErrors
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class PruningPath(pd.DataFrame):
+    """A data frame with a row per optimal subtree, whose `plot` draws the path."""
+
+    @checked
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the loss, or the cross-validated error if there is one, against the tree's size.
+
+        >>> import rtree as rt
+        >>> path = rt.cost_complexity_path(rt.rpart("Species ~ .", data=rt.data("iris")))
+        >>> path.plot().get_xlabel()
+        'leaves'
+        """
+        from rtree.plots.complexity import plot_loss_path, plot_validated_path
+
+        if "cv_error" not in self:
+            return plot_loss_path(self, ax)
+        errors = PathErrors(self["cv_error"].to_numpy(), self["cv_se"].to_numpy())
+        return plot_validated_path(self, errors.choose("min"), errors.choose("1se"), ax)
 
 
 @checked
@@ -58,9 +81,6 @@ def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
     return x.rules() if check_flag("cover", cover) else RuleTable(x.rules().drop(columns="cover"))
 
 
-def check_tree(function: str, fit: object) -> None:
-    if not isinstance(fit, TreeFit):
-        raise UnknownArgumentError(
-            f"{function}() needs a single tree, as from rpart(), ctree(), c45() or id3(), "
-            f"not a {type(fit).__name__}."
-        )
+def check_tree(function: str, fit: object) -> TreeFit:
+    wanted = "a single tree, as from rpart(), ctree(), c45() or id3()"
+    return check_kind(function, fit, TreeFit, wanted)

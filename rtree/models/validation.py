@@ -54,9 +54,8 @@ def validate_single_tree(fit: TreeFit) -> None:
 
 
 def validate_ensemble_fit(fit: EnsembleFit) -> None:
-    n_classes = len(fit.classes)
     if fit.ensemble is not None:
-        validate_ensemble(fit.ensemble, fit.schema.n_levels, n_classes)
+        validate_ensemble(fit.ensemble, fit.schema.n_levels, len(fit.classes))
 
 
 def validate_cart_ensemble(fit: CartEnsembleFit) -> None:

@@ -4,14 +4,13 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.frame.schema import Unseen
 from rtree.metrics.training_summary import TrainingSummary
 from rtree.models.fit import Fit
-from rtree.models.predictions import as_class_table, as_classes, as_numbers
+from rtree.models.predictions import as_class_table, labelled_responses
 from rtree.models.train_method import Prediction
 
 
@@ -48,11 +47,9 @@ class WrappingFit(Fit):
 
     def _labelled(self, prediction: Prediction, as_probabilities: bool, index: pd.Index) -> Any:
         values, probabilities = prediction
-        if probabilities is None:
-            return as_numbers(values, self.response, index)
-        if as_probabilities:
+        if as_probabilities and probabilities is not None:
             return as_class_table(probabilities, self.response, index)
-        return as_classes(np.nan_to_num(values, nan=-1).astype(np.intp), self.response, index)
+        return labelled_responses(values, self.response, index)
 
     def without_training(self) -> Self:
         # One summary serves both.

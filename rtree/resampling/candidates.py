@@ -1,4 +1,4 @@
-"""The learners and settings that are to be compared, each behind one way to fit."""
+"""The candidates that `cross_validate` compares: each is a learner with one setting."""
 
 import inspect
 import itertools

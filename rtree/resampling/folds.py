@@ -149,10 +149,8 @@ def createTimeSlices(
     array([False,  True,  True, False])
     """
     rows = np.arange(len(read_labels(y).values))
-    window, horizon = (
-        check_count("initialWindow", initialWindow, 1),
-        check_count("horizon", horizon, 1),
-    )
+    window = check_count("initialWindow", initialWindow, 1)
+    horizon = check_count("horizon", horizon, 1)
     if window + horizon > len(rows):
         raise ArgumentError(
             f"initialWindow and horizon need {window + horizon} rows, but there are {len(rows)}."

@@ -60,9 +60,9 @@ class TrainImportance:
         return self._format(_ranked(self.importance, uses_r_stream()))
 
     def _format(self, table: pd.DataFrame) -> str:
-        notes = ["  variables are sorted by maximum importance across the classes"] * (
-            table.shape[1] > 1
-        )
+        notes = []
+        if table.shape[1] > 1:
+            notes.append("  variables are sorted by maximum importance across the classes")
         if len(table) > MOST_PRINTED:
             notes += [
                 f"  only {MOST_PRINTED} most important variables shown (out of {len(table)})",

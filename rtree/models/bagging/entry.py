@@ -65,8 +65,7 @@ def bagging(
     prune, coob = check_flag("prune", prune), check_flag("coob", coob)
     rows = ensemble_rows(formula, data, weights, subset, na_action, "auto")
     size = len(rows.y) if ns is None else check_count("ns", ns, 1, len(rows.y))
-    is_classifier = rows.schema.response is not None and bool(rows.schema.response.levels)
-    settings = FULL_TREES if control is None and is_classifier else choose_control(control, {})
+    settings = member_control(control, rows)
     grower, own_seed = MemberGrower(rows, settings.limits, n_threads), independent_seed(seed)
     bag = grow_bag(grower, nbagg, size, partial(_pruned, rows) if prune else None, own_seed, n_jobs)
     oob = bag.oob if coob and not prune else None
@@ -82,6 +81,12 @@ def bagging(
         oob=oob,
         oob_errors=None if oob is None else oob.errors,
     )
+
+
+def member_control(control: object, rows: ModelFrame) -> RpartControl:
+    """As in ipred, classification trees are by default grown in full."""
+    is_classifier = rows.schema.response is not None and bool(rows.schema.response.levels)
+    return FULL_TREES if control is None and is_classifier else choose_control(control, {})
 
 
 def _pruned(rows: ModelFrame, member: Member, out_of_bag: Ints) -> Member:

@@ -8,9 +8,9 @@ import pandas as pd
 from rtree.base.arrays import Floats
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.ensembles.members import Member
-from rtree.models.bagging.entry import FULL_TREES
+from rtree.models.bagging.entry import member_control
 from rtree.models.bagging.fit import BaggingFit
-from rtree.models.cart.control import RpartControl, choose_control
+from rtree.models.cart.control import RpartControl
 from rtree.models.cart.train_methods import grow, improvements, only_to_predict
 from rtree.models.limits import check_tree_count
 from rtree.models.train_method import Grid, Method, Prediction, Setting
@@ -70,10 +70,7 @@ class Bagged(Method):
 
 
 def _control(rows: ModelFrame, arguments: dict[str, Any]) -> RpartControl:
-    control = arguments.get("control")
-    if control is None and rows.schema.response and rows.schema.response.levels:
-        control = FULL_TREES
-    return choose_control(control, {})._replace(xval=0)
+    return member_control(arguments.get("control"), rows)._replace(xval=0)
 
 
 METHODS = {"treebag": Bagged()}

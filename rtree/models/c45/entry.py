@@ -1,13 +1,15 @@
 """The `c45` function."""
 
+import math
 from typing import Any
 
-from rtree.base.arguments import check_flag, check_number
-from rtree.base.errors import ArgumentError, DataError
+from rtree.base.arguments import check_flag
+from rtree.base.errors import DataError
 from rtree.frame.model_frame import model_frame
 from rtree.growing.multiway.learners import C45Control, grow_c45
 from rtree.models.c45.fit import C45Fit
 from rtree.models.entry_point import entry_point
+from rtree.models.limits import check_positive
 
 
 @entry_point
@@ -51,14 +53,11 @@ def c45(
     (5, 'Petal.Width <= 0.6')
     """
     control = C45Control(
-        check_number("confidence", confidence, 0, 0.5),
-        check_number("min_cases", min_cases, 0),
+        check_positive("confidence", confidence, 0.5),
+        check_positive("min_cases", min_cases, math.inf),
         check_flag("unpruned", unpruned),
         check_flag("subtree_raising", subtree_raising),
     )
-    for name in ("confidence", "min_cases"):
-        if getattr(control, name) == 0:
-            raise ArgumentError(f"{name} must be above 0.")
     frame = model_frame(
         formula, data, weights=weights, subset=subset, na_action=na_action, response="implied_class"
     )

@@ -1,6 +1,6 @@
 """rpart's controls, and the folds that `xval` stands for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from rtree.base.errors import ArgumentError, UnknownArgumentError, warn
 from rtree.base.pairing import check_same_rows
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cart.records import Limits
+from rtree.models.given_arguments import control_arguments
 from rtree.rcompat.random import permutation
 
 DEEPEST = 30
@@ -124,20 +125,8 @@ def _within(name: str, value: object, high: int, otherwise: int) -> int:
 
 
 def choose_control(control: object, direct: dict[str, Any]) -> RpartControl:
-    """Return the controls, given either together or directly. None stands for a default."""
-    given = {name: value for name, value in direct.items() if value is not None}
-    if control is None:
-        return rpart_control(**given) if given else RpartControl()
-    if given:
-        raise ArgumentError(
-            f"Both control= and {', '.join(given)}= were given, and R would ignore the latter. "
-            "Put all controls in control=, or give them all directly."
-        )
-    if isinstance(control, RpartControl):
-        return rpart_control(*control)
-    if isinstance(control, Mapping):
-        return rpart_control(**{str(name): value for name, value in control.items()})
-    raise ArgumentError(f"control must come from rpart_control() or be a dict, not {control!r}.")
+    given = control_arguments(control, direct, RpartControl, "rpart_control")
+    return rpart_control(**given) if given else RpartControl()
 
 
 def read_xval(xval: object) -> int | Ints | pd.Series:

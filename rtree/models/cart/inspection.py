@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_flag, checked
-from rtree.base.errors import ArgumentError, UnknownArgumentError, warn
+from rtree.base.errors import ArgumentError, warn
 from rtree.base.messages import listing
 from rtree.models.cart.fit import RpartFit, check_digits
+from rtree.models.fit import check_kind
 from rtree.printing.cart import LEAF_LABEL, format_cp_report
 from rtree.printing.cart_labels import branch_labels, side_labels
 from rtree.printing.notebook import invisible
@@ -21,11 +22,8 @@ if TYPE_CHECKING:
 LABEL_DIGITS = 4
 
 
-def check_rpart(function: str, fit: object) -> None:
-    if not isinstance(fit, RpartFit):
-        raise UnknownArgumentError(
-            f"{function}() needs a tree from rpart(), not a {type(fit).__name__}."
-        )
+def check_rpart(function: str, fit: object) -> RpartFit:
+    return check_kind(function, fit, RpartFit, "a tree from rpart()")
 
 
 @checked

@@ -8,9 +8,7 @@ from rtree.growing.cart.survival import Hazard
 from rtree.models.cart.control import DEEPEST, RpartControl
 from rtree.models.cart.fit import RpartFit
 from rtree.models.cart.parameters import Parameters
-from rtree.models.validation import (
-    validate_single_tree,
-)
+from rtree.models.validation import validate_single_tree
 from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW
 from rtree.trees.validation import validate_two_way_splits
 

@@ -1,7 +1,7 @@
 """ctree's controls, and the refusal of those of R's that it does not have."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from rtree.base.arguments import (
 )
 from rtree.base.errors import ArgumentError
 from rtree.growing.conditional.grow import CtreeControl
+from rtree.models.given_arguments import control_arguments
 
 TestType = Literal["Bonferroni", "Univariate"]
 
@@ -121,18 +122,4 @@ def ctree_control(
 
 
 def choose_control(control: object, direct: dict[str, Any]) -> CtreeControl:
-    """Return the controls, given either together or directly. None stands for a default."""
-    given = {name: value for name, value in direct.items() if value is not None}
-    if control is None:
-        return ctree_control(**given)
-    if given:
-        raise ArgumentError(
-            f"Both control= and {', '.join(given)}= were given, and R would ignore the latter. "
-            "Put all controls in control=, or give them all directly."
-        )
-    settings = control._asdict() if isinstance(control, CtreeControl) else control
-    if not isinstance(settings, Mapping):
-        raise ArgumentError(
-            f"control must come from ctree_control() or be a dict, not {control!r}."
-        )
-    return ctree_control(**{str(name): value for name, value in settings.items()})
+    return ctree_control(**control_arguments(control, direct, CtreeControl, "ctree_control"))

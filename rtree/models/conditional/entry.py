@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 
 from rtree.base.arguments import checked
-from rtree.base.errors import DataError, UnknownArgumentError, warn
+from rtree.base.errors import DataError, warn
 from rtree.frame.model_frame import model_frame
 from rtree.growing.conditional.grow import CtreeControl
 from rtree.models.conditional.control import TestType, choose_control, refusing_unsupported
 from rtree.models.conditional.fit import CtreeFit, fit_ctree
 from rtree.models.entry_point import entry_point
+from rtree.models.fit import check_kind
 
 
 @refusing_unsupported
@@ -90,6 +91,4 @@ def sctest(x: CtreeFit, node: Any = None) -> pd.DataFrame | dict[int, pd.DataFra
     statistic         3.511        0.645         0.528        4.759
     p.value           0.222        0.888         0.919        0.112
     """
-    if not isinstance(x, CtreeFit):
-        raise UnknownArgumentError(f"sctest() needs a tree from ctree(), not a {type(x).__name__}.")
-    return x.sctest(node)
+    return check_kind("sctest", x, CtreeFit, "a tree from ctree()").sctest(node)

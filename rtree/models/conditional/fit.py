@@ -146,10 +146,7 @@ class CtreeFit(TreeFit):
         """Return each split's p-value, and each leaf's class bars, box plot or survival curve."""
         from rtree.plots.leaf_panels import bar_panels, box_panels, titled
 
-        added, numbers = (
-            super().plot_additions(curves or self.response.kind == "surv"),
-            self.node_numbers,
-        )
+        added = super().plot_additions(curves or self.response.kind == "surv")
         panel, caption = added.leaf, added.caption
         if self.classes:
             panel = bar_panels(self.statistics, self.classes)
@@ -161,12 +158,12 @@ class CtreeFit(TreeFit):
 
         def note(node: int) -> str:
             p_value = self.tests.p_values[node, self.tree.nodes["variable"][node]]
-            return f"[{numbers[node]}] {p_value_note(p_value)}"
+            return f"[{self.node_numbers[node]}] {p_value_note(p_value)}"
 
         def title(node: int) -> str:
             weight = self.statistics.weight[node]
             size = f"n = {weight:,.0f}" if self.has_whole_weights else f"w = {weight:,.1f}"
-            return f"[{numbers[node]}] {size}"
+            return f"[{self.node_numbers[node]}] {size}"
 
         return added._replace(split_note=note, leaf=titled(panel, title), caption=caption)
 

@@ -9,14 +9,14 @@ import pandas as pd
 
 from rtree.base.arguments import check_flag, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError
+from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.growing.forest.plan import ForestPlan
 from rtree.growing.forest.proximity import proximity as shared_leaves
 from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.ensemble_fit import PREDICTION_TYPES, EnsembleFit, PredictionType
-from rtree.models.fit import FEWEST_VOTES, Fit, Importance, ranked
+from rtree.models.fit import FEWEST_VOTES, Fit, Importance, check_kind, ranked
 from rtree.models.forest.options import PerClass, read_cutoff
 from rtree.models.forest.results import ErrorSummary, Results, square_table, tree_numbers
 from rtree.models.limits import check_proximity_size, check_table_size
@@ -441,8 +441,4 @@ class ForestFit(EnsembleFit):
 
 
 def check_forest(function: str, fit: object) -> ForestFit:
-    if not isinstance(fit, ForestFit):
-        raise UnknownArgumentError(
-            f"{function}() needs a fit of randomForest(), not a {type(fit).__name__}."
-        )
-    return fit
+    return check_kind(function, fit, ForestFit, "a fit of randomForest()")

@@ -18,8 +18,8 @@ from rtree.frame.model_frame import ModelFrame, open_data
 from rtree.frame.schema import Predictor
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
-from rtree.models.forest.results import labelled_responses
 from rtree.models.limits import check_proximity_size, check_tree_count
+from rtree.models.predictions import labelled_responses
 
 
 def rfImpute(

@@ -161,12 +161,11 @@ def _could_be_training_rows(rows: ModelFrame, forest: ForestFit) -> bool:
     is_by_class = len(sizes) > 1 and forest.plan.strata is None
     if is_by_class and np.any(np.bincount(rows.y.astype(np.intp), None, len(sizes)) < sizes):
         return False
-    if forest.oob is not None:
-        observed = None if rows.schema.response is None else rows.y
-        return len(rows.y) == forest.n_rows and _same_training_rows(
-            forest, replace(forest, training=rows, observed=observed)
-        )
-    return len(rows.y) == forest.n_rows
+    observed = None if rows.schema.response is None else rows.y
+    given = replace(forest, training=rows, observed=observed)
+    return len(rows.y) == forest.n_rows and (
+        forest.oob is None or _same_training_rows(forest, given)
+    )
 
 
 def _shared_schema(schema: Schema, first: ForestFit, other: ForestFit) -> Schema:
@@ -190,13 +189,13 @@ def _shared_schema(schema: Schema, first: ForestFit, other: ForestFit) -> Schema
 
 
 def _target(forest: ForestFit) -> object:
-    """Tell what a forest predicts: its classes, or the name of its number."""
+    """Return a forest's classes or, for a regression, the name of its response."""
     response = forest.schema.response
     return response and (response.levels or response.name)
 
 
 def _same_state(first: ForestFit, other: ForestFit) -> bool:
-    """Terms such as scale(x) remember the data that they were fitted on."""
+    """Compare what terms such as scale(x) learned from the training data."""
     ours, theirs = (
         part.schema.memory.learned | part.schema.memory.constants for part in (first, other)
     )

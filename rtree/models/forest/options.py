@@ -17,11 +17,7 @@ from rtree.columns.column import Column
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
 from rtree.growing.forest.plan import ForestPlan
-from rtree.models.limits import (
-    check_proximity_size,
-    check_table_size,
-    check_tree_count,
-)
+from rtree.models.limits import check_proximity_size, check_table_size, check_tree_count
 from rtree.rcompat.sums import r_sum
 
 # One number per class or stratum: in the order of the levels, or by label.

@@ -12,7 +12,7 @@ from rtree.base.arrays import Floats, Ints
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
 from rtree.growing.forest.tally import HeldOutResults
-from rtree.models.predictions import as_classes, as_numbers
+from rtree.models.predictions import labelled_responses
 from rtree.printing.forest import format_class_errors, format_squared_errors
 from rtree.rcompat.sums import r_var
 from rtree.trees.combination import vote_shares
@@ -131,13 +131,6 @@ class Results:
         if self.response is None:
             return None
         return labelled_responses(values, self.response, self.index)
-
-
-def labelled_responses(values: Floats, response: Response, index: pd.Index) -> pd.Series:
-    """Label class codes or numbers, with NaN for missing."""
-    if not response.levels:
-        return as_numbers(values.copy(), response, index)
-    return as_classes(np.nan_to_num(values, nan=-1).astype(np.int32), response, index)
 
 
 def population_variance(y: Floats, centre: float) -> float:

@@ -8,10 +8,7 @@ from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.results import ErrorSummary
 from rtree.models.limits import MAX_TREES
-from rtree.models.validation import (
-    check_out_of_bag,
-    validate_ensemble_fit,
-)
+from rtree.models.validation import check_out_of_bag, validate_ensemble_fit
 
 RECORDS: dict[str, type] = {
     "forest_errors": ErrorSummary,

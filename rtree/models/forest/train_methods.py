@@ -79,13 +79,9 @@ class Forest(Method):
 
 
 def _grow(rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> ForestFit:
-    unused: dict[str, Any] = {
-        "proximity": False,
-        "oob_prox": None,
-        "keep_inbag": False,
-        "keep_forest": True,
-    }
-    return fit_forest(rows, Options(**arguments | setting | unused))
+    options = Options(**arguments | setting)
+    lean = replace(options, proximity=False, oob_prox=None, keep_inbag=False, keep_forest=True)
+    return fit_forest(rows, lean)
 
 
 def _predicted(fit: ForestFit, outputs: Floats) -> Prediction:

@@ -18,8 +18,8 @@ from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
 from rtree.models.forest.options import Options, count_classes, read_mtry
-from rtree.models.forest.results import labelled_responses
 from rtree.models.limits import check_tree_count
+from rtree.models.predictions import labelled_responses
 from rtree.printing.forest import format_improvement, format_trial
 from rtree.rcompat.random import permutation, uses_r_stream
 

@@ -1,7 +1,7 @@
 """The `gbm` function, and `gbm_more`."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from rtree.models.entry_point import entry_point
 from rtree.models.gbm import options
 from rtree.models.gbm.fit import GbmFit, check_gbm, fields_of
 from rtree.models.given_arguments import Arguments
-from rtree.models.limits import check_tree_count
+from rtree.models.limits import check_positive, check_tree_count
 from rtree.printing.gbm import format_iterations
 from rtree.rcompat.random import borrow_stream, resolve_seed
 from rtree.rcompat.stream import Stream
@@ -105,11 +105,11 @@ def gbm(
         n_trees=check_tree_count("n_trees", n_trees),
         n_splits=check_count("interaction_depth", interaction_depth, 1, options.MOST_SPLITS),
         fewest_in_leaf=check_count("n_minobsinnode", n_minobsinnode, 1),
-        shrinkage=options.check_share("shrinkage", shrinkage, np.inf),
-        bag_fraction=options.check_share("bag_fraction", bag_fraction),
+        shrinkage=check_positive("shrinkage", shrinkage, np.inf),
+        bag_fraction=check_positive("bag_fraction", bag_fraction),
         monotone=np.zeros(0, np.int64),
     )
-    train_fraction = options.check_share("train_fraction", train_fraction)
+    train_fraction = check_positive("train_fraction", train_fraction)
     keep_data, verbose = check_flag("keep_data", keep_data), check_flag("verbose", verbose)
     if n_cores is not None:
         n_cores = check_count("n_cores", n_cores, 1)
@@ -253,10 +253,5 @@ def _rows_to_continue(fit: GbmFit, data: Any, weights: Any) -> ModelFrame:
     return frame
 
 
-@contextmanager
-def _randomness(seed: int | None) -> Iterator[Randomness]:
-    if seed is not None:
-        yield seed
-        return
-    with borrow_stream() as stream:
-        yield stream
+def _randomness(seed: int | None) -> AbstractContextManager[Randomness]:
+    return borrow_stream() if seed is None else nullcontext(seed)

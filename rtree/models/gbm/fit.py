@@ -11,19 +11,14 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_flag, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import (
-    ArgumentError,
-    DataError,
-    UnknownArgumentError,
-    warn,
-)
+from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.frame.schema import Response, Unseen
 from rtree.growing.gradient_boosting.grow import add_trees
 from rtree.growing.gradient_boosting.losses import ADABOOST, DISTRIBUTIONS, MULTINOMIAL, POISSON
 from rtree.growing.gradient_boosting.plan import Boosted, Plan
 from rtree.models.attribution import Attribution, Question
 from rtree.models.ensemble_fit import EnsembleFit
-from rtree.models.fit import Fit, ranked
+from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.gbm import dependence, members
 from rtree.models.gbm.options import TWO_CLASSES
 from rtree.models.limits import check_table_size
@@ -286,18 +281,6 @@ class GbmFit(EnsembleFit):
         return pd.concat(results, axis=1, keys=counts, names=["n_trees"]) if is_list else results[0]
 
     @checked
-    def predict_classes(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
-        """Return each row's class, as a categorical Series."""
-        return self.predict(newdata, type="class", unseen=unseen)
-
-    @checked
-    def predict_probabilities(
-        self, newdata: Any = None, *, unseen: Unseen = "warn"
-    ) -> pd.DataFrame:
-        """Return each row's probabilities, with a column per class."""
-        return self.predict(newdata, type="prob", unseen=unseen)
-
-    @checked
     def predict_numbers(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
         """Return each row's prediction on the scale of the response, with its offset."""
         if self.classes:
@@ -364,15 +347,11 @@ class GbmFit(EnsembleFit):
     def _rows(
         self, newdata: Any, unseen: Unseen, needs_offset: bool
     ) -> tuple[Floats, Floats | float, pd.Index]:
+        if not needs_offset:
+            x, index = self._encode(newdata, unseen)
+            return x, 0.0, index
         check_choice("unseen", unseen, ("warn", "error"))
-        if newdata is None:
-            rows = self.training_rows(None, "This", "newdata")
-            x, offset, index = rows.x, rows.offset if needs_offset else None, rows.index
-        else:
-            scope = self.schema.open(newdata)
-            x = self.schema.encode_predictors(scope, self.variables_used, unseen)
-            offset = self.schema.encode_offset(scope) if needs_offset else None
-            index = scope.source.index
+        x, offset, index = self.coded_rows(newdata, unseen)
         return x, 0.0 if offset is None else offset[:, None], index
 
     def _as_type(self, scores: Floats, index: pd.Index, kind: str) -> Any:
@@ -532,8 +511,4 @@ def _by_iteration(values: Floats, name: str) -> pd.Series:
 
 
 def check_gbm(function: str, fit: object) -> GbmFit:
-    if not isinstance(fit, GbmFit):
-        raise UnknownArgumentError(
-            f"{function}() needs a fit of gbm(), not a {type(fit).__name__}."
-        )
-    return fit
+    return check_kind(function, fit, GbmFit, "a fit of gbm()")

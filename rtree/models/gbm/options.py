@@ -132,12 +132,6 @@ def read_event(response: Response, distribution: int, positive: object) -> int:
     return response.code(positive)
 
 
-def check_share(name: str, value: object, high: float = 1) -> float:
-    if (number := check_number(name, value, 0, high)) == 0:
-        raise ArgumentError(f"{name} must be above 0.")
-    return number
-
-
 def read_monotone(var_monotone: Any, schema: Schema, distribution: int) -> Ints:
     names = schema.names
     if isinstance(var_monotone, pd.Series) and var_monotone.index.inferred_type == "string":

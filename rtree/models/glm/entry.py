@@ -127,10 +127,6 @@ def glm(
         )
 
 
-def _has_missing(values: Floats) -> bool:
-    return bool(np.isnan(values).any())
-
-
 def _read_control(control: Mapping[str, float] | None) -> Control:
     if not isinstance(control, Mapping | None):
         raise ArgumentError(f'control must be a dict such as {{"maxit": 50}}, not {control!r}.')
@@ -147,7 +143,7 @@ def _read_start(start: Any, design: Design) -> Floats | None:
     if start is None:
         return None
     column, names = read_column(as_array(start, "start"), "start"), design.column_names
-    if column.has_levels or len(column.values) != len(names) or _has_missing(column.values):
+    if column.has_levels or len(column.values) != len(names) or np.isnan(column.values).any():
         raise ArgumentError(f"start needs {counted(len(names), 'number')}, for {listing(names)}.")
     return column.values
 

@@ -85,7 +85,9 @@ def solve(problem: Problem, start: Floats | None = None, mu: Floats | None = Non
     while iterations < problem.control.maxit and not converged:
         iterations += 1
         previous_eta, previous_deviance = eta, deviance
-        step, eta, deviance = _advance(problem, _least_squares(problem, eta), start)
+        step, eta, deviance = _advance(
+            problem, problem.least_squares(*_working(problem, eta)), start
+        )
         start = step.coefficients
         converged = abs(deviance - previous_deviance) < problem.control.epsilon * (deviance + 0.1)
     return Solution(step, eta, previous_eta, deviance, iterations, converged)
@@ -123,10 +125,6 @@ def _working(problem: Problem, eta: Floats) -> tuple[Floats, Floats]:
     mu, slope = problem.family.mean(eta), problem.family.slope(eta)
     response = eta - problem.offset + (problem.y - mu) / slope
     return response, problem.weights * slope**2 / problem.family.model.variance(mu)
-
-
-def _least_squares(problem: Problem, eta: Floats) -> Step:
-    return problem.least_squares(*_working(problem, eta))
 
 
 def decompose(design: Design, x: Floats, response: Floats, weights: Floats) -> Floats:
@@ -207,7 +205,7 @@ def separation(problem: Problem, solution: Solution) -> tuple[int, Flags]:
     direction = near * (upward * 1.0 - downward)
     if not np.any(direction * (solution.eta - solution.previous_eta) > STILL_MOVING):
         return 0, np.zeros(len(coefficients), dtype=bool)
-    further = _least_squares(problem, solution.eta).coefficients
+    further = problem.least_squares(*_working(problem, solution.eta)).coefficients
     moves = direction * (problem.linear_predictor(further) - solution.eta)
     growth = np.abs(further) - np.abs(coefficients)
     return int(np.sum(moves > STILL_MOVING)), growth > STILL_GROWING * np.abs(coefficients)

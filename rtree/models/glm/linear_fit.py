@@ -9,13 +9,7 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_number, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import (
-    ArgumentError,
-    DataError,
-    NotExpressibleError,
-    UnknownArgumentError,
-    warn,
-)
+from rtree.base.errors import ArgumentError, DataError, NotExpressibleError, warn
 from rtree.base.messages import counted, listing
 from rtree.columns.source import Source
 from rtree.formulas.terms import Term
@@ -24,7 +18,7 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.frame.rows import read_numbers, read_subset
 from rtree.frame.schema import node_of
 from rtree.models.attribution import Attribution, Question
-from rtree.models.fit import Fit, ranked
+from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.glm import shapley
 from rtree.models.glm.design import Design
 from rtree.models.glm.families import Family
@@ -487,8 +481,5 @@ def check_level(level: object) -> float:
 
 
 def check_linear(function: str, fit: object) -> LinearFit:
-    if not isinstance(fit, LinearFit):
-        raise UnknownArgumentError(
-            f"{function}() needs a fit of lm() or glm(), not a {type(fit).__name__}."
-        )
-    return fit
+    wanted = "a fit of lm() or glm()"
+    return check_kind(function, fit, LinearFit, wanted)  # type: ignore[type-abstract]

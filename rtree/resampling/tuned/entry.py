@@ -16,13 +16,7 @@ from rtree.models.given_arguments import BY_ROW, Arguments
 from rtree.models.glm.outcome import response_of
 from rtree.models.registry import TRAIN_METHODS, train_method
 from rtree.models.train_method import Grid, Method
-from rtree.rcompat.random import (
-    draw_positions,
-    private_stream,
-    resolve_seed,
-    runif,
-    set_seed,
-)
+from rtree.rcompat.random import draw_positions, private_stream, resolve_seed, runif, set_seed
 from rtree.resampling.candidates import MAX_CANDIDATES
 from rtree.resampling.measures import check_two_classes
 from rtree.resampling.tuned.control import TrainControl, make_resamples, read_control
@@ -217,8 +211,7 @@ def _shared_arguments(learner: Method, seed: int | None, n_jobs: int | None) -> 
 
 def _distinct(grid: Grid, learner: Method) -> tuple[Grid, list[int]]:
     """Drop repeated settings. Also return the positions of the others, simplest first."""
-    keys = [learner.complexity(setting) for setting in grid]
-    distinct = {tuple(setting.values()): key for setting, key in zip(grid, keys, strict=True)}
+    distinct = {tuple(setting.values()): learner.complexity(setting) for setting in grid}
     grid = [dict(zip(learner.parameters, values, strict=True)) for values in distinct]
     return grid, sorted(range(len(grid)), key=list(distinct.values()).__getitem__)
 
@@ -229,9 +222,8 @@ def _seeds(control: TrainControl, n_resamples: int, n_fits: int) -> list[int]:
         count = n_resamples * n_fits + 1
         return (draw_positions(LARGEST_SEED, count, count > LARGEST_SEED) + 1).tolist()
     wanted = [n_fits] * n_resamples + [1]
-    if len(control.seeds) != len(wanted) or any(
-        map(lambda a, b: len(a) < b, control.seeds, wanted)
-    ):
+    is_short = any(len(own) < count for own, count in zip(control.seeds, wanted, strict=False))
+    if is_short or len(control.seeds) != len(wanted):
         raise ArgumentError(
             f"seeds needs {n_resamples} lists of {n_fits} seeds, and then one for the final fit."
         )
@@ -239,10 +231,12 @@ def _seeds(control: TrainControl, n_resamples: int, n_fits: int) -> list[int]:
 
 
 def _metric(metric: str | None, measures: tuple[str, ...]) -> str:
-    if metric is not None and metric not in measures:
+    if metric in measures:
+        return str(metric)
+    if metric is not None:
         hint = " ROC needs trainControl(summaryFunction=twoClassSummary)." * (metric == "ROC")
         warn(f"metric {metric!r} is not among {listing(measures)}, so the first is used.{hint}")
-    return metric if metric is not None and metric in measures else measures[0]
+    return measures[0]
 
 
 def _skip_resampling(control: TrainControl, rows: ModelFrame, n_settings: int) -> None:

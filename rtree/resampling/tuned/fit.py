@@ -281,10 +281,8 @@ class TrainFit(WrappingFit):
             lines += text.format_sampling(self.sampling, bool(steps))
         if scores is None:
             return "\n".join(lines)
-        names, dotted = (
-            self._method.printed_parameters,
-            {n: n.replace("_", ".") for n in self.grid[0]},
-        )
+        names = self._method.printed_parameters
+        dotted = {name: name.replace("_", ".") for name in self.grid[0]}
         table = self.results[[*names, *scores.measures]].sort_values(names).rename(columns=dotted)
         chosen = {dotted[name]: value for name, value in self.grid[self.best].items()}
         lines += text.format_results(table, chosen)

@@ -184,7 +184,7 @@ class Preprocessing(NamedTuple):
 def prepare(
     rows: ModelFrame, sampling: str | None, steps: tuple[str, ...]
 ) -> tuple[ModelFrame, Preprocessing | None]:
-    """Balance and preprocess the rows of one fit. No other row has a say in either."""
+    """Balance and preprocess the rows of one fit, using no held-out row."""
     if sampling:
         rows = rows.take(balanced_rows(rows.y, sampling))
     if not steps:

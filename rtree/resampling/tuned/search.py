@@ -16,7 +16,7 @@ from rtree.base.messages import counted
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
 from rtree.models.glm.outcome import response_of
-from rtree.models.predictions import as_class_table, as_classes
+from rtree.models.predictions import as_class_table, labelled_responses
 from rtree.models.train_method import Grid, Method, Prediction
 from rtree.rcompat.random import independent_seed
 from rtree.rcompat.sums import r_mean, r_var
@@ -44,11 +44,9 @@ class HeldOut(NamedTuple):
 
     def table(self, response: Response) -> pd.DataFrame:
         index = pd.RangeIndex(len(self.rows))
-        columns: dict[str, Any] = {"pred": self.predicted, "obs": self.observed}
-        if response.levels:
-            codes = {name: np.nan_to_num(own, nan=-1).astype(int) for name, own in columns.items()}
-            columns = {name: as_classes(own, response, index) for name, own in codes.items()}
-        table = pd.DataFrame(columns | {"rowIndex": self.rows + 1})
+        pred = labelled_responses(self.predicted, response, index)
+        obs = labelled_responses(self.observed, response, index)
+        table = pd.DataFrame({"pred": pred, "obs": obs, "rowIndex": self.rows + 1})
         if not self.probabilities.shape[1]:
             return table
         return pd.concat(
@@ -103,7 +101,7 @@ class Fitter:
 
 
 def with_own_seed(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Replace a request for a seed by one from the current stream."""
+    """If the arguments have a `seed`, replace it by one drawn from the current stream."""
     return arguments | {"seed": independent_seed(None)} if "seed" in arguments else arguments
 
 
