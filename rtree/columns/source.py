@@ -213,7 +213,8 @@ class Source:
         if np.bincount(found[found >= 0]).max(initial=0) > 1:
             return lines[:0]  # `read` names the columns that are there twice
         positions = np.flatnonzero(found >= 0)
-        kinds = np.array(self._columns.dtypes, object)[positions]
+        # np.array would ask each class whether it is an array.
+        kinds = np.fromiter(self._columns.dtypes, object)[positions]
         if not PLAIN_NUMBERS.issuperset(distinct := set(kinds.tolist())):
             is_plain = np.array([kind in PLAIN_NUMBERS for kind in kinds], bool)
             positions, kinds = positions[is_plain], kinds[is_plain]
