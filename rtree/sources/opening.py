@@ -42,12 +42,15 @@ def open_source(data: Any, like: Any = None) -> LazyTable:
         from rtree.sources.files import FileTable
 
         return FileTable.open(data, like)
-    from rtree.sources.dask_frames import DaskTable
+    if library == "dask.dataframe":
+        from rtree.sources.dask_frames import DaskTable
+
+        return DaskTable(data)
     from rtree.sources.queries import ArrowStream, DuckDBRelation, PolarsQuery
 
     kinds: dict[str, Callable[[Any], LazyTable]]
     kinds = {"pyarrow": ArrowStream, "duckdb": DuckDBRelation, "polars": PolarsQuery}
-    return kinds.get(library, DaskTable)(data)
+    return kinds[library](data)
 
 
 def columns_named(table: LazyTable, names: Collection[str]) -> list[str]:
