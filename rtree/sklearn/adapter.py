@@ -1,6 +1,7 @@
 """scikit-learn's conventions for X, y and weights, put in front of an entry function."""
 
 from abc import ABC, abstractmethod
+from copy import deepcopy
 from numbers import Integral
 from typing import Any, Self
 
@@ -91,6 +92,10 @@ class Estimator(BaseEstimator, ABC):
         if "model_" in state:
             state["model_"] = state["model_"].without_rows()
         return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib may map the arrays read-only, and kernels would be compiled again for those.
+        super().__setstate__(deepcopy(state))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")

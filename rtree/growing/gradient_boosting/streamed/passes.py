@@ -100,7 +100,7 @@ class Setup(NamedTuple):
         order, n_train = self.division.positions(partition)
         offset = partition["offset"] if "offset" in partition else np.zeros(partition.n_rows)
         arrays = partition["bins"], partition["y"], _weights(partition), offset
-        codes, y, weights, offset = (array[..., order] for array in arrays)
+        codes, y, weights, offset = (np.ascontiguousarray(array[..., order]) for array in arrays)
         rows, n_before = (
             self.rows(codes, y, weights, offset, n_train),
             self.n_before[partition.start],
