@@ -28,10 +28,14 @@ describe_column <- function(column) {
   list(type = typeof(column), values = as.vector(column))
 }
 
-export_dataset <- function(name) {
-  frame <- load_dataset(name)
+describe_frame <- function(frame) {
   content <- list(columns = lapply(frame, describe_column))
   if (!all(grepl("^[0-9]+$", rownames(frame)))) content$row_names <- rownames(frame)
+  content
+}
+
+export_dataset <- function(name) {
+  content <- describe_frame(load_dataset(name))
   file <- gzfile(file.path("tests/reference/data", paste0(name, ".json.gz")), "w", compression = 9)
   on.exit(close(file))
   writeLines(jsonlite::toJSON(content, digits = I(17), na = "null", auto_unbox = TRUE), file)

@@ -13,11 +13,11 @@ FOLDER = Path(__file__).parent / "data"
 SHIPPED_WITH_RTREE = ("iris", "mlc_churn", "wa_churn")
 
 
-def load(name):
+def load(name, folder=FOLDER):
     """Return a fresh frame. Its index holds R's row names, or counts from 0 if they are numbers."""
     if name in SHIPPED_WITH_RTREE:
         return rt.data(name)
-    content = json.loads(gzip.decompress((FOLDER / f"{name}.json.gz").read_bytes()))
+    content = json.loads(gzip.decompress((folder / f"{name}.json.gz").read_bytes()))
     columns = {label: _column(**column) for label, column in content["columns"].items()}
     return pd.DataFrame(columns, index=content.get("row_names"))
 
