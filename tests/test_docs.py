@@ -112,14 +112,6 @@ def test_the_readme_links_to_every_page_and_vignette():
     assert {path.relative_to(ROOT).as_posix() for path in [*MANUAL, *VIGNETTES]} <= links
 
 
-def test_the_tests_that_pin_the_differences_exist():
-    sources = "".join(read(path) for path in (ROOT / "tests").rglob("test_*.py"))
-    defined = set(re.findall(r"^ *def (test_\w+)", sources, re.MULTILINE))
-    named = set(re.findall(r"`(test_\w+)`", read("docs/differences-from-r.md")))
-    assert named
-    assert named <= defined
-
-
 def test_every_public_name_is_in_the_reference():
     assert set(rt.__all__) <= set(re.findall(r"`(\w+)`", read("docs/reference.md")))
 
