@@ -23,7 +23,7 @@ FOLDER = Path(__file__).parent
 NAMES = sorted(path.name.removesuffix(".json.gz") for path in FOLDER.glob("recorded/*.json.gz"))
 MARK = re.compile(r"# (value|text|plot|runs|differs|reworded|missing)(: .*)?$")
 NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?")
-CALL = re.compile(r"^ *Call:.*?\)$|^\w+\(formula = .*?\)$", re.MULTILINE | re.DOTALL)
+CALL = re.compile(r"^ *Call:.*?\) *$|^\w+\(formula = .*?\) *$", re.MULTILINE | re.DOTALL)
 NOT_PORTED = ("differs", "reworded", "missing")
 
 

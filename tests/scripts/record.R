@@ -39,7 +39,7 @@ record <- function(name) {
   path <- file.path(FOLDER, paste0(name, ".R"))
   lines <- readLines(path)
   statements <- parse(path, keep.source = TRUE)
-  scope <- new.env(parent = globalenv())
+  scope <- globalenv()  # Where cv.tree and its like look for the data.
   scope$data <- export_data
   results <- list()
   for (i in seq_along(statements)) {
