@@ -8,24 +8,23 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_choice, check_count, check_flag, check_number, checked
+from rtree.base.arguments import check_flag, check_number, checked
 from rtree.base.arrays import Flags, Floats, Ints, Records
-from rtree.base.errors import ArgumentError, DataError
+from rtree.base.errors import ArgumentError
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
+from rtree.models import tree_pruning
 from rtree.models.attribution import Attribution, Question, outcome_name
-from rtree.models.fit import Fit, ranked
+from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
-from rtree.models.survival import SURVIVAL_TYPES, median_times, survival_at, time_name
-from rtree.printing.matrix import RuleTable
-from rtree.printing.rules import leaf_rules, row_reasons
+from rtree.models.survival import SURVIVAL_TYPES, curves_of, median_times, survival_at, time_name
+from rtree.models.tree_rules import rule_table
+from rtree.printing.rules import row_reasons
 from rtree.printing.tables import Printout
 from rtree.printing.tree import branch_labels, format_nodes, format_size, format_summary
-from rtree.pruning.cost_complexity import Loss, node_losses, nodes_to_cut, pruning_path
-from rtree.pruning.cross_validation import PathErrors, cross_validate_path
+from rtree.pruning.cost_complexity import Loss
 from rtree.pruning.holdout import HeldOut, post_pruning, pre_pruning
-from rtree.rcompat.random import permutation, resolve_seed
 from rtree.trees.collapse import Collapsed, collapse
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.levels_used import levels_used
@@ -248,16 +247,7 @@ class TreeFit(Fit):
 
     @cached_property
     def _curves(self) -> Callable[[int], Curve]:
-        if self.response.kind != "surv":
-            raise ArgumentError(
-                f"Survival curves need a Surv(time, status) response, not {self.response.name}."
-            )
-        if self._risks is None:
-            raise ArgumentError(
-                "This tree has no survival curves, because its file does not hold the times. "
-                "Fit it again with update(fit, data=...) or, in R, with model = TRUE."
-            )
-        return self._risks.curves(self.tree)
+        return curves_of(self.tree, self._risks, self.response)
 
     @cached_property
     def _risks(self) -> RiskTable | None:
@@ -303,20 +293,10 @@ class TreeFit(Fit):
         if sum(choice is not None for choice in (alpha, best, validation)) != 1:
             raise ArgumentError("prune() takes one of alpha=, best= and validation=.")
         if validation is not None:
-            return self.with_leaves(post_pruning(self._validation_rows(validation)))
-        losses = node_losses(self.statistics, loss)
+            return self.with_leaves(post_pruning(self.held_out(replay(self.schema, validation))))
         if best is not None:
-            path = pruning_path(self.tree, losses)
-            large_enough = path.alpha[path.n_leaves >= check_count("best", best, 1)]
-            return self.with_leaves(path.cut_at <= large_enough[-1]) if len(large_enough) else self
-        if not isinstance(alpha, str):
-            return self.with_leaves(
-                nodes_to_cut(self.tree, losses, check_number("alpha", alpha, 0))
-            )
-        check_choice("alpha", alpha, ("min", "1se"))
-        path = pruning_path(self.tree, losses)
-        chosen = self.cross_validated(path.alpha, loss, xval, seed, data).choose(alpha)
-        return self.with_leaves(path.cut_at <= path.alpha[chosen])
+            return tree_pruning.to_size(self, best, loss)
+        return tree_pruning.to_penalty(self, alpha, loss, xval, seed, data)
 
     def pre_pruned(self, validation: Any) -> Self:
         """Keep a split only if it lowers the error on `validation`, which may be None.
@@ -325,7 +305,7 @@ class TreeFit(Fit):
         """
         if validation is None:
             return self
-        return self.with_leaves(pre_pruning(self._validation_rows(validation)))
+        return self.with_leaves(pre_pruning(self.held_out(replay(self.schema, validation))))
 
     def with_leaves(self, to_leaf: Flags) -> Self:
         """Return the fit with the marked nodes as leaves."""
@@ -334,10 +314,9 @@ class TreeFit(Fit):
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         return self.update(subset=row_numbers, **changes).prune(best=self.n_leaves)
 
-    def _validation_rows(self, validation: Any) -> HeldOut:
-        return self.held_out(replay(self.schema, validation))
-
     def held_out(self, rows: ModelFrame) -> HeldOut:
+        """Route other labelled rows, so that pruning can measure each node's error on them."""
+
         def errors(at: Ints, predicted: Floats) -> Floats:
             offset = None if rows.offset is None else rows.offset[at]
             return self._row_errors(rows.y[at], offset, predicted)
@@ -356,21 +335,6 @@ class TreeFit(Fit):
             )
         return rows
 
-    def cross_validated(
-        self, alphas: Floats, loss: Loss, xval: int, seed: int | None, data: Any
-    ) -> PathErrors:
-        n_folds = check_count("xval", xval, 2)
-        rows = self.rows_to_regrow(data, "Cross-validation")
-        counted = np.arange(len(rows.y)) if rows.weights is None else np.flatnonzero(rows.weights)
-        if len(counted) < 2:
-            raise DataError("Cross-validation needs at least two rows. Give alpha as a number.")
-
-        def hold_out(kept: Ints, left_out: Ints) -> HeldOut:
-            return self._regrown(rows.take(counted[kept])).held_out(rows.take(counted[left_out]))
-
-        folds = permutation(len(counted), resolve_seed(seed)) % n_folds
-        return cross_validate_path(alphas, loss, folds, hold_out)
-
     # Showing.
 
     def __repr__(self) -> str:
@@ -387,21 +351,7 @@ class TreeFit(Fit):
     @checked
     def rules(self) -> pd.DataFrame:
         """Return a row per leaf: see `rpart_rules`."""
-        rules = leaf_rules(self._shown_tree, self.schema.predictors)
-        leaves, response = self.statistics.take(np.array(list(rules))), self.response
-        index = pd.Index(self.node_numbers[list(rules)], name="node")
-        table = pd.DataFrame(leaves.probabilities, index, [f"P({c})" for c in response.levels])
-        if response.levels:
-            table.insert(0, "prediction", as_classes(leaves.value.astype(int), response, index))
-        else:
-            table["prediction"] = leaves.value
-        is_whole = (leaves.n % 1 == 0).all()
-        table = table.assign(
-            n=leaves.n.astype(np.int64) if is_whole else leaves.n,
-            cover=leaves.weight / self.statistics.weight[0],
-            rule=list(rules.values()),
-        )
-        return RuleTable(table)
+        return rule_table(self._shown_tree, self.statistics, self.node_numbers, self.schema)
 
     @checked
     def reasons(self, newdata: Any, *, unseen: Unseen = "warn") -> pd.Series:
@@ -448,36 +398,14 @@ class TreeFit(Fit):
         For a survival tree, `curves` draws each leaf's Kaplan-Meier curve below it, and
         ``type="survival"`` draws those curves together, in place of the tree.
         """
-        from rtree.plots.tree import Request, plot_tree
-        from rtree.plots.tree_style import OWN, checked_style
+        from rtree.models.tree_plots import plot_own_style
 
-        shape = {"uniform": uniform, "branch": branch, "compress": compress}
+        shape = {"uniform": uniform, "branch": branch, "compress": compress, "Margin": margin}
         lines = {"branch_col": branch_col, "branch_lty": branch_lty, "branch_lwd": branch_lwd}
-        given = {**shape, **lines, "Margin": check_number("margin", margin, -0.5, 2)}
-        style = checked_style(OWN, {**given, "nn": nn})
-        view = self.plot_view(self.event_shown(positive))
-        if check_choice("type", type, ("tree", "survival")) == "tree":
-            added = self.plot_additions(curves)
-            return plot_tree(view, style, Request(ax, maxdepth, main, sub, given, added))
-        if style != checked_style(OWN, {}):
-            raise ArgumentError(
-                'type="survival" draws no tree: it takes ax, maxdepth, main and sub.'
-            )
-        return self._plot_curves(ax, maxdepth, main, sub)
-
-    def _plot_curves(
-        self, ax: "Axes | None", maxdepth: int | None, main: str | None, sub: str | None
-    ) -> "Axes":
-        from rtree.plots.survival import plot_curves
-
-        depth = self.tree.n_nodes if maxdepth is None else check_count("maxdepth", maxdepth)
-        top, kept, _ = collapse(self._shown_tree, self.tree.depths() >= depth)
-        rules = leaf_rules(top, self.schema.predictors)
-        leaves = kept[list(rules)].tolist()
-        curves = list(map(self.survival_curve, leaves))
-        names = [f"node {self.node_numbers[at]}, n = {self.statistics.n[at]:,.0f}" for at in leaves]
-        label = "\n".join(str(line) for line in (time_name(self.response), sub) if line)
-        return plot_curves(curves, names, list(rules.values()), label, main, ax)
+        check_number("margin", margin, -0.5, 2)
+        return plot_own_style(
+            self, type, curves, positive, nn, shape | lines, ax, maxdepth, main, sub
+        )
 
     def plot_additions(self, curves: bool) -> "Additions":
         """Return what a plot shows beside the splits and boxes."""
@@ -506,15 +434,6 @@ class TreeFit(Fit):
             frame_rows=np.argsort(self.tree.preorder()),
             events=self._node_events(),
         )
-
-    def event_shown(self, positive: object) -> int | None:
-        """Return the class whose probability a plot shows: `positive`, or the event of two."""
-        if positive is None:
-            weights = self.statistics.class_weights[0]
-            return self.response.event(weights) if len(weights) == 2 else None
-        if not self.response.levels:
-            raise ArgumentError("positive= names a class, but this is a regression tree.")
-        return self.response.code(positive)
 
     def without_training(self) -> Self:
         return replace(
@@ -548,3 +467,8 @@ class TreeFit(Fit):
     def _shown_tree(self) -> Tree:
         """The tree with its cuts as short as they can be shown."""
         return rounded_tree(self.tree, self.schema.predictors, self._digits)
+
+
+def check_tree(function: str, fit: object) -> TreeFit:
+    wanted = "a single tree, as from rpart(), ctree(), c45() or id3()"
+    return check_kind(function, fit, TreeFit, wanted)

@@ -11,11 +11,26 @@ from rtree.base.errors import ArgumentError, LimitError
 from rtree.formulas.spelling import variable_name
 from rtree.formulas.syntax import Call, parse
 from rtree.frame.schema import Response
-from rtree.trees.survival import Curve
+from rtree.trees.structure import Tree
+from rtree.trees.survival import Curve, RiskTable
 
 SURVIVAL_TYPES = ("survival", "median")
 # Without times=, rows × event times grows with the square of the data.
 MOST_UNASKED_CELLS = 100_000_000
+
+
+def curves_of(tree: Tree, risks: RiskTable | None, response: Response) -> Callable[[int], Curve]:
+    """Return a function from a node to its curve, or say why the tree has none."""
+    if response.kind != "surv":
+        raise ArgumentError(
+            f"Survival curves need a Surv(time, status) response, not {response.name}."
+        )
+    if risks is None:
+        raise ArgumentError(
+            "This tree has no survival curves, because its file does not hold the times. "
+            "Fit it again with update(fit, data=...) or, in R, with model = TRUE."
+        )
+    return risks.curves(tree)
 
 
 def survival_at(

@@ -1,4 +1,4 @@
-"""Pictures of any single tree, in the styles of rpart.plot, rattle and rpart itself."""
+"""Pictures of any single tree, in rtree's style and in those of rpart.plot, rattle and rpart."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -6,12 +6,25 @@ from typing import Any, Unpack
 
 from matplotlib.axes import Axes
 
-from rtree.base.arguments import Params, Result, check_count, check_flag, checked
+from rtree.base.arguments import Params, Result, check_choice, check_count, check_flag, checked
 from rtree.base.errors import ArgumentError
-from rtree.models.single_tree import TreeFit
-from rtree.models.tree_tools import check_tree
+from rtree.models.single_tree import TreeFit, check_tree
+from rtree.models.survival import time_name
+from rtree.plots.survival import plot_curves
 from rtree.plots.tree import Request, plot_tree, relabel_tree
-from rtree.plots.tree_style import FANCY, PRP, RPART_PLOT, Colours, Style, Styling, checked_style
+from rtree.plots.tree_style import (
+    FANCY,
+    OWN,
+    PRP,
+    RPART_PLOT,
+    Colours,
+    Style,
+    Styling,
+    checked_style,
+)
+from rtree.plots.tree_view import TreeView
+from rtree.printing.rules import leaf_rules
+from rtree.trees.collapse import collapse
 
 FANCY_PALETTES = ("Greens", "Blues", "Oranges", "Purples", "Reds", "Greys")
 
@@ -208,9 +221,55 @@ def text(
     return relabel_tree(x.plot_view(None), given, ax)
 
 
+def plot_own_style(
+    fit: TreeFit,
+    type: str,
+    curves: bool,
+    positive: object,
+    nn: bool,
+    shape: Mapping[str, Any],
+    ax: Axes | None,
+    maxdepth: int | None,
+    main: str | None,
+    sub: str | None,
+) -> Axes:
+    """Draw what `TreeFit.plot` does. `shape` holds the styling arguments that `text` keeps."""
+    style = checked_style(OWN, {**shape, "nn": nn})
+    default = fit.default_event if len(fit.classes) == 2 else None
+    view = fit.plot_view(_class_shown(fit, positive, default))
+    if check_choice("type", type, ("tree", "survival")) == "tree":
+        added = fit.plot_additions(curves)
+        return plot_tree(view, style, Request(ax, maxdepth, main, sub, shape, added))
+    if style != checked_style(OWN, {}):
+        raise ArgumentError('type="survival" draws no tree: it takes ax, maxdepth, main and sub.')
+    return _plot_leaf_curves(fit, view, Request(ax, maxdepth, main, sub))
+
+
+def _plot_leaf_curves(fit: TreeFit, view: TreeView, request: Request) -> Axes:
+    tree, maxdepth = view.tree, request.maxdepth
+    depth = tree.n_nodes if maxdepth is None else check_count("maxdepth", maxdepth)
+    top, kept, _ = collapse(tree, tree.depths() >= depth)
+    rules = leaf_rules(top, view.predictors)
+    leaves = kept[list(rules)].tolist()
+    curves = list(map(fit.survival_curve, leaves))
+    names = [f"node {view.numbers[at]}, n = {view.statistics.n[at]:,.0f}" for at in leaves]
+    label = "\n".join(str(line) for line in (time_name(fit.response), request.sub) if line)
+    title = None if request.main is None else str(request.main)
+    return plot_curves(curves, names, list(rules.values()), label, title, request.ax)
+
+
 def _draw(
     fit: TreeFit, defaults: Style, given: Mapping[str, Any], positive: object, request: Request
 ) -> Axes:
-    n_classes = len(fit.response.levels)
-    shown = min(1, n_classes - 1) if positive is None and n_classes else fit.event_shown(positive)
-    return plot_tree(fit.plot_view(shown), checked_style(defaults, given), request)
+    """Draw in one of R's styles, which show the probability of the second class."""
+    second = min(1, len(fit.classes) - 1) if fit.classes else None
+    view = fit.plot_view(_class_shown(fit, positive, second))
+    return plot_tree(view, checked_style(defaults, given), request)
+
+
+def _class_shown(fit: TreeFit, positive: object, default: int | None) -> int | None:
+    if positive is None:
+        return default
+    if not fit.classes:
+        raise ArgumentError("positive= names a class, but this is a regression tree.")
+    return fit.response.code(positive)

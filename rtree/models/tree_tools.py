@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from rtree.base.arguments import check_count, check_flag, checked
-from rtree.models.fit import check_kind
-from rtree.models.single_tree import TreeFit
+from rtree.models.single_tree import TreeFit, check_tree
+from rtree.models.tree_pruning import cross_validated_errors
 from rtree.printing.matrix import RuleTable
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
 from rtree.pruning.cross_validation import PathErrors
@@ -61,7 +61,8 @@ def cost_complexity_path(
     path = pruning_path(fit.tree, node_losses(fit.statistics, loss))
     table = PruningPath({"alpha": path.alpha, "n_leaves": path.n_leaves, "loss": path.loss})
     if check_count("xval", xval):
-        table["cv_error"], table["cv_se"] = fit.cross_validated(path.alpha, loss, xval, seed, data)
+        errors = cross_validated_errors(fit, path.alpha, loss, xval, seed, data)
+        table["cv_error"], table["cv_se"] = errors
     return table
 
 
@@ -79,8 +80,3 @@ def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
     """
     check_tree("rpart_rules", x)
     return x.rules() if check_flag("cover", cover) else RuleTable(x.rules().drop(columns="cover"))
-
-
-def check_tree(function: str, fit: object) -> TreeFit:
-    wanted = "a single tree, as from rpart(), ctree(), c45() or id3()"
-    return check_kind(function, fit, TreeFit, wanted)

@@ -11,6 +11,7 @@ from rtree.base.messages import listing
 from rtree.models.generics import residuals
 from rtree.models.given_arguments import callers_name
 from rtree.models.glm.linear_fit import LinearFit, check_linear
+from rtree.models.glm.refitting import with_rows
 from rtree.printing.glm import GlmSummary
 from rtree.printing.lm import LmSummary
 from rtree.printing.matrix import Matrix, NamedVector
@@ -70,7 +71,7 @@ def fitted(fit: LinearFit, *, data: Any = None) -> pd.Series:
     >>> rt.fitted(rt.lm("Petal.Width ~ Species", rt.data("iris"))).round(3).unique().tolist()
     [0.246, 1.326, 2.026]
     """
-    return check_linear("fitted", fit).with_rows(data, "fitted()").fitted_values
+    return with_rows(check_linear("fitted", fit), data, "fitted()").fitted_values
 
 
 @checked

@@ -15,6 +15,7 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import listing
 from rtree.models.glm.linear_fit import LinearFit, check_level, check_linear
+from rtree.models.glm.refitting import with_rows
 from rtree.models.glm.submodels import Submodels, settle
 from rtree.printing.matrix import Matrix, NamedVector
 
@@ -55,7 +56,7 @@ def confint(fit: LinearFit, parm: Any = None, level: float = 0.95, *, data: Any 
     chosen, tails = _chosen(check_linear("confint", fit), parm), _tails(level)
     if fit.is_lm:
         return _symmetric(fit, chosen, tails, special.stdtrit(fit.df_residual, tails))
-    fit = fit.with_rows(data, "confint() of a glm, unlike confint_default(),")
+    fit = with_rows(fit, data, "confint() of a glm, unlike confint_default(),")
     submodels = Submodels.of(fit, None, "confint()")
     limits = np.reshape([_profile_limits(fit, submodels, at, tails) for at in chosen], (-1, 2))
     table = _labelled(fit, chosen, tails, limits)

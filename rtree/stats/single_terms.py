@@ -19,6 +19,7 @@ from rtree.frame.na_actions import na_omit
 from rtree.models.glm.design import Design
 from rtree.models.glm.linear_fit import LinearFit, check_linear
 from rtree.models.glm.outcome import read_rows
+from rtree.models.glm.refitting import refitted
 from rtree.models.glm.submodels import Submodel, Submodels
 from rtree.printing.anova import Anova, wrap_formula
 from rtree.stats.variance import TESTS, Test, warn_if_dispersion_is_fixed
@@ -71,7 +72,7 @@ def add1(
     >>> rt.add1(fit, "~ . + Species * Sepal.Width")["AIC"].round(1).to_dict()
     {'<none>': -471.3, 'Species': -511.1, 'Sepal.Width': -474.8}
     """
-    fit = check_linear("add1", fit).refitted(data, "add1()")
+    fit = refitted(check_linear("add1", fit), data, "add1()")
     named = terms_in(fit, scope)
     terms = absent(named, fit.terms) if _is_labels(scope) else addable(fit, named)
     if not terms:

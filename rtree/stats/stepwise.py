@@ -11,6 +11,7 @@ from rtree.base.errors import ArgumentError, DataError
 from rtree.formulas.spelling import spell_formula, variable_name
 from rtree.formulas.terms import Term
 from rtree.models.glm.linear_fit import LinearFit, check_linear
+from rtree.models.glm.refitting import refitted
 from rtree.models.glm.submodels import Submodel, Submodels
 from rtree.printing.anova import Anova, wrap_formula
 from rtree.rcompat.number_format import format_number, r_round
@@ -75,7 +76,7 @@ def step(
     k, steps = check_number("k", k), check_count("steps", steps)
     check_test(fit, test)
     _check_criterion(fit)
-    fit = first = fit.refitted(data, "step()")
+    fit = first = refitted(fit, data, "step()")
     lower, upper = _bounds(fit, scope)
     additions = None
     if direction != "backward" and upper:

@@ -57,7 +57,7 @@ def marginal_effects(
     start = np.full(n_columns, fit.initF)
     effects = weighted_totals(fit.iterations(0, n_trees), variables, np.nan_to_num(grid), start)
     if not is_link:
-        effects = fit.inverse_link(effects)
+        effects = fit.score_scale.outputs(effects)
         effects = effects[:, [fit.event]] if effects.shape[1] > n_columns else effects
     columns = []
     for variable, values in zip(variables, grid, strict=True):
@@ -134,7 +134,7 @@ def draw(
 
 def _quantity(fit: "GbmFit", column: int, is_link: bool) -> str:
     if is_link:
-        return fit.link_name(column)
+        return fit.score_scale.name(column)
     if not fit.classes:
         return fit.response.name
     label = fit.classes[fit.event if fit.plan.n_columns == 1 else column]

@@ -14,19 +14,20 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.frame.schema import Response, Unseen
 from rtree.growing.gradient_boosting.grow import add_trees
-from rtree.growing.gradient_boosting.losses import ADABOOST, DISTRIBUTIONS, MULTINOMIAL, POISSON
+from rtree.growing.gradient_boosting.losses import DISTRIBUTIONS
 from rtree.growing.gradient_boosting.plan import Boosted, Plan
 from rtree.models.attribution import Attribution, Question
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.gbm import dependence, members
 from rtree.models.gbm.options import TWO_CLASSES
+from rtree.models.gbm.scale import ScoreScale
 from rtree.models.limits import check_table_size
-from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
+from rtree.models.predictions import check_type
 from rtree.models.single_tree import TreeFit
 from rtree.printing.gbm import format_gbm
 from rtree.rcompat.sums import r_sum
-from rtree.trees.combination import Link, LinkedSum, winners
+from rtree.trees.combination import LinkedSum
 from rtree.trees.ensemble import Ensemble
 
 if TYPE_CHECKING:
@@ -131,7 +132,7 @@ class GbmFit(EnsembleFit):
             )
         n_rows = scores.shape[1]
         index = pd.RangeIndex(n_rows) if self.training is None else self.training.index[:n_rows]
-        return self._as_type(scores.T.copy(), index, "link")
+        return self.score_scale.labelled(scores.T.copy(), index, "link")
 
     # The trees.
 
@@ -163,20 +164,13 @@ class GbmFit(EnsembleFit):
 
     @property
     def combination(self) -> LinkedSum:
-        factor, n_columns = self._to_link_factor, self.plan.n_columns
+        factor, n_columns = self.score_scale.factor, self.plan.n_columns
         weights = np.full(self.best_n_trees * n_columns, factor)
-        return LinkedSum(weights, np.full(n_columns, factor * self.initF), self._link)
+        return LinkedSum(weights, np.full(n_columns, factor * self.initF), self.score_scale.link)
 
-    @property
-    def _link(self) -> Link:
-        links: dict[int, Link] = {POISSON: "log", MULTINOMIAL: "softmax"}
-        code = self.plan.distribution
-        return "logit" if code in TWO_CLASSES else links.get(code, "identity")
-
-    @property
-    def _to_link_factor(self) -> float:
-        """Adaboost's scores are half log-odds, and a `LinkedSum`'s are the second class's."""
-        return (2.0 if self.plan.distribution == ADABOOST else 1.0) * (1 if self.event else -1)
+    @cached_property
+    def score_scale(self) -> ScoreScale:
+        return ScoreScale(self.plan.distribution, self.plan.n_columns, self.event, self.response)
 
     @cached_property
     def variables_used(self) -> Ints:
@@ -203,7 +197,7 @@ class GbmFit(EnsembleFit):
         x = None if data is None else self.schema.encode(data, self.variables_used)[0]
         if x is not None and not x.shape[1]:
             raise DataError("data has no rows.")
-        name = f"step in {self.link_name(position % self.plan.n_columns)}"
+        name = f"step in {self.score_scale.name(position % self.plan.n_columns)}"
         return TreeFit(
             schema=replace(self.schema, response=Response(name), offsets=()),
             call=f"{self.call}.tree({k})",
@@ -211,17 +205,6 @@ class GbmFit(EnsembleFit):
             tree=deepcopy(member.tree),
             statistics=members.node_statistics(member, x),
         )
-
-    def link_name(self, column: int = 0) -> str:
-        """Say what a column of scores measures."""
-        name, code = self.response.name, self.plan.distribution
-        if code == MULTINOMIAL:
-            return f"score for {name} = {self.classes[column]}"
-        if code in TWO_CLASSES:
-            return (
-                f"{'half ' * (code == ADABOOST)}log-odds that {name} = {self.classes[self.event]}"
-            )
-        return f"log {name}" if code == POISSON else name
 
     # Predicting.
 
@@ -277,7 +260,7 @@ class GbmFit(EnsembleFit):
                     "As in R, predict() leaves out the offset. predict_numbers() and "
                     "predict_probabilities() include it."
                 )
-        results = [self._as_type(own + offset, index, kind) for own in links]
+        results = [self.score_scale.labelled(own + offset, index, kind) for own in links]
         return pd.concat(results, axis=1, keys=counts, names=["n_trees"]) if is_list else results[0]
 
     @checked
@@ -286,10 +269,12 @@ class GbmFit(EnsembleFit):
         if self.classes:
             return super().predict_numbers(newdata, unseen=unseen)  # which refuses
         x, offset, index = self._rows(newdata, unseen, needs_offset=True)
-        return self._as_type(self.links(x, [self.best_n_trees])[0] + offset, index, "response")
+        return self.score_scale.labelled(
+            self.links(x, [self.best_n_trees])[0] + offset, index, "response"
+        )
 
     def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
-        return self.inverse_link(self.links(x, [self.best_n_trees], n_jobs)[0])
+        return self.score_scale.outputs(self.links(x, [self.best_n_trees], n_jobs)[0])
 
     @property
     def has_link(self) -> bool:
@@ -299,24 +284,25 @@ class GbmFit(EnsembleFit):
         self, x: Floats, offset: Floats | None = None, n_jobs: int | None = None
     ) -> Floats:
         links = self.links(x, [self.best_n_trees], n_jobs)[0]
-        links = self._to_link_factor * (links if offset is None else links + offset[:, None])
+        links = self.score_scale.factor * (links if offset is None else links + offset[:, None])
         return links if self.plan.n_columns > 1 else np.hstack([np.zeros_like(links), links])
 
     def shapley_values(self, x: Floats, question: Question) -> Attribution:
         found, event, offset = super().shapley_values(x, question), question.event, question.offset
         if self.plan.distribution not in TWO_CLASSES:
-            return found._replace(scale=self.link_name(event), offset=offset)
+            return found._replace(scale=self.score_scale.name(event), offset=offset)
         # `combination` gives the second class's log-odds.
-        per_unit = abs(self._to_link_factor)
-        found = found._replace(offset=None if offset is None else self._to_link_factor * offset)
+        per_unit = abs(self.score_scale.factor)
+        found = found._replace(offset=None if offset is None else self.score_scale.factor * offset)
         found = found.times((1 if event else -1) / per_unit)
-        return found._replace(scale=replace(self, event=event).link_name(), score_per_unit=per_unit)
+        scale = replace(self.score_scale, event=event).name()
+        return found._replace(scale=scale, score_per_unit=per_unit)
 
     @property
     def held_out_outputs(self) -> Floats | None:
         if self.cv_scores is None or self.schema.offsets:
             return None
-        return self.inverse_link(self.cv_scores.T)
+        return self.score_scale.outputs(self.cv_scores.T)
 
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         chosen = {"n_trees": self.best_n_trees, "cv_folds": 0, "train_fraction": 1.0}
@@ -339,11 +325,6 @@ class GbmFit(EnsembleFit):
             reached = count
         return [after[count] for count in counts]
 
-    def inverse_link(self, scores: Floats) -> Floats:
-        """Turn ``scores[row, column]`` into `outputs`."""
-        from_zero = LinkedSum(np.zeros(0), np.zeros(self.plan.n_columns), self._link)
-        return from_zero.output(self._to_link_factor * scores)
-
     def _rows(
         self, newdata: Any, unseen: Unseen, needs_offset: bool
     ) -> tuple[Floats, Floats | float, pd.Index]:
@@ -354,22 +335,8 @@ class GbmFit(EnsembleFit):
         x, offset, index = self.coded_rows(newdata, unseen)
         return x, 0.0 if offset is None else offset[:, None], index
 
-    def _as_type(self, scores: Floats, index: pd.Index, kind: str) -> Any:
-        response, has_one_column = self.response, self.plan.n_columns == 1
-        values = scores if kind == "link" else self.inverse_link(scores)
-        if kind == "class":
-            return as_classes(winners(values), response, index)
-        if kind == "prob" or not has_one_column:
-            return as_class_table(values, response, index)
-        if not self.classes:
-            return as_numbers(values[:, 0], response, index)
-        if kind == "link":
-            return pd.Series(values[:, 0], index, name=self.link_name())
-        name = f"P({response.name} = {self.classes[self.event]})"
-        return pd.Series(values[:, self.event], index, name=name)
-
     def _write_sql(self, query: "Query") -> str:
-        return query.of_ensemble(self.trees, self.combination, False, self._to_link_factor)
+        return query.of_ensemble(self.trees, self.combination, False, self.score_scale.factor)
 
     # Describing.
 
@@ -487,7 +454,7 @@ class GbmFit(EnsembleFit):
             self.n_trees,
             self.best_iterations,
             self.influence(self.best_n_trees),
-            self.link_name() if names_event else None,
+            self.score_scale.name() if names_event else None,
         )
 
     def without_rows(self) -> Self:

@@ -13,19 +13,19 @@ from rtree.trees.structure import LEVELS, RANKED_LEVELS, Tree
 from rtree.trees.tally import tally
 
 
-class Member(NamedTuple):
+class BoostedTree(NamedTuple):
     tree: Tree
     weights: Floats  # by node, like `improvements`
     improvements: Floats
 
 
-def member(trees: Ensemble, improvements: Floats, k: int) -> Member:
+def member(trees: Ensemble, improvements: Floats, k: int) -> BoostedTree:
     assert trees.node_weights is not None
     own = slice(trees.bounds[k, 0], trees.bounds[k + 1, 0])
-    return Member(trees[k], trees.node_weights[own].astype(np.float64), improvements[own])
+    return BoostedTree(trees[k], trees.node_weights[own].astype(np.float64), improvements[own])
 
 
-def node_statistics(member: Member, x: Floats | None = None) -> NodeStatistics:
+def node_statistics(member: BoostedTree, x: Floats | None = None) -> NodeStatistics:
     """A split's value is the weighted mean of its children's. `x` holds other rows to count."""
     tree, weights, improvements = member
     values, explained = tree.leaf_values.copy(), improvements.copy()

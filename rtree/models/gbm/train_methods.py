@@ -91,7 +91,8 @@ class GradientBoosting(Method):
 
 
 def _predictions(fit: GbmFit, x: Floats, counts: list[Any]) -> list[Prediction]:
-    outputs = map(fit.inverse_link, fit.links(x, [min(int(own), fit.n_trees) for own in counts]))
+    links = fit.links(x, [min(int(own), fit.n_trees) for own in counts])
+    outputs = map(fit.score_scale.outputs, links)
     if not fit.classes:
         return [Prediction(own[:, 0]) for own in outputs]
     return [Prediction(own.argmax(axis=1).astype(np.float64), own) for own in outputs]

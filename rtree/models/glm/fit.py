@@ -11,6 +11,7 @@ from rtree.base.errors import ArgumentError
 from rtree.base.score_events import with_event
 from rtree.frame.schema import Unseen
 from rtree.models.glm.linear_fit import LinearFit
+from rtree.models.glm.new_rows import rows_to_predict
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.printing.glm import GlmSummary, Overview, format_fit, format_summary
 
@@ -57,7 +58,7 @@ class GlmFit(LinearFit):
         check_type(type, ("link", "response", "terms", "class", "prob"), response)
         if check_flag("se_fit", se_fit) and type not in ("link", "response"):
             raise ArgumentError('se_fit needs type="link" or type="response".')
-        x, offsets, index = self._rows_to_predict(newdata, offset, unseen)
+        x, offsets, index = rows_to_predict(self, newdata, offset, unseen)
         with np.errstate(all="ignore"):
             if type == "terms":
                 return self._term_table(x, index)
@@ -78,7 +79,7 @@ class GlmFit(LinearFit):
     @checked
     def summary(self) -> GlmSummary:
         """Return R's summary. Its ``coefficients`` attribute is the table of tests."""
-        return format_summary(self._overview(), self._tests())
+        return format_summary(self._overview(), self.coefficient_tests())
 
     def __repr__(self) -> str:
         return format_fit(self._overview(), self.estimates, self.design.column_names)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.models.glm.outcome import read_outcome
+from rtree.models.glm.refitting import with_rows
 
 if TYPE_CHECKING:
     from rtree.models.glm.linear_fit import LinearFit
@@ -31,7 +32,7 @@ class Influence:
 
     @classmethod
     def of(cls, fit: "LinearFit", data: object, purpose: str) -> Self:
-        fit = fit.with_rows(data, purpose)
+        fit = with_rows(fit, data, purpose)
         rows = fit.training_rows(None, purpose)
         outcome = read_outcome(rows, fit.family, fit.class_codes)
         eta = fit.linear_predictor(rows)

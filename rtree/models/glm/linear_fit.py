@@ -7,22 +7,19 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_choice, check_count, check_number, checked
+from rtree.base.arguments import check_choice, check_number, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, DataError, NotExpressibleError, warn
-from rtree.base.messages import counted, listing
-from rtree.columns.source import Source
+from rtree.base.errors import ArgumentError, NotExpressibleError
 from rtree.formulas.terms import Term
 from rtree.formulas.update import expand_dot
 from rtree.frame.model_frame import ModelFrame
-from rtree.frame.rows import read_numbers, read_subset
 from rtree.frame.schema import node_of
 from rtree.models.attribution import Attribution, Question
 from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.glm import shapley
 from rtree.models.glm.design import Design
 from rtree.models.glm.families import Family
-from rtree.models.glm.influence import Influence
+from rtree.models.glm.new_rows import labelled_rows
 from rtree.models.glm.outcome import read_outcome
 from rtree.models.predictions import as_numbers
 from rtree.printing.anova import StepPath
@@ -34,14 +31,11 @@ if TYPE_CHECKING:
     from rtree.sql.query import Query
 
 ResidualType = Literal["deviance", "pearson", "working", "response"]
-ALIAS_TOLERANCE = 1e-6
-# The share by which two fits of the same rows may differ, as on two machines.
-SAME_FIT = 1e-6
+
 OFFSET_VECTOR = (
     "The fit's offset was a vector, which other rows cannot supply. "
     "Fit with offset(...) in the formula."
 )
-NAMED_PLOTS = {"diagnostics": (1, 2, 3, 5), "residuals": (1,)}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -182,46 +176,10 @@ class LinearFit(Fit):
         return links
 
     def shapley_values(self, x: Floats, question: Question) -> Attribution:
-        design, means, event = self.design, self._means(question.background), question.event
-        if self.class_codes and event not in self.class_codes:
-            raise ArgumentError(f"The model was fitted on no row of {self.classes[event]!r}.")
-        if self.has_offset_vector:
-            warn("The fit's offset was a vector, so the explanation is of the link without it.")
-        self._warn_if_not_estimable(x)
-        with np.errstate(all="ignore"):
-            values, baseline = shapley.shapley_values(
-                design, self.estimates, means, question.players, x
-            )
-            values[:, np.isnan(design.times(x, self.estimates))] = np.nan
-        found = Attribution(values, baseline, self._link_scale(), question.offset)
-        if not self.class_codes:
-            return found
-        if event != self.class_codes[1]:
-            other = replace(self, class_codes=self.class_codes[::-1])
-            is_symmetric = self.family.link in ("logit", "probit", "cauchit")
-            scale = other._link_scale() if is_symmetric else f"minus the {found.scale}"
-            found = found.times(-1)._replace(scale=scale)
-        return found._replace(score_per_unit=1.0)
-
-    def _means(self, background: Floats | None) -> dict[str, Floats]:
-        """Return the mean columns of the terms and their margins, as far as they are known."""
-        design = self.design
-        keys = list(map(shapley.key_of, design.terms))
-        if background is not None:
-            complete = background[:, np.isfinite(background).all(axis=0)]
-            if not complete.shape[1]:
-                raise DataError("Every row of data has a missing value or an unseen level.")
-            terms = dict(zip(keys, design.terms, strict=True)) | shapley.margins_of(design)
-            return shapley.mean_columns(terms, complete)
-        own = slice(int(design.intercept), None)
-        are_blank = not self.column_means[own].any() and np.all(self.column_spreads == 1)
-        if are_blank and self._margin_means is None:  # as from R, with model = FALSE
-            return {}
-        means = (self.column_means[place] for place in design.term_columns)
-        return dict(zip(keys, means, strict=True)) | (self._margin_means or {})
+        return shapley.attribution(self, x, question)
 
     @cached_property
-    def _margin_means(self) -> dict[str, Floats] | None:
+    def known_margin_means(self) -> dict[str, Floats] | None:
         if self.training is None:
             return self.margin_means
         return shapley.mean_columns(shapley.margins_of(self.design), self.training.x)
@@ -262,7 +220,7 @@ class LinearFit(Fit):
             offset: Their offset, likewise.
         """
         check_choice("type", type, ("deviance", "pearson", "working", "response"))
-        rows = self._labelled_rows(data, weights, offset)
+        rows = labelled_rows(self, data, weights, offset)
         y, weights, _ = read_outcome(rows, self.family, self.class_codes)
         values = self.family.residuals(type, y, self.linear_predictor(rows), weights)
         return as_numbers(values, self.response, rows.index)
@@ -280,59 +238,13 @@ class LinearFit(Fit):
             data: The training rows, for the diagnostics of a loaded model.
             ax: The Axes to draw on, one for each plot. The first is returned.
         """
-        if which is None:
-            has_rows = data is not None or self.training is not None
-            if not (self.is_lm and has_rows) and np.size(ax) == 1:
-                return self._plot_effects(ax)
-            which = "diagnostics" if ax is None or np.size(ax) > 1 else "residuals"
-        if isinstance(which, str):
-            if check_choice("which", which, ("coefficients", *NAMED_PLOTS)) == "coefficients":
-                return self._plot_effects(ax)
-            which = NAMED_PLOTS[which]
-        numbers = [check_count("which", own, 1, 6) for own in np.ravel(which).tolist() or [None]]
-        return self._plot_diagnostics(numbers, data, ax)
+        from rtree.models.glm.plotting import plot_linear
 
-    # The training rows.
-
-    def with_rows(self, data: Any, purpose: str) -> Self:
-        """Return the fit with its training rows, from `data` if it is given."""
-        if data is None:
-            self.training_rows(None, purpose)
-            return self
-        return self.refitted(data, purpose)
-
-    def refitted(self, data: Any, purpose: str) -> Self:
-        """Fit the model again, on `data` or its own, and check that it comes out the same."""
-        unsaved = [own for own in self.given_arguments.unsaved if own != "data" or data is None]
-        if unsaved == ["data"]:
-            raise ArgumentError(
-                f"{purpose} needs the training rows, which a loaded model does not hold. "
-                "Pass them as data=."
-            )
-        if unsaved:
-            again = ", ".join(f"{name}=..." for name in self.given_arguments.unsaved)
-            raise ArgumentError(
-                f"{purpose} needs {listing(unsaved)}, which a loaded model does not hold. "
-                f"Use it on update(fit, {again})."
-            )
-        fit = self.update(data=data)
-        is_same = (fit.design.column_names, fit.nobs) == (self.design.column_names, self.nobs)
-        slack = np.nan_to_num(SAME_FIT * (np.abs(self.estimates) + self.standard_errors))
-        if not (
-            is_same
-            and np.allclose(fit.estimates, self.estimates, SAME_FIT, slack, equal_nan=True)
-            and np.isclose(fit.null_deviance, self.null_deviance, SAME_FIT, 0, equal_nan=True)
-        ):
-            cause = "data gives another model" if data is not None else "its data have changed"
-            raise DataError(
-                f"{purpose} needs the rows that the model was fitted on, but {cause}. "
-                "Pass those rows as data=, or fit it again with update()."
-            )
-        return fit
+        return plot_linear(self, which, data, ax)
 
     def without_training(self) -> Self:
         bare = super().without_training()
-        return replace(bare, working_weights=None, margin_means=self._margin_means)
+        return replace(bare, working_weights=None, margin_means=self.known_margin_means)
 
     def linear_predictor(self, rows: ModelFrame) -> Floats:
         eta = self.design.times(rows.x, self.estimates)
@@ -345,35 +257,10 @@ class LinearFit(Fit):
             errors[rows] = np.linalg.norm(self.inverse_triangle.T @ matrix[kept], axis=0)
         return errors
 
-    def _plot_diagnostics(self, which: list[int], data: Any, ax: Any) -> "Axes":
-        from rtree.plots.diagnostics import Diagnostics, plot_diagnostics
-
-        rows = Influence.of(self, data, "A diagnostic plot")
-        diagnostics = Diagnostics(
-            rows.index,
-            rows.eta,
-            rows.errors if self.is_lm else rows.pearson,
-            rows.standardized(rows.pearson),
-            rows.standardized(rows.deviance),
-            rows.leverage,
-            rows.cooks_distance,
-            self.rank,
-            None if self.is_lm else self._link_scale(),
-        )
-        return plot_diagnostics(diagnostics, which, ax)
-
-    def _plot_effects(self, ax: "Axes | None") -> "Axes":
-        from rtree.plots.glm import plot_effects
-
-        shown = np.flatnonzero(~np.isnan(self.estimates))[self.design.intercept and self.rank > 1 :]
-        tests, spreads = self._tests().iloc[shown], self.column_spreads[shown]
-        estimates, errors = tests.to_numpy()[:, :2].T
-        return plot_effects(list(tests.index), estimates, errors, spreads, self._link_scale(), ax)
-
     def _event(self) -> str | None:
         return self.response.levels[self.class_codes[1]] if self.class_codes else None
 
-    def _link_scale(self) -> str:
+    def link_name(self) -> str:
         link, name = self.family.link, self.response.name
         outcome = f"{name} = {self._event()}" if self.class_codes else name
         if link == "logit":
@@ -381,7 +268,7 @@ class LinearFit(Fit):
         mean = f"P({outcome})" if self.class_codes else name
         return mean if link == "identity" else f"{link} of {mean}"
 
-    def _tests(self) -> pd.DataFrame:
+    def coefficient_tests(self) -> pd.DataFrame:
         from scipy import special
 
         estimates, errors = self.estimates, self.standard_errors
@@ -394,51 +281,6 @@ class LinearFit(Fit):
         titles = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
         table = np.column_stack([estimates, errors, ratios, 2 * tail])
         return pd.DataFrame(table, index=list(self.design.column_names), columns=titles)
-
-    def _rows_to_predict(
-        self, newdata: Any, offset: Any, unseen: str
-    ) -> tuple[Floats, Floats | float, pd.Index]:
-        if newdata is None:
-            if self.training is None:
-                raise ArgumentError("A loaded model holds no training rows. Pass newdata=.")
-            rows = self.training
-            return rows.x, 0.0 if rows.offset is None else rows.offset, rows.index
-        scope = self.schema.open(newdata)
-        x = self.schema.encode_predictors(scope, None, unseen)
-        self._warn_if_not_estimable(x)
-        own = self.schema.encode_offset(scope)
-        offsets = self._given_offset(offset, scope.source) + (0.0 if own is None else own)
-        return x, offsets, scope.source.index
-
-    def _given_offset(self, offset: Any, source: Source) -> Floats:
-        if self.has_offset_vector == (offset is None):
-            raise ArgumentError(
-                "The fit's offset was a vector, which other rows cannot supply. Pass theirs as "
-                "offset=, or fit with offset(...) in the formula."
-                if self.has_offset_vector
-                else "offset= is only for a fit whose own offset was given as a vector."
-            )
-        if offset is None:
-            return np.zeros(len(source.index))
-        return read_numbers(offset, "offset", source)
-
-    def _labelled_rows(self, data: Any, weights: Any, offset: Any) -> ModelFrame:
-        rows = self.training_rows(data, "Computing residuals")
-        if data is None:
-            return rows
-        # Arguments given as text apply to any rows.
-        texts = {name: own for name, own in self.arguments.items() if isinstance(own, str)}
-        source, weights = Source(data), texts.get("weights") if weights is None else weights
-        if self.has_weights and weights is None:
-            raise ArgumentError("The fit has weights. Call residuals(data=..., weights=...).")
-        if "subset" in texts:
-            rows = rows.take(np.isin(rows.rows, read_subset(texts["subset"], source)))
-        if isinstance(weights, str):
-            rows = rows.take(~np.isnan(read_numbers(weights, "weights", source)[rows.rows]))
-        own = 0.0 if rows.offset is None else rows.offset
-        given = None if weights is None else read_numbers(weights, "weights", source)[rows.rows]
-        offsets = self._given_offset(offset, source)[rows.rows] + own
-        return replace(rows, weights=given, offset=offsets)
 
     def _link_errors(self, x: Floats) -> Floats:
         return self.unscaled_errors(x) * np.sqrt(self.dispersion)
@@ -455,23 +297,6 @@ class LinearFit(Fit):
         table = pd.DataFrame(parts, index=index, columns=list(self.design.term_labels))
         table.attrs["constant"] = float(centres @ known)
         return table
-
-    def _warn_if_not_estimable(self, x: Floats) -> None:
-        aliased, count = np.isnan(self.estimates), 0
-        if not aliased.any():
-            return
-        for _, matrix in self.design.blocks(x):
-            with np.errstate(all="ignore"):
-                misses = np.abs(matrix[aliased] - self.aliases.T @ matrix[~aliased])
-                sizes = np.abs(self.aliases.T) @ np.abs(matrix[~aliased])
-            sizes += (np.abs(self.column_means) + self.column_spreads)[aliased, None]
-            count += int(np.any(misses > ALIAS_TOLERANCE * sizes, axis=0).sum())
-        if count:
-            names = listing(self.coefficients.index[aliased].tolist())
-            warn(
-                f"The predictions for {counted(count, 'row')} are doubtful: they depend on "
-                f"coefficients that the training rows could not determine, among {names}."
-            )
 
 
 def check_level(level: object) -> float:

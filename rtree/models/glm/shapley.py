@@ -6,16 +6,22 @@ row's. A term's worth is then the product of its known columns and the mean prod
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from math import comb
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import LimitError
+from rtree.base.errors import ArgumentError, DataError, LimitError, warn
 from rtree.base.threads import progress, spans
-from rtree.models.attribution import ask_for_rows
+from rtree.models.attribution import Attribution, Question, ask_for_rows
 from rtree.models.glm.design import ROWS_PER_BLOCK, Coding, Design, term_matrix
+from rtree.models.glm.new_rows import warn_if_not_estimable
+
+if TYPE_CHECKING:
+    from rtree.models.glm.linear_fit import LinearFit
 
 # A term has a worth for every subset of its variables.
 MOST_VARIABLES_IN_A_TERM = 10
@@ -48,7 +54,46 @@ def mean_columns(terms: dict[str, Term], x: Floats) -> dict[str, Floats]:
     }
 
 
-def shapley_values(
+def attribution(fit: "LinearFit", x: Floats, question: Question) -> Attribution:
+    design, means, event = fit.design, _means(fit, question.background), question.event
+    if fit.class_codes and event not in fit.class_codes:
+        raise ArgumentError(f"The model was fitted on no row of {fit.classes[event]!r}.")
+    if fit.has_offset_vector:
+        warn("The fit's offset was a vector, so the explanation is of the link without it.")
+    warn_if_not_estimable(fit, x)
+    with np.errstate(all="ignore"):
+        values, baseline = _shapley_values(design, fit.estimates, means, question.players, x)
+        values[:, np.isnan(design.times(x, fit.estimates))] = np.nan
+    found = Attribution(values, baseline, fit.link_name(), question.offset)
+    if not fit.class_codes:
+        return found
+    if event != fit.class_codes[1]:
+        other = replace(fit, class_codes=fit.class_codes[::-1])
+        is_symmetric = fit.family.link in ("logit", "probit", "cauchit")
+        scale = other.link_name() if is_symmetric else f"minus the {found.scale}"
+        found = found.times(-1)._replace(scale=scale)
+    return found._replace(score_per_unit=1.0)
+
+
+def _means(fit: "LinearFit", background: Floats | None) -> dict[str, Floats]:
+    """Return the mean columns of the terms and their margins, as far as they are known."""
+    design = fit.design
+    keys = list(map(key_of, design.terms))
+    if background is not None:
+        complete = background[:, np.isfinite(background).all(axis=0)]
+        if not complete.shape[1]:
+            raise DataError("Every row of data has a missing value or an unseen level.")
+        terms = dict(zip(keys, design.terms, strict=True)) | margins_of(design)
+        return mean_columns(terms, complete)
+    own = slice(int(design.intercept), None)
+    are_blank = not fit.column_means[own].any() and np.all(fit.column_spreads == 1)
+    if are_blank and fit.known_margin_means is None:  # as from R, with model = FALSE
+        return {}
+    means = (fit.column_means[place] for place in design.term_columns)
+    return dict(zip(keys, means, strict=True)) | (fit.known_margin_means or {})
+
+
+def _shapley_values(
     design: Design, estimates: Floats, means: dict[str, Floats], players: Ints, x: Floats
 ) -> tuple[Floats, float]:
     """Return ``values[player, row]`` and the baseline. `means` are by `key_of`."""

@@ -24,6 +24,7 @@ from rtree.models.glm.irls import (
 )
 from rtree.models.glm.linear_fit import LinearFit
 from rtree.models.glm.outcome import read_outcome
+from rtree.models.glm.refitting import with_rows
 
 # The normal equations lose twice the digits that the factor's diagonal spans.
 SMALLEST_PIVOT = 1e-3
@@ -66,7 +67,7 @@ class Submodels:
     def of(cls, fit: LinearFit, data: object, purpose: str) -> Self:
         """Prepare for the fit's own columns. An lm needs no rows for that."""
         if not fit.is_lm:
-            fit = fit.with_rows(data, purpose)
+            fit = with_rows(fit, data, purpose)
             return cls.on(fit, fit.design, fit.training_rows(None, purpose).x)
         own, kept = np.linalg.inv(fit.inverse_triangle), ~np.isnan(fit.estimates)
         triangle = np.zeros((len(kept) + 1, len(kept) + 1))

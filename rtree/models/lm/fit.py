@@ -13,6 +13,7 @@ from rtree.frame.rows import check_weights, read_numbers
 from rtree.frame.schema import Unseen
 from rtree.models.glm.families import Family
 from rtree.models.glm.linear_fit import LinearFit, check_level
+from rtree.models.glm.new_rows import rows_to_predict
 from rtree.models.predictions import as_numbers, check_type
 from rtree.printing.lm import LmSummary, Overview, format_fit, format_summary
 from rtree.printing.matrix import Matrix
@@ -76,7 +77,7 @@ class LmFit(LinearFit):
         is_table = check_flag("se_fit", se_fit) or interval != "none"
         if is_table and type == "terms":
             raise ArgumentError('se_fit and interval need type="response".')
-        x, offsets, index = self._rows_to_predict(newdata, offset, unseen)
+        x, offsets, index = rows_to_predict(self, newdata, offset, unseen)
         with np.errstate(all="ignore"):
             if type == "terms":
                 return self._term_table(x, index)
@@ -119,7 +120,7 @@ class LmFit(LinearFit):
             if self.sigma < ROUNDING * np.hypot(mean, np.sqrt(self.null_deviance / self.nobs)):
                 warn("The fit is perfect but for rounding, so its errors and tests mean nothing.")
             unscaled = self.inverse_triangle @ self.inverse_triangle.T
-            return format_summary(overview, self._tests(), unscaled, residuals)
+            return format_summary(overview, self.coefficient_tests(), unscaled, residuals)
 
     def __repr__(self) -> str:
         return format_fit(self.call, self.estimates, self.design.column_names)
