@@ -273,3 +273,9 @@ def test_expand_grid_varies_the_first_column_fastest():
 def test_bad_input_to_train_names_its_cause(call, message):
     with pytest.raises(rt.RtreeError, match=message):
         call()
+
+
+def test_update_keeps_the_steps_that_were_given_as_preproc():
+    iris, once = rt.data("iris"), rt.trainControl("none")
+    fit = rt.train("Sepal.Width ~ .", iris, "lm", preProc="scale", trControl=once)
+    assert rt.update(fit, data=iris.iloc[::2]).preprocessing.steps == ("scale",)
