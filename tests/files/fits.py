@@ -11,7 +11,7 @@ import pandas as pd
 import rtree as rt
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.files.model_file.blocks import ELEMENT_TYPES
-from rtree.files.model_file.records import SHARED_RECORDS, field_types
+from rtree.files.model_file.records import ARRAY_ORIGIN, SHARED_RECORDS, field_types
 from rtree.frame.model_frame import ModelFrame
 from rtree.metrics.cutoffs import Stakes
 from rtree.metrics.policy import Policy, Promised
@@ -119,7 +119,7 @@ def record_fields():
 
 def _spelled(hint):
     origin, arguments = get_origin(hint), get_args(hint)
-    if origin is np.ndarray:
+    if origin is ARRAY_ORIGIN:
         return {Floats: "floats", Ints: "integers", Flags: "flags"}.get(hint, "array")
     if origin in (Union, UnionType, Literal):
         return " | ".join(sorted(map(repr if origin is Literal else _spelled, arguments)))

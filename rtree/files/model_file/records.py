@@ -42,6 +42,7 @@ SHARED_RECORDS: dict[str, type] = {
     "histogram": Histogram,
 }
 _LEARNERS_BY_RECORD = {learner.record: learner for learner in FIT_MAKERS}
+ARRAY_ORIGIN = get_origin(Floats)  # ndarray, or from numpy 2.5 the alias NDArray
 _ARRAY_KINDS: dict[Any, str] = {Floats: "f", Ints: "iu", Flags: "b"}
 
 
@@ -95,7 +96,7 @@ def _conforms(value: Any, hint: Any) -> bool:
         return any(_conforms(value, choice) for choice in arguments)
     if origin is Literal:
         return isinstance(value, str | int) and value in arguments
-    if origin is np.ndarray:
+    if origin is ARRAY_ORIGIN:
         kinds = _ARRAY_KINDS.get(hint, "Vfiub")
         if not isinstance(value, np.ndarray) or value.dtype.kind not in kinds:
             return False
