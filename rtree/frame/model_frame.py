@@ -33,6 +33,7 @@ from rtree.frame.rows import (
 )
 from rtree.frame.schema import (
     NaRule,
+    Response,
     Schema,
     node_of,
 )
@@ -56,6 +57,12 @@ class ModelFrame:
     n_dropped: int
     # The positions of the factors that came as plain text, not as categories.
     texts: frozenset[int] = frozenset()
+
+    @property
+    def response(self) -> Response:
+        """Only the rows of an unsupervised forest have none."""
+        assert self.schema.response is not None
+        return self.schema.response
 
     def take(self, rows: Ints | Flags) -> Self:
         """Return some of the rows, given by position or by flags, under the same schema."""

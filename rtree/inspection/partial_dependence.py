@@ -54,8 +54,8 @@ def partialPlot(
         x: Any fit.
         pred_data: The rows to average over; by default the training rows.
         x_var: The predictor's name, or a list of two.
-        which_class: The class that is shown. By default it is the event (yes, true or 1, or else
-            the rarest class), but on the logit scale the first, as in R.
+        which_class: The class that is shown. By default it is the event (the fit's own `positive`,
+            or else yes, true or 1, or else the rarest), but on the logit scale the first, as in R.
         w: Weights for the average: a vector, a column's name or an R expression.
         plot: If False, return the numbers instead: a frame with the columns `x` and `y`, and
             `x2` for a second predictor.
@@ -197,20 +197,16 @@ def _positions(x_var: object, names: tuple[str, ...]) -> list[int]:
 
 
 def _event(fit: Fit, data: Any) -> int:
-    response = fit.response
-    if len(fit.classes) == 2:
-        either_way = {response.event(np.array(counts)) for counts in ([1, 2], [2, 1])}
-        if len(either_way) == 1:  # Its name decides, so no rows are needed.
-            return either_way.pop()
+    """Return the fit's own event or, if it cannot tell, the rarest class in `data`."""
+    if (event := fit.default_event) is not None:
+        return event
     try:
-        rows = fit.training_rows(
-            data if fit.training is None else None, "Finding the event", "pred_data"
-        )
+        rows = fit.training_rows(data, "Finding the event", "pred_data")
     except DataError as error:
         raise ArgumentError(
             f"Give which_class. A loaded model finds the rarest class in pred_data, but: {error}"
         ) from None
-    return response.event(np.bincount(rows.y.astype(np.intp), minlength=len(fit.classes)))
+    return fit.response.event(np.bincount(rows.y.astype(np.intp), minlength=len(fit.classes)))
 
 
 def _rows_to_average(

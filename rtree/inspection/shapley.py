@@ -18,7 +18,7 @@ from rtree.frame.schema import Predictor, Schema, Unseen, node_of
 from rtree.frame.withheld_levels import withheld_codes
 from rtree.inspection.explanation import Explanation
 from rtree.metrics.training_summary import is_binary, sampled_rows
-from rtree.models.attribution import Question
+from rtree.models.attribution import ShapleyRequest
 from rtree.models.fit import Fit, check_fit
 from rtree.printing.phrases import ShownColumn
 
@@ -64,8 +64,8 @@ def explain(
     x = schema.encode_predictors(scope, fit.variables_used, unseen)
     names, players = _players(schema)
     offset = schema.encode_offset(scope) if fit.has_link else None
-    question = Question(players, event, offset, _background(fit, data), n_jobs)
-    found = fit.shapley_values(x, question)
+    request = ShapleyRequest(players, event, offset, _background(fit, data), n_jobs)
+    found = fit.shapley_values(x, request)
     values = pd.DataFrame(found.values[: len(names)].T, scope.source.index, names, copy=False)
     if found.offset is not None:
         values.insert(len(names), OFFSET, found.offset, allow_duplicates=True)

@@ -93,7 +93,7 @@ def varImpPlot(
     >>> len(rt.varImpPlot(forest, error_bars=True).figure.axes)
     2
     """
-    from rtree.plots.forest_variables import Ranking, plot_importance
+    from rtree.plots.forest_variables import ImportancePanel, plot_importance
 
     table = importance(x, type, class_, scale).reset_index(drop=True)
     names = importance(x, 2).index
@@ -101,12 +101,12 @@ def varImpPlot(
         raise ArgumentError("This fit has no splits, so no variable has any importance to draw.")
     n_shown = 30 if n_var is None else check_count("n_var", n_var, 1)
 
-    def ranking(label: str, values: pd.Series, margins: pd.Series | None = None) -> Ranking:
+    def ranking(label: str, values: pd.Series, margins: pd.Series | None = None) -> ImportancePanel:
         if check_flag("sort", sort):
             values = values.sort_values(ascending=False, kind="stable").head(n_shown)
         shown = names[values.index]
         margins = None if margins is None else margins[values.index].set_axis(shown)
-        return Ranking(label, values.set_axis(shown), margins)
+        return ImportancePanel(label, values.set_axis(shown), margins)
 
     rankings, error_bars = [], check_flag("error_bars", error_bars)
     measures = x.importance_measures

@@ -7,8 +7,8 @@ from rtree.base.errors import ArgumentError
 from rtree.frame.schema import Response
 
 
-class Question(NamedTuple):
-    """A request for Shapley values: how predictors form players, and what is explained."""
+class ShapleyRequest(NamedTuple):
+    """What to explain, and which predictors share one Shapley value, as one "player"."""
 
     # The player of each predictor, counted from 0. Predictors of one player are known together.
     players: Ints

@@ -17,7 +17,7 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
 from rtree.metrics.training_summary import ScoreSummary
-from rtree.models.attribution import Attribution, Question, ask_for_rows, outcome_name
+from rtree.models.attribution import Attribution, ShapleyRequest, ask_for_rows, outcome_name
 from rtree.models.fit import Fit, check_kind
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.single_tree import TreeFit
@@ -155,8 +155,8 @@ class EnsembleFit(Fit):
 
         return score
 
-    def shapley_values(self, x: Floats, question: Question) -> Attribution:
-        trees, combination, event = self.trees, self.combination, question.event
+    def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
+        trees, combination, event = self.trees, self.combination, request.event
         if isinstance(combination, LinkedSum):
             column = event if combination.n_columns > 1 else 0
             is_own = np.arange(len(trees)) % combination.n_columns == column
@@ -169,16 +169,16 @@ class EnsembleFit(Fit):
         if isinstance(combination, Vote):
             predicted = (predicted == event) & trees.packed.is_leaf
         predicted = predicted * np.repeat(factors, self.node_counts())
-        game = TreeGame.of(trees, predicted, self._node_weights(question), question.players)
-        values = game.shapley_values(x, question.n_jobs)
+        game = TreeGame.of(trees, predicted, self._node_weights(request), request.players)
+        values = game.shapley_values(x, request.n_jobs)
         if self.imported:
             values[:, np.isnan(x).any(axis=0)] = np.nan
         name = self.response.name
         scale = f"probability of {outcome_name(self.response, event)}" if self.classes else name
         return Attribution(values, float(start + game.baseline), scale)
 
-    def _node_weights(self, question: Question) -> Any:
-        trees, x = self.trees, question.background
+    def _node_weights(self, request: ShapleyRequest) -> Any:
+        trees, x = self.trees, request.background
         if x is None and trees.node_weights is not None:
             return trees.node_weights
         if x is None and self.training is None:
@@ -226,7 +226,7 @@ class EnsembleFit(Fit):
         )
 
     @property
-    def flatters_own_rows(self) -> bool:
+    def memorises_training_rows(self) -> bool:
         return True
 
     def score_summary(self, x: Floats | None = None) -> ScoreSummary | None:

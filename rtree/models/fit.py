@@ -23,7 +23,7 @@ from rtree.frame.withheld_levels import restore_levels
 from rtree.metrics.calibration_map import softmax
 from rtree.metrics.policy import Policy
 from rtree.metrics.training_summary import MOST_COLUMNS, ScoreSummary, TrainingSummary, sampled_rows
-from rtree.models.attribution import Attribution, Question
+from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
 from rtree.trees.combination import vote_shares
@@ -109,7 +109,7 @@ class Fit(ABC):
         """How much each predictor matters, by the learner's own measure, largest first."""
 
     @abstractmethod
-    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+    def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
         """Divide the predictions of coded rows among players: see `rtree.explain`."""
 
     @abstractmethod
@@ -339,7 +339,7 @@ class Fit(ABC):
         return None
 
     @property
-    def flatters_own_rows(self) -> bool:
+    def memorises_training_rows(self) -> bool:
         """Whether its training rows get more extreme scores than new rows, as in an ensemble."""
         return False
 
@@ -362,7 +362,7 @@ class Fit(ABC):
             return ScoreSummary.of(outputs, self.has_link, is_approximate=self.has_link)
         x = self.training_rows(None, "A summary").x if x is None else x
         outputs = self.outputs(x.take(sampled_rows(x.shape[1]), axis=1))
-        return ScoreSummary.of(outputs, self.has_link, self.flatters_own_rows)
+        return ScoreSummary.of(outputs, self.has_link, self.memorises_training_rows)
 
     @property
     def training_summary(self) -> TrainingSummary | None:

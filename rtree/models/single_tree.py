@@ -15,7 +15,7 @@ from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Unseen
 from rtree.frame.withheld_levels import withhold_levels
 from rtree.models import tree_pruning
-from rtree.models.attribution import Attribution, Question, outcome_name
+from rtree.models.attribution import Attribution, ShapleyRequest, outcome_name
 from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
 from rtree.models.survival import SURVIVAL_TYPES, curves_of, median_times, survival_at, time_name
@@ -68,6 +68,14 @@ class TreeFit(Fit):
     # What `predict` gives for a classifier when no type is asked for.
     default_type: ClassVar[str] = "class"
     number_type: ClassVar[str] = "vector"
+
+    @classmethod
+    def grown_on(
+        cls, rows: ModelFrame, tree: Tree, statistics: NodeStatistics, **settings: Any
+    ) -> Self:
+        """Return the fit of a tree that was grown on `rows`. `settings` are a subclass's fields."""
+        of_rows: dict[str, Any] = {"schema": rows.schema, "n_dropped": rows.n_dropped}
+        return cls(training=rows, tree=tree, statistics=statistics, **of_rows, **settings)
 
     # Hooks.
 
@@ -191,17 +199,17 @@ class TreeFit(Fit):
         per_node = statistics.probabilities if self.classes else statistics.value[:, None]
         return Placement.of(self.tree, statistics, x).blend(per_node)
 
-    def shapley_values(self, x: Floats, question: Question) -> Attribution:
-        tree, statistics, players = self.tree, self.statistics, question.players
+    def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
+        tree, statistics, players = self.tree, self.statistics, request.players
         weights, predicted, scale = statistics.weight, statistics.value, self._value_name()
-        if question.background is not None:
-            _, ends, shares, _ = Placement.of(tree, statistics, question.background)
+        if request.background is not None:
+            _, ends, shares, _ = Placement.of(tree, statistics, request.background)
             weights = tally(tree, ends, np.zeros(len(ends)), None, 0, shares=shares).n
         if self.classes:
-            predicted = statistics.probabilities[:, question.event]
-            scale = f"probability of {outcome_name(self.response, question.event)}"
+            predicted = statistics.probabilities[:, request.event]
+            scale = f"probability of {outcome_name(self.response, request.event)}"
         game = TreeGame.of(Ensemble.of_tree(tree, statistics.weight), predicted, weights, players)
-        values, of_sums = np.split(game.shapley_values(x, question.n_jobs), [question.n_players])
+        values, of_sums = np.split(game.shapley_values(x, request.n_jobs), [request.n_players])
         for split, own in zip(tree.nodes[tree.nodes["kind"] == LINEAR], of_sums, strict=True):
             terms = tree.terms[split["start"] : split["start"] + split["variable"]]
             for variable, share in zip(terms["variable"], self._term_shares(terms), strict=True):

@@ -104,8 +104,7 @@ class Method:
 
     def call(self, rows: ModelFrame, arguments: dict[str, Any], terms: str = ".") -> Fit:
         """Call the learner's public function on coded rows."""
-        response, predictors = rows.schema.response, rows.schema.predictors
-        assert response is not None
+        response, predictors = rows.response, rows.schema.predictors
         columns = {own.name: decoded(own, x) for own, x in zip(predictors, rows.x, strict=True)}
         name = ".outcome" if response.name in columns else response.name
         columns[name] = rows.y.astype(np.int64) if response.is_integer else rows.y

@@ -23,6 +23,7 @@ from rtree.plots.tree_style import (
     checked_style,
 )
 from rtree.plots.tree_view import TreeView
+from rtree.printing.cart_labels import minlength_for
 from rtree.printing.rules import leaf_rules
 from rtree.trees.collapse import collapse
 
@@ -210,7 +211,7 @@ def text(
     """
     check_tree("text", x)
     if pretty is not None:
-        minlength = 4 * pretty if isinstance(pretty, bool) else check_count("pretty", pretty)
+        minlength = minlength_for(pretty)
     given = {
         "extra": int(check_flag("use_n", use_n)),
         "faclen": check_count("minlength", minlength, 0, 1000),

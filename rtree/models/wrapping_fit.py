@@ -34,8 +34,8 @@ class WrappingFit(Fit):
         return self.inner.has_link
 
     @property
-    def flatters_own_rows(self) -> bool:
-        return self.inner.flatters_own_rows
+    def memorises_training_rows(self) -> bool:
+        return self.inner.memorises_training_rows
 
     def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
         values, probabilities = self._predict_coded(x, None, n_jobs)

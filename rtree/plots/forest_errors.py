@@ -86,7 +86,7 @@ def _limits(name: str, given: Any, is_log: bool) -> list[float] | None:
     return ends
 
 
-def plot_tuning(mtry: Ints, errors: Floats, is_rate: bool, ax: Axes | None = None) -> Axes:
+def plot_mtry_errors(mtry: Ints, errors: Floats, is_rate: bool, ax: Axes | None = None) -> Axes:
     ax, best = new_axes(ax), int(np.argmin(errors))
     ax.plot(mtry, errors, "o-", color=BLUE, label="tried")
     ax.plot(mtry[best], errors[best], "o", color=ORANGE, markersize=10, label="best")

@@ -16,7 +16,7 @@ MOST_LEVEL_TICKS = 60
 MOST_LEVEL_ROWS = 26
 
 
-class Ranking(NamedTuple):
+class ImportancePanel(NamedTuple):
     """One measure of importance, for the variables to show from the top down."""
 
     label: str
@@ -25,7 +25,7 @@ class Ranking(NamedTuple):
 
 
 def plot_importance(
-    rankings: Sequence[Ranking], ax: Axes | Sequence[Axes] | None, main: str | None
+    rankings: Sequence[ImportancePanel], ax: Axes | Sequence[Axes] | None, main: str | None
 ) -> Axes:
     """Draw a dot chart of each ranking, and return the first. With too few Axes, skip the rest."""
     if ax is None:

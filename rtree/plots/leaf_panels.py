@@ -10,7 +10,7 @@ from rtree.plots import canvas
 from rtree.plots.sketch import FONT_SIZE, Label, Sketch, Typesetter
 from rtree.plots.survival import HEIGHT, SMALL_TEXT, SPACE
 from rtree.plots.tree_labels import in_one_notation
-from rtree.plots.tree_parts import Box, Column, Part, Row, Space
+from rtree.plots.tree_parts import Box, HStack, Part, Space, VStack
 from rtree.plots.wrapping import wrapped
 from rtree.trees.statistics import NodeStatistics
 
@@ -22,9 +22,9 @@ PLOT_WIDTH, BOX_WIDTH = 30.0, 16.0
 MOST_BARS = 8
 
 
-def titled(panels: Panels, title: Callable[[int], str]) -> Panels:
+def with_titles(panels: Panels, title: Callable[[int], str]) -> Panels:
     typesetter = Typesetter(SMALL_TEXT)
-    return lambda node: Column(Space(0, SPACE), typesetter.label([title(node)]), panels(node))
+    return lambda node: VStack(Space(0, SPACE), typesetter.label([title(node)]), panels(node))
 
 
 def bar_panels(statistics: NodeStatistics, classes: Sequence[str]) -> Panels:
@@ -43,17 +43,17 @@ def bar_panels(statistics: NodeStatistics, classes: Sequence[str]) -> Panels:
         names = [typesetter.label([text], colour=canvas.MUTED) for text in texts]
         width = max(name.width for name in names)
         rows = [
-            Row(Space(width - name.width), name, Space(SPACE), _bar(share))
+            HStack(Space(width - name.width), name, Space(SPACE), _bar(share))
             for name, (_, share) in zip(names, bars, strict=True)
         ]
-        return Column(*rows)
+        return VStack(*rows)
 
     return panel
 
 
 def _bar(share: float) -> Part:
     lengths = {canvas.MUTED: BAR_LENGTH * share, canvas.GRID: BAR_LENGTH * (1 - share)}
-    return Row(
+    return HStack(
         *(
             Box(Space(), length, BAR_THICKNESS, {"facecolor": fill, "linewidth": 0}, rounding=0)
             for fill, length in lengths.items()

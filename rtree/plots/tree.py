@@ -14,8 +14,8 @@ from rtree.plots.sketch import FONT_SIZE, Line, Sketch, Typesetter, memo_on
 from rtree.plots.tree_extras import extra_boxes, text_boxes
 from rtree.plots.tree_key import KEY_SPACE, add_key
 from rtree.plots.tree_labels import Boxes, own_boxes
-from rtree.plots.tree_layout import BOX, Node, Shape, lay_out
-from rtree.plots.tree_nodes import SMALLEST_TEXT, Additions, colour_of, dress_nodes, text_size
+from rtree.plots.tree_layout import BOX, NodeParts, Shape, lay_out
+from rtree.plots.tree_nodes import SMALLEST_TEXT, Additions, colour_of, parts_of_nodes, text_size
 from rtree.plots.tree_style import DASHES, TEXT, Style, checked_style
 from rtree.plots.tree_view import TreeView
 from rtree.plots.wrapping import wrapped
@@ -129,7 +129,7 @@ def _sketch(
     boxes = request.boxes(view) if request.boxes else describe(view, style)
     sketch = Sketch(dashes=list(DASHES.values())[int(style["branch_lty"])])
     sketch.margin = max(style["Margin"], 0)
-    nodes = dress_nodes(view, style, boxes, folded_leaves, kept, request.added)
+    nodes = parts_of_nodes(view, style, boxes, folded_leaves, kept, request.added)
     _add_tree(sketch, view, style, nodes, _shape(view, style, stretch))
     if boxes.meanings and style["legend"]:
         scale, least = (1, NARROWEST_KEY) if style["type"] == "own" else (0.85, 0)
@@ -145,7 +145,7 @@ def _sketch(
 
 
 def _add_tree(
-    sketch: Sketch, view: TreeView, style: Style, nodes: list[Node], shape: Shape
+    sketch: Sketch, view: TreeView, style: Style, nodes: list[NodeParts], shape: Shape
 ) -> None:
     tree, weights = view.tree, view.statistics.weight
     layout, side = lay_out(tree, nodes, shape), -1 if style["xflip"] else 1

@@ -18,7 +18,7 @@ from rtree.rcompat.number_format import format_number
 R_DIGITS = 7
 WITHOUT_CLASS = (5, 7, 11)
 # One line of every node's text: what it means, and how it reads in each node.
-Line = tuple[str, list[str]]
+TextLine = tuple[str, list[str]]
 
 
 def extra_boxes(view: TreeView, style: Style) -> Boxes:
@@ -71,18 +71,18 @@ def text_boxes(view: TreeView, style: Style) -> Boxes:
     return boxes if style["extra"] else boxes._replace(meanings=[])
 
 
-def _boxes(lines: list[Line], fills: list[str]) -> Boxes:
+def _boxes(lines: list[TextLine], fills: list[str]) -> Boxes:
     nodes = list(zip(*(texts for _, texts in lines), strict=True))
     meanings = [meaning for meaning, _ in lines]
     return Boxes([n[0] for n in nodes], [list(n[1:]) for n in nodes], fills, meanings, [])
 
 
-def _predicted(view: TreeView, varlen: int) -> Line:
+def _predicted(view: TreeView, varlen: int) -> TextLine:
     names = shortened(view.classes, varlen)
     return f"predicted {view.response}", [names[code] for code in view.predicted]
 
 
-def _class_line(view: TreeView, extra: int, digits: int, xsep: str | None) -> Line:
+def _class_line(view: TreeView, extra: int, digits: int, xsep: str | None) -> TextLine:
     statistics, classes = view.statistics, ", ".join(view.classes)
     own = np.arange(view.tree.n_nodes), view.predicted
     between, spell = "  " if xsep is None else xsep, partial(_numbers, digits=digits)
@@ -113,7 +113,7 @@ def _class_line(view: TreeView, extra: int, digits: int, xsep: str | None) -> Li
     return meaning, decimals(probabilities[:, view.positive])
 
 
-def _count_line(view: TreeView, extra: int, digits: int, xsep: str | None) -> Line:
+def _count_line(view: TreeView, extra: int, digits: int, xsep: str | None) -> TextLine:
     if view.events is None and extra == 1:
         return "rows", [f"n={n}" for n in _numbers(view.statistics.n, digits)]
     if view.events is not None and extra == 1:

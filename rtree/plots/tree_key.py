@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rtree.plots import canvas
 from rtree.plots.sketch import LINE_HEIGHT, Sketch, Typesetter
-from rtree.plots.tree_parts import PADDING, Box, Column, Part, Row, Space
+from rtree.plots.tree_parts import PADDING, Box, HStack, Part, Space, VStack
 from rtree.plots.wrapping import wrap_characters
 
 SWATCH = 10.0
@@ -29,7 +29,7 @@ def add_key(
     """
     drawing, typesetter = sketch.extent, Typesetter(size)
     heading, *details = (wrap_characters(meaning, MEANING_WIDTH) for meaning in meanings)
-    words = Column(
+    words = VStack(
         typesetter.label(heading, bold=True, colour=canvas.MUTED),
         typesetter.label([line for lines in details for line in lines], colour=canvas.MUTED),
     )
@@ -38,9 +38,9 @@ def add_key(
     rows = _flow(entries, max(drawing.width, least) - sample.width)
     width = max(row.width for row in rows)
     lines = [
-        part for row in rows for part in (Space(0, PADDING), Row(row, Space(width - row.width)))
+        part for row in rows for part in (Space(0, PADDING), HStack(row, Space(width - row.width)))
     ]
-    key = Row(sample, Column(*lines[1:]))
+    key = HStack(sample, VStack(*lines[1:]))
     key.add_to(sketch, (drawing.x0 + drawing.x1) / 2, drawing.y1 + KEY_SPACE)
 
 
@@ -53,13 +53,13 @@ def _entry(ramp: Ramp, typesetter: Typesetter, size: float) -> Part:
         Box(Space(), SWATCH * size, LINE_HEIGHT * size, {"facecolor": shade, "linewidth": 0})
         for shade in ramp.shades
     ]
-    return Row(Space(KEY_SPACE), before, Space(PADDING), *swatches, Space(PADDING), after)
+    return HStack(Space(KEY_SPACE), before, Space(PADDING), *swatches, Space(PADDING), after)
 
 
-def _flow(entries: list[Part], width: float) -> list[Row]:
+def _flow(entries: list[Part], width: float) -> list[HStack]:
     rows: list[list[Part]] = [[]]
     for entry in entries:
         if rows[-1] and sum(each.width for each in [*rows[-1], entry]) > width:
             rows.append([])
         rows[-1].append(entry)
-    return [Row(Space(), *row) for row in rows]
+    return [HStack(Space(), *row) for row in rows]

@@ -16,7 +16,7 @@ SPACE_BELOW = np.array([5.0, 1.0, 2.0, 0.0])
 UNEVEN_HEIGHT = 220.0
 
 
-class Node(NamedTuple):
+class NodeParts(NamedTuple):
     """A node's part in each band, and where its branches start."""
 
     branch: Part = Space()  # the label on the branch into it
@@ -44,7 +44,7 @@ class Layout(NamedTuple):
     paths: list[list[Point]]  # the branch into each node but the root
 
 
-def lay_out(tree: Tree, nodes: list[Node], shape: Shape) -> Layout:
+def lay_out(tree: Tree, nodes: list[NodeParts], shape: Shape) -> Layout:
     sizes = np.array([[(part.width, part.height) for part in node[:4]] for node in nodes])
     widths, heights, parents = sizes[..., 0] * shape.room, sizes[..., 1], tree.parents()
     edges, row_ends, arrivals = _bands(tree, heights * shape.room, shape)
@@ -122,7 +122,7 @@ def _down_from_root(steps: Floats, parents: Ints) -> Floats:
 
 def _offsets(
     tree: Tree,
-    nodes: list[Node],
+    nodes: list[NodeParts],
     widths: Floats,
     marks: Floats,
     label_at: Floats,

@@ -10,9 +10,9 @@ from rtree.base.arrays import Ints
 from rtree.plots import canvas
 from rtree.plots.sketch import Label, Typesetter
 from rtree.plots.tree_labels import LEVELS_WIDTH, Boxes
-from rtree.plots.tree_layout import Node
-from rtree.plots.tree_parts import PADDING, Box, Column, Part, Row, Space
-from rtree.plots.tree_splits import Wording, word_splits
+from rtree.plots.tree_layout import NodeParts
+from rtree.plots.tree_parts import PADDING, Box, HStack, Part, Space, VStack
+from rtree.plots.tree_splits import SplitText, word_splits
 from rtree.plots.tree_style import Style
 from rtree.plots.tree_view import TreeView
 from rtree.plots.wrapping import wrap_characters
@@ -35,21 +35,21 @@ class Additions(NamedTuple):
     caption: str = ""  # below the whole picture
 
 
-def dress_nodes(
+def parts_of_nodes(
     view: TreeView, style: Style, boxes: Boxes, folded_leaves: Ints, kept: Ints, added: Additions
-) -> list[Node]:
+) -> list[NodeParts]:
     """Return the parts of each node. `kept` has their places in the whole tree.
 
     A leaf whose `folded_leaves` is more than 1 stands for a subtree that is not drawn.
     """
-    tree, maker = view.tree, _Maker(view, style, boxes, folded_leaves)
+    tree, maker = view.tree, _PartMaker(view, style, boxes, folded_leaves)
     wordings = word_splits(view, style)
     nodes = []
     for node in range(tree.n_nodes):
         if node not in wordings:
             leaf = maker.leaf(node)
             if added.leaf:
-                leaf = leaf._replace(below=Column(leaf.below, added.leaf(int(kept[node]))))
+                leaf = leaf._replace(below=VStack(leaf.below, added.leaf(int(kept[node]))))
             nodes.append(leaf)
             continue
         wording = wordings[node]
@@ -78,7 +78,7 @@ def colour_of(style: Style, name: str, frame_row: int) -> str | None:
     return colours[frame_row % len(colours)] if isinstance(colours, list) else None
 
 
-class _Maker:
+class _PartMaker:
     def __init__(self, view: TreeView, style: Style, boxes: Boxes, folded_leaves: Ints) -> None:
         self.view, self.style, self.boxes, self.folded_leaves = view, style, boxes, folded_leaves
         self.size = text_size(style)
@@ -86,12 +86,12 @@ class _Maker:
         self.is_leaf = view.tree.is_leaf
         self.is_bare = style["type"] == "text" and not style["fancy"]
 
-    def leaf(self, node: int) -> Node:
+    def leaf(self, node: int) -> NodeParts:
         count = self.folded_leaves[node]
         note = self.typesetter.label([f"{count} leaves"] * int(count > 1), colour=canvas.MUTED)
-        return Node(box=self.node_box(node)[0], below=note)
+        return NodeParts(box=self.node_box(node)[0], below=note)
 
-    def split(self, node: int, wording: Wording) -> Node:
+    def split(self, node: int, wording: SplitText) -> NodeParts:
         kind = 4 if self.style["fancy"] else self.style["type"]
         label = self.split_label(node, wording.split, is_framed=kind == 5)
         has_answers = wording.is_question and self.style["yesno"] > (node > 0)
@@ -103,19 +103,21 @@ class _Maker:
         if kind in (0, 3, 5):
             number = self.number(node)
             bar = number.height + label.height / 2
-            return Node(box=Column(number, label), bar=bar, spread=spread)
+            return NodeParts(box=VStack(number, label), bar=bar, spread=spread)
         if kind == "text":
-            words = Column(Space(0, 2), self.node_box(node)[0]) if self.style["all"] else Space()
-            return Node(above=label, box=words, spread=words.width + SHOULDER)
+            words = VStack(Space(0, 2), self.node_box(node)[0]) if self.style["all"] else Space()
+            return NodeParts(above=label, box=words, spread=words.width + SHOULDER)
         box, middle = self.node_box(node)
         if kind == "own":
-            return Node(box=box, below=label, bar=None)
+            return NodeParts(box=box, below=label, bar=None)
         if kind == 2:
-            return Node(box=box, below=label, bar=box.height + 2 + label.height / 2, spread=spread)
+            return NodeParts(
+                box=box, below=label, bar=box.height + 2 + label.height / 2, spread=spread
+            )
         # Sloping branches must pass by any text under the box.
         is_in_the_way = self.style["under"] and self.style["branch"] != 1
         spread = box.width * (3 if is_in_the_way else 1) + 2 * SHOULDER
-        return Node(above=label, box=box, bar=middle, spread=spread)
+        return NodeParts(above=label, box=box, bar=middle, spread=spread)
 
     def node_box(self, node: int) -> tuple[Part, float]:
         """Return a node's box, with its number and any text under it, and the box's middle."""
@@ -127,7 +129,7 @@ class _Maker:
         dashes = "--" if self.folded_leaves[node] > 1 else "-"
         if style["type"] == "own":
             edge, width = (canvas.INK, 0.8) if self.is_leaf[node] else ("#9a9a9a", 0.5)
-            words = Column(label(lines, bold=True), label(details))
+            words = VStack(label(lines, bold=True), label(details))
             fill = self.boxes.fills[node]
             own = Box.around(
                 words, facecolor=fill, edgecolor=edge, linewidth=width, linestyle=dashes
@@ -159,7 +161,7 @@ class _Maker:
         )
         number = self.number(node)
         space = Space(0, PADDING if box.shadow else 1.5 * bool(under.text))
-        return Column(number, box, space, under), number.height + box.height / 2
+        return VStack(number, box, space, under), number.height + box.height / 2
 
     def rounding(self, node: int) -> float:
         style = self.style
@@ -190,7 +192,7 @@ class _Maker:
         first, second = (tag._replace(width=width) for tag in tags)
         if self.style["left"] == self.style["xflip"]:
             first, second = second, first
-        return Row(first, Space(2), question, Space(2), second)
+        return HStack(first, Space(2), question, Space(2), second)
 
     def number(self, node: int) -> Part:
         return self.tag(node, str(self.view.numbers[node])) if self.style["nn"] else Space()

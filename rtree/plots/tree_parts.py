@@ -29,7 +29,7 @@ class Space(NamedTuple):
         pass
 
 
-class Column:
+class VStack:
     """Parts below each other."""
 
     def __init__(self, *parts: Part) -> None:
@@ -43,7 +43,7 @@ class Column:
             top += part.height
 
 
-class Row:
+class HStack:
     """Parts beside each other."""
 
     def __init__(self, *parts: Part) -> None:

@@ -22,7 +22,7 @@ NAME_WIDTH, QUESTION_WIDTH = 30, 40
 MOST_LINES, MOST_QUESTION_LINES = 8, 4
 
 
-class Wording(NamedTuple):
+class SplitText(NamedTuple):
     """The lines of text at a split, and on each of its branches."""
 
     split: list[str]
@@ -30,7 +30,7 @@ class Wording(NamedTuple):
     is_question: bool = False  # to be answered by yes or no
 
 
-def word_splits(view: TreeView, style: Style) -> dict[int, Wording]:
+def word_splits(view: TreeView, style: Style) -> dict[int, SplitText]:
     """Return the wording of each node that splits."""
     tree, writer = view.tree, _Writer(view, style)
     conditions = branch_conditions(tree, view.predictors)
@@ -73,23 +73,23 @@ class _Writer:
                 self.lettered.add(at)
             self.predictors[at] = view.predictors[at]._replace(name=name, levels=tuple(levels))
 
-    def wording(self, siblings: list[Condition]) -> Wording:
+    def wording(self, siblings: list[Condition]) -> SplitText:
         style = self.style
         if not style["splits"]:
-            return Wording([], [[] for _ in siblings])
+            return SplitText([], [[] for _ in siblings])
         if style["type"] in (3, 4) or style["fancy"]:
             clips = [style["clip_left_labs"], *[style["clip_right_labs"]] * (len(siblings) - 1)]
             labels = [
                 self.test(condition, siblings, is_named=not clip)
                 for condition, clip in zip(siblings, clips, strict=True)
             ]
-            return Wording([], [self.decorated(label) for label in labels])
+            return SplitText([], [self.decorated(label) for label in labels])
         if style["type"] not in (5, "own") and len(siblings) == 2:
             question = self.test(siblings[0 if style["left"] else 1], [], is_named=True)
             if len(question) <= MOST_QUESTION_LINES:
-                return Wording(self.decorated(question), [[], []], is_question=True)
+                return SplitText(self.decorated(question), [[], []], is_question=True)
         branches = [self.test(condition, siblings, is_named=False) for condition in siblings]
-        return Wording(self.decorated(self.subject(siblings[0], NAME_WIDTH)), branches)
+        return SplitText(self.decorated(self.subject(siblings[0], NAME_WIDTH)), branches)
 
     def decorated(self, lines: list[str]) -> list[str]:
         text = "\n".join(lines)

@@ -1,6 +1,5 @@
 """Tables that compare linear models, as R prints them."""
 
-import re
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,10 +12,6 @@ from rtree.printing.tables import format_text_matrix
 from rtree.rcompat.number_format import format_numbers, r_round
 
 DIGITS = 5
-FORMULA_WIDTH = 60
-INDENT = "    "
-# Up to and including the next place, outside quotes, where R may break a line of code.
-_PIECE = re.compile(r"""(?:`[^`]*`|"(?:[^"\\]|\\.)*"|.)+?(?: (?:[-+*<>]|[<>=!]=) |, |$)""", re.S)
 
 
 class Anova(pd.DataFrame):
@@ -63,13 +58,3 @@ def _cells(title: str, values: Floats) -> list[str]:
     values = r_round(values, DIGITS - 1) if is_test else zap_small(values, DIGITS)
     cells[is_there] = format_numbers(values, DIGITS)
     return list(cells)
-
-
-def wrap_formula(formula: str) -> str:
-    """Break a formula as R does: at the first operator that ends past the width."""
-    lines = [""]
-    for piece in _PIECE.findall(formula):
-        if len(lines[-1].encode()) > FORMULA_WIDTH:
-            lines.append(INDENT)
-        lines[-1] += piece
-    return "\n".join(lines)

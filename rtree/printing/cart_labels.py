@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from rtree.base.arguments import check_count
 from rtree.frame.schema import Predictor
 from rtree.trees.conditions import LevelSet, split_conditions
 from rtree.trees.structure import BELOW, LEVELS, Tree
@@ -57,6 +58,11 @@ def branch_labels(
         for child, side in enumerate(sides, start=firsts[node]):
             labels[child] = f"{predictor.name}{'=' if predictor.levels else ''}{side}"
     return labels
+
+
+def minlength_for(pretty: object) -> int:
+    """Translate R's `pretty`: True abbreviates levels to four letters, and 0 spells them out."""
+    return 4 * pretty if isinstance(pretty, bool) else check_count("pretty", pretty)
 
 
 def abbreviate(names: Sequence[str], minlength: int) -> list[str]:

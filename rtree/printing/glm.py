@@ -12,7 +12,7 @@ from rtree.printing.tables import Printout
 from rtree.rcompat.number_format import format_number, format_numbers, signif
 
 
-class Overview(NamedTuple):
+class GlmOverview(NamedTuple):
     family: str
     response: str
     # The label of the class that is modelled, if there are two.
@@ -38,7 +38,7 @@ class GlmSummary(Printout):
     aic: float
 
 
-def format_fit(fit: Overview, estimates: Floats, names: Sequence[str]) -> str:
+def format_fit(fit: GlmOverview, estimates: Floats, names: Sequence[str]) -> str:
     lines = ["", f"Call:  {fit.call}", ""]
     lines += [format_estimates(estimates, names)] if names else ["No coefficients", ""]
     null, residual, aic = (
@@ -54,7 +54,7 @@ def format_fit(fit: Overview, estimates: Floats, names: Sequence[str]) -> str:
     return "\n".join([*lines, *_event(fit)])
 
 
-def format_summary(fit: Overview, tests: pd.DataFrame) -> GlmSummary:
+def format_summary(fit: GlmOverview, tests: pd.DataFrame) -> GlmSummary:
     """`tests` has a row for each coefficient, all NaN if it is aliased."""
     lines = ["", "Call:", fit.call, "", format_tests(tests)]
     deviances = format_numbers([fit.null_deviance, fit.deviance], DIGITS + 1)
@@ -79,5 +79,5 @@ def format_summary(fit: Overview, tests: pd.DataFrame) -> GlmSummary:
     return summary
 
 
-def _event(fit: Overview) -> list[str]:
+def _event(fit: GlmOverview) -> list[str]:
     return [f"The model of {fit.response} gives P({fit.event})."] if fit.event is not None else []

@@ -18,7 +18,7 @@ QUARTILES = ("Min", "1Q", "Median", "3Q", "Max")
 MOST_DF_TO_LIST = 5
 
 
-class Overview(NamedTuple):
+class LmOverview(NamedTuple):
     call: str
     residual_quartiles: Floats
     has_unequal_weights: bool
@@ -53,7 +53,7 @@ def format_fit(call: str, estimates: Floats, names: Sequence[str]) -> str:
 
 
 def format_summary(
-    fit: Overview, tests: pd.DataFrame, unscaled: Floats, residuals: pd.Series | None
+    fit: LmOverview, tests: pd.DataFrame, unscaled: Floats, residuals: pd.Series | None
 ) -> LmSummary:
     from scipy import special
 
@@ -91,7 +91,7 @@ def format_summary(
     return summary
 
 
-def _format_residuals(fit: Overview, rank: int, residuals: pd.Series | None) -> str:
+def _format_residuals(fit: LmOverview, rank: int, residuals: pd.Series | None) -> str:
     if not fit.df_residual:
         return f"ALL {rank} residuals are 0: no residual degrees of freedom!"
     if fit.df_residual <= MOST_DF_TO_LIST and residuals is not None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rtree.base.arrays import Floats
 from rtree.frame.schema import Predictor, Response, Schema
-from rtree.printing.anova import FORMULA_WIDTH, INDENT
 from rtree.printing.conditions import comparison, spell_levels
+from rtree.printing.formula import wrap_formula
 from rtree.printing.tables import aligned
 from rtree.printing.tree import DEEPEST_INDENT
 from rtree.rcompat.labels import quote_name
@@ -72,13 +72,7 @@ def _formula(schema: Schema) -> str:
     assert schema.response is not None
     variables: list[Response | Predictor] = [schema.response, *schema.predictors]
     left, *terms = (own.name if own.expression else quote_name(own.name) for own in variables)
-    lines = [f"{left} ~ {terms[0]}"]
-    for term in terms[1:]:
-        lines[-1] += " + "
-        if len(lines[-1].encode()) > FORMULA_WIDTH:
-            lines.append(INDENT)
-        lines[-1] += term
-    return "\n".join(lines)
+    return wrap_formula(f"{left} ~ {' + '.join(terms)}")
 
 
 def _branch(condition: Condition, predictors: Sequence[Predictor]) -> str:

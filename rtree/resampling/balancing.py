@@ -14,7 +14,7 @@ from rtree.columns.source import as_pandas
 from rtree.frame.schema import Response
 from rtree.models.predictions import as_classes
 from rtree.rcompat.random import draw_positions
-from rtree.resampling.strata import read_labels, refuse_missing, rows_by_code
+from rtree.resampling.strata import read_labels, require_complete, rows_by_code
 
 # The key in `DataFrame.attrs` that tells `calibrate` that the classes were evened out.
 BALANCED = "rtree_balanced"
@@ -65,7 +65,7 @@ def balanced_rows(codes: Floats, direction: str) -> Ints:
 
 def _balance(x: Any, y: Any, direction: str, as_dict: bool, yname: str) -> Any:
     frame = x.to_frame() if isinstance(x, pd.Series) else as_pandas(x, "x")
-    column = refuse_missing(read_labels(y))
+    column = require_complete(read_labels(y))
     if not column.has_levels and (column.values % 1).any():
         raise DataError("y must hold classes, but it has fractions.")
     if len(frame) != len(column.values):

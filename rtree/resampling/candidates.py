@@ -13,14 +13,14 @@ from rtree.base.errors import ArgumentError, LimitError
 from rtree.base.messages import listing, suggest
 from rtree.models.fit import Fit
 
-Learner = Callable[..., Any]
+LearnerFunction = Callable[..., Any]
 
 MAX_CANDIDATES = 10_000
 
 
 class Candidate(NamedTuple):
     name: str
-    learner: Learner
+    learner: LearnerFunction
     settings: dict[str, Any]
 
     def fit(self, formula: str, rows: pd.DataFrame, defaults: dict[str, Any]) -> Any:
@@ -50,7 +50,7 @@ def list_candidates(learners: Any, grid: Mapping[str, Iterable[Any]]) -> list[Ca
     return candidates
 
 
-def _named(learners: Any) -> dict[str, Learner]:
+def _named(learners: Any) -> dict[str, LearnerFunction]:
     if isinstance(learners, Mapping):
         listed, names = list(learners.values()), list(map(str, learners))
     else:
@@ -70,7 +70,7 @@ def _named(learners: Any) -> dict[str, Learner]:
     return dict(zip(names, listed, strict=True))
 
 
-def _as_learner(fit: Fit) -> Learner:
+def _as_learner(fit: Fit) -> LearnerFunction:
     """Return the function that made a fit, with its arguments but for the formula and the rows."""
     function, given = fit.learner, fit.given_arguments.without_rows()
     if by_row := [name for name in given.unsaved if name not in ("data", "x", "y")]:
@@ -92,6 +92,6 @@ def _listed(grid: object) -> dict[str, list[Any]]:
     raise ArgumentError('grid must list values by argument, as in {"maxdepth": [2, 4, 6]}.')
 
 
-def _takes(learner: Learner, argument: str) -> bool:
+def _takes(learner: LearnerFunction, argument: str) -> bool:
     parameters = inspect.signature(learner).parameters
     return argument in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())

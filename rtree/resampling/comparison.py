@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 STATISTICS = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's"]
 
 
-class Summary(NamedTuple):
+class ResamplesSummary(NamedTuple):
     """A printout, and its table for each measure."""
 
     text: str
@@ -55,7 +55,7 @@ class Resamples:
         return table
 
     @checked
-    def summary(self) -> Summary:
+    def summary(self) -> ResamplesSummary:
         """Return each model's quartiles and mean, in a table for each measure."""
         tables = {}
         for at, metric in enumerate(self.metrics):
@@ -65,7 +65,7 @@ class Resamples:
                 table.assign(n=scores.isna().sum()).set_axis(STATISTICS, axis=1)
             )
         parts = [f"{metric} \n{table!r}\n" for metric, table in tables.items()]
-        return Summary("\n".join([self._heading(), "", *parts]), tables)
+        return ResamplesSummary("\n".join([self._heading(), "", *parts]), tables)
 
     @checked
     def diff(self, confLevel: float = 0.95) -> "Differences":
@@ -111,7 +111,7 @@ class Differences:
     table: pd.DataFrame
 
     @checked
-    def summary(self) -> Summary:
+    def summary(self) -> ResamplesSummary:
         """Return the differences above the diagonal and their p-values below, for each measure."""
         size, tables = len(self.models), {}
         upper = np.triu_indices(size, 1)
@@ -130,7 +130,7 @@ class Differences:
             tables[metric] = pd.DataFrame(numbers, list(self.models), list(self.models))
             matrix = format_text_matrix(texts.T.tolist(), self.models, self.models, right=False)
             lines += [f"{metric} ", matrix, ""]
-        return Summary("\n".join(lines), tables)
+        return ResamplesSummary("\n".join(lines), tables)
 
     def __repr__(self) -> str:
         return (

@@ -27,10 +27,10 @@ from rtree.metrics.ranking import rank_scores
 from rtree.models.fit import Fit
 from rtree.rcompat.labels import label_of
 from rtree.rcompat.random import independent_seed
-from rtree.resampling.candidates import Candidate, Learner, list_candidates
+from rtree.resampling.candidates import Candidate, LearnerFunction, list_candidates
 from rtree.resampling.engine import Resample, run_trials
 from rtree.resampling.fold_design import FoldDesign, resamples_of_folds
-from rtree.resampling.strata import refuse_missing
+from rtree.resampling.strata import require_complete
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,7 +95,10 @@ class CrossValidation:
 def cross_validate(
     formula: str,
     data: Any,
-    learners: Learner | Fit | Sequence[Learner | Fit] | Mapping[str, Learner | Fit],
+    learners: LearnerFunction
+    | Fit
+    | Sequence[LearnerFunction | Fit]
+    | Mapping[str, LearnerFunction | Fit],
     *,
     grid: Mapping[str, Iterable[Any]] | None = None,
     folds: Any = 10,
@@ -264,7 +267,7 @@ class _Task:
 def _read_folds(folds: Any, source: Source) -> Floats:
     """Return a code for each row's fold. Masks may mark either side of their folds."""
     if not isinstance(folds, Mapping):
-        labels = refuse_missing(read_vector(folds, "folds", source), "folds")
+        labels = require_complete(read_vector(folds, "folds", source), "folds")
         return as_factor(labels, "folds").values
     masks = [read_vector(mask, f"folds[{name!r}]", source) for name, mask in folds.items()]
     if masks and all(mask.kind == "logical" for mask in masks):

@@ -13,7 +13,7 @@ from rtree.base.errors import ArgumentError, LimitError
 from rtree.base.pairing import row_labels
 from rtree.columns.column import Column, as_array
 from rtree.rcompat.random import draw_positions, sample
-from rtree.resampling.strata import caret_strata, read_labels, refuse_missing
+from rtree.resampling.strata import caret_strata, read_labels, require_complete
 
 Masks = dict[str, Flags]
 
@@ -114,7 +114,7 @@ def groupKFold(group: Any, k: int | None = None) -> Masks:
     >>> sorted(mask.tolist() for mask in rt.groupKFold(["a", "a", "b"]).values())
     [[False, False, True], [True, True, False]]
     """
-    labels = refuse_missing(read_labels(group, "group"), "group")
+    labels = require_complete(read_labels(group, "group"), "group")
     codes, groups = pd.factorize(
         as_array(group, "group") if labels.has_lost_digits else labels.values
     )
@@ -177,7 +177,7 @@ def partitions(y: Column, times: int, p: float, n_breaks: int | None = None) -> 
 
 def deal_folds(y: Column, k: int) -> Ints:
     """Return each row's fold, from 0."""
-    folds = np.arange(len(refuse_missing(y).values))
+    folds = np.arange(len(require_complete(y).values))
     if k >= len(folds):
         return folds
     for rows in caret_strata(y, min(max(len(folds) // k, 2), MOST_BREAKS), by_label=True):

@@ -30,12 +30,14 @@ class ImportanceTable(Matrix):
         self, top: int = MOST_PLOTTED, *, main: str | None = None, ax: "Axes | None" = None
     ) -> "Axes":
         """Draw a dot chart of the `top` variables, for each column that differs."""
-        from rtree.plots.forest_variables import Ranking, plot_importance
+        from rtree.plots.forest_variables import ImportancePanel, plot_importance
 
         shown = _ranked(self, False).head(check_count("top", top, 1))
         labels = [f"Importance for {name}" for name in shown] if shown.shape[1] > 1 else []
         pairs = zip(labels or ["Importance"], shown, strict=True)
-        return plot_importance([Ranking(label, shown[own], None) for label, own in pairs], ax, main)
+        return plot_importance(
+            [ImportancePanel(label, shown[own], None) for label, own in pairs], ax, main
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -20,7 +20,7 @@ from rtree.rcompat.labels import label_of
 from rtree.rcompat.sums import r_mean
 
 # Takes a prediction, the observed values, and the number of classes.
-Summary = Callable[[Prediction, Floats, int], dict[str, float]]
+SummaryFunction = Callable[[Prediction, Floats, int], dict[str, float]]
 
 
 @checked
@@ -116,7 +116,7 @@ def default_summary(prediction: Prediction, observed: Floats, n_classes: int) ->
     if not n_classes:
         known = ~np.isnan(prediction.values)
         return _errors(prediction.values[known], observed[known])
-    counts = count_classes(prediction.values, observed, n_classes)
+    counts = confusion_counts(prediction.values, observed, n_classes)
     if not counts.any():
         return {"Accuracy": np.nan, "Kappa": np.nan}
     return {"Accuracy": float(np.trace(counts) / counts.sum()), "Kappa": kappa(counts)}
@@ -126,7 +126,7 @@ def two_class_summary(prediction: Prediction, observed: Floats, n_classes: int) 
     assert prediction.probabilities is not None
     chances = prediction.probabilities[:, 0]
     known = ~np.isnan(chances + observed)
-    counts = count_classes(prediction.values, observed, 2)
+    counts = confusion_counts(prediction.values, observed, 2)
     with np.errstate(invalid="ignore"):
         area = rank_scores(chances[known], observed[known] == 0).auc()
         sensitivity, specificity = (counts.diagonal() / counts.sum(axis=0)).tolist()
@@ -134,13 +134,13 @@ def two_class_summary(prediction: Prediction, observed: Floats, n_classes: int) 
 
 
 # The same summaries for coded rows, which spares `train` a data frame for every score.
-BUILT_IN: dict[str, Summary] = {
+BUILT_IN: dict[str, SummaryFunction] = {
     "defaultSummary": default_summary,
     "twoClassSummary": two_class_summary,
 }
 
 
-def count_classes(predicted: Floats, observed: Floats, n_classes: int) -> Ints:
+def confusion_counts(predicted: Floats, observed: Floats, n_classes: int) -> Ints:
     known = ~np.isnan(predicted + observed)
     return count_pairs(predicted[known].astype(int), observed[known].astype(int), n_classes)
 

@@ -15,7 +15,7 @@ from rtree.columns.column import Column
 from rtree.columns.source import Source, as_pandas
 from rtree.frame.rows import read_vector
 from rtree.rcompat.random import draw_positions, runif, uses_r_stream
-from rtree.resampling.strata import in_text_order, quantile_bins, read_labels, rows_by_code
+from rtree.resampling.strata import cut_at_quantiles, in_text_order, read_labels, rows_by_code
 
 LARGEST_DISTORTION = 0.05
 MOST_VALUES_AS_CLASSES = 5
@@ -175,7 +175,7 @@ def _pooled_strata(column: Column, breaks: int, pool: float) -> Floats:
             )
         codes = pooled
     elif (n_bins := min(breaks, len(values) // ROWS_PER_BIN)) > 1:
-        codes = quantile_bins(values, n_bins + 1)[0]
+        codes = cut_at_quantiles(values, n_bins + 1)[0]
     else:
         codes = np.zeros(len(values))
     strata, left_over = np.array(used_codes(codes)), np.isnan(codes)

@@ -36,7 +36,7 @@ def read_labels(vector: Any, name: str = "y") -> Column:
     return column
 
 
-def refuse_missing(column: Column, name: str = "y") -> Column:
+def require_complete(column: Column, name: str = "y") -> Column:
     if count := np.count_nonzero(np.isnan(column.values)):
         raise DataError(f"{name} is missing in {counted(count, 'row')}. Leave those rows out.")
     return column
@@ -57,7 +57,7 @@ def in_text_order(codes: Floats, labels: Iterable[str]) -> Floats:
 def caret_strata(column: Column, n_breaks: int, by_label: bool) -> list[Ints]:
     """Group rows by class or by bin: in text order if `by_label`, else in their own."""
     if column.kind != "logical" and not column.has_levels:
-        codes, breaks = quantile_bins(column.values, n_breaks)
+        codes, breaks = cut_at_quantiles(column.values, n_breaks)
         if len(used_codes(codes)) == 1 < n_breaks - 1 and len(_distinct(column.values)) > 1:
             if not uses_r_stream():
                 return rows_by_code(column.values > np.nanmin(column.values))
@@ -73,7 +73,7 @@ def caret_strata(column: Column, n_breaks: int, by_label: bool) -> list[Ints]:
     return rows_by_code(factor.values)
 
 
-def quantile_bins(values: Floats, n_breaks: int) -> tuple[Floats, Floats]:
+def cut_at_quantiles(values: Floats, n_breaks: int) -> tuple[Floats, Floats]:
     """Cut at the distinct quantiles. Return each row's bin, which is closed on the right, and
     the breaks.
     """

@@ -16,7 +16,7 @@ from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import listing
 from rtree.models.glm.linear_fit import LinearFit, check_level, check_linear
 from rtree.models.glm.refitting import with_rows
-from rtree.models.glm.submodels import Submodels, settle
+from rtree.models.glm.submodels import Submodels, solve_submodel
 from rtree.printing.matrix import Matrix, NamedVector
 
 # R parity: an interval is read off a spline through a few points of the profile, and another
@@ -30,7 +30,7 @@ DEVIANCE_SLACK = 1e-3
 SHORT_STEPS = 20
 
 
-class Point(NamedTuple):
+class ProfilePoint(NamedTuple):
     value: float
     root: float
     eta: Floats
@@ -124,7 +124,7 @@ class Profile:
     def at(self, value: float, eta: Floats) -> tuple[float, Floats]:
         """Refit at `value`. Return the root of the rise in scaled deviance, and the new `eta`."""
         held = replace(self._problem, offset=self._problem.offset + value * self._column)
-        solution = settle(held, self.fit.family.mean(eta))
+        solution = solve_submodel(held, self.fit.family.mean(eta))
         cost = (solution.deviance - self.fit.deviance) / self.fit.dispersion
         if cost < -DEVIANCE_SLACK:
             raise ArgumentError(
@@ -133,13 +133,13 @@ class Profile:
             )
         return np.sqrt(max(cost, 0)), solution.eta
 
-    def walk(self, stride: float, n_steps: int, reach: float) -> Iterator[Point]:
+    def walk(self, stride: float, n_steps: int, reach: float) -> Iterator[ProfilePoint]:
         """Step from the estimate, each fit starting at the last, until the root passes `reach`."""
-        point = Point(self.estimate, 0.0, self._best)
+        point = ProfilePoint(self.estimate, 0.0, self._best)
         yield point
         with suppress(DataError):  # The value is outside the family's range.
             for value in self.estimate + stride * np.arange(1, n_steps + 1):
-                yield (point := Point(value, *self.at(value, point.eta)))
+                yield (point := ProfilePoint(value, *self.at(value, point.eta)))
                 if point.root >= reach:
                     return
 

@@ -21,7 +21,8 @@ from rtree.models.glm.linear_fit import LinearFit, check_linear
 from rtree.models.glm.outcome import read_rows
 from rtree.models.glm.refitting import refitted
 from rtree.models.glm.submodels import Submodel, Submodels
-from rtree.printing.anova import Anova, wrap_formula
+from rtree.printing.anova import Anova
+from rtree.printing.formula import wrap_formula
 from rtree.stats.variance import TESTS, Test, warn_if_dispersion_is_fixed
 
 
@@ -77,14 +78,14 @@ def add1(
     terms = absent(named, fit.terms) if _is_labels(scope) else addable(fit, named)
     if not terms:
         raise ArgumentError("scope has no term that the model lacks, so there is nothing to add.")
-    return _headed("additions", fit, terms, Additions(fit, terms).with_each(fit, terms), test, k)
+    return _headed("additions", fit, terms, AddedTerms(fit, terms).with_each(fit, terms), test, k)
 
 
 def _headed(
     kind: str, fit: LinearFit, terms: list[Term], models: list[Submodel], test: str, k: float
 ) -> Anova:
     check_test(fit, test)
-    table = tabulate(compare(fit, models, test, check_number("k", k)), map(label_of, terms))
+    table = label_models(compare(fit, models, test, check_number("k", k)), map(term_label, terms))
     return Anova.of(table, f"Single term {kind}\n\nModel:", wrap_formula(fit.formula))
 
 
@@ -96,7 +97,7 @@ def check_test(fit: LinearFit, test: str) -> None:
 # Which terms to try.
 
 
-def label_of(term: Term) -> str:
+def term_label(term: Term) -> str:
     return ":".join(map(spell, term))
 
 
@@ -125,7 +126,7 @@ def absent(terms: Iterable[Term], present: Iterable[Term]) -> list[Term]:
 
 
 def check_in_model(fit: LinearFit, terms: list[Term], argument: str) -> None:
-    if labels := list(map(label_of, absent(terms, fit.terms))):
+    if labels := list(map(term_label, absent(terms, fit.terms))):
         raise ArgumentError(
             f"{argument} has {listing(labels)}, which the model lacks."
             f"{suggest(labels[0], fit.design.term_labels)}"
@@ -154,7 +155,7 @@ def without_each(fit: LinearFit, terms: list[Term], submodels: Submodels) -> lis
     ]
 
 
-class Additions:
+class AddedTerms:
     """The columns of further terms on the rows of a fit, read from its data once."""
 
     def __init__(self, fit: LinearFit, terms: list[Term]) -> None:
@@ -228,6 +229,6 @@ def compare(fit: LinearFit, models: list[Submodel], test: str, k: float) -> dict
     return columns
 
 
-def tabulate(columns: dict[str, Floats], labels: Iterable[str]) -> pd.DataFrame:
+def label_models(columns: dict[str, Floats], labels: Iterable[str]) -> pd.DataFrame:
     values = np.column_stack(list(columns.values()))
     return pd.DataFrame(values, ["<none>", *labels], list(columns))

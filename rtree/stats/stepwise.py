@@ -13,10 +13,11 @@ from rtree.formulas.terms import Term
 from rtree.models.glm.linear_fit import LinearFit, check_linear
 from rtree.models.glm.refitting import refitted
 from rtree.models.glm.submodels import Submodel, Submodels
-from rtree.printing.anova import Anova, wrap_formula
+from rtree.printing.anova import Anova
+from rtree.printing.formula import wrap_formula
 from rtree.rcompat.number_format import format_number, r_round
 from rtree.stats.single_terms import (
-    Additions,
+    AddedTerms,
     absent,
     addable,
     check_in_model,
@@ -24,8 +25,8 @@ from rtree.stats.single_terms import (
     compare,
     criterion,
     droppable,
-    label_of,
-    tabulate,
+    label_models,
+    term_label,
     terms_in,
     without_each,
 )
@@ -80,7 +81,7 @@ def step(
     lower, upper = _bounds(fit, scope)
     additions = None
     if direction != "backward" and upper:
-        additions = Additions(fit, upper)
+        additions = AddedTerms(fit, upper)
     path = [("", fit.df_residual, fit.deviance, criterion(fit, k))]
     if shows:
         print(_announcement("Start", fit, k))
@@ -143,7 +144,7 @@ def _best(
     columns = compare(fit, [models[own] for own in changes], test, k)
     order = np.argsort(columns["AIC"], kind="stable")
     if shows:
-        print(Anova(tabulate(columns, map(_label, changes)).iloc[order]))
+        print(Anova(label_models(columns, map(_label, changes)).iloc[order]))
     return changes[order[0] - 1] if order[0] else None
 
 
@@ -164,7 +165,7 @@ def _changed(fit: Model, change: Change, first: LinearFit) -> Model:
 
 
 def _label(change: Change) -> str:
-    return f"{change[0]} {label_of(change[1])}"
+    return f"{change[0]} {term_label(change[1])}"
 
 
 def _announcement(title: str, fit: LinearFit, k: float) -> str:

@@ -12,7 +12,8 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.models.glm.linear_fit import LinearFit, check_linear
 from rtree.models.glm.submodels import Submodel, Submodels
-from rtree.printing.anova import Anova, wrap_formula
+from rtree.printing.anova import Anova
+from rtree.printing.formula import wrap_formula
 
 TESTS = ("Chisq", "LRT", "F", "none")
 Test = Literal["Chisq", "LRT", "F", "none"]

@@ -26,8 +26,8 @@ from rtree.printing.tuning import RULES
 from rtree.rcompat.collation import collate
 from rtree.resampling.tuned.control import TITLES
 from rtree.resampling.tuned.fit import TrainFit
-from rtree.resampling.tuned.inputs import STEPS, Preprocessing, expand
-from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOut, Scores
+from rtree.resampling.tuned.inputs import STEPS, Preprocessing, design_columns
+from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOutPredictions, Scores
 
 METHODS = [name for name, learner in TRAIN_METHODS.items() if learner.name in IMPORTERS]
 ROUNDING = 1e-10
@@ -174,7 +174,7 @@ def _warn_of_cuts_on_levels(
             continue
         x = np.zeros((len(schema.predictors), term[0].width + 1))
         x[term[0].position] = np.arange(x.shape[1])
-        values = steps.apply(expand(design, x)) if steps else expand(design, x)
+        values = steps.apply(design_columns(design, x)) if steps else design_columns(design, x)
         own = splits[(splits["variable"] >= columns.start) & (splits["variable"] < columns.stop)]
         if (np.abs(values[own["variable"]] - own["cut"][:, None]) < ROUNDING).any():
             doubtful.append(schema.names[term[0].position])
@@ -245,7 +245,7 @@ def _class_counts(parts: Parts, grid: pd.DataFrame, best: int, n_classes: int) -
 
 def _held_out(
     parts: Parts, grid: pd.DataFrame, scores: Scores | None, classes: list[str]
-) -> HeldOut | None:
+) -> HeldOutPredictions | None:
     if "pred" not in parts or scores is None:
         return None
     table = _table(parts["pred"], grid)
@@ -258,7 +258,9 @@ def _held_out(
         table[["obs", "pred"]] = table[["obs", "pred"]].astype(object).map(codes.get)
     observed, predicted = table[["obs", "pred"]].to_numpy(float).T.copy()
     probabilities = table[classes if set(classes) <= set(table) else []].to_numpy(float)
-    found = HeldOut(resamples, _positions(table, grid), rows, observed, predicted, probabilities)
+    found = HeldOutPredictions(
+        resamples, _positions(table, grid), rows, observed, predicted, probabilities
+    )
     # Some schemes also predict the training rows, under a name that is no resample's.
     return found.take((found.resamples >= 0) & (found.settings >= 0))
 

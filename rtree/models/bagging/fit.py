@@ -63,11 +63,11 @@ class BaggingFit(CartEnsembleFit):
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the out-of-bag error against the number of trees or, without one, the importance."""
         from rtree.plots.forest_errors import plot_error_curves
-        from rtree.plots.forest_variables import Ranking, plot_importance
+        from rtree.plots.forest_variables import ImportancePanel, plot_importance
 
         if self.oob_errors is None:
             largest = self.variable_importance.head(30)
-            return plot_importance([Ranking("importance", largest, None)], ax, None)
+            return plot_importance([ImportancePanel("importance", largest, None)], ax, None)
         return plot_error_curves(self.oob_errors, None, self.response.levels, ax)
 
     def __repr__(self) -> str:

@@ -11,7 +11,7 @@ from rtree.growing.ensembles.members import Member
 from rtree.models.bagging.entry import member_control
 from rtree.models.bagging.fit import BaggingFit
 from rtree.models.cart.control import RpartControl
-from rtree.models.cart.train_methods import grow, improvements, only_to_predict
+from rtree.models.cart.train_methods import grow_on_coded, improvements, only_to_predict
 from rtree.models.limits import check_tree_count
 from rtree.models.train_method import Grid, Method, Prediction, Setting
 from rtree.rcompat.collation import collate
@@ -32,7 +32,7 @@ class Bagged(Method):
         control = _control(rows, arguments)
         trees, improved = [], np.zeros(len(rows.x))
         for _ in range(nbagg):
-            fit = grow(rows.take(draw_positions(n_rows, n_rows, True)), control, arguments)
+            fit = grow_on_coded(rows.take(draw_positions(n_rows, n_rows, True)), control, arguments)
             improved += improvements(fit)
             # In an ensemble every row must reach a leaf.
             fallback = fit.tree.nodes["fallback"]

@@ -6,7 +6,7 @@ from typing import Any
 from rtree.base.arguments import check_flag
 from rtree.base.errors import DataError
 from rtree.frame.model_frame import model_frame
-from rtree.growing.multiway.learners import C45Control, grow_c45
+from rtree.growing.multiway.learners import C45Control
 from rtree.models.c45.fit import C45Fit
 from rtree.models.entry_point import entry_point
 from rtree.models.limits import check_positive
@@ -66,12 +66,4 @@ def c45(
             f"c45 counts weights as cases, and these add up to only {frame.weights.sum():.4g}, "
             "too few for any split. Divide them by their mean."
         )
-    tree, statistics = grow_c45(frame, control)
-    return C45Fit(
-        schema=frame.schema,
-        training=frame,
-        n_dropped=frame.n_dropped,
-        tree=tree,
-        statistics=statistics,
-        control=control,
-    ).pre_pruned(validation)
+    return C45Fit.grow(frame, control).pre_pruned(validation)

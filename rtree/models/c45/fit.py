@@ -1,6 +1,6 @@
 """A tree from `c45`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from rtree.frame.model_frame import ModelFrame
@@ -14,6 +14,9 @@ class C45Fit(TreeFit):
 
     control: C45Control
 
+    @classmethod
+    def grow(cls, rows: ModelFrame, control: C45Control) -> Self:
+        return cls.grown_on(rows, *grow_c45(rows, control), control=control)
+
     def _regrown(self, rows: ModelFrame) -> Self:
-        tree, statistics = grow_c45(rows, self.control)
-        return replace(self, training=rows, tree=tree, statistics=statistics, shown_digits=None)
+        return self.grow(rows, self.control)

@@ -100,8 +100,7 @@ def rpart(
     folds = controls.xval if xval is None else xval
     rows = model_frame(formula, data, allow_offset=True, per_row={"xval": folds}, **options)
     controls = controls._replace(xval=paired_folds(controls.xval, rows))
-    assert rows.schema.response is not None
-    chosen = choose_method(method, rows.schema.response)
+    chosen = choose_method(method, rows.response)
     parameters, costs = read_parms(parms, chosen, rows), read_cost(cost, rows.schema)
     fit = RpartFit.grow(rows, chosen, parameters, controls, costs, resolve_seed(seed), n_jobs)
     return fit.pre_pruned(validation)

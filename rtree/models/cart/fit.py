@@ -89,12 +89,11 @@ class RpartFit(TreeFit):
         totals = grown.totals if method != "anova" else np.zeros(len(grown.totals))
         if method == "class":
             totals = totals / weight
-        assert rows.schema.response is not None
         return cls(
             schema=rows.schema,
             training=rows,
             tree=grown.tree,
-            statistics=tables.with_all_classes(grown.statistics, len(rows.schema.response.levels)),
+            statistics=tables.with_all_classes(grown.statistics, len(rows.response.levels)),
             training_nodes=grown.where,
             method=method,
             control=control,

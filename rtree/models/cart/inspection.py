@@ -13,7 +13,7 @@ from rtree.base.messages import listing
 from rtree.models.cart.fit import RpartFit, check_digits
 from rtree.models.fit import check_kind
 from rtree.printing.cart import LEAF_LABEL, format_cp_report
-from rtree.printing.cart_labels import branch_labels, side_labels
+from rtree.printing.cart_labels import branch_labels, minlength_for, side_labels
 from rtree.printing.notebook import invisible
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ def labels(
     ['root', 'Petal.Length< 2.45', 'Petal.Length>=2.45']
     """
     check_rpart("labels", object)
-    length = check_count("minlength", minlength) if pretty is None else _length_for(pretty)
+    length = check_count("minlength", minlength) if pretty is None else minlength_for(pretty)
     tree, order = object.tree, object.tree.preorder()
     layout = object.schema.predictors, check_digits(digits), length
     index = pd.Index(object.node_numbers, name="node")
@@ -158,10 +158,6 @@ def labels(
     sides = side_labels(tree, *layout)
     pairs = [sides.get(node, (LEAF_LABEL, LEAF_LABEL)) for node in range(tree.n_nodes)]
     return pd.DataFrame(pairs, index, ["left", "right"]).iloc[order]
-
-
-def _length_for(pretty: object) -> int:
-    return 4 * pretty if isinstance(pretty, bool) else check_count("pretty", pretty)
 
 
 @checked

@@ -83,8 +83,7 @@ def _rate_parameters(parms: Mapping[str, Any], method: str, y: Floats) -> Parame
 
 
 def _class_parameters(parms: Mapping[str, Any], rows: ModelFrame) -> Parameters:
-    response, n_classes = rows.schema.response, int(rows.y.max()) + 1
-    assert response is not None
+    response, n_classes = rows.response, int(rows.y.max()) + 1
     if rows.offset is not None:
         raise ArgumentError("A classification tree cannot use an offset. Leave it out.")
     split = parms.get("split", "gini")

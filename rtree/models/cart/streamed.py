@@ -56,8 +56,7 @@ def fit_streamed(
     seed = resolve_seed(seed)
     with coded_table(BatchedFrame(formula, data, **options), _store, n_jobs) as table:
         examples = table.frame.examples
-        assert examples.schema.response is not None
-        method = choose_method(method, examples.schema.response)
+        method = choose_method(method, examples.response)
         parameters, costs = read_parms(parms, method, examples), read_cost(cost, examples.schema)
         n_folds = _deal_folds(table, control.xval, seed)
         method_for = partial(_method, parameters, examples.weights is not None)

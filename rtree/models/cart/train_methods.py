@@ -92,13 +92,12 @@ class ByDepth(_Cart):
         return [self.predict(_grow_to_predict(rows, x, own, arguments), x) for own in group]
 
 
-def grow(rows: ModelFrame, control: RpartControl, arguments: dict[str, Any]) -> RpartFit:
+def grow_on_coded(rows: ModelFrame, control: RpartControl, arguments: dict[str, Any]) -> RpartFit:
     """Like `rpart`, for rows that are already coded."""
     drops_empty_rows = arguments.get("na_action", na_rpart) is na_rpart and rows.weights is None
     if drops_empty_rows and np.isnan(rows.x[0]).any():
         rows = rows.take(np.flatnonzero(~np.isnan(rows.x).all(axis=0)))
-    assert rows.schema.response is not None
-    method = choose_method(None, rows.schema.response)
+    method = choose_method(None, rows.response)
     parameters = read_parms(arguments.get("parms"), method, rows)
     costs = read_cost(arguments.get("cost"), rows.schema)
     return RpartFit.grow(rows, method, parameters, control, costs, None, arguments.get("n_jobs"))
@@ -131,7 +130,7 @@ def _grow_to_predict(
     rows: ModelFrame, x: Floats, setting: Setting, arguments: dict[str, Any]
 ) -> RpartFit:
     control = choose_control(_control(arguments)._replace(**setting), {})
-    return grow(rows, only_to_predict(control, rows, x), arguments)
+    return grow_on_coded(rows, only_to_predict(control, rows, x), arguments)
 
 
 def _full_table(rows: ModelFrame) -> Floats:

@@ -61,11 +61,10 @@ def ctree(
     sizes = {"minsplit": minsplit, "minbucket": minbucket, "minprob": minprob, "maxdepth": maxdepth}
     chosen = choose_control(control, {**direct, **sizes, "splittry": splittry})
     frame = model_frame(formula, data, weights=weights, subset=subset, na_action=na_action)
-    assert frame.schema.response is not None
-    if frame.y.ndim > 1 and (frame.schema.response.kind != "surv" or frame.y.shape[1] > 2):
+    if frame.y.ndim > 1 and (frame.response.kind != "surv" or frame.y.shape[1] > 2):
         raise DataError(
             "ctree needs one column, or Surv(time, status), as the response. "
-            f"For {frame.schema.response.name}, use rpart."
+            f"For {frame.response.name}, use rpart."
         )
     if frame.weights is not None and frame.weights.sum() < chosen.minsplit <= len(frame.y) / 2:
         warn(

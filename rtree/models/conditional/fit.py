@@ -144,7 +144,7 @@ class CtreeFit(TreeFit):
 
     def plot_additions(self, curves: bool) -> "Additions":
         """Return each split's p-value, and each leaf's class bars, box plot or survival curve."""
-        from rtree.plots.leaf_panels import bar_panels, box_panels, titled
+        from rtree.plots.leaf_panels import bar_panels, box_panels, with_titles
 
         added = super().plot_additions(curves or self.response.kind == "surv")
         panel, caption = added.leaf, added.caption
@@ -165,7 +165,7 @@ class CtreeFit(TreeFit):
             size = f"n = {weight:,.0f}" if self.has_whole_weights else f"w = {weight:,.1f}"
             return f"[{self.node_numbers[node]}] {size}"
 
-        return added._replace(split_note=note, leaf=titled(panel, title), caption=caption)
+        return added._replace(split_note=note, leaf=with_titles(panel, title), caption=caption)
 
     def without_training(self) -> Self:
         return replace(super().without_training(), boxes=self._boxes)
@@ -181,12 +181,10 @@ class CtreeFit(TreeFit):
 
 def fit_ctree(rows: ModelFrame, control: CtreeControl) -> CtreeFit:
     tree, tests = grow_conditional(rows, control)
-    return CtreeFit(
-        schema=rows.schema,
-        training=rows,
-        n_dropped=rows.n_dropped,
-        tree=tree,
-        statistics=_node_statistics(tree, rows),
+    return CtreeFit.grown_on(
+        rows,
+        tree,
+        _node_statistics(tree, rows),
         control=control,
         tests=tests,
         has_whole_weights=rows.weights is None or not (rows.weights % 1).any(),
@@ -195,10 +193,9 @@ def fit_ctree(rows: ModelFrame, control: CtreeControl) -> CtreeFit:
 
 def _node_statistics(tree: Tree, rows: ModelFrame) -> NodeStatistics:
     """A survival tree's value is events / expected events, and its risk that of log-rank scores."""
-    assert rows.schema.response is not None
     ends = find_nodes(tree, rows.x)
     if rows.y.ndim == 1:
-        return tally(tree, ends, rows.y, rows.weights, len(rows.schema.response.levels))
+        return tally(tree, ends, rows.y, rows.weights, len(rows.response.levels))
     hazard, status = cumulative_hazard(rows.y), rows.y[:, 1]
     expected, events, scores = (
         tally(tree, ends, y, rows.weights, 0) for y in (hazard, status, hazard - status)

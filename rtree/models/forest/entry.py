@@ -9,7 +9,7 @@ from rtree.frame.schema import Response
 from rtree.models.entry_point import entry_point
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
-from rtree.models.forest.options import Options, PerClass
+from rtree.models.forest.options import ForestOptions, PerClass
 from rtree.models.forest.rows import read_test, read_training
 
 
@@ -114,9 +114,9 @@ def randomForest(
     if type is not None:
         _check_type(type, rows.schema.response)
     test = read_test(rows.schema, xtest, ytest)
-    options = {name: given[name] for name in Options.__dataclass_fields__}
+    options = {name: given[name] for name in ForestOptions.__dataclass_fields__}
     options["strata"] = strata_column
-    return fit_forest(rows, Options(**options), test)
+    return fit_forest(rows, ForestOptions(**options), test)
 
 
 def _model_and_data(formula: Any, data: Any, x: Any, y: Any) -> tuple[Any, Any]:

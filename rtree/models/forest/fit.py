@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # The fields that hold something for each training or test row.
-BY_ROW = (
+ROW_FIELDS = (
     *("observed", "oob", "out_of_bag", "inbag_counts", "permutation_by_row", "proximities"),
     *("test_observed", "test_results", "test_proximities"),
 )
@@ -373,7 +373,7 @@ class ForestFit(EnsembleFit):
         return replace(super().without_training(), test_rows=None)
 
     def without_rows(self) -> Self:
-        cleared: dict[str, Any] = dict.fromkeys(BY_ROW)
+        cleared: dict[str, Any] = dict.fromkeys(ROW_FIELDS)
         strata, weights = self.plan.strata, self.plan.sample_weights
         # `grow` can tell strata from the rows again if they are the classes.
         has_own_strata = strata is not None and not np.all(strata == self.observed)

@@ -13,7 +13,7 @@ from rtree.frame.schema import Schema
 from rtree.growing.forest.grow import Trace, grow_forest, why_r_cannot_grow
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.models.forest.fit import ForestFit
-from rtree.models.forest.options import Options, count_classes, make_plan
+from rtree.models.forest.options import ForestOptions, count_classes, make_plan
 from rtree.models.forest.results import population_variance
 from rtree.models.forest.rows import check_learnable
 from rtree.printing.forest import format_trace_heading, format_trace_line
@@ -21,7 +21,9 @@ from rtree.rcompat.random import uses_r_stream
 from rtree.rcompat.sums import r_mean
 
 
-def fit_forest(rows: ModelFrame, options: Options, test: ModelFrame | None = None) -> ForestFit:
+def fit_forest(
+    rows: ModelFrame, options: ForestOptions, test: ModelFrame | None = None
+) -> ForestFit:
     check_learnable(rows)
     obstacle = ""
     if uses_r_stream(options.seed):

@@ -7,7 +7,7 @@ from typing import Any
 from rtree.base.errors import UnknownArgumentError
 from rtree.base.messages import suggest_or_list
 from rtree.frame.model_frame import ModelFrame
-from rtree.models.forest.options import Options
+from rtree.models.forest.options import ForestOptions
 from rtree.models.forest.rows import read_training
 from rtree.rcompat.random import resolve_seed
 
@@ -16,12 +16,14 @@ ROW_ARGUMENTS = ("weights", "strata", "subset", "na_action")
 
 def read_forwarded(
     function: Callable[..., Any], x: Any, y: Any, given: dict[str, Any], fixed: Collection[str]
-) -> tuple[ModelFrame, Options]:
+) -> tuple[ModelFrame, ForestOptions]:
     """Read the rows once for all of a function's forests. It sets the `fixed` options itself.
 
     Outside R's stream the forests share one seed, so that they differ by their settings alone.
     """
-    known = [name for name in (*Options.__dataclass_fields__, *ROW_ARGUMENTS) if name not in fixed]
+    known = [
+        name for name in (*ForestOptions.__dataclass_fields__, *ROW_ARGUMENTS) if name not in fixed
+    ]
     own = [name for name in inspect.signature(function).parameters if name != "options"]
     for name in given:
         if name not in known:
@@ -33,4 +35,4 @@ def read_forwarded(
         raise UnknownArgumentError(f"{function.__name__}() needs a response beside the predictors.")
     options = {name: value for name, value in given.items() if name not in ROW_ARGUMENTS}
     options.update(strata=strata, seed=resolve_seed(given.get("seed")))
-    return rows, Options(**options)
+    return rows, ForestOptions(**options)

@@ -98,8 +98,7 @@ def _refill(values: Floats, is_missing: Flags, predictor: Predictor, proximity: 
 
 def _completed(source: Source, rows: ModelFrame, missing: Flags) -> pd.DataFrame:
     """Put the values into the caller's own columns, which keep their types where they can."""
-    response = rows.schema.response
-    assert response is not None
+    response = rows.response
     if rows.schema.formula and not response.expression:
         outcome = source.array(source.positions[response.name])[rows.rows]
     else:

@@ -25,7 +25,7 @@ PerClass: TypeAlias = Sequence[float] | Floats | Mapping[Any, float] | pd.Series
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Options:
+class ForestOptions:
     """The arguments of `randomForest` that say how to grow, as the user gave them."""
 
     ntree: int = 500
@@ -57,7 +57,7 @@ def count_classes(response: Response | None) -> int:
     return 2 if response is None else len(response.levels)
 
 
-def make_plan(options: Options, rows: ModelFrame, n_test_rows: int = 0) -> ForestPlan:
+def make_plan(options: ForestOptions, rows: ModelFrame, n_test_rows: int = 0) -> ForestPlan:
     """Check the options against the rows, and fill in R's defaults."""
     response, (n_variables, n_rows) = rows.schema.response, rows.x.shape
     n_classes = count_classes(response)
@@ -128,7 +128,7 @@ def read_cutoff(cutoff: PerClass | None, response: Response | None) -> Floats:
     return shares
 
 
-def _check_applicable(options: Options, rows: ModelFrame) -> None:
+def _check_applicable(options: ForestOptions, rows: ModelFrame) -> None:
     """Refuse what has no meaning for this kind of forest, and say what is of no effect."""
     response = rows.schema.response
     if rows.weights is not None and not rows.weights.all():
@@ -139,7 +139,7 @@ def _check_applicable(options: Options, rows: ModelFrame) -> None:
             raise ArgumentError(f"{name} needs a response; this forest is unsupervised.")
     if count_classes(response):
         for name in ("nPerm", "corr_bias"):
-            if getattr(options, name) != getattr(Options, name):
+            if getattr(options, name) != getattr(ForestOptions, name):
                 warn(f"{name} applies only to regression, so it has no effect here.")
 
 
@@ -180,7 +180,7 @@ def _per_level(name: str, given: Any, factor: Response) -> Floats:
     return numbers
 
 
-def _sampling(options: Options, rows: ModelFrame, replace: bool) -> tuple[Ints, Ints | None]:
+def _sampling(options: ForestOptions, rows: ModelFrame, replace: bool) -> tuple[Ints, Ints | None]:
     """Return the size of each stratum's sample, and each row's stratum if there are several."""
     response, sampsize = rows.schema.response, options.sampsize
     if isinstance(sampsize, Mapping | pd.Series) or np.size(np.array(sampsize, dtype=object)) != 1:
@@ -197,7 +197,7 @@ def _sampling(options: Options, rows: ModelFrame, replace: bool) -> tuple[Ints, 
     return np.array([size]), None
 
 
-def _stratified(options: Options, rows: ModelFrame) -> tuple[Ints, Ints]:
+def _stratified(options: ForestOptions, rows: ModelFrame) -> tuple[Ints, Ints]:
     if rows.schema.response is None:
         raise ArgumentError("An unsupervised forest cannot be stratified. Give one sampsize.")
     factor, codes = _classes_for("A sampsize for each stratum", rows.schema.response), rows.y

@@ -15,7 +15,7 @@ from rtree.models.entry_point import with_arguments
 from rtree.models.forest.entry import randomForest
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
-from rtree.models.forest.options import Options, count_classes, read_mtry
+from rtree.models.forest.options import ForestOptions, count_classes, read_mtry
 from rtree.models.train_method import Grid, Method, Prediction, Setting
 from rtree.rcompat.random import borrow_stream, draw_positions
 from rtree.trees.combination import winners
@@ -23,7 +23,7 @@ from rtree.trees.combination import winners
 FEWEST_VARIABLES_FOR_POWERS = 500
 
 
-class Forest(Method):
+class RandomForest(Method):
     label = "Random Forest"
     function = staticmethod(randomForest)
     parameters: ClassVar = {"mtry": "Randomly Selected Predictors"}
@@ -43,7 +43,7 @@ class Forest(Method):
         return (check_number("mtry", setting["mtry"]),)
 
     def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> ForestFit:
-        fit = fit_forest(rows, replace(Options(**arguments | setting), keep_forest=True))
+        fit = fit_forest(rows, replace(ForestOptions(**arguments | setting), keep_forest=True))
         return with_arguments(fit, randomForest, arguments | setting)
 
     def predict(self, fit: ForestFit, x: Floats, setting: Setting | None = None) -> Prediction:
@@ -79,7 +79,7 @@ class Forest(Method):
 
 
 def _grow(rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> ForestFit:
-    options = Options(**arguments | setting)
+    options = ForestOptions(**arguments | setting)
     lean = replace(options, proximity=False, oob_prox=None, keep_inbag=False, keep_forest=True)
     return fit_forest(rows, lean)
 
@@ -90,4 +90,4 @@ def _predicted(fit: ForestFit, outputs: Floats) -> Prediction:
     return Prediction(winners(outputs, fit.cutoff).astype(np.float64), outputs)
 
 
-METHODS = {"rf": Forest()}
+METHODS = {"rf": RandomForest()}

@@ -17,7 +17,7 @@ from rtree.models.forest.entry import randomForest
 from rtree.models.forest.fit import ForestFit
 from rtree.models.forest.fitting import fit_forest
 from rtree.models.forest.forwarding import read_forwarded
-from rtree.models.forest.options import Options, count_classes, read_mtry
+from rtree.models.forest.options import ForestOptions, count_classes, read_mtry
 from rtree.models.limits import check_tree_count
 from rtree.models.predictions import labelled_responses
 from rtree.printing.forest import format_improvement, format_trial
@@ -116,9 +116,9 @@ def tuneRF(
     tried = sorted(errors)
     table = pd.DataFrame({"mtry": tried, "OOBError": [errors[mtry] for mtry in tried]}, tried)
     if plot:
-        from rtree.plots.forest_errors import plot_tuning
+        from rtree.plots.forest_errors import plot_mtry_errors
 
-        plot_tuning(np.maximum(tried, 1), table["OOBError"].to_numpy(), bool(n_classes), ax)
+        plot_mtry_errors(np.maximum(tried, 1), table["OOBError"].to_numpy(), bool(n_classes), ax)
     if not doBest:
         return table
     best = usable(min(tried, key=errors.__getitem__))
@@ -179,8 +179,7 @@ def rfcv(
             if ranks_anew:
                 scaled = forest.importance_measures.scaled().iloc[:, -2].to_numpy()
                 ranked = chosen[np.argsort(-scaled, kind="stable")]
-    response = rows.schema.response
-    assert response is not None
+    response = rows.response
     losses = predicted != rows.y if response.levels else (predicted - rows.y) ** 2
     n_var = pd.Index(counts, name="n_var")
     columns = [labelled_responses(line, response, rows.index).array for line in predicted]
@@ -218,7 +217,9 @@ def _folds(rows: ModelFrame, n_folds: int, seed: int | None) -> Ints:
     return folds
 
 
-def _forest_on(chosen: Ints, kept: ModelFrame, held_out: ModelFrame, options: Options) -> ForestFit:
+def _forest_on(
+    chosen: Ints, kept: ModelFrame, held_out: ModelFrame, options: ForestOptions
+) -> ForestFit:
     predictors = tuple(kept.schema.predictors[variable] for variable in chosen)
     schema = replace(kept.schema, predictors=predictors)
     training, test = (replace(part, schema=schema, x=part.x[chosen]) for part in (kept, held_out))

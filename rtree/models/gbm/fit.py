@@ -16,7 +16,7 @@ from rtree.frame.schema import Response, Unseen
 from rtree.growing.gradient_boosting.grow import add_trees
 from rtree.growing.gradient_boosting.losses import DISTRIBUTIONS
 from rtree.growing.gradient_boosting.plan import Boosted, Plan
-from rtree.models.attribution import Attribution, Question
+from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.ensemble_fit import EnsembleFit
 from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.gbm import dependence, members
@@ -287,8 +287,8 @@ class GbmFit(EnsembleFit):
         links = self.score_scale.factor * (links if offset is None else links + offset[:, None])
         return links if self.plan.n_columns > 1 else np.hstack([np.zeros_like(links), links])
 
-    def shapley_values(self, x: Floats, question: Question) -> Attribution:
-        found, event, offset = super().shapley_values(x, question), question.event, question.offset
+    def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
+        found, event, offset = super().shapley_values(x, request), request.event, request.offset
         if self.plan.distribution not in TWO_CLASSES:
             return found._replace(scale=self.score_scale.name(event), offset=offset)
         # `combination` gives the second class's log-odds.

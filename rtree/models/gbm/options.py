@@ -63,8 +63,7 @@ def settle(
 ) -> tuple[ModelFrame, Plan, int]:
     """Complete the plan from the data. Also return the class whose log-odds are modelled."""
     frame, code = _settle_response(drop_unused_levels(frame), distribution)
-    response = frame.schema.response
-    assert response is not None
+    response = frame.response
     n_columns = len(response.levels) if code == MULTINOMIAL else 1
     check_tree_count("n_trees times the number of classes", plan.n_trees * n_columns)
     monotone = read_monotone(var_monotone, frame.schema, code)
@@ -74,8 +73,7 @@ def settle(
 
 def _settle_response(frame: ModelFrame, distribution: int | None) -> tuple[ModelFrame, int]:
     """Guess the distribution if need be, and check that the response and the weights suit it."""
-    response, y = frame.schema.response, frame.y
-    assert response is not None
+    response, y = frame.response, frame.y
     if y.ndim > 1:
         raise DataError(f"gbm() needs one column as its response, not {response.name}.")
     if distribution is None and not response.levels and _are_zeros_and_ones(y):

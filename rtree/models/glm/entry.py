@@ -30,7 +30,6 @@ from rtree.models.glm.outcome import (
     check_counts,
     read_outcome,
     read_rows,
-    response_of,
     settle_response,
 )
 
@@ -83,7 +82,7 @@ def glm(
     parsed, frame = read_rows(formula, data, weights, subset, na_action, offset)
     frame, classes = settle_response(frame, chosen, positive)
     outcome = read_outcome(frame, chosen, classes)
-    check_counts(outcome, chosen, response_of(frame).name)
+    check_counts(outcome, chosen, frame.response.name)
     design = Design.plan(parsed, frame.schema.predictors, contrasts)
     offsets = np.zeros(len(frame.y)) if frame.offset is None else frame.offset
     with np.errstate(all="ignore"):

@@ -13,7 +13,7 @@ from rtree.frame.schema import Unseen
 from rtree.models.glm.linear_fit import LinearFit
 from rtree.models.glm.new_rows import rows_to_predict
 from rtree.models.predictions import as_class_table, as_classes, as_numbers, check_type
-from rtree.printing.glm import GlmSummary, Overview, format_fit, format_summary
+from rtree.printing.glm import GlmOverview, GlmSummary, format_fit, format_summary
 
 PredictionType = Literal["link", "response", "terms", "class", "prob"]
 
@@ -84,6 +84,6 @@ class GlmFit(LinearFit):
     def __repr__(self) -> str:
         return format_fit(self._overview(), self.estimates, self.design.column_names)
 
-    def _overview(self) -> Overview:
-        shared = {name: getattr(self, name) for name in Overview._fields[3:]}
-        return Overview(self.family.name, self.response.name, self._event(), **shared)
+    def _overview(self) -> GlmOverview:
+        shared = {name: getattr(self, name) for name in GlmOverview._fields[3:]}
+        return GlmOverview(self.family.name, self.response.name, self._event(), **shared)

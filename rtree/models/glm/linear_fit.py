@@ -14,7 +14,7 @@ from rtree.formulas.terms import Term
 from rtree.formulas.update import expand_dot
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import node_of
-from rtree.models.attribution import Attribution, Question
+from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.fit import Fit, check_kind, ranked
 from rtree.models.glm import shapley
 from rtree.models.glm.design import Design
@@ -175,8 +175,8 @@ class LinearFit(Fit):
             links[:, other], links[:, event] = 0, eta if offset is None else eta + offset
         return links
 
-    def shapley_values(self, x: Floats, question: Question) -> Attribution:
-        return shapley.attribution(self, x, question)
+    def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
+        return shapley.attribution(self, x, request)
 
     @cached_property
     def known_margin_means(self) -> dict[str, Floats] | None:

@@ -27,11 +27,6 @@ class Outcome(NamedTuple):
     trials: Floats
 
 
-def response_of(frame: ModelFrame) -> Response:
-    assert frame.schema.response is not None
-    return frame.schema.response
-
-
 def read_rows(
     formula: str, data: Any, weights: Any, subset: Any, na_action: Any, offset: Any
 ) -> tuple[Formula, ModelFrame]:
@@ -52,7 +47,7 @@ def settle_response(
     frame: ModelFrame, family: Family, positive: object
 ) -> tuple[ModelFrame, tuple[int, ...]]:
     """Return the frame, and for a two-class model the codes of the other class and the event."""
-    response = response_of(frame)
+    response = frame.response
     if response.kind == "surv" or (response.kind == "cbind" and not family.is_binomial):
         raise DataError(f"The {family.name} family cannot take the response {response.name}.")
     if family.is_binomial and response.kind == "numeric" and np.isin(frame.y, (0, 1)).all():
@@ -86,7 +81,7 @@ def settle_response(
 
 
 def read_outcome(frame: ModelFrame, family: Family, classes: tuple[int, ...]) -> Outcome:
-    y, name, ones = frame.y, response_of(frame).name, np.ones(len(frame.y))
+    y, name, ones = frame.y, frame.response.name, np.ones(len(frame.y))
     weights = ones if frame.weights is None else frame.weights
     if classes:
         return Outcome((y == classes[1]) * 1.0, weights, ones)

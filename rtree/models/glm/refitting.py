@@ -10,12 +10,12 @@ from rtree.base.messages import listing
 if TYPE_CHECKING:
     from rtree.models.glm.linear_fit import LinearFit
 
-Linear = TypeVar("Linear", bound="LinearFit")
+Refitted = TypeVar("Refitted", bound="LinearFit")
 # The share by which two fits of the same rows may differ, as on two machines.
 SAME_FIT = 1e-6
 
 
-def with_rows(fit: Linear, data: Any, purpose: str) -> Linear:
+def with_rows(fit: Refitted, data: Any, purpose: str) -> Refitted:
     """Return the fit with its training rows, from `data` if it is given."""
     if data is None:
         fit.training_rows(None, purpose)
@@ -23,7 +23,7 @@ def with_rows(fit: Linear, data: Any, purpose: str) -> Linear:
     return refitted(fit, data, purpose)
 
 
-def refitted(fit: Linear, data: Any, purpose: str) -> Linear:
+def refitted(fit: Refitted, data: Any, purpose: str) -> Refitted:
     """Fit the model again, on `data` or its own, and check that it comes out the same."""
     unsaved = [own for own in fit.given_arguments.unsaved if own != "data" or data is None]
     if unsaved == ["data"]:

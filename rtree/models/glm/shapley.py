@@ -16,7 +16,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, LimitError, warn
 from rtree.base.threads import progress, spans
-from rtree.models.attribution import Attribution, Question, ask_for_rows
+from rtree.models.attribution import Attribution, ShapleyRequest, ask_for_rows
 from rtree.models.glm.design import ROWS_PER_BLOCK, Coding, Design, term_matrix
 from rtree.models.glm.new_rows import warn_if_not_estimable
 
@@ -26,14 +26,14 @@ if TYPE_CHECKING:
 # A term has a worth for every subset of its variables.
 MOST_VARIABLES_IN_A_TERM = 10
 
-Term = tuple[Coding, ...]
+CodedTerm = tuple[Coding, ...]
 
 
-def key_of(term: Term) -> str:
+def key_of(term: CodedTerm) -> str:
     return ":".join(f"{coding.position} {coding.style}" for coding in term)
 
 
-def margins_of(design: Design) -> dict[str, Term]:
+def margins_of(design: Design) -> dict[str, CodedTerm]:
     """Return the parts of interactions that are not terms themselves, as x is in ``g + g:x``."""
     parts = {
         key_of(part): part
@@ -46,7 +46,7 @@ def margins_of(design: Design) -> dict[str, Term]:
     return {key: part for key, part in parts.items() if key not in keys}
 
 
-def mean_columns(terms: dict[str, Term], x: Floats) -> dict[str, Floats]:
+def mean_columns(terms: dict[str, CodedTerm], x: Floats) -> dict[str, Floats]:
     blocks = [x[:, rows.start : rows.stop] for rows in spans(x.shape[1], ROWS_PER_BLOCK)]
     return {
         key: np.sum([_columns(term, block).sum(axis=1) for block in blocks], axis=0) / x.shape[1]
@@ -54,17 +54,17 @@ def mean_columns(terms: dict[str, Term], x: Floats) -> dict[str, Floats]:
     }
 
 
-def attribution(fit: "LinearFit", x: Floats, question: Question) -> Attribution:
-    design, means, event = fit.design, _means(fit, question.background), question.event
+def attribution(fit: "LinearFit", x: Floats, request: ShapleyRequest) -> Attribution:
+    design, means, event = fit.design, _means(fit, request.background), request.event
     if fit.class_codes and event not in fit.class_codes:
         raise ArgumentError(f"The model was fitted on no row of {fit.classes[event]!r}.")
     if fit.has_offset_vector:
         warn("The fit's offset was a vector, so the explanation is of the link without it.")
     warn_if_not_estimable(fit, x)
     with np.errstate(all="ignore"):
-        values, baseline = _shapley_values(design, fit.estimates, means, question.players, x)
+        values, baseline = _shapley_values(design, fit.estimates, means, request.players, x)
         values[:, np.isnan(design.times(x, fit.estimates))] = np.nan
-    found = Attribution(values, baseline, fit.link_name(), question.offset)
+    found = Attribution(values, baseline, fit.link_name(), request.offset)
     if not fit.class_codes:
         return found
     if event != fit.class_codes[1]:
@@ -118,8 +118,8 @@ def _shapley_values(
 
 
 def _coalitions(
-    term: Term, estimates: Floats, means: dict[str, Floats], players: Ints
-) -> Iterator[tuple[Term, Floats, dict[int, float]]]:
+    term: CodedTerm, estimates: Floats, means: dict[str, Floats], players: Ints
+) -> Iterator[tuple[CodedTerm, Floats, dict[int, float]]]:
     """Yield each coalition's codings, their columns' slopes, and its weight for each player."""
     if len(term) > MOST_VARIABLES_IN_A_TERM:
         raise LimitError(
@@ -147,5 +147,5 @@ def _coalitions(
             yield tuple(term[axis] for axis in known), slopes, weights
 
 
-def _columns(term: Term, x: Floats) -> Floats:
+def _columns(term: CodedTerm, x: Floats) -> Floats:
     return term_matrix(term, x) if term else np.ones((1, x.shape[1]))

@@ -104,7 +104,7 @@ class Submodels:
             rank = int(kept.sum())
             return Submodel(rank, float(np.square(reduced[rank:, -1]).sum()))
         problem = self.problem(columns)
-        return Submodel(len(problem.x), settle(problem).deviance)
+        return Submodel(len(problem.x), solve_submodel(problem).deviance)
 
     def problem(self, columns: Ints) -> Problem:
         """Return the problem of fitting these columns, in a basis of their span."""
@@ -126,7 +126,7 @@ class Submodels:
         return drop_aliased(triangle, self._tolerance, self._n_rows)
 
 
-def settle(problem: Problem, mu: Floats | None = None) -> Solution:
+def solve_submodel(problem: Problem, mu: Floats | None = None) -> Solution:
     """Solve one of the problems of `Submodels`, from the means `mu` or the family's start."""
     with np.errstate(all="ignore"):
         return solve(problem, mu=mu) if len(problem.x) else solve_without_columns(problem)

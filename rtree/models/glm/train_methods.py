@@ -10,7 +10,6 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.models.fit import Fit
 from rtree.models.glm.design import INTERCEPT
 from rtree.models.glm.entry import glm
-from rtree.models.glm.outcome import response_of
 from rtree.models.train_method import Method, Setting
 
 
@@ -28,7 +27,7 @@ class Generalised(Linear):
     last_wins_ties = True  # R parity: a probability of 0.5 gives the second class.
 
     def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> Fit:
-        response = response_of(rows)
+        response = rows.response
         family = "binomial" if response.levels else "gaussian"
         fit: Any = self.call(rows, {"family": family} | arguments)
         if response.levels and not fit.classes:

@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 from rtree.base.arguments import check_choice, check_count, check_number
 from rtree.frame.model_frame import model_frame
-from rtree.growing.multiway.learners import grow_id3
 from rtree.growing.multiway.scores import CRITERIA
 from rtree.models.entry_point import entry_point
 from rtree.models.id3.fit import Id3Fit
@@ -57,14 +56,4 @@ def id3(
     frame = model_frame(
         formula, data, weights=weights, subset=subset, na_action=na_action, response="implied_class"
     )
-    tree, statistics = grow_id3(frame, criterion, maxdepth, min_gain)
-    return Id3Fit(
-        schema=frame.schema,
-        training=frame,
-        n_dropped=frame.n_dropped,
-        tree=tree,
-        statistics=statistics,
-        criterion=criterion,
-        maxdepth=maxdepth,
-        min_gain=min_gain,
-    ).pre_pruned(validation)
+    return Id3Fit.grow(frame, criterion, maxdepth, min_gain).pre_pruned(validation)

@@ -1,6 +1,6 @@
 """A tree from `id3`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from rtree.frame.model_frame import ModelFrame
@@ -16,6 +16,10 @@ class Id3Fit(TreeFit):
     maxdepth: int | None
     min_gain: float
 
+    @classmethod
+    def grow(cls, rows: ModelFrame, criterion: str, maxdepth: int | None, min_gain: float) -> Self:
+        grown = grow_id3(rows, criterion, maxdepth, min_gain)
+        return cls.grown_on(rows, *grown, criterion=criterion, maxdepth=maxdepth, min_gain=min_gain)
+
     def _regrown(self, rows: ModelFrame) -> Self:
-        tree, statistics = grow_id3(rows, self.criterion, self.maxdepth, self.min_gain)
-        return replace(self, training=rows, tree=tree, statistics=statistics, shown_digits=None)
+        return self.grow(rows, self.criterion, self.maxdepth, self.min_gain)

@@ -12,7 +12,7 @@ from rtree.models.entry_point import entry_point
 from rtree.models.glm.columns import column_summaries, held_if_small
 from rtree.models.glm.design import Design
 from rtree.models.glm.irls import LM_TOLERANCE, decompose, solve_triangle, too_large, uncertainty
-from rtree.models.glm.outcome import read_outcome, read_rows, response_of, settle_response
+from rtree.models.glm.outcome import read_outcome, read_rows, settle_response
 from rtree.models.lm.fit import GAUSSIAN, LmFit
 
 
@@ -48,7 +48,7 @@ def lm(
     0.9271
     """
     parsed, frame = read_rows(formula, data, weights, subset, na_action, offset)
-    response = response_of(frame)
+    response = frame.response
     if response.kind != "numeric" and response.levels != ("FALSE", "TRUE"):
         raise DataError(
             f"lm needs one number for each row, but the response {response.name} holds "

@@ -15,7 +15,7 @@ from rtree.models.glm.families import Family
 from rtree.models.glm.linear_fit import LinearFit, check_level
 from rtree.models.glm.new_rows import rows_to_predict
 from rtree.models.predictions import as_numbers, check_type
-from rtree.printing.lm import LmSummary, Overview, format_fit, format_summary
+from rtree.printing.lm import LmOverview, LmSummary, format_fit, format_summary
 from rtree.printing.matrix import Matrix
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class LmFit(LinearFit):
     @checked
     def summary(self) -> LmSummary:
         """Return R's summary, which has ``coefficients``, ``r_squared``, ``sigma`` and more."""
-        overview = Overview(*(getattr(self, name) for name in Overview._fields))
+        overview = LmOverview(*(getattr(self, name) for name in LmOverview._fields))
         residuals = None if self.training is None else self.residuals("pearson")
         with np.errstate(all="ignore"):
             mean = self.column_means @ np.nan_to_num(self.estimates)

@@ -6,9 +6,8 @@ from rtree.base.arguments import check_count, check_number
 from rtree.base.errors import DataError
 from rtree.frame.model_frame import model_frame
 from rtree.growing.oblique.grow import ObliqueControl
-from rtree.growing.oblique.linear import term_deviations
 from rtree.models.entry_point import entry_point
-from rtree.models.oblique.fit import ObliqueFit, grow_and_prune
+from rtree.models.oblique.fit import ObliqueFit
 
 MAXDEPTH = 30
 MAXTERMS = 20
@@ -69,13 +68,4 @@ def oblique_tree(
     frame = model_frame(formula, data, weights=weights, subset=subset, na_action=na_action)
     if frame.y.ndim > 1:
         raise DataError("oblique_tree needs one column as the response. For two, use rpart.")
-    tree, statistics = grow_and_prune(frame, control)
-    return ObliqueFit(
-        schema=frame.schema,
-        training=frame,
-        n_dropped=frame.n_dropped,
-        tree=tree,
-        statistics=statistics,
-        control=control,
-        deviations=term_deviations(tree, frame.x),
-    ).pre_pruned(validation)
+    return ObliqueFit.grow(frame, control).pre_pruned(validation)

@@ -15,7 +15,7 @@ from rtree.frame.schema import Unseen
 from rtree.metrics.calibration_map import CalibrationMap
 from rtree.metrics.policy import Policy
 from rtree.metrics.training_summary import ScoreSummary
-from rtree.models.attribution import Attribution, Question
+from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.fit import Fit, Importance
 from rtree.models.given_arguments import Arguments
 from rtree.models.predictions import check_type
@@ -94,8 +94,8 @@ class CalibratedFit(WrappingFit):
         scores = self.base.class_scores(x, offset, n_jobs)
         return self.map.links(scores) if self.has_link else self.map.probabilities(scores)
 
-    def shapley_values(self, x: Floats, question: Question) -> Attribution:
-        return calibrated_values(self.base, self.map, x, question)
+    def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
+        return calibrated_values(self.base, self.map, x, request)
 
     @property
     def default_event(self) -> int:
@@ -166,7 +166,7 @@ class CalibratedFit(WrappingFit):
 
     def score_summary(self, x: Floats | None = None) -> ScoreSummary | None:
         # The trees of other folds have other leaves, so a single tree's own scores are truer.
-        if x is None and (self.flatters_own_rows or self.training is None):
+        if x is None and (self.memorises_training_rows or self.training is None):
             return self.held_out_scores
         return super().score_summary(x)
 

@@ -180,8 +180,7 @@ def read_control(control: object) -> TrainControl:
 
 
 def make_resamples(control: TrainControl, rows: ModelFrame, n_data_rows: int) -> list[Resample]:
-    n_rows, method, response = len(rows.y), control.method, rows.schema.response
-    assert response is not None
+    n_rows, method, response = len(rows.y), control.method, rows.response
     y = Column(rows.y, "factor", response.levels) if response.levels else Column(rows.y)
     parts: dict[str, Any]
     if control.index:

@@ -11,7 +11,6 @@ from rtree.formulas.terms import formula_text, is_formula
 from rtree.frame.model_frame import ModelFrame, open_data
 from rtree.frame.sources import in_memory
 from rtree.models.given_arguments import BY_ROW, Arguments
-from rtree.models.glm.outcome import response_of
 from rtree.models.registry import TRAIN_METHODS, train_method
 from rtree.models.train_method import Method
 from rtree.rcompat.random import resolve_seed
@@ -139,7 +138,7 @@ def _check_arguments(arguments: dict[str, Any], learner: Method) -> None:
 
 
 def _check_control(control: TrainControl, rows: ModelFrame) -> None:
-    response = response_of(rows)
+    response = rows.response
     if control.summaryFunction == "twoClassSummary":
         check_two_classes(len(response.levels))
     if control.sampling and not response.levels:

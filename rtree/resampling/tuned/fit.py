@@ -14,7 +14,7 @@ from rtree.base.messages import counted
 from rtree.formulas.syntax import names_in
 from rtree.frame.schema import Unseen, node_of
 from rtree.frame.withheld_levels import withhold_levels
-from rtree.models.attribution import Attribution, Question
+from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.fit import Fit, ranked
 from rtree.models.glm.design import Design
 from rtree.models.predictions import check_type
@@ -28,10 +28,10 @@ from rtree.resampling.tuned.inputs import (
     STEPS,
     Preprocessing,
     decimals_of,
-    expand,
+    design_columns,
     levels_told_apart,
 )
-from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOut, Scores
+from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOutPredictions, Scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,7 +54,7 @@ class TrainFit(WrappingFit):
     best: int
     scores: Scores | None  # None without resampling
     class_counts: Ints | None  # of the best setting: [predicted, actual], over all resamples
-    held_out: HeldOut | None
+    held_out: HeldOutPredictions | None
     metric: str
     maximize: bool
     n_rows: int
@@ -192,16 +192,16 @@ class TrainFit(WrappingFit):
     def tuned_model(self) -> Fit:
         return self._method.as_tuned(self.finalModel)
 
-    def shapley_values(self, x: Floats, question: Question) -> Attribution:
+    def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
         """A factor's dummies are one player. So is an interaction, which its variables share."""
-        players, n_players = question.players.tolist(), question.n_players
+        players, n_players = request.players.tolist(), request.n_players
         owners: list[frozenset[int]] = [frozenset()] * len(self.finalModel.schema.names)
         for at, columns in self._columns.items():
             for column in columns:
                 owners[column] |= {players[at]}
         groups = {group: at for at, group in enumerate(dict.fromkeys(owners))}
-        background = question.background
-        inner = question._replace(
+        background = request.background
+        inner = request._replace(
             players=np.array([groups[own] for own in owners]),
             background=None if background is None else self._final_columns(background),
         )
@@ -213,7 +213,7 @@ class TrainFit(WrappingFit):
         return found._replace(values=values)
 
     def _final_columns(self, x: Floats) -> Floats:
-        x = expand(self.design, x)
+        x = design_columns(self.design, x)
         return self.preprocessing.apply(x) if self.preprocessing else x
 
     @property

@@ -16,7 +16,6 @@ from rtree.frame.model_frame import ModelFrame, linear_model_frame, model_frame_
 from rtree.frame.schema import Predictor, Schema, node_of
 from rtree.frame.unused_levels import drop_unused_levels
 from rtree.models.glm.design import Coding, Design
-from rtree.models.glm.outcome import response_of
 from rtree.rcompat.sums import r_mean, r_var
 from rtree.resampling.balancing import balanced_rows
 
@@ -66,7 +65,7 @@ def read_rows(
 
 
 def _check_response(rows: ModelFrame) -> None:
-    response = response_of(rows)
+    response = rows.response
     if rows.y.ndim != 1:
         raise DataError(f"train() needs a response of one column, but {response.name} has more.")
     if not response.levels:
@@ -84,7 +83,7 @@ def _check_response(rows: ModelFrame) -> None:
         )
 
 
-def expand(design: Design | None, x: Floats) -> Floats:
+def design_columns(design: Design | None, x: Floats) -> Floats:
     if design is None:
         return x
     matrix = np.empty((len(design.column_names), x.shape[1]))
@@ -135,8 +134,8 @@ def learner_rows(rows: ModelFrame, design: Design | None) -> ModelFrame:
             if rows.schema.predictors[at].labels and not rows.schema.formula:
                 for column in columns:
                     predictors[column] = predictors[column]._replace(held_as="object")
-    schema = Schema("", tuple(predictors), replace(response_of(rows), expression=""))
-    return replace(rows, schema=schema, x=expand(design, rows.x))
+    schema = Schema("", tuple(predictors), replace(rows.response, expression=""))
+    return replace(rows, schema=schema, x=design_columns(design, rows.x))
 
 
 def read_steps(steps: Any) -> tuple[str, ...]:

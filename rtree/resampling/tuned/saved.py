@@ -10,14 +10,14 @@ from rtree.models.validation import validate_fit
 from rtree.printing.tuning import RULES
 from rtree.resampling.tuned.fit import TrainFit
 from rtree.resampling.tuned.inputs import STEPS, Preprocessing
-from rtree.resampling.tuned.search import HeldOut, Scores
+from rtree.resampling.tuned.search import HeldOutPredictions, Scores
 
 RECORDS: dict[str, type] = {
     "glm_design": Design,
     "glm_coding": Coding,
     "train_preprocessing": Preprocessing,
     "train_scores": Scores,
-    "train_held_out": HeldOut,
+    "train_held_out": HeldOutPredictions,
 }
 
 
@@ -54,7 +54,7 @@ def validate(fit: TrainFit) -> None:
     require_shapes(fit.scores, by_resample=(n_resamples, *shape))
     if held_out := fit.held_out:
         n_rows = len(held_out.rows)
-        require_shapes(held_out, **dict.fromkeys(HeldOut._fields[:-1], (n_rows,)))
+        require_shapes(held_out, **dict.fromkeys(HeldOutPredictions._fields[:-1], (n_rows,)))
         shapes = (n_rows, 0), (n_rows, n_classes)
         require(held_out.probabilities.shape in shapes, "probabilities has the wrong shape")
         check_codes(held_out.settings, len(fit.grid), "a prediction's setting")

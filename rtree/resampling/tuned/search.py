@@ -15,13 +15,12 @@ from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
-from rtree.models.glm.outcome import response_of
 from rtree.models.predictions import as_class_table, labelled_responses
 from rtree.models.train_method import Grid, Method, Prediction
 from rtree.rcompat.random import independent_seed
 from rtree.rcompat.sums import r_mean, r_var
 from rtree.resampling.engine import Resample, run_trials
-from rtree.resampling.measures import BUILT_IN, count_classes
+from rtree.resampling.measures import BUILT_IN, confusion_counts
 from rtree.resampling.tuned.control import TrainControl
 from rtree.resampling.tuned.inputs import prepare
 
@@ -29,7 +28,7 @@ TOLERANCE_PERCENT = 1.5
 SIZES_SHOWN = 6
 
 
-class HeldOut(NamedTuple):
+class HeldOutPredictions(NamedTuple):
     """Predictions of held-out rows, end to end."""
 
     resamples: Ints
@@ -39,8 +38,8 @@ class HeldOut(NamedTuple):
     predicted: Floats
     probabilities: Floats  # [row, class]; no columns unless they were asked for
 
-    def take(self, chosen: Any) -> "HeldOut":
-        return HeldOut(*(field[chosen] for field in self))
+    def take(self, chosen: Any) -> "HeldOutPredictions":
+        return HeldOutPredictions(*(field[chosen] for field in self))
 
     def table(self, response: Response) -> pd.DataFrame:
         index = pd.RangeIndex(len(self.rows))
@@ -72,7 +71,7 @@ class Scores(NamedTuple):
 
 
 # The scores, each setting's table of classes, and the predictions to keep.
-Findings = tuple[Scores, Ints | None, HeldOut | None]
+Findings = tuple[Scores, Ints | None, HeldOutPredictions | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,19 +129,23 @@ class Search:
             warn(f"Resampling gave {counted(len(caught), 'warning')}, such as: {first}")
         return findings
 
-    def _judge(self, predictions: Iterator[list[HeldOut]]) -> Findings:
+    def _judge(self, predictions: Iterator[list[HeldOutPredictions]]) -> Findings:
         control, n_settings = self.control, sum(map(len, self.groups))
-        n_classes = len(response_of(self.fitter.rows).levels)
+        n_classes = len(self.fitter.rows.response.levels)
         tables = np.zeros((n_settings, n_classes, n_classes), np.int64)
         is_pooled, scores, kept = control.method == "LOOCV", [], []
         for parts in predictions:
             if n_classes:
-                tables += [count_classes(own.predicted, own.observed, n_classes) for own in parts]
+                tables += [
+                    confusion_counts(own.predicted, own.observed, n_classes) for own in parts
+                ]
             if is_pooled or control.savePredictions != "none":
                 kept += parts
             if not is_pooled:
                 scores.append(list(map(self._score, parts)))
-        held_out = HeldOut(*map(np.concatenate, zip(*kept, strict=True))) if kept else None
+        held_out = (
+            HeldOutPredictions(*map(np.concatenate, zip(*kept, strict=True))) if kept else None
+        )
         if is_pooled and held_out:
             scores = [
                 [self._score(held_out.take(held_out.settings == at)) for at in range(n_settings)]
@@ -151,10 +154,10 @@ class Search:
 
     def _predictions(
         self, trials: Iterator[list[Any]], failures: list[str]
-    ) -> Iterator[list[HeldOut]]:
+    ) -> Iterator[list[HeldOutPredictions]]:
         """Yield each resample's predictions, by setting. A failed fit predicts nothing."""
         y = self.fitter.rows.y
-        width = len(response_of(self.fitter.rows).levels) * self.control.classProbs
+        width = len(self.fitter.rows.response.levels) * self.control.classProbs
         for number, results in enumerate(trials):
             rows, parts = np.arange(len(y))[self.resamples[number].held_out], {}
             for group, predictions in zip(self.groups, results, strict=True):
@@ -165,16 +168,16 @@ class Search:
                 for at, (values, chances) in zip(group, predictions, strict=True):
                     labels = np.full(len(rows), number), np.full(len(rows), at)
                     chances = chances if width else np.empty((len(rows), 0))
-                    parts[at] = HeldOut(*labels, rows, y[rows], values, chances)
+                    parts[at] = HeldOutPredictions(*labels, rows, y[rows], values, chances)
             if self.control.verboseIter:
                 print(f"- {self.resamples[number].name}", flush=True)
             yield [parts[at] for at in sorted(parts)]
         if len(failures) == len(self.resamples) * len(self.groups):
             raise DataError(f"Every fit failed. The first was on {failures[0]}")
 
-    def _score(self, part: HeldOut) -> dict[str, float]:
+    def _score(self, part: HeldOutPredictions) -> dict[str, float]:
         summary, rows = self.control.summaryFunction, self.fitter.rows
-        response = response_of(rows)
+        response = rows.response
         if isinstance(summary, str):
             prediction = Prediction(part.predicted, part.probabilities)
             return BUILT_IN[summary](prediction, part.observed, len(response.levels))

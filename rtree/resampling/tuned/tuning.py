@@ -14,7 +14,6 @@ from rtree.base.messages import listing
 from rtree.base.threads import thread_count
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.glm.design import Design
-from rtree.models.glm.outcome import response_of
 from rtree.models.registry import train_method
 from rtree.models.train_method import Grid, Method
 from rtree.rcompat.random import draw_positions, private_stream, runif, set_seed
@@ -22,7 +21,14 @@ from rtree.resampling.engine import Resample
 from rtree.resampling.tuned.control import TrainControl, make_resamples
 from rtree.resampling.tuned.fit import TrainFit
 from rtree.resampling.tuned.inputs import learner_rows, prepare
-from rtree.resampling.tuned.search import Fitter, HeldOut, Scores, Search, choose, with_own_seed
+from rtree.resampling.tuned.search import (
+    Fitter,
+    HeldOutPredictions,
+    Scores,
+    Search,
+    choose,
+    with_own_seed,
+)
 
 MINIMISED = ("RMSE", "MAE", "logLoss")
 LARGEST_SEED = 10**6
@@ -67,7 +73,7 @@ class _Choice(NamedTuple):
     maximize: bool
     scores: Scores | None = None
     class_counts: Ints | None = None
-    held_out: HeldOut | None = None
+    held_out: HeldOutPredictions | None = None
 
 
 def tune(plan: TuningPlan, rows: ModelFrame, design: Design | None, n_data_rows: int) -> TrainFit:
@@ -156,7 +162,7 @@ def _only_setting(plan: TuningPlan, rows: ModelFrame, grid: Grid) -> _Choice:
     if len(grid) > 1:
         raise ArgumentError(f'trainControl("none") fits one setting, but there are {len(grid)}.')
     # R parity: caret tries its summary on made-up rows, and here no seed hides those draws.
-    n_rows, n_classes = len(rows.y), len(response_of(rows).levels)
+    n_rows, n_classes = len(rows.y), len(rows.response.levels)
     size = min(10, n_rows)
     for _ in range(2):
         draw_positions(size if n_classes else n_rows, size)
