@@ -1,1 +1,1 @@
-"""The HTML report on a two-class outcome."""
+"""The HTML report on a two-class outcome. `report` shows the steps in order."""

@@ -17,26 +17,30 @@ from rtree.files.atomic import PathLike, atomic_write, check_writable
 from rtree.models.fit import REPORT_CALL
 from rtree.models.limits import check_tree_count
 from rtree.rcompat.random import independent_seed
-from rtree.reporting import checks, refits
-from rtree.reporting.comparison import compare
-from rtree.reporting.contender import Options
-from rtree.reporting.contenders import LEARNERS, TITLES, enter
-from rtree.reporting.drivers import (
+from rtree.reporting.analysis import refits
+from rtree.reporting.analysis.comparison import compare
+from rtree.reporting.analysis.drivers import (
     describe_drivers,
     permutation_importance,
     rate_table,
     with_directions,
 )
-from rtree.reporting.figures import draw_figures
-from rtree.reporting.page import render_page
-from rtree.reporting.profit import plan_of
+from rtree.reporting.analysis.profit import plan_of
+from rtree.reporting.analysis.segments import segment_table
+from rtree.reporting.arguments.stakes import read_stakes, with_average_value
+from rtree.reporting.arguments.tables import read_tables
+from rtree.reporting.contenders.contender import Options
+from rtree.reporting.contenders.learners import LEARNERS, TITLES, tune_and_fit
+from rtree.reporting.page.figures import draw_figures
+from rtree.reporting.page.rendering import render_page
+from rtree.reporting.page.vocabulary import Vocabulary
+from rtree.reporting.preparation import prepare_study
 from rtree.reporting.result import Report
-from rtree.reporting.segments import segment_table
-from rtree.reporting.stakes import read_stakes, with_average_value
-from rtree.reporting.study import TEST, Study, prepare_study
-from rtree.reporting.tables import read_tables
-from rtree.reporting.validation import PARTS
-from rtree.reporting.vocabulary import Vocabulary
+from rtree.reporting.screening.findings import (
+    Finding,
+)
+from rtree.reporting.study import Study
+from rtree.reporting.validation import PARTS, TEST
 
 # Checks, the fits, the comparison, the drivers, the model to keep and the page.
 N_STEPS = 5 + len(LEARNERS)
@@ -130,7 +134,7 @@ def report(
             advance(1)
             entries = {}
             for key in LEARNERS:
-                entries[key] = enter(key, study, options)
+                entries[key] = tune_and_fit(key, study, options)
                 advance(1)
         models = {key: entry.model for key, entry in entries.items()}
         event = study.response.value(study.event)
@@ -188,7 +192,7 @@ def report(
         model=model,
         validation=study.validation,
         split=pd.Series(pd.Categorical.from_codes(study.parts, list(PARTS)), index, name="part"),
-        checks=pd.DataFrame(study.findings, columns=list(checks.Finding._fields)),
+        checks=pd.DataFrame(study.findings, columns=list(Finding._fields)),
         comparison=comparison.table,
         predictions=comparison.probabilities.set_axis(index[study.within(TEST)]),
         calibration=comparison.calibration,

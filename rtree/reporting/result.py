@@ -10,10 +10,14 @@ import pandas as pd
 from rtree.base.arguments import checked
 from rtree.base.errors import RtreeWarning
 from rtree.frame.schema import Schema
+from rtree.models.attribution import outcome_name
 from rtree.models.fit import Fit
-from rtree.reporting import checks
-from rtree.reporting.contender import Contender
-from rtree.reporting.contenders import TITLES, probabilities
+from rtree.reporting.contenders.contender import Contender
+from rtree.reporting.contenders.learners import TITLES, probabilities
+from rtree.reporting.screening.findings import (
+    LEAK,
+    REPEATS,
+)
 from rtree.reporting.validation import Validation
 from rtree.resampling.calibrated.fit import CalibratedFit
 
@@ -70,7 +74,7 @@ class Report:
         response = self._schema.response
         assert response is not None
         lines = [
-            f"Report on {response.name} = {response.levels[self._contenders[self.best].event]}: "
+            f"Report on {outcome_name(response, self._contenders[self.best].event)}: "
             f"{len(self.split):,} rows, {len(self.predictions):,} held out for testing"
         ]
         for model, row in self.comparison.iterrows():
@@ -86,7 +90,7 @@ class Report:
             lines.append(
                 f"  Without {self.top_driver}, the AUC would be {self.auc_without_top_driver:.3f}"
             )
-        if leaks := self.checks.loc[self.checks["check"] == checks.LEAK, "column"].tolist():
+        if leaks := self.checks.loc[self.checks["check"] == LEAK, "column"].tolist():
             lines.append(f"Likely leaks: {', '.join(leaks)}")
         if self.auc_with_leaks is not None:
             lines.append(
@@ -95,8 +99,8 @@ class Report:
         if self.validation.sampled:
             lines.append(self.validation.sampled.sentence())
         if self.validation.kind != "random":
-            lines += self.validation.sentences(self.split.value_counts().to_dict())[:-1]
-        lines += self.checks.loc[self.checks["check"] == checks.REPEATS, "detail"].tolist()
+            lines += list(self.validation.sentences(self.split.value_counts().to_dict()))[:-1]
+        lines += self.checks.loc[self.checks["check"] == REPEATS, "detail"].tolist()
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

@@ -9,7 +9,7 @@ from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import DataError
 from rtree.base.messages import counted
 from rtree.metrics.folds import grouped_folds
-from rtree.reporting.sampling import Sampled
+from rtree.reporting.arguments.sampling import Sampled
 from rtree.resampling.engine import Resample
 from rtree.resampling.forward import ONE_IN, kept_apart, later_blocks, latest_start, shares_many
 from rtree.resampling.periods import Periods
@@ -34,7 +34,6 @@ class Validation(NamedTuple):
     # The labels of the first and last.
     trained_periods: tuple[str, str] | None = None
     tested_periods: tuple[str, str] | None = None
-    n_periods_tested: int = 0
     # The customers with rows both before and in the tested periods, or in both tables.
     n_shared: int = 0
     # Of the cross-validation that tunes and chooses. 1 stands for one tuning part.
@@ -43,11 +42,8 @@ class Validation(NamedTuple):
     # Set if the table was too large to take whole.
     sampled: Sampled | None = None
 
-    def sentences(self, n_rows: Mapping[str, int], has_repeats: bool = False) -> list[str]:
+    def sentences(self, n_rows: Mapping[str, int], has_repeats: bool = False) -> Iterator[str]:
         """Say how the models were tested and, lastly, tuned. `n_rows` counts each part."""
-        return list(self._sentences(n_rows, has_repeats))
-
-    def _sentences(self, n_rows: Mapping[str, int], has_repeats: bool) -> Iterator[str]:
         tested = f"{n_rows[TEST]:,} rows"
         if self.kind == "random":
             whole = f", with the rows of each {self.group or 'customer'} together"
@@ -125,7 +121,6 @@ def split_rows(layout: Layout, names: Validation, rng: np.random.Generator) -> S
         validation = validation._replace(
             trained_periods=(periods.label(early.min()), periods.label(early.max())),
             tested_periods=(periods.label(late.min()), periods.label(late.max())),
-            n_periods_tested=len(np.unique(late)),
         )
     return Split(parts, resamples, validation)
 

@@ -5,8 +5,8 @@ import pytest
 import rtree as rt
 from rtree.cli import main
 from rtree.columns.column import read_column
-from rtree.reporting.leaks import Sample, find_leaks
-from rtree.reporting.people import could_name_people, names_people
+from rtree.reporting.screening.leaks import Sample, find_leaks
+from rtree.reporting.screening.people import could_name_people, names_people
 from tests.reference.datasets import load
 from tests.reporting.panels import regions
 from tests.reporting.test_report import Page, customers, findings, quick

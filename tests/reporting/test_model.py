@@ -8,8 +8,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import rtree as rt
-from rtree.reporting.choice import Choice, choose
-from rtree.reporting.ridge import Ridge
+from rtree.reporting.contenders.choice import Choice, choose
+from rtree.reporting.contenders.ridge import Ridge
 from tests.reporting.test_report import customers, quick
 
 
@@ -27,7 +27,7 @@ def won(request, data):
         return Choice(request.param, request.param, choose(*arguments).losses)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("rtree.reporting.comparison.choose", rigged)
+        patch.setattr("rtree.reporting.analysis.comparison.choose", rigged)
         return quick(data, cost=10, value="fee", save_rate=0.3, capacity=100)
 
 

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import rtree as rt
-from rtree.reporting.page import verdict
-from rtree.reporting.vocabulary import Vocabulary
+from rtree.reporting.page.rendering import verdict
+from rtree.reporting.page.vocabulary import Vocabulary
 from tests.reporting.test_report import DOLLARS, TAG, Page, customers, quick
 
 

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 import rtree as rt
 from rtree.columns.source import Source
 from rtree.metrics.cutoffs import Stakes
-from rtree.reporting import profit
-from rtree.reporting.stakes import read_values
+from rtree.reporting.analysis import profit
+from rtree.reporting.arguments.stakes import read_values
 from tests.reporting.test_report import Page, customers, quick
 
 STAKES = {"cost": 10, "value": "fee", "save_rate": 0.4}
@@ -65,7 +65,7 @@ def test_each_period_has_its_own_capacity():
     result = quick(data, **STAKES, capacity=5, time="month")
     expected, realised = gains(result, data, "glm")
     is_called = expected.groupby(data["month"]).rank(ascending=False) <= 5
-    assert result.validation.n_periods_tested > 1
+    assert len(set(result.validation.tested_periods)) == 2
     assert result.profit.loc["glm", "profit"] == pytest.approx(1000 * (realised * is_called).mean())
     assert "about 5 of 100 rows in a period" in Page(result.html).text
 

@@ -217,7 +217,7 @@ def test_yes_is_the_event_even_where_it_is_common():
 
 
 def test_wide_data_give_the_glm_their_best_columns(monkeypatch):
-    monkeypatch.setattr("rtree.reporting.logistic.MOST_COEFFICIENTS", 4)
+    monkeypatch.setattr("rtree.reporting.contenders.logistic.MOST_COEFFICIENTS", 4)
     assert quick(customers()).models["glm"].variables == ("calls", "plan")
 
 
@@ -250,8 +250,8 @@ def test_rows_with_no_predictor_at_all_still_count():
 
 
 def test_large_data_are_sampled_for_the_glm_at_the_same_rate(monkeypatch):
-    monkeypatch.setattr("rtree.reporting.logistic.MOST_CELLS", 0)
-    monkeypatch.setattr("rtree.reporting.logistic.ROWS_ALWAYS_USED", 200)
+    monkeypatch.setattr("rtree.reporting.contenders.logistic.MOST_CELLS", 0)
+    monkeypatch.setattr("rtree.reporting.contenders.logistic.ROWS_ALWAYS_USED", 200)
     data = customers()
     result = quick(data)
     fitted = result.models["glm"].fitted_values

@@ -3,7 +3,7 @@ import pytest
 
 import rtree as rt
 from rtree.cli import main
-from rtree.reporting.sampling import rows_to_study
+from rtree.reporting.arguments.sampling import rows_to_study
 from tests.reporting.panels import snapshots
 
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.reporting.study import prepare_study
-from rtree.reporting.tables import read_tables
+from rtree.reporting.arguments.tables import read_tables
+from rtree.reporting.preparation import prepare_study
 from tests.reporting.panels import snapshots
 from tests.reporting.test_report import Page, customers, findings, quick
 

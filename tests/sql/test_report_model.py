@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.reporting import comparison
+from rtree.reporting.analysis import comparison
 from tests.contract.learners import customers
 from tests.contract.test_column_types import COLUMNS, rows_of
 from tests.sql.databases import ENGINES, assert_agrees, assert_predicted, run

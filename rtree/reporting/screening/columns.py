@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,9 @@ from rtree.base.messages import counted
 from rtree.columns.column import Column
 from rtree.frame.identifiers import KEY_ENDINGS, MIN_DISTINCT, is_identifier
 from rtree.frame.model_frame import ModelFrame
-from rtree.reporting.people import is_named_like_a_key, names_people
-
-IDENTIFIER, LEAK, MISSING, COPIES = "Identifier", "Likely leak", "Missing values", "Duplicate rows"
-PEOPLE, POSSIBLY_PEOPLE, REPEATS = "Names of people", "Possible names", "Repeated customers"
-LEFT_OUT = "Left out of the models."
+from rtree.reporting.screening import leaks
+from rtree.reporting.screening.findings import IDENTIFIER, LEAK, LEFT_OUT, MISSING, Finding
+from rtree.reporting.screening.people import is_named_like_a_key, names_people
 
 MANY_LEVELS = 50
 MOST_ROWS_OF_A_KEY = 12
@@ -25,13 +22,6 @@ MOST_ROWS_OF_A_KEY = 12
 KEY_DIGITS = 7
 NEAR_DUPLICATE_CORRELATION = 0.999
 ROWS_COMPARED, MOST_COLUMNS_COMPARED = 2000, 2000
-
-
-class Finding(NamedTuple):
-    check: str
-    column: str
-    detail: str
-    action: str
 
 
 def unusable_columns(
@@ -61,10 +51,34 @@ def unusable_columns(
             findings[name] = Finding(IDENTIFIER, name, detail, LEFT_OUT)
         elif names_people(name, column):
             detail = "Its levels look like people's names or addresses."
-            findings[name] = Finding(PEOPLE, name, detail, LEFT_OUT)
+            findings[name] = Finding("Names of people", name, detail, LEFT_OUT)
         elif original != name and original not in findings:
             findings[name] = Finding("Duplicate column", name, f"Repeats {original}.", LEFT_OUT)
     return findings
+
+
+def screen_by_outcome(
+    columns: dict[str, Column], sample: leaks.Sample, private: set[str], kept: set[str]
+) -> tuple[list[Finding], set[str]]:
+    """Find the leaks, and the `private` columns of no use. Also return the columns to leave out."""
+    reasons = leaks.find_leaks(columns, sample)
+    idle = {name for name in private if not leaks.has_effect(columns[name], sample)}
+    dropped = (reasons.keys() | idle) - kept
+    if len(dropped) == len(columns):
+        dropped = set()
+    findings = []
+    for name, why in reasons.items():
+        action = f"{LEFT_OUT} If it is known before the outcome, name it in keep."
+        if name not in dropped:
+            action = "Kept, as asked." if name in kept else "Kept, for lack of other predictors."
+        findings.append(Finding(LEAK, name, why, action))
+    for name in (name for name in columns if name in private and name not in reasons):
+        detail = "Its levels could be people's names."
+        action = "Kept, but its levels are not shown."
+        if name in dropped:
+            detail, action = f"{detail} They show no effect.", LEFT_OUT
+        findings.append(Finding("Possible names", name, detail, action))
+    return findings, dropped
 
 
 def _is_key(name: str, column: Column, n_distinct: int, are_repeated: bool) -> bool:

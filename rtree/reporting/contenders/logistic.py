@@ -20,10 +20,10 @@ from rtree.metrics.probabilities import log_losses
 from rtree.models.entry_point import with_arguments
 from rtree.models.glm.entry import glm
 from rtree.models.glm.fit import GlmFit
-from rtree.reporting.checks import MANY_LEVELS
-from rtree.reporting.contender import Contender, Input, Options, Tuned
-from rtree.reporting.leaks import cross_validated_auc
-from rtree.reporting.ridge import Ridge
+from rtree.reporting.contenders.contender import Contender, Input, Options, Tuned
+from rtree.reporting.contenders.ridge import Ridge
+from rtree.reporting.screening.columns import MANY_LEVELS
+from rtree.reporting.screening.leaks import cross_validated_auc
 from rtree.reporting.study import Study
 from rtree.resampling.calibrated.fit import CalibratedFit
 

@@ -12,10 +12,11 @@ from rtree.metrics.delong import auc_interval, paired_test
 from rtree.metrics.policy import Policy
 from rtree.metrics.probabilities import brier_score, calibration, log_losses
 from rtree.metrics.ranking import Ranking, rank_scores
-from rtree.reporting import contenders
-from rtree.reporting.choice import Choice, choose
-from rtree.reporting.profit import profit_table, tested_rows
-from rtree.reporting.study import TEST, Study
+from rtree.reporting.analysis.profit import profit_table, tested_rows
+from rtree.reporting.contenders import learners
+from rtree.reporting.contenders.choice import Choice, choose
+from rtree.reporting.study import Study
+from rtree.reporting.validation import TEST
 
 TOP_SHARE = 0.1
 ROWS_PER_CALIBRATION_BIN = 25
@@ -39,12 +40,10 @@ class Comparison:
 
 
 def compare(
-    study: Study, entries: Mapping[str, contenders.Entry], stakes: Stakes | None
+    study: Study, entries: Mapping[str, learners.Entry], stakes: Stakes | None
 ) -> Comparison:
-    held_out, outcomes = (
-        {key: own.held_out for key, own in entries.items()},
-        study.events[study.held_out],
-    )
+    held_out = {key: own.held_out for key, own in entries.items()}
+    outcomes = study.events[study.held_out]
     choice = choose(held_out, outcomes, study.groups[study.held_out])
     # The tree is tested by its leaves' own rates, so its cutoff is set among those.
     tuning = _rankings(pd.DataFrame(held_out | {"tree": entries["tree"].tuned.held_out}), outcomes)
@@ -52,7 +51,7 @@ def compare(
 
     models, best = {key: entry.model for key, entry in entries.items()}, choice.best
     values = None if study.values is None else study.values[study.within(TEST)]
-    probabilities, is_event = contenders.probabilities(models, study.x(TEST)), study.is_event(TEST)
+    probabilities, is_event = learners.probabilities(models, study.x(TEST)), study.is_event(TEST)
     rankings, groups = _rankings(probabilities, is_event, study.clusters()), study.groups_in(TEST)
     rows = {
         model: {

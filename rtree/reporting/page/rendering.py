@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from rtree.printing.phrases import readable
-from rtree.reporting.vocabulary import Vocabulary
+from rtree.reporting.page.vocabulary import Vocabulary
 
 PACKAGES = ("rtree-models", "numpy", "pandas", "numba", "statsmodels", "matplotlib")
 NOT_KNOWN = "–"
@@ -18,7 +18,7 @@ EVIDENCE = {0.001: "clearly", 0.01: "very likely", 0.05: "probably"}
 
 def render_page(unit: Vocabulary, **content: Any) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("rtree.reporting"),
+        loader=jinja2.PackageLoader("rtree.reporting.page"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,

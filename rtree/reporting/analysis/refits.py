@@ -9,10 +9,11 @@ from rtree.metrics.cutoffs import Stakes
 from rtree.metrics.policy import Policy, Promised
 from rtree.metrics.ranking import rank_scores
 from rtree.metrics.training_summary import TrainingSummary
-from rtree.reporting.comparison import Comparison
-from rtree.reporting.contender import Options, Tuned
-from rtree.reporting.contenders import LEARNERS, calibrated
-from rtree.reporting.study import TEST, TRAINING, Study
+from rtree.reporting.analysis.comparison import Comparison
+from rtree.reporting.contenders.contender import Options, Tuned
+from rtree.reporting.contenders.learners import LEARNERS, calibrated
+from rtree.reporting.study import Study
+from rtree.reporting.validation import TEST, TRAINING
 from rtree.resampling.calibrated.fit import CalibratedFit
 
 

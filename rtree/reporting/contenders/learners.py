@@ -10,9 +10,10 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats
 from rtree.metrics.policy import Policy
 from rtree.models.fit import Fit
-from rtree.reporting import boosting, forest, logistic, pruned_tree
-from rtree.reporting.contender import Contender, Options, Tuned
-from rtree.reporting.study import TRAINING, Study
+from rtree.reporting.contenders import boosting, forest, logistic, pruned_tree
+from rtree.reporting.contenders.contender import Contender, Options, Tuned
+from rtree.reporting.study import Study
+from rtree.reporting.validation import TRAINING
 from rtree.resampling.calibrated.entry import FEWEST_ROWS, from_probabilities
 from rtree.resampling.calibrated.fit import CalibratedFit
 
@@ -46,7 +47,7 @@ def probabilities(models: Mapping[str, Contender], x: Floats) -> pd.DataFrame:
     return pd.DataFrame({key: each.probabilities(each.code(x)) for key, each in models.items()})
 
 
-def enter(key: str, study: Study, options: Options) -> Entry:
+def tune_and_fit(key: str, study: Study, options: Options) -> Entry:
     """Tune a model, fit it to the training rows, and calibrate it."""
     tuned = LEARNERS[key].tune(study, options)
     model = LEARNERS[key].fit(study, study.within(TRAINING), tuned.settings, options)

@@ -12,9 +12,10 @@ from rtree.inspection.partial_dependence import partial_dependence
 from rtree.metrics.delong import paired_test
 from rtree.metrics.ranking import rank_scores
 from rtree.printing.sentences import Wording
-from rtree.reporting.bands import COLUMNS, MISSING, observed_rates
-from rtree.reporting.contender import Contender
-from rtree.reporting.study import TEST, TRAINING, Study
+from rtree.reporting.analysis.bands import COLUMNS, MISSING, observed_rates
+from rtree.reporting.contenders.contender import Contender
+from rtree.reporting.study import Study
+from rtree.reporting.validation import TEST, TRAINING
 
 # Every row is scored once for each predictor and shuffle, so wide data get fewer of both.
 SCORINGS = 200_000
@@ -62,11 +63,8 @@ def permutation_importance(
     study: Study, model: Contender, rng: np.random.Generator
 ) -> pd.DataFrame:
     """Return the fall in test AUC when each predictor is shuffled, with DeLong's interval."""
-    all_rows, names, positions = (
-        model.code(study.x(TEST)),
-        study.rows.schema.names,
-        model.positions(),
-    )
+    all_rows = model.code(study.x(TEST))
+    names, positions = study.rows.schema.names, model.positions()
     most = SCORINGS // (2 * max(len(positions), 1))
     most = min(max(most, FEWEST_ROWS_OF_A_CLASS), MOST_ROWS_OF_A_CLASS)
     chosen = _some_of_each_class(study.is_event(TEST), most, rng)

@@ -11,7 +11,8 @@ from rtree.base.arrays import Flags, Floats, Ints
 from rtree.metrics.clusters import group_deviations
 from rtree.metrics.cutoffs import PROFIT_ROWS, Stakes
 from rtree.metrics.policy import Policy
-from rtree.reporting.study import TEST, Study
+from rtree.reporting.study import Study
+from rtree.reporting.validation import TEST
 
 Z_95 = 1.959964
 EVERYONE = "everyone"

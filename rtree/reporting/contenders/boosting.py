@@ -12,7 +12,7 @@ from rtree.growing.gradient_boosting.losses import BERNOULLI
 from rtree.growing.gradient_boosting.plan import Boosted, Plan, Rows
 from rtree.models.gbm.entry import gbm
 from rtree.models.gbm.options import rows_to_boost
-from rtree.reporting.contender import Contender, Options, Tuned
+from rtree.reporting.contenders.contender import Contender, Options, Tuned
 from rtree.reporting.study import Study
 from rtree.resampling.engine import Resample
 

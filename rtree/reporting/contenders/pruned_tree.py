@@ -14,7 +14,7 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.models.cart.entry import rpart
 from rtree.models.registry import train_method
 from rtree.models.tree_tools import cost_complexity_path
-from rtree.reporting.contender import Contender, Options, Tuned
+from rtree.reporting.contenders.contender import Contender, Options, Tuned
 from rtree.reporting.study import Study
 from rtree.resampling.engine import Resample, run_trials
 

@@ -7,7 +7,8 @@ from rtree.base.arrays import Floats, Ints
 from rtree.metrics.clusters import rate_intervals
 from rtree.printing.sentences import Wording
 from rtree.rcompat.number_format import signif
-from rtree.reporting.study import TEST, Study
+from rtree.reporting.study import Study
+from rtree.reporting.validation import TEST
 from rtree.trees.conditions import Bound, Range
 
 MOST_BANDS = 10

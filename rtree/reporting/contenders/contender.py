@@ -1,4 +1,4 @@
-"""A fit, together with the way from the study's columns to its own."""
+"""A contender: a fit, and how its predictors are computed from the study's columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

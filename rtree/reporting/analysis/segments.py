@@ -7,18 +7,16 @@ import pandas as pd
 from rtree.columns.coercion import match_labels, used_codes
 from rtree.metrics.clusters import rate_intervals
 from rtree.printing.sentences import Wording, joined
-from rtree.reporting.study import TEST, Study
+from rtree.reporting.study import Study
+from rtree.reporting.validation import TEST
 from rtree.trees.conditions import Condition, branch_conditions, merge
 
 
 def segment_table(study: Study, tree: Any) -> pd.DataFrame:
     """Return the tree's leaves, riskiest in training first, with their rate in the test rows."""
     nodes = tree.predict(study.labelled(TEST), type="node")
-    is_event, rules, described = (
-        pd.Series(study.is_event(TEST)),
-        tree.rules(),
-        _clauses(study, tree),
-    )
+    is_event = pd.Series(study.is_event(TEST))
+    rules, described = tree.rules(), _clauses(study, tree)
     expected = rules[f"P({study.response.levels[study.event]})"]
     table = pd.DataFrame(
         {"rule": rules["rule"], "training_n": rules["n"], "training_rate": expected}

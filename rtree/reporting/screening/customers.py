@@ -1,7 +1,7 @@
 """Finding the customers in a table that has several rows for each, such as monthly snapshots.
 
 A key, or some columns that never change for a customer, divide the rows into groups. `_search`
-proposes such columns, and `evidence.weigh` says whether their groups behave like customers.
+proposes such columns, and `customer_signs.weigh` says whether their groups behave like customers.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.jit import kernel
 from rtree.columns.column import Column
-from rtree.reporting.evidence import Grouping, Table, group_by, is_repeated, weigh
+from rtree.reporting.screening.customer_signs import Grouping, Table, group_by, is_repeated, weigh
 
 MOST_COLUMNS = 80
 # The search starts from this many columns by each of three rankings, and works on this many rows.

@@ -4,7 +4,7 @@ import numpy as np
 
 from rtree.base.arrays import Flags
 from rtree.models.forest.entry import randomForest
-from rtree.reporting.contender import Contender, Options, Tuned
+from rtree.reporting.contenders.contender import Contender, Options, Tuned
 from rtree.reporting.study import Study
 
 # Each tree draws at most this many rows, which bounds its memory.

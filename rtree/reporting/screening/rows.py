@@ -1,4 +1,4 @@
-"""Which rows belong together, and which columns the models may use."""
+"""The groups of rows that must stay together: copies, and the rows of one customer."""
 
 from collections.abc import Iterable
 
@@ -8,10 +8,16 @@ import pandas as pd
 from rtree.base.arrays import Flags, Ints
 from rtree.base.messages import counted, listing
 from rtree.columns.column import Column
-from rtree.reporting import checks, copies, leaks
-from rtree.reporting.checks import Finding
-from rtree.reporting.customers import find_customers
-from rtree.reporting.near_copies import find_near_copies
+from rtree.reporting.screening import copies
+from rtree.reporting.screening.columns import unusable_columns
+from rtree.reporting.screening.customers import find_customers
+from rtree.reporting.screening.findings import (
+    COPIES,
+    IDENTIFIER,
+    REPEATS,
+    Finding,
+)
+from rtree.reporting.screening.near_copies import find_near_copies
 
 
 def screen_rows(
@@ -30,14 +36,14 @@ def screen_rows(
     customers, duplicates = find_customers(table, is_rarer), [copies_in(columns)]
     repeats = [customers.links] if customers else []
     once_each = ~pd.Index(copies.join(duplicates + repeats)).duplicated()
-    unusable = checks.unusable_columns(columns, once_each, customers is not None, kept)
+    unusable = unusable_columns(columns, once_each, customers is not None, kept)
     if (usable := [name for name in columns if name not in unusable]) and unusable:
         duplicates.append(copies_in(usable))
     if not customers:
         # Too few customers may recur to form a pattern, and a key still tells which do.
         others = {name: table[name] for name in table if name not in columns or name in kept}
-        found = unusable | checks.unusable_columns(others, once_each, False, ())
-        keys = (name for name, each in found.items() if each.check == checks.IDENTIFIER)
+        found = unusable | unusable_columns(others, once_each, False, ())
+        keys = (name for name, each in found.items() if each.check == IDENTIFIER)
         duplicates += [copies.find_repeats((table.get(key) or columns[key]).values) for key in keys]
     findings, action = [], "Each customer's rows stay together, in one part and one fold."
     if not customers and (near := find_near_copies({n: columns[n] for n in usable}, is_rarer)):
@@ -46,18 +52,18 @@ def screen_rows(
             f"Rows with nearly the same {listing(near.columns)} come in small clusters that share "
             "their outcome, as the rows of one customer do."
         )
-        findings.append(Finding(checks.REPEATS, "", detail, action))
+        findings.append(Finding(REPEATS, "", detail, action))
     groups = copies.join(duplicates + repeats)
     if customers:
         detail = (
             f"The {len(groups):,} rows describe about {len(pd.unique(groups)):,} customers, who "
             f"recur with the same {listing(customers.columns)}."
         )
-        findings.append(Finding(checks.REPEATS, "", detail, action))
+        findings.append(Finding(REPEATS, "", detail, action))
     if count := len(groups) - len(pd.unique(copies.join(duplicates))):
         detail = f"{counted(count, 'row')} with the predictors or identifier of an earlier row."
         action = "Kept with that row, so that no model is tested on a row it has seen."
-        findings.append(Finding(checks.COPIES, "", detail, action))
+        findings.append(Finding(COPIES, "", detail, action))
     return groups, findings, unusable
 
 
@@ -77,34 +83,6 @@ def with_given_groups(
     detail = f"The {len(own):,} rows have {len(pd.unique(codes[codes >= 0])):,} values of {name}."
     action = "The rows of each stay together, in one part and one fold."
     # Copies that only join a group's own rows are no news.
-    known = {checks.REPEATS} | (
-        {checks.COPIES} if len(pd.unique(joined)) == len(pd.unique(given)) else set()
-    )
+    known = {REPEATS} | ({COPIES} if len(pd.unique(joined)) == len(pd.unique(given)) else set())
     others = [each for each in findings if each.check not in known]
-    return joined, [Finding(checks.REPEATS, name, detail, action), *others]
-
-
-def screen_by_outcome(
-    columns: dict[str, Column], sample: leaks.Sample, private: set[str], kept: set[str]
-) -> tuple[list[Finding], set[str]]:
-    """Find the leaks, and the `private` columns of no use. Also return the columns to leave out."""
-    reasons = leaks.find_leaks(columns, sample)
-    idle = {name for name in private if not leaks.has_effect(columns[name], sample)}
-    dropped = (reasons.keys() | idle) - kept
-    if len(dropped) == len(columns):
-        dropped = set()
-    findings = []
-    for name, why in reasons.items():
-        action = f"{checks.LEFT_OUT} If it is known before the outcome, name it in keep."
-        if name not in dropped:
-            action = "Kept, as asked." if name in kept else "Kept, for lack of other predictors."
-        findings.append(Finding(checks.LEAK, name, why, action))
-    for name in (name for name in columns if name in private and name not in reasons):
-        detail, action = (
-            "Its levels could be people's names.",
-            "Kept, but its levels are not shown.",
-        )
-        if name in dropped:
-            detail, action = f"{detail} They show no effect.", checks.LEFT_OUT
-        findings.append(Finding(checks.POSSIBLY_PEOPLE, name, detail, action))
-    return findings, dropped
+    return joined, [Finding(REPEATS, name, detail, action), *others]

@@ -14,8 +14,8 @@ from rtree.formulas.syntax import names_in
 from rtree.formulas.terms import Formula, read_formula
 from rtree.frame.model_frame import open_data
 from rtree.frame.rows import columns_used_by
-from rtree.reporting.sampling import rows_to_study
-from rtree.reporting.stakes import read_values
+from rtree.reporting.arguments.sampling import rows_to_study
+from rtree.reporting.arguments.stakes import read_values
 from rtree.reporting.validation import Validation
 from rtree.resampling.forward import check_names_column, read_groups
 from rtree.resampling.periods import Periods, read_periods

@@ -21,13 +21,13 @@ from rtree.plots.performance import plot_calibration, plot_gains, plot_profit, p
 from rtree.plots.segment_tree import plot_segments
 from rtree.plots.wrapping import POINTS_PER_INCH
 from rtree.rcompat.number_format import display_width
-from rtree.reporting.comparison import Comparison
-from rtree.reporting.contenders import TITLES
-from rtree.reporting.drivers import LARGEST_DRAWN, MOST_CURVES, Driver
-from rtree.reporting.profit import Tested, profit_curve, tested_rows
-from rtree.reporting.segments import tree_wordings
+from rtree.reporting.analysis.comparison import Comparison
+from rtree.reporting.analysis.drivers import LARGEST_DRAWN, MOST_CURVES, Driver
+from rtree.reporting.analysis.profit import Tested, profit_curve, tested_rows
+from rtree.reporting.analysis.segments import tree_wordings
+from rtree.reporting.contenders.learners import TITLES
+from rtree.reporting.page.vocabulary import Vocabulary
 from rtree.reporting.study import Study
-from rtree.reporting.vocabulary import Vocabulary
 
 # Text stays text, so that the reader's browser finds a font for any script.
 _STYLE: dict[Any, Any] = {

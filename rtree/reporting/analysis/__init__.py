@@ -1,0 +1,1 @@
+"""What the test rows show: accuracy, profit, drivers and segments."""

@@ -1,0 +1,1 @@
+"""The report's arguments, read and checked: its tables and its stakes."""

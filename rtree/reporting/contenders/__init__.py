@@ -1,0 +1,1 @@
+"""The four models that a report tunes, and the choice among them."""

@@ -1,0 +1,1 @@
+"""The HTML page: its templates, figures and wording."""
