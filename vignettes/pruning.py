@@ -1,8 +1,11 @@
-"""Growing a tree, and three ways to cut it back.
+# %% [markdown]
+# # Growing and pruning a tree
+#
+# Growing a tree, and three ways to cut it back.
+#
+# Run it with `python vignettes/pruning.py`. The plots are saved under `output/`.
 
-Run it with ``python vignettes/pruning.py``. The plots are saved under ``output/``.
-"""
-
+# %%
 from pathlib import Path
 
 import rtree as rt
@@ -15,8 +18,13 @@ def accuracy(fit, rows, response):
     return (rt.predict(fit, rows, type="class") == rows[response]).mean()
 
 
-# A first tree: 120 of the 150 irises, split by entropy, at most three questions deep. With cp=0 and
-# minsplit=2 only the depth holds it back.
+# %% [markdown]
+# ## A first tree
+#
+# It takes 120 of the 150 irises, split by entropy, at most three questions deep. With `cp=0` and
+# `minsplit=2` only the depth holds it back.
+
+# %%
 iris = rt.data("iris")
 rt.set_seed(42)
 chosen = rt.sample(iris.index, 120)
@@ -27,37 +35,68 @@ small = rt.rpart(
 print(small)
 print(f"\nAccuracy on the other 30 flowers: {accuracy(small, test, 'Species'):.1%}\n")
 rt.rpart_plot(small, main="Iris, by entropy").figure.savefig(output / "iris_tree.png", dpi=150)
+
+# %%
 print(rt.rpart_rules(small)[["prediction", "n", "rule"]].to_string(), end="\n\n")
 
+# %% [markdown]
+# ## A tree that is too large
+#
 # Pruning matters once the data are noisy. It can only choose among the splits that were grown, so
 # grow generously. This tree learns its training rows nearly by heart.
+
+# %%
 churn = rt.data("mlc_churn").drop(columns=["state", "area_code", "account_length"])
 part = rt.sample(3, len(churn), replace=True, prob=[0.5, 0.25, 0.25])
 train, validation, test = churn[part == 1], churn[part == 2], churn[part == 3]
 full = rt.rpart("churn ~ .", data=train, cp=0, minsplit=4)
 
-# 1. R's way. The cp table lists ever larger trees with their cross-validated error, and "1se" takes
-# the smallest that is within a standard error of the best.
+# %% [markdown]
+# ## R's way
+#
+# The cp table lists ever larger trees with their cross-validated error, and "1se" takes the
+# smallest that is within a standard error of the best.
+
+# %%
 rt.plotcp(full).figure.savefig(output / "churn_cp.png", dpi=150)
 by_cp = rt.prune(full, cp="1se")
 
-# 2. Exact cost-complexity pruning. For a price alpha per leaf, it finds the subtree with the least
-# impurity + alpha × leaves, among all subtrees. As alpha rises, the best trees form a nested path.
+# %% [markdown]
+# ## Exact cost-complexity pruning
+#
+# For a price alpha per leaf, it finds the subtree with the least impurity + alpha × leaves, among
+# all subtrees. As alpha rises, the best trees form a nested path.
+
+# %%
 path = rt.cost_complexity_path(full, xval=10, seed=1)
 print(path.tail(8).round(4), end="\n\n")
 rt.plot(path).figure.savefig(output / "churn_path.png", dpi=150)
+
+# %%
 by_alpha = rt.prune(full, alpha="1se", seed=1)
 rt.rpart_plot(by_alpha).figure.savefig(output / "churn_pruned.png", dpi=150)
 
-# alpha is on scikit-learn's ccp_alpha scale: each leaf's impurity counts by its share of the rows.
-# Textbooks that weight by the number of rows have an alpha that is len(train) times as large. R's
-# cp prices a leaf in errors, relative to the root's, so cp=0.01 is about this:
+# %% [markdown]
+# `alpha` is on scikit-learn's `ccp_alpha` scale: each leaf's impurity counts by its share of the
+# rows. Textbooks that weight by the number of rows have an alpha that is `len(train)` times as
+# large. R's `cp` prices a leaf in errors, relative to the root's, so `cp=0.01` is about this:
+
+# %%
 root_error = (train["churn"] == "yes").mean()
 like_cp = rt.prune(full, alpha=0.01 * root_error, loss="risk")
 
-# 3. With rows to spare, let them decide: a split goes unless it lowers their error.
+# %% [markdown]
+# ## Validation rows
+#
+# With rows to spare, let them decide: a split goes unless it lowers their error.
+
+# %%
 by_holdout = rt.prune(full, validation=validation)
 
+# %% [markdown]
+# ## The trees compared
+
+# %%
 print(f"{'tree':<24}{'leaves':>7}{'train':>8}{'test':>8}")
 for name, fit in {
     "unpruned": full,

@@ -1,8 +1,11 @@
-"""A study of the Telco churn data. Each R line stands above its port, which prints R's numbers.
+# %% [markdown]
+# # A churn study beside its R
+#
+# A study of the Telco churn data. Each R line stands above its port, which prints R's numbers.
+#
+# Run it with `python vignettes/telco.py`. The plots are saved under `output/`.
 
-Run it with ``python vignettes/telco.py``. The plots are saved under ``output/``.
-"""
-
+# %%
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +22,12 @@ telco = rt.na_omit(rt.data("wa_churn"))
 # R: telco$churn <- relevel(telco$churn, "No")
 telco["churn"] = telco["churn"].cat.reorder_categories(["No", "Yes"])
 
-# ---- Who leaves? 43% of those on monthly contracts, and 3% of those on two-year ones.
+# %% [markdown]
+# ## Who leaves?
+#
+# 43% of those on monthly contracts, and 3% of those on two-year ones.
 
+# %%
 # R: counts <- table(Contract = telco$contract, Churn = telco$churn)
 counts = rt.table(Contract=telco["contract"], Churn=telco["churn"])
 # R: addmargins(counts)
@@ -30,8 +37,12 @@ print(round(rt.prop_table(counts, 1), 3))
 # R: chisq.test(counts)
 print(rt.chisq_test(counts))
 
-# ---- Set 30% of the customers aside. A split is a mask here, and not row numbers.
+# %% [markdown]
+# ## Set 30% of the customers aside
+#
+# A split is a mask here, and not row numbers.
 
+# %%
 # R: set.seed(2024)
 rt.set_seed(2024)
 # R: idx <- createDataPartition(telco$churn, p = 0.7, list = FALSE)
@@ -39,8 +50,12 @@ idx = rt.createDataPartition(telco["churn"], p=0.7, list=False)
 # R: train <- telco[idx, ]; test <- telco[-idx, ]
 train, test = telco[idx], telco[~idx]
 
-# ---- Logistic regression, with its terms chosen by AIC.
+# %% [markdown]
+# ## Logistic regression
+#
+# Its terms are chosen by AIC.
 
+# %%
 # R: full <- glm(churn ~ tenure + contract + internet_service + payment_method + monthly_charges +
 # R:   paperless_billing + senior_citizen + partner + female, family = binomial, data = train)
 full = rt.glm(
@@ -53,27 +68,37 @@ full = rt.glm(
 logit = rt.step(full, trace=0)
 # R: summary(logit)
 print(rt.summary(logit))
+
+# %%
 # R: anova(logit, full, test = "Chisq")
 print(rt.anova(logit, full, test="Chisq"))
 # R: car::vif(logit)
 print(rt.vif(logit))
+
+# %%
 # R: p_logit <- predict(logit, test, type = "response")
 p_logit = rt.predict(logit, test, type="response")
 # R: table(Predicted = ifelse(p_logit > 0.5, "Yes", "No"), Actual = test$churn)
 print(rt.table(Predicted=np.where(p_logit > 0.5, "Yes", "No"), Actual=test["churn"]))
 
-# ---- A tree, to show to people.
+# %% [markdown]
+# ## A tree, to show to people
 
+# %%
 # R: tree <- rpart(churn ~ ., data = train, method = "class", cp = 0.005)
 tree = rt.rpart("churn ~ .", data=train, method="class", cp=0.005)
 # R: printcp(tree)
 rt.printcp(tree)
+
+# %%
 # R: rpart.plot(tree, type = 4, extra = 106, box.palette = "GnRd")
 ax = rt.rpart_plot(tree, type=4, extra=106, box_palette="GnRd")
 ax.figure.savefig(output / "telco_tree.png")
 
-# ---- A forest.
+# %% [markdown]
+# ## A forest
 
+# %%
 # R: forest <- randomForest(churn ~ ., data = train, ntree = 200)
 forest = rt.randomForest("churn ~ .", data=train, ntree=200)
 # R: print(forest)
@@ -81,8 +106,12 @@ print(forest)
 # R: varImpPlot(forest, n.var = 10)
 rt.varImpPlot(forest, n_var=10).figure.savefig(output / "telco_importance.png")
 
-# ---- A tree tuned for the area under the ROC curve, on folds with as many leavers as stayers.
+# %% [markdown]
+# ## Tuning
+#
+# A tree tuned for the area under the ROC curve, on folds with as many leavers as stayers.
 
+# %%
 # R: control <- trainControl(method = "cv", number = 5, classProbs = TRUE,
 # R:   summaryFunction = twoClassSummary, sampling = "down")
 control = rt.trainControl(
@@ -95,11 +124,15 @@ tuned = rt.train(
 )
 # R: print(tuned)
 print(tuned)
+
+# %%
 # R: confusionMatrix(predict(tuned, test), test$churn, positive = "Yes")
 print(rt.confusionMatrix(rt.predict(tuned, test), test["churn"], positive="Yes"))
 
-# ---- Which model ranks the customers best?
+# %% [markdown]
+# ## Which model ranks the customers best?
 
+# %%
 # R: roc_logit <- roc(test$churn, p_logit)
 roc_logit = rt.roc(test["churn"], p_logit)
 # R: roc_forest <- roc(test$churn, predict(forest, test, type = "prob")[, "Yes"])
