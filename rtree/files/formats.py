@@ -96,6 +96,10 @@ def write_data(data: Any, path: PathLike) -> None:
     Text stays text: nothing becomes a formula or a link, and in a workbook 007 keeps its zeros.
     An earlier file is replaced only once the new one is whole.
 
+    Args:
+        data: The table.
+        path: The file to write. Its suffix names the format.
+
     >>> import pathlib, rtree as rt, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     rt.write_data({"plan": ["basic"], "fee": [9.5]}, path := f"{folder}/plans.csv")

@@ -24,6 +24,9 @@ def na_omit(object: Any) -> Any:
     Args:
         object: A table or a Series.
 
+    Returns:
+        The complete rows, with their own index.
+
     >>> import rtree as rt
     >>> rt.na_omit({"x": [1, None, 3], "g": ["a", "b", None]}).index.tolist()
     [0]
@@ -73,6 +76,9 @@ def na_roughfix(object: Any) -> Any:
 
     Args:
         object: A table, a Series or a numeric matrix. It is not changed.
+
+    Returns:
+        A filled copy.
 
     >>> import rtree as rt
     >>> rt.na_roughfix({"x": [1, None, 4], "g": ["a", "a", None]}).values.tolist()

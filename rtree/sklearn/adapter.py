@@ -26,7 +26,15 @@ from rtree.rcompat.random import uses_r_stream
 
 
 class Estimator(BaseEstimator, ABC):
-    """Reads the input. A subclass is a dataclass of its parameters, and supplies `_grow`."""
+    """scikit-learn's conventions. A subclass is a dataclass of parameters, and supplies `_grow`.
+
+    Attributes:
+        model_: After `fit`, the rtree model, which prints, plots and saves like any other.
+        feature_importances_: Each column's share of the impurity that the splits remove.
+
+    Methods:
+        fit
+    """
 
     @abstractmethod
     def _grow(self, formula: str, data: pd.DataFrame, weights: Floats | None) -> Fit:
@@ -37,7 +45,13 @@ class Estimator(BaseEstimator, ABC):
         """Return `y` as the column that makes the learner classify or regress."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Fit `y` to every column of `X`. A row whose `sample_weight` is 0 is left out."""
+        """Fit the model, and return the estimator.
+
+        Args:
+            X: The predictors. A data frame may hold text, categories and missing values.
+            y: The response of each row.
+            sample_weight: A weight for each row. A row of weight 0 is left out.
+        """
         table = self._read_table(X, reset=True)
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         check_consistent_length(table, y)
@@ -107,30 +121,45 @@ class Estimator(BaseEstimator, ABC):
 
 
 class Classifier(ClassifierMixin, Estimator):
+    """An estimator of classes.
+
+    Attributes:
+        classes_: After `fit`, the classes in sorted order.
+
+    Methods:
+        predict, predict_proba
+    """
+
     def _read_response(self, y: np.ndarray) -> pd.Categorical:
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         return pd.Categorical.from_codes(codes, self.classes_)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return each row's class."""
+        """Return the class of each row of `X`."""
         rows = self._new_rows(X)
         predicted = self.model_.predict_classes(rows)
         return self.classes_[pd.Index(self.classes_).get_indexer(predicted)]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Return each row's probabilities, with a column for each of ``classes_``."""
+        """Return the probabilities of each row of `X`, with a column for each of `classes_`."""
         rows = self._new_rows(X)
         probabilities = self.model_.predict_probabilities(rows)
         return probabilities.reindex(columns=self.classes_, fill_value=0.0).to_numpy(copy=True)
 
 
 class Regressor(RegressorMixin, Estimator):
+    """An estimator of numbers.
+
+    Methods:
+        predict
+    """
+
     def _read_response(self, y: np.ndarray) -> Floats:
         return y.astype(np.float64)
 
     def predict(self, X: Any) -> Floats:
-        """Return each row's predicted number."""
+        """Return the predicted number for each row of `X`."""
         rows = self._new_rows(X)
         return self.model_.predict_numbers(rows).to_numpy(copy=True)
 

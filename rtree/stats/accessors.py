@@ -20,7 +20,12 @@ from rtree.stats.single_terms import criterion
 
 
 class LogLik(float):
-    """A log-likelihood, with the numbers of parameters and rows behind it."""
+    """The result of `logLik`: a float that also says what it was computed from.
+
+    Attributes:
+        df: The number of parameters.
+        nobs: The number of rows.
+    """
 
     df: int
     nobs: int
@@ -31,9 +36,14 @@ class LogLik(float):
 
 @checked
 def coef(fit: LinearFit | LmSummary | GlmSummary, complete: bool = True) -> Any:
-    """Return the coefficients of an lm or glm fit or, of its summary, their table of tests.
+    """Return the coefficients of an lm or glm fit.
 
-    Aliased coefficients are NaN, or without `complete` left out.
+    Args:
+        fit: The fit, or its `rtree.summary`.
+        complete: Whether aliased coefficients, whose columns repeat others, are kept as NaN.
+
+    Returns:
+        A Series or, for a summary, the table of estimates and tests.
 
     >>> import rtree as rt
     >>> fit = rt.lm("Petal.Width ~ Petal.Length", rt.data("iris"))
@@ -51,7 +61,11 @@ coefficients = coef
 
 @checked
 def vcov(fit: LinearFit, complete: bool = True) -> pd.DataFrame:
-    """Return the covariance of the coefficients: NaN if aliased, or without `complete` left out.
+    """Return the covariance matrix of the coefficients.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
+        complete: Whether aliased coefficients, whose columns repeat others, are kept as NaN.
 
     >>> import rtree as rt
     >>> rt.vcov(rt.lm("Petal.Width ~ Petal.Length", rt.data("iris")))
@@ -65,7 +79,11 @@ def vcov(fit: LinearFit, complete: bool = True) -> pd.DataFrame:
 
 @checked
 def fitted(fit: LinearFit, *, data: Any = None) -> pd.Series:
-    """Return the fitted means of the training rows, which a loaded model needs as `data`.
+    """Return the fitted mean of each training row.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
+        data: The training rows, for a loaded model.
 
     >>> import rtree as rt
     >>> rt.fitted(rt.lm("Petal.Width ~ Species", rt.data("iris"))).round(3).unique().tolist()
@@ -77,6 +95,11 @@ def fitted(fit: LinearFit, *, data: Any = None) -> pd.Series:
 @checked
 def resid(fit: Any, type: str | None = None, *, data: Any = None) -> pd.Series:
     """Return the residuals of the training rows, as `residuals` does.
+
+    Args:
+        fit: A fit of `rpart`, `lm` or `glm`.
+        type: The kind of residual. By default the learner's own.
+        data: The training rows, for a loaded model.
 
     >>> import rtree as rt
     >>> rt.resid(rt.lm("Petal.Width ~ Species", rt.data("iris"))).head(1).round(3).tolist()
@@ -90,6 +113,9 @@ def resid(fit: Any, type: str | None = None, *, data: Any = None) -> pd.Series:
 def deviance(fit: LinearFit) -> float:
     """Return a glm's residual deviance, or an lm's weighted sum of squared residuals.
 
+    Args:
+        fit: A fit of `lm` or `glm`.
+
     >>> import rtree as rt
     >>> round(rt.deviance(rt.lm("Petal.Width ~ Species", rt.data("iris"))), 4)
     6.1566
@@ -100,6 +126,9 @@ def deviance(fit: LinearFit) -> float:
 @checked
 def nobs(fit: LinearFit) -> int:
     """Count the rows that an lm or glm was fitted on, less those of weight 0.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
 
     >>> import rtree as rt
     >>> rt.nobs(rt.lm("Petal.Width ~ Species", rt.data("iris"), subset="Sepal.Width > 3"))
@@ -112,6 +141,9 @@ def nobs(fit: LinearFit) -> int:
 def sigma(fit: LinearFit) -> float:
     """Return an lm's residual standard error, or the root of a glm's dispersion.
 
+    Args:
+        fit: A fit of `lm` or `glm`.
+
     >>> import rtree as rt
     >>> round(rt.sigma(rt.lm("Petal.Width ~ Species", rt.data("iris"))), 3)
     0.205
@@ -122,6 +154,9 @@ def sigma(fit: LinearFit) -> float:
 @checked
 def logLik(fit: LinearFit) -> LogLik:
     """Return the log-likelihood of an lm or glm fit: a float that has ``df`` and ``nobs``.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
 
     >>> import rtree as rt
     >>> rt.logLik(rt.lm("Petal.Width ~ Species", rt.data("iris")))
@@ -135,7 +170,14 @@ def logLik(fit: LinearFit) -> LogLik:
 
 @checked
 def AIC(*fits: LinearFit, k: float = 2) -> Any:
-    """Return Akaike's criterion, with `k` charged per parameter. Several fits give a table.
+    """Return Akaike's information criterion. Smaller is better.
+
+    Args:
+        fits: One or more fits of `lm` or `glm`.
+        k: The penalty for each parameter.
+
+    Returns:
+        A number for one fit, or a table with a row for each of several.
 
     >>> import rtree as rt
     >>> small = rt.lm("Petal.Width ~ Species", rt.data("iris"))
@@ -148,7 +190,15 @@ def AIC(*fits: LinearFit, k: float = 2) -> Any:
 
 @checked
 def BIC(*fits: LinearFit) -> Any:
-    """Return Schwarz's criterion, which charges the log of the number of rows per parameter.
+    """Return the Bayesian information criterion. Smaller is better.
+
+    It is `AIC` with the log of the number of rows as the penalty for each parameter.
+
+    Args:
+        fits: One or more fits of `lm` or `glm`.
+
+    Returns:
+        A number for one fit, or a table with a row for each of several.
 
     >>> import rtree as rt
     >>> round(rt.BIC(rt.lm("Petal.Width ~ Species", rt.data("iris"))), 3)
@@ -159,9 +209,13 @@ def BIC(*fits: LinearFit) -> Any:
 
 @checked
 def extractAIC(fit: LinearFit, *, k: float = 2) -> tuple[int, float]:
-    """Return an lm or glm's number of coefficients, and the criterion that `step` compares.
+    """Return the number of coefficients, and the AIC that `rtree.step` compares.
 
-    For an lm that differs from `AIC` by a constant. `k` is charged per coefficient.
+    For an lm, that differs from `AIC` by a constant.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
+        k: The penalty for each coefficient.
 
     >>> import rtree as rt
     >>> rt.extractAIC(rt.lm("Petal.Width ~ Species", rt.data("iris")))[0]

@@ -15,7 +15,11 @@ from rtree.printing.matrix import Matrix, NamedVector
 
 @checked
 def hatvalues(fit: LinearFit, *, data: Any = None) -> pd.Series:
-    """Return each training row's leverage. A loaded model needs those rows as `data`.
+    """Return each training row's leverage.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
+        data: The training rows, for a loaded model.
 
     >>> import rtree as rt
     >>> rt.hatvalues(rt.lm("Petal.Width ~ Species", rt.data("iris"))).round(9).unique().tolist()
@@ -29,7 +33,12 @@ def hatvalues(fit: LinearFit, *, data: Any = None) -> pd.Series:
 def rstandard(
     fit: LinearFit, type: Literal["deviance", "pearson"] = "deviance", *, data: Any = None
 ) -> pd.Series:
-    """Return the residuals divided by their standard errors. For an lm the types are the same.
+    """Return the residuals divided by their standard errors.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
+        type: The kind of a glm's residuals. For an lm the kinds are the same.
+        data: The training rows, for a loaded model.
 
     >>> import rtree as rt
     >>> int(rt.rstandard(rt.lm("Petal.Width ~ Species", rt.data("iris"))).abs().gt(2).sum())
@@ -44,6 +53,10 @@ def rstandard(
 def rstudent(fit: LinearFit, *, data: Any = None) -> pd.Series:
     """Return the residuals, each standardized by a fit that leaves its row out.
 
+    Args:
+        fit: A fit of `lm` or `glm`.
+        data: The training rows, for a loaded model.
+
     >>> import rtree as rt
     >>> int(rt.rstudent(rt.lm("Petal.Width ~ Species", rt.data("iris"))).abs().idxmax())
     134
@@ -55,6 +68,10 @@ def rstudent(fit: LinearFit, *, data: Any = None) -> pd.Series:
 @checked
 def cooks_distance(fit: LinearFit, *, data: Any = None) -> pd.Series:
     """Return how far leaving out each training row would move the coefficients.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
+        data: The training rows, for a loaded model.
 
     >>> import rtree as rt
     >>> int(rt.cooks_distance(rt.lm("Petal.Width ~ Species", rt.data("iris"))).idxmax())
@@ -73,6 +90,9 @@ def vif(fit: LinearFit) -> pd.Series | pd.DataFrame:
     """Return each term's variance inflation factor, as car does.
 
     If a term has several columns, the result is a table of Fox and Monette's generalised factors.
+
+    Args:
+        fit: A fit of `lm` or `glm`.
 
     >>> import rtree as rt
     >>> rt.vif(rt.lm("Petal.Width ~ Sepal.Width + Species", rt.data("iris")))

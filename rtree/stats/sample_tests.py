@@ -76,9 +76,10 @@ def cor_test(
 
 @checked
 def shapiro_test(x: Any) -> HypothesisTest:
-    """Test whether 3 to 5,000 numbers come from a normal distribution, by Shapiro and Wilk's W.
+    """Test whether numbers come from a normal distribution, by Shapiro and Wilk's W.
 
-    The result has `statistic` and `p_value`. Missing values are left out.
+    Args:
+        x: From 3 to 5,000 numbers. Missing values are left out.
 
     >>> import rtree as rt
     >>> round(rt.shapiro_test(rt.data("iris")["Sepal.Width"]).p_value, 4)

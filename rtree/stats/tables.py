@@ -131,6 +131,9 @@ def prop_table(x: Any, margin: Margin = None) -> Any:
         margin: 1 makes each row add up to 1, and 2 each column, as in R. A dimension may also be
             given by its title, and several as a list.
 
+    Returns:
+        A table of shares, of the same shape as `x`.
+
     >>> import rtree as rt
     >>> round(100 * rt.prop_table(rt.table(a=["x", "x", "x", "y"], b=[0, 1, 1, 1]), 1), 1)
        b
@@ -148,9 +151,12 @@ def prop_table(x: Any, margin: Margin = None) -> Any:
 
 @checked
 def margin_table(x: Any, margin: Margin = None) -> Any:
-    """Return a table's totals by row (`margin` 1), by column (2), or its grand total.
+    """Return a table's totals by row or by column, or its grand total.
 
-    `x` and `margin` are as for `prop_table`.
+    Args:
+        x: A table, or any Series, data frame or array of numbers.
+        margin: 1 for the totals of the rows, 2 for those of the columns, or None for the grand
+            total. A dimension may also be given by its title, and several as a list.
 
     >>> import rtree as rt
     >>> rt.margin_table(rt.table(a=["x", "x", "x", "y"], b=[0, 1, 1, 1]), 1).tolist()

@@ -14,9 +14,14 @@ from rtree.models.validation import validate_fit
 def save(fit: Fit, path: PathLike, *, rows: bool = False) -> None:
     """Write any fit to a file that this and every later release of rtree can load.
 
-    The file holds nothing about single rows, and no level that the model does not use. With
-    ``rows=True`` it also holds every level and the results by row, such as a forest's responses,
-    out-of-bag votes and proximities. If writing fails, an earlier file at `path` stays whole.
+    By default the file holds nothing about single rows, and no level that the model does not use.
+    If writing fails, an earlier file at `path` stays whole.
+
+    Args:
+        fit: Any fit.
+        path: The file to write, such as "churn.rtree".
+        rows: Whether to also keep every level and the results by row, such as a forest's responses,
+            out-of-bag votes and proximities.
 
     >>> import pathlib, tempfile, rtree as rt
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -42,8 +47,12 @@ def save(fit: Fit, path: PathLike, *, rows: bool = False) -> None:
 def load(path: PathLike, *, max_bytes: int = MAX_BYTES) -> Fit:
     """Read a fit that `save` wrote. Nothing in the file is run, and all of it is checked.
 
-    The fit predicts, prints, plots and prunes as before. What needs the training rows takes them as
-    ``data=``. A model that would take more than `max_bytes` of memory (16 GiB) is refused.
+    The fit predicts, prints, plots and prunes as before. Functions that need its training rows take
+    them as ``data=``.
+
+    Args:
+        path: The model file.
+        max_bytes: A model that would take more memory than this, by default 16 GiB, is refused.
 
     >>> import pathlib, tempfile, rtree as rt
     >>> iris = rt.data("iris")

@@ -42,12 +42,17 @@ def readRDS(
     A frame keeps its factor levels, dates and row names. A model becomes an ordinary fit, without
     its training rows, whose predictions equal R's. Nothing in the file is run.
 
-    An .rds file gives its one object. An .RData file gives the object called `name`, or else a
-    dict of all that can be read. A file that unpacks to more than `max_bytes` is refused.
-    `encoding` is that of text that R left unmarked; by default, that of the session that saved it.
+    Args:
+        file: An .rds or .RData file.
+        name: The object to read from an .RData file.
+        levels: For a forest with text or ordered predictors, whose levels randomForest forgets: a
+            dict of each one's levels in R's order, or the frame that the forest was fitted on.
+        encoding: That of text that R left unmarked. By default, that of the R session that saved
+            it.
+        max_bytes: A file that unpacks to more than this, by default 4 GiB, is refused.
 
-    randomForest forgets the levels of text and ordered predictors. For a forest that has any, give
-    `levels`: a dict of each one's levels in R's order, or the frame that the forest was fitted on.
+    Returns:
+        The object. Without `name`, an .RData file gives a dict of all that can be read.
 
     >>> import rtree as rt
     >>> tree = rt.readRDS("tree.rds")  # doctest: +SKIP

@@ -33,7 +33,19 @@ _DECISIVE = ("auc", "profit_per_1000")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Check:
-    """What `check` found. `measures` and `calibration` are None without outcomes."""
+    """The result of `check`.
+
+    Attributes:
+        ok: Whether no problem was found.
+        problems: Each problem, in words.
+        notes: What else is worth knowing, in words.
+        drift: The table of `rtree.drift`, or None if the model holds no summary of its training
+            rows.
+        measures: How well the model did on the rows with an outcome. None if there are none.
+        calibration: Its predictions beside their outcomes, in bins. None without outcomes.
+        n_rows, n_outcomes, n_pending: The number of rows, of those with an outcome, and of those
+            still without one.
+    """
 
     n_rows: int
     n_outcomes: int

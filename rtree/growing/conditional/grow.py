@@ -28,7 +28,7 @@ MOST_LEVEL_ENTRIES = 2**29  # in all of a tree's splits
 
 
 class CtreeControl(NamedTuple):
-    """Checked controls: see `ctree_control`."""
+    """The result of `ctree_control`, to pass to `ctree` as its `control`."""
 
     testtype: str = "Bonferroni"
     mincriterion: float = 0.95
