@@ -31,6 +31,10 @@ class Explanation:
         baseline: The prediction when nothing is known of a row.
         event: The class that is explained, or None for a regression.
         scale: What the numbers measure, such as "probability of churn = yes".
+        prediction: Each row's prediction on that scale.
+
+    Methods:
+        reasons, plot
     """
 
     values: pd.DataFrame

@@ -20,14 +20,26 @@ if TYPE_CHECKING:
 
 
 class Margins(pd.Series):
-    """A Series of margins, whose `plot` colours them by the `observed` classes."""
+    """The result of `rtree.margin`: a Series with each row's margin.
+
+    Attributes:
+        observed: Each row's class.
+
+    Methods:
+        plot
+    """
 
     _metadata: ClassVar[list[str]] = ["_name", "observed"]
     observed: pd.Categorical
 
     @checked
     def plot(self, *, sort: bool = True, ax: "Axes | None" = None) -> "Axes":
-        """Draw the margins, in ascending order unless `sort` is False, and return the Axes."""
+        """Draw the margins, coloured by class.
+
+        Args:
+            sort: Whether they are in ascending order.
+            ax: The Axes to draw on.
+        """
         from rtree.plots.forest_rows import plot_margins
 
         return plot_margins(self.to_numpy(), self.observed, ax, check_flag("sort", sort))

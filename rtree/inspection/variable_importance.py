@@ -144,6 +144,9 @@ def variable_importance(fit: Fit) -> pd.Series:
     A tree, `bagging` and `boosting` measure the impurity that a predictor's splits remove. So does
     a forest, unless it has permutation importance. A glm uses the root of Wald's statistic.
 
+    Args:
+        fit: Any fit.
+
     >>> import rtree as rt
     >>> rt.variable_importance(rt.c45("Species ~ .", data=rt.data("iris"))).index[0]
     'Petal.Width'

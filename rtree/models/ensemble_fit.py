@@ -38,10 +38,13 @@ PREDICTION_TYPES = ("response", "class", "prob", "vote")
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EnsembleFit(Fit):
-    """Many trees, and a statement of how they combine.
+    """A model of many trees, which vote, are averaged or are added up.
 
-    A learner's subclass adds its results as fields, supplies `combination`, and overrides the hooks
-    that it needs: `_own_scores` and `_member_rows`.
+    Attributes:
+        ntree: The number of trees.
+
+    Methods:
+        tree
     """
 
     # None if the trees were not kept. `trees` says so in an error.
@@ -127,11 +130,17 @@ class EnsembleFit(Fit):
         unseen: Unseen = "warn",
         n_jobs: int | None = None,
     ) -> Any:
-        """Predict one result per row of `newdata`.
+        """Predict one result per row.
 
-        `type` is "response" (the class or number), "class", "prob" (each class's share of the
-        votes) or "vote" (the votes themselves). A tied vote goes to the first class. An unseen
-        level counts as missing, with a warning, or is refused if `unseen` is "error".
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            type: "response" (the class or number), "class", "prob" (each class's share of the
+                votes) or "vote" (the votes themselves). A tied vote goes to the first class.
+            unseen: An unseen level counts as missing, with a warning, unless this is "error".
+            n_jobs: The number of threads; by default all cores.
+
+        Returns:
+            A Series, or a data frame with a column per class.
         """
         kind = check_type(type, PREDICTION_TYPES, self.response)
         cutoff = self.combination.cutoff if isinstance(self.combination, Vote) else None

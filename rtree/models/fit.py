@@ -64,13 +64,23 @@ class Importance(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit(ABC):
-    """A fitted model. Whatever its learner, it has the methods and properties listed here.
+    """A fitted model. Every fit has these attributes and methods, whatever its learner.
 
     `predict` has the arguments and defaults of the learner's R function. `predict_classes`,
-    `predict_probabilities` and `predict_numbers` mean the same for every fit.
+    `predict_probabilities` and `predict_numbers` mean the same for every fit. A fit never changes:
+    pruning or updating it returns a new one.
 
-    A fit is plain data, so that it can be saved without pickle: its fields hold numbers, text,
-    arrays, and tuples, dicts, named tuples and dataclasses of those. Tables are derived on request.
+    Attributes:
+        classes: The labels of the classes, as text. It is empty for a regression.
+        variables: The names of the predictors that a prediction can depend on.
+        variable_importance: Each predictor's importance by the learner's own measure, largest
+            first.
+        call: The call that made the fit, as it is printed.
+        arguments: A dict of the arguments that the learner was given, less those with their
+            defaults.
+
+    Methods:
+        predict, predict_classes, predict_probabilities, predict_numbers, summary, plot, update
     """
 
     schema: Schema
@@ -92,7 +102,13 @@ class Fit(ABC):
 
     @abstractmethod
     def predict(self, newdata: Any = None, type: Any = None, *, unseen: Unseen = "warn") -> Any:
-        """Predict one result per row of `newdata`."""
+        """Return a prediction for each row. Each learner has its own values of `type`.
+
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            type: What to predict, such as "class" or "prob".
+            unseen: Whether a level that the fit never saw is a warning or an error.
+        """
 
     @abstractmethod
     def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
@@ -114,11 +130,11 @@ class Fit(ABC):
 
     @abstractmethod
     def summary(self) -> Any:
-        """Describe the fit at length."""
+        """Return a longer description of the fit than `print` gives."""
 
     @abstractmethod
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the fit's most telling picture."""
+        """Draw the learner's usual plot on `ax`, or on a new figure, and return the Axes."""
 
     @abstractmethod
     def __repr__(self) -> str:
@@ -131,19 +147,34 @@ class Fit(ABC):
 
     @checked
     def predict_classes(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
-        """Return each row's class, as a categorical Series."""
+        """Return each row's class, as a categorical Series.
+
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            unseen: Whether a level that the fit never saw is a warning or an error.
+        """
         return self.predict(newdata, type="class", unseen=unseen)
 
     @checked
     def predict_probabilities(
         self, newdata: Any = None, *, unseen: Unseen = "warn"
     ) -> pd.DataFrame:
-        """Return each row's probabilities, with a column per class."""
+        """Return each row's probabilities, with a column per class.
+
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            unseen: Whether a level that the fit never saw is a warning or an error.
+        """
         return self.predict(newdata, type="prob", unseen=unseen)
 
     @checked
     def predict_numbers(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
-        """Return each row's predicted mean or rate, on the scale of the response."""
+        """Return each row's predicted mean or rate, on the scale of the response.
+
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            unseen: Whether a level that the fit never saw is a warning or an error.
+        """
         if self.response.levels:
             raise ArgumentError(
                 f"{self.response.name} holds classes, not numbers. "
@@ -283,7 +314,10 @@ class Fit(ABC):
         return dict(self.given_arguments.values)
 
     def update(self, formula: FormulaLike | None = None, data: Any = None, **changes: Any) -> Self:
-        """Fit the model again, with some arguments changed: see `rtree.update`."""
+        """Return the model fitted again, with another `formula`, other `data` or other `changes`.
+
+        This is `rtree.update` as a method.
+        """
         learner, given = self.learner, self.given_arguments
         if formula is not None:
             if not self.schema.formula:

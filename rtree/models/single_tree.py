@@ -47,10 +47,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TreeFit(Fit):
-    """A single decision tree.
+    """A single decision tree, such as one of `rpart`, or one taken out of a forest.
 
-    A learner's subclass adds its settings as fields, and overrides the hooks that it needs:
-    `_regrown`, `_collapsed`, `_row_errors`, `_term_shares`, `_value_name` and `_node_events`.
+    Attributes:
+        n_leaves: The number of leaves.
+        where: The number of the node where each training row ends.
+
+    Methods:
+        prune, rules, reasons
     """
 
     tree: Tree
@@ -156,16 +160,21 @@ class TreeFit(Fit):
         times: Any = None,
         unseen: Unseen = "warn",
     ) -> Any:
-        """Predict one result per row of `newdata`, or of the training rows.
+        """Predict one result per row.
 
-        `type` is "class", "prob" (a column per class), "vector" (the number predicted, or the
-        class's position from 1) or "node" (the number of the node where the row ends, or where it
-        is shared among branches). Only the columns that the tree uses are needed. An unseen level
-        counts as missing, with a warning, or is refused if `unseen` is "error".
+        Args:
+            newdata: The rows to predict, by default the training rows. Only the columns that the
+                tree uses are needed.
+            type: "class", "prob" (a column per class), "vector" (the number predicted, or the
+                class's position from 1) or "node" (the number of the node where the row ends, or
+                where it is shared among branches). A survival tree also takes "survival", for the
+                share that lasts beyond each of `times`, and "median", for the time when that share
+                passes one half, or NaN. Both come from the Kaplan-Meier curve of the row's leaf.
+            times: The times for "survival". By default, all the times of events.
+            unseen: An unseen level counts as missing, with a warning, unless this is "error".
 
-        A survival tree also has the Kaplan-Meier curve of each leaf. "survival" gives the share
-        that lasts beyond each of `times`, by default all the times of events, and "median" the time
-        when that passes one half, or NaN.
+        Returns:
+            A Series, or a data frame with a column per class or time.
 
         >>> import rtree as rt
         >>> iris = rt.data("iris")
@@ -280,18 +289,20 @@ class TreeFit(Fit):
     ) -> Self:
         """Return a smaller tree, chosen by one of `alpha`, `best` and `validation`.
 
-        A number `alpha` gives the smallest subtree that minimises loss + alpha × leaves. `loss` is
-        the "impurity" that the tree was grown on, "entropy" in bits, or "risk" (the cost of its
-        errors), each leaf's weighted by its share of the rows: scikit-learn's `ccp_alpha` scale.
-
-        "min" picks the alpha with the least error over `xval` folds, drawn with `seed`, and "1se"
-        the largest within a standard error of that. A loaded tree needs its rows as `data`.
-
-        `best` is a number of leaves, as in R's tree package. It gives the optimal subtree of that
-        size or, if no alpha has one, the next larger.
-
-        `validation` is a frame of other labelled rows. From the bottom up, a node collapses unless
-        that raises their error.
+        Args:
+            alpha: The price of a leaf. A number gives the smallest subtree that minimises loss +
+                alpha × leaves, on the scale of scikit-learn's `ccp_alpha`. "min" picks the alpha
+                with the least cross-validated error, and "1se" the largest within a standard error
+                of that.
+            best: A number of leaves, as in R's tree package. It gives the optimal subtree of that
+                size or, if no alpha has one, the next larger.
+            loss: The "impurity" that the tree was grown on, "entropy" in bits, or "risk" (the cost
+                of its errors). Each leaf's loss is weighted by its share of the rows.
+            validation: A frame of other labelled rows. From the bottom up, a node collapses unless
+                that raises their error.
+            xval: The number of folds for "min" and "1se".
+            seed: Draws those folds.
+            data: The training rows, which a loaded tree needs for those folds.
 
         >>> import rtree as rt
         >>> fit = rt.id3("Species ~ .", data=rt.data("iris"))
@@ -368,6 +379,10 @@ class TreeFit(Fit):
         Every rule is true of its row: it names the values that were missing and the surrogates
         that stood in for them.
 
+        Args:
+            newdata: The rows to give reasons for.
+            unseen: An unseen level counts as missing, with a warning, unless this is "error".
+
         >>> import rtree as rt
         >>> iris = rt.data("iris")
         >>> rt.rpart("Species ~ .", data=iris).reasons(iris.head(1)).tolist()
@@ -397,14 +412,23 @@ class TreeFit(Fit):
         branch_lty: int | str = 1,
         branch_lwd: float = 1,
     ) -> "Axes":
-        """Draw the tree with all its labels, as `rpart_plot` does. `text` then relabels it.
+        """Draw the tree with all its labels, as `rpart_plot` does. `rtree.text` then relabels it.
 
-        With `uniform` False, a branch is as long as its split lowers the error. `branch` runs from
-        0, for V shapes, to 1, for square shoulders. `compress` lets a subtree reach in below a
-        leaf, and `margin` adds that share of white space on each side.
-
-        For a survival tree, `curves` draws each leaf's Kaplan-Meier curve below it, and
-        ``type="survival"`` draws those curves together, in place of the tree.
+        Args:
+            type: For a survival tree, "survival" draws the leaves' Kaplan-Meier curves together, in
+                place of the tree.
+            curves: Whether to draw each leaf's Kaplan-Meier curve below it.
+            ax: The Axes to draw on.
+            maxdepth: Nodes below this depth are folded away.
+            positive: The class whose probability is shown.
+            main: A title.
+            nn: Whether to show the nodes' numbers.
+            sub: A line of text below the picture.
+            uniform: If False, a branch is as long as its split lowers the error.
+            branch: The branches' shape, from 0 for a V to 1 for square shoulders.
+            compress: Whether a subtree may reach in below a leaf.
+            margin: The share of white space to add on each side.
+            branch_col, branch_lty, branch_lwd: The branches' colour, line type and width.
         """
         from rtree.models.tree_plots import plot_own_style
 

@@ -13,16 +13,18 @@ from rtree.sql.query import Query
 def to_sql(
     fit: Fit, table: str | Sequence[str] = "data", dialect: str | None = None, *, prefix: str = ""
 ) -> str:
-    """Return a query that scores every row of `table` as ``predict`` does.
+    """Return a query that scores every row of a table as `rtree.predict` does.
 
     It selects `prediction`, a column ``prob_<class>`` per class, and then the table's own columns.
-    `prefix` goes before the names of the new columns. `table` is a name such as "sales.customers",
-    or a list of its parts. `dialect` names the database, such as "sqlite", "duckdb", "postgres",
-    "mysql" or "bigquery"; the default is standard SQL, in which only NULL is missing, not NaN.
+    A fit with a cutoff, or with costs and benefits, such as a report's model, also gives `flag` and
+    `expected_gain`. What SQL cannot express raises `NotExpressibleError`. `docs/sql.md` has more.
 
-    Any fit will do, up to the dialect's limit of size. One with a cutoff or stakes, such as a
-    report's model, also gives `flag` and `expected_gain`.
-    What SQL cannot express raises `NotExpressibleError`.
+    Args:
+        fit: Any fit, up to the dialect's limit of size.
+        table: A name such as "sales.customers", or a list of its parts.
+        dialect: The database, such as "sqlite", "duckdb", "postgres", "mysql" or "bigquery". The
+            default is standard SQL, in which only NULL is missing, not NaN.
+        prefix: Text to put before the names of the new columns.
 
     >>> import sqlite3
     >>> import rtree as rt

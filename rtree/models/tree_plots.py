@@ -60,21 +60,22 @@ def rpart_plot(
     sub: str | None = None,
     **styling: Unpack[Styling],
 ) -> Axes:
-    """Draw any single tree on `ax`, or on a new figure of the size it needs, and return the Axes.
+    r"""Draw any single tree, and return the Axes.
 
-    Unstyled, each node shows its prediction, its probability and its share of the rows, and each
-    branch has a label. With `type`, `extra` or any styling argument but `nn`, the picture is
-    rpart.plot's, with R's defaults for the rest. docs/tree-plots.md lists them all.
+    By default each node shows its prediction, its probability and its share of the rows, and each
+    branch has a label. With `type`, `extra` or any styling argument but `nn`, the picture is that
+    of R's rpart.plot, with R's defaults for the rest. `docs/tree-plots.md` lists the styling
+    arguments.
 
     Args:
-        x: A tree from rpart, id3, c45 or oblique_tree.
+        x: A single tree, from any learner or out of an ensemble.
         type: 0 labels splits and leaves; 1 all nodes, with splits above; 2 with splits below; 3
             each branch and the leaves; 4 each branch and all nodes; 5 names variables in the nodes.
         extra: 1 adds counts; 2 and 3 the rows that are right or wrong; 4 each class's probability;
             6 the second class's; 8 the predicted class's; 9 and 10 are 4 and 6 as shares of all
             rows; 5, 7 and 11 are 4, 6 and 10 without the class. Add 100 for the share of rows.
         curves: Whether to draw a survival tree's Kaplan-Meier curves below its leaves.
-        ax: The Axes to draw on.
+        ax: The Axes to draw on. By default, a new figure of the size that the tree needs.
         maxdepth: Nodes below it are folded away. By default a tree is drawn as deep as 60 leaves,
             and the room on `ax`, allow.
         positive: The class whose probability is shown. Unstyled it is by default the event of two,
@@ -87,7 +88,7 @@ def rpart_plot(
     >>> fit = rt.rpart("Species ~ .", data=rt.data("iris"))
     >>> "Petal.Width" in [text.get_text() for text in rt.rpart_plot(fit).texts]
     True
-    >>> rt.rpart_plot(fit, type=4, extra=101, box_palette="Blues").texts[0].get_text().split("\\n")
+    >>> rt.rpart_plot(fit, type=4, extra=101, box_palette="Blues").texts[0].get_text().split("\n")
     ['setosa', '50  50  50', '100%']
     """
     check_tree("rpart_plot", x)
@@ -116,6 +117,8 @@ def prp(
 ) -> Axes:
     """Draw a tree as `rpart_plot` does, but by default bare: no colours, and short names.
 
+    Its arguments are those of `rpart_plot`.
+
     >>> import rtree as rt
     >>> ax = rt.prp(rt.rpart("Species ~ .", data=rt.data("iris")))
     >>> [text.get_text() for text in ax.texts][:4]
@@ -143,8 +146,13 @@ def fancyRpartPlot(
 ) -> Axes:
     """Draw a tree in rattle's style: numbered nodes with shadows, on dotted branches.
 
-    `palettes` has one for each class, by default "Greens", "Blues", "Oranges" and so on. `sub` and
-    `caption` go below the picture. The other arguments are those of `rpart_plot`.
+    The arguments not listed here are those of `rpart_plot`.
+
+    Args:
+        model: Any single tree.
+        main: A title.
+        sub, caption: Text to put below the picture.
+        palettes: A palette for each class, by default "Greens", "Blues", "Oranges" and so on.
 
     >>> import rtree as rt
     >>> ax = rt.fancyRpartPlot(rt.rpart("Species ~ .", data=rt.data("iris")), caption="Iris")

@@ -16,11 +16,18 @@ if TYPE_CHECKING:
 
 
 class PruningPath(pd.DataFrame):
-    """A data frame with a row per optimal subtree, whose `plot` draws the path."""
+    """The result of `cost_complexity_path`: a data frame with a row per optimal subtree.
+
+    Methods:
+        plot
+    """
 
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the loss, or the cross-validated error if there is one, against the tree's size.
+
+        Args:
+            ax: The Axes to draw on.
 
         >>> import rtree as rt
         >>> path = rt.cost_complexity_path(rt.rpart("Species ~ .", data=rt.data("iris")))
@@ -46,9 +53,17 @@ def cost_complexity_path(
 ) -> PruningPath:
     """Return every subtree that ``prune(fit, alpha=, loss=)`` can give, largest first.
 
-    A row has the least `alpha` that gives the tree, its `n_leaves` and its `loss`. With `xval`
-    folds, drawn with `seed`, it also has the mean held-out error `cv_error` and its standard error
-    `cv_se`; a loaded tree then needs its rows as `data`. ``plot(path)`` draws the result.
+    Args:
+        fit: Any single tree.
+        loss: What the leaves are priced against, as in `TreeFit.prune`.
+        xval: The number of folds to cross-validate on, or 0 for none.
+        seed: Draws the folds.
+        data: The training rows, which a loaded tree needs for the folds.
+
+    Returns:
+        A row per subtree, with the least `alpha` that gives it, its `n_leaves` and its `loss`. With
+        folds it also has the mean held-out error `cv_error`, and that mean's standard error
+        `cv_se`. ``plot(path)`` draws it.
 
     >>> import rtree as rt
     >>> rt.cost_complexity_path(rt.rpart("Species ~ .", data=rt.data("iris"))).round(3)
@@ -68,11 +83,18 @@ def cost_complexity_path(
 
 @checked
 def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
-    """Return any single tree as rules: a row per leaf, in printing order, indexed by node number.
+    """Return any single tree as a table of rules.
 
-    The columns are the `prediction`, a probability per class, the training rows `n`, their share of
-    the weight (unless `cover` is False) and the `rule`, which has one condition per variable. Rules
-    speak of rows without missing values; ``x.reasons(newdata)`` gives the rule of any row.
+    Rules speak of rows without missing values. ``x.reasons(newdata)`` gives the rule of any row.
+
+    Args:
+        x: The tree.
+        cover: Whether to include each leaf's share of the training weight.
+
+    Returns:
+        A row per leaf, in printing order, indexed by node number. The columns are the `prediction`,
+        a probability per class, the number of training rows `n`, the `cover`, and the `rule`, which
+        has one condition per variable.
 
     >>> import rtree as rt
     >>> rt.rpart_rules(rt.rpart("Species ~ .", data=rt.data("iris"))).loc[6, "rule"]

@@ -15,7 +15,10 @@ DIGITS = 5
 
 
 class Anova(pd.DataFrame):
-    """An analysis of variance or deviance. Anything computed from it is an ordinary frame."""
+    """A data frame that prints as R's analysis of variance or deviance.
+
+    Anything computed from it is an ordinary data frame.
+    """
 
     _metadata: ClassVar[list[str]] = ["heading"]
     heading = ""

@@ -24,7 +24,35 @@ from rtree.resampling.calibrated.fit import CalibratedFit
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Report:
-    """The result of `report`. Models are keyed "tree", "glm", "gbm" and "forest" throughout."""
+    """The result of `report`. Models are keyed "tree", "glm", "gbm" and "forest" throughout.
+
+    Attributes:
+        html: The page.
+        best: The key of the model that was chosen.
+        model: That model, fitted again to all rows and calibrated, with its cutoff, costs and
+            benefits. This is the one to `save`.
+        positive: The event class.
+        cutoff: The probability at or above which the best model flags a row.
+        models: A dict of the fits that were tested.
+        split: The part that each row is in: "training", "tuning", "test" or "unused".
+        checks: What was found in the data, and what was done about it.
+        comparison: Each model's scores.
+        predictions: Each model's probability of the event for the test rows.
+        calibration: Predicted beside observed rates.
+        importance: How much each predictor matters.
+        partial_dependence: A dict of how the prediction changes with each leading predictor.
+        driver_rates: The observed and the predicted rate of the test rows, in bands of each leading
+            predictor.
+        segments: The groups of rows that the tree finds, with their rules and rates.
+        profit: The profit per 1,000 test rows. None without a cost and a benefit.
+        top_driver, auc_without_top_driver: The leading predictor, if any helps, and the test AUC of
+            the chosen kind of model without it.
+        auc_with_leaks: That AUC with the likely leaks put back. None if there are none.
+        seed: The seed that repeats the report.
+
+    Methods:
+        predict
+    """
 
     html: str
     # The event class, and the model that was chosen.
@@ -65,7 +93,7 @@ class Report:
 
     @checked
     def predict(self, newdata: Any) -> pd.DataFrame:
-        """Return each model's probability of the event, for rows like the report's own."""
+        """Return each tested model's probability of the event, for each row of `newdata`."""
         x, index = self._schema.encode(newdata)
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):
             return probabilities(self._contenders, x).set_axis(index)

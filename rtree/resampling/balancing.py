@@ -42,8 +42,14 @@ def downSample(x: Any, y: Any, list: bool = False, yname: str = "Class") -> Any:
 def upSample(x: Any, y: Any, list: bool = False, yname: str = "Class") -> Any:
     """Repeat rows of the rarer classes until all are as common, as caret does.
 
-    The arguments are those of `downSample`. Copies of a row must not be split between training
-    and testing: to resample, use ``trainControl(sampling="up")`` instead.
+    Copies of a row must not be split between training and testing. To resample, use
+    ``trainControl(sampling="up")`` instead.
+
+    Args:
+        x: The table of predictors.
+        y: The class of each row.
+        list: Whether to return ``{"x": ..., "y": ...}`` instead of one data frame.
+        yname: The name of the column of classes that is added.
 
     >>> import rtree as rt
     >>> churn = rt.data("mlc_churn")

@@ -43,7 +43,21 @@ NUMERIC_STRATA = 5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation:
-    """The result of `cross_validate`."""
+    """The result of `cross_validate`.
+
+    Attributes:
+        table: A row per learner and setting, with each measure's mean over the folds and its
+            standard error.
+        best: The row of `table` with the best `metric`.
+        best_settings: That row's values from the grid, as a dict to pass to its learner.
+        scores: A row per learner, setting and fold.
+        folds: The fold that tests each row, from 1. With `time`, 0 for a row that none tests.
+        metric, positive, seed: The measure that picks the best, the event, and the seed that
+            repeats the result.
+
+    Methods:
+        plot
+    """
 
     # A row per learner and setting: each measure's mean over the folds, and its standard error.
     table: pd.DataFrame
@@ -70,7 +84,12 @@ class CrossValidation:
 
     @checked
     def plot(self, metric: Metric | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw each row's mean `metric` with its standard error."""
+        """Draw each learner and setting's mean score, with its standard error.
+
+        Args:
+            metric: The measure. By default the one that picks the best.
+            ax: The Axes to draw on.
+        """
         from rtree.plots.tuning import plot_scores
 
         measures = [name for name in self.table if f"{name}_se" in self.table]

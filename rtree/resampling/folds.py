@@ -75,7 +75,15 @@ def createFolds(y: Any, k: int = 10, list: bool = True, returnTrain: bool = Fals
 
 @checked
 def createMultiFolds(y: Any, k: int = 10, times: int = 5) -> Masks:
-    """Return a mask of the training rows of each of `k` folds, dealt anew `times` times.
+    """Deal the rows into folds several times over, for repeated cross-validation.
+
+    Args:
+        y: The response of each row. Each fold gets its share of every class or range.
+        k: The number of folds.
+        times: How often the rows are dealt.
+
+    Returns:
+        A dict with a boolean mask of the training rows for each fold of each repeat.
 
     >>> import rtree as rt
     >>> list(rt.createMultiFolds(rt.data("iris")["Species"], k=2, times=2))
@@ -88,8 +96,14 @@ def createMultiFolds(y: Any, k: int = 10, times: int = 5) -> Masks:
 def createResample(y: Any, times: int = 10, list: bool = True) -> Any:
     """Draw bootstrap samples of the rows, as caret does.
 
-    A mask cannot repeat a row, so each sample is an Index for ``df.loc``: the labels of `y`, or
-    if it has none, positions from 0. `list` chooses between a dict of them and a data frame.
+    Args:
+        y: Anything with a value for each row.
+        times: The number of samples.
+        list: Whether to return a dict of the samples, or a data frame with a column for each.
+
+    Returns:
+        The samples. A mask cannot repeat a row, so each is an Index for ``df.loc``. It holds the
+        labels of `y` or, if that has none, positions from 0.
 
     >>> import rtree as rt
     >>> iris = rt.data("iris")
@@ -105,10 +119,16 @@ def createResample(y: Any, times: int = 10, list: bool = True) -> Any:
 
 @checked
 def groupKFold(group: Any, k: int | None = None) -> Masks:
-    """Return a mask of the training rows of each of `k` folds, which keep every group whole.
+    """Deal the rows into folds that keep every group whole.
 
-    By default each group is a fold. Where caret's draw leaves folds empty, they get a group from
-    the fullest.
+    Where caret's draw leaves folds empty, they get a group from the fullest.
+
+    Args:
+        group: The group of each row, such as its customer.
+        k: The number of folds. By default each group is a fold.
+
+    Returns:
+        A dict with a boolean mask of the training rows for each fold.
 
     >>> import rtree as rt
     >>> sorted(mask.tolist() for mask in rt.groupKFold(["a", "a", "b"]).values())

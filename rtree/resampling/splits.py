@@ -31,6 +31,9 @@ def sample_split(Y: Any, SplitRatio: float = 2 / 3, group: Any = None) -> Flags:
         SplitRatio: The share of rows to take or, from 1 on, their number.
         group: A label for each row. Rows with the same label stay together.
 
+    Returns:
+        A boolean mask, true for the training rows.
+
     >>> import rtree as rt
     >>> iris = rt.data("iris")
     >>> mask = rt.sample_split(iris["Species"], SplitRatio=0.7)
@@ -82,7 +85,7 @@ def _stratified_mask(values: Floats, share: float, groups: Ints) -> Flags:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Split:
-    """The result of `initial_split`."""
+    """The result of `initial_split`. Pass it to `rtree.training` and `rtree.testing`."""
 
     data: pd.DataFrame
     training_rows: Ints  # positions, in the order drawn
@@ -128,6 +131,9 @@ def initial_split(
 def training(x: Split) -> pd.DataFrame:
     """Return the training rows of an `initial_split`, in R's order.
 
+    Args:
+        x: A result of `initial_split`.
+
     >>> import rtree as rt
     >>> len(rt.training(rt.initial_split(rt.data("iris"))))
     112
@@ -138,6 +144,9 @@ def training(x: Split) -> pd.DataFrame:
 @checked
 def testing(x: Split) -> pd.DataFrame:
     """Return the test rows of an `initial_split`.
+
+    Args:
+        x: A result of `initial_split`.
 
     >>> import rtree as rt
     >>> len(rt.testing(rt.initial_split(rt.data("iris"))))

@@ -30,14 +30,14 @@ from rtree.stats.variance import TESTS, Test, warn_if_dispersion_is_fixed
 def drop1(
     fit: LinearFit, scope: Any = None, *, test: Test = "none", k: float = 2, data: Any = None
 ) -> Anova:
-    """Tabulate an lm or glm fit without each of its terms.
+    """Compare an lm or glm fit with the fits that lack one of its terms.
 
     Args:
         fit: The model.
         scope: The terms to try, as a formula or a list of labels. By default, those that are in
             no interaction of the model.
         test: ``"Chisq"`` (or ``"LRT"``) or ``"F"``.
-        k: What the AIC charges for a coefficient.
+        k: The AIC's penalty for each coefficient.
         data: The training rows, for a loaded glm.
 
     >>> import rtree as rt
@@ -62,11 +62,16 @@ def drop1(
 def add1(
     fit: LinearFit, scope: Any, *, test: Test = "none", k: float = 2, data: Any = None
 ) -> Anova:
-    """Tabulate an lm or glm fit with each further term of `scope`.
+    """Compare an lm or glm fit with the fits that have one more term.
 
-    `scope` is a formula, in which ``.`` is the model, or a larger fit; an interaction is tried once
-    its parts are in. A list of labels is tried as it is. The rest is as for `drop1`, but any loaded
-    model needs `data`.
+    Args:
+        fit: The model.
+        scope: The terms to try. In a formula, ``.`` is the model; a larger fit stands for its
+            formula. An interaction is tried only once its parts are in, unless the terms are a list
+            of labels.
+        test: ``"Chisq"`` (or ``"LRT"``) or ``"F"``.
+        k: The AIC's penalty for each coefficient.
+        data: The training rows, for a loaded model.
 
     >>> import rtree as rt
     >>> fit = rt.lm("Petal.Width ~ Petal.Length", rt.data("iris"))

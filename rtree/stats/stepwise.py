@@ -60,7 +60,7 @@ def step(
         direction: By default ``"both"`` with a `scope`, and ``"backward"`` without.
         trace: Whether to print each step's table.
         steps: The most changes to make.
-        k: What a coefficient costs. The log of the number of rows gives the BIC.
+        k: The penalty for each coefficient. The log of the number of rows gives the BIC.
         test: A test to show in the tables: ``"Chisq"`` or ``"F"``.
         data: The training rows, for a loaded model.
 

@@ -26,7 +26,14 @@ PRUNED_NOTE = "Each tree was pruned on its out-of-bag rows, so they cannot estim
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BaggingFit(CartEnsembleFit):
-    """Trees from `bagging`."""
+    """The trees that `bagging` returns.
+
+    Attributes:
+        err: The out-of-bag error rate or root mean squared error. It is None without `coob`, or if
+            the trees were pruned.
+        err_rate: A classifier's out-of-bag error rate after each tree, overall and in each class.
+        variable_importance: Each predictor's percentage of the impurity that the trees remove.
+    """
 
     sample_size: int
     is_bootstrap: bool
@@ -61,7 +68,10 @@ class BaggingFit(CartEnsembleFit):
 
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the out-of-bag error against the number of trees or, without one, the importance."""
+        """Draw the out-of-bag error against the number of trees, on `ax` or a new figure.
+
+        A fit without that error draws its predictors' importance.
+        """
         from rtree.plots.forest_errors import plot_error_curves
         from rtree.plots.forest_variables import ImportancePanel, plot_importance
 

@@ -24,7 +24,15 @@ EARLY_STOPS = {
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BoostingFit(CartEnsembleFit):
-    """Trees from `boosting`. A class's probability is its share of the weighted vote."""
+    """The trees that `boosting` returns. A class's probability is its share of the weighted vote.
+
+    Attributes:
+        weights: Each tree's weight in the vote.
+        variable_importance: Each predictor's percentage of the impurity that the trees remove.
+
+    Methods:
+        staged_error
+    """
 
     tree_weights: Floats
     coeflearn: str
@@ -57,7 +65,12 @@ class BoostingFit(CartEnsembleFit):
 
     @checked
     def plot(self, newdata: Any = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the training error against the number of trees, and that on `newdata` if given."""
+        """Draw the training error against the number of trees.
+
+        Args:
+            newdata: Labelled rows, whose error is drawn too.
+            ax: The Axes to draw on.
+        """
         from rtree.plots.forest_errors import plot_error_curves
 
         on_test = None if newdata is None else self._errors_on(newdata)

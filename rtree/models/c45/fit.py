@@ -10,7 +10,11 @@ from rtree.models.single_tree import TreeFit
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class C45Fit(TreeFit):
-    """A tree grown by `c45`."""
+    """A tree grown by `c45`.
+
+    Attributes:
+        control: The settings that it was grown with.
+    """
 
     control: C45Control
 

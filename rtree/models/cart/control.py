@@ -22,7 +22,7 @@ KEYS_OF_PARMS = ("prior", "loss", "split", "shrink")
 
 
 class RpartControl(NamedTuple):
-    """Checked controls: see `rpart_control`."""
+    """The result of `rpart_control`. It has an attribute for each of that function's arguments."""
 
     minsplit: int = 20
     minbucket: int = 7

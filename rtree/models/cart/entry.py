@@ -62,9 +62,10 @@ def rpart(
             by class) and `loss` (``{(actual, predicted): cost}``, where other errors cost 1, or a
             matrix with a row for each actual class). For "poisson" and "exp": `shrink`, and
             `method` ("deviance" or "sqrt") for the cross-validated error.
-        control: The result of `rpart_control`, or a dict of its arguments. Those arguments,
-            `minsplit` to `maxdepth`, can be given directly instead.
+        control: The result of `rpart_control`, or a dict of its arguments.
         cost: A divisor of each predictor's improvements, in formula order or as a dict by name.
+        minsplit, minbucket, cp, maxcompete, maxsurrogate, usesurrogate, xval, surrogatestyle,
+            maxdepth: The controls, given directly: see `rpart_control`.
         validation: Other labelled rows. A split is kept only if it lowers their error.
         seed: Draws the folds. Without it they come from R's stream, once `set_seed` has started it.
         n_jobs: The number of threads, by default all cores. It never changes the result.

@@ -36,7 +36,26 @@ MOST_DIGITS = 22
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RpartFit(TreeFit):
-    """A fitted rpart tree. R's components, such as `frame` and `cptable`, are properties."""
+    """The tree that `rpart` returns. Its attributes have R's names, with dots as underscores.
+
+    Attributes:
+        frame: A row per node, in printing order, indexed by node number. R's `yval2` is spread over
+            columns.
+        cptable: A row per nested tree, smallest first, with `CP`, `nsplit`, `rel error`, `xerror`
+            and `xstd`.
+        splits: For each split node in printing order, its split, its competitors and its
+            surrogates.
+        csplit: A row per split on a factor, in which a level is 1 if it goes left, 3 if right and 2
+            if absent.
+        method: "class", "anova", "poisson" or "exp".
+        control: The controls that it was grown with, as from `rpart_control`.
+        parms: The method's settings, with priors and losses labelled by class.
+        variable_importance: What each predictor improves, as a split or in part as a surrogate,
+            largest first.
+
+    Methods:
+        residuals, to_string
+    """
 
     method: str
     control: RpartControl
@@ -184,12 +203,18 @@ class RpartFit(TreeFit):
         times: Any = None,
         unseen: Unseen = "warn",
     ) -> Any:
-        """Predict one result per row of `newdata`, or of the training rows.
+        """Predict one result per row. An offset is not added back.
 
-        `type` is "prob" (the default for classes, as in R), "class", "vector" (the mean, the rate,
-        or the class's position from 1), "matrix" (all of R's `yval2`) or "node". An offset is not
-        added back. An unseen level counts as missing, or is refused if `unseen` is "error".
-        A survival tree also takes "survival", with `times`, and "median": see `TreeFit.predict`.
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            type: "prob" (the default for classes, as in R), "class", "vector" (the mean, the rate,
+                or the class's position from 1), "matrix" (all of R's `yval2`) or "node". A survival
+                tree also takes "survival" and "median", as in `TreeFit.predict`.
+            times: The times for "survival". By default, all the times of events.
+            unseen: An unseen level counts as missing, with a warning, unless this is "error".
+
+        Returns:
+            A Series, or a data frame with a column per class or time.
 
         >>> import rtree as rt
         >>> iris = rt.data("iris")
@@ -244,9 +269,12 @@ class RpartFit(TreeFit):
     ) -> Self:
         """Return a smaller tree, chosen by one of `cp`, `alpha`, `best` and `validation`.
 
-        A number `cp` removes the splits whose complexity is no more than that, as R does. "min"
-        takes the row of `cptable` with the least `xerror`, and "1se" the first within a standard
-        error of it. The other arguments are those of every single tree: see `TreeFit.prune`.
+        Args:
+            cp: A number removes the splits whose complexity is no more than that, as R does. "min"
+                takes the row of `cptable` with the least `xerror`, and "1se" the first within a
+                standard error of it.
+            alpha, best, loss, validation, xval, seed, data: As for any single tree: see
+                `TreeFit.prune`.
 
         >>> import rtree as rt
         >>> rt.rpart("Species ~ .", data=rt.data("iris"), seed=1).prune(cp="1se").n_leaves
@@ -304,7 +332,15 @@ class RpartFit(TreeFit):
     def to_string(
         self, minlength: int = 0, spaces: int = 2, cp: float | None = None, digits: int = 7
     ) -> Printout:
-        """Return R's ``print(fit, minlength, spaces, cp, digits)``: see `labels` and `prune`."""
+        """Return the tree's printout, with the options of R's `print`.
+
+        Args:
+            minlength: 0 spells levels out, 1 gives each a letter, and more abbreviates them to
+                that.
+            spaces: How far each depth is indented.
+            cp: Leave out the splits that pruning at this complexity would remove.
+            digits: The significant digits of numbers.
+        """
         shown = self if cp is None else self.prune(cp)
         layout = check_count("minlength", minlength), check_count("spaces", spaces, 0, 100)
         return Printout(format_tree(shown.view, *layout, check_digits(digits)))
@@ -313,8 +349,11 @@ class RpartFit(TreeFit):
     def summary(self, cp: float = 0, digits: int = 7) -> Printout:
         """Describe the cp table, the variables and every node, as R does.
 
-        Splits with a complexity below `cp` are left out. The summary of a bare root says why it
-        did not split.
+        The summary of a tree that is only a root says why it did not split.
+
+        Args:
+            cp: Splits with a complexity below this are left out.
+            digits: The significant digits of numbers.
         """
         view, cp = self.view, check_number("cp", cp)
         text = format_summary(view, self.variable_importance, cp, check_digits(digits))

@@ -28,9 +28,15 @@ def check_rpart(function: str, fit: object) -> RpartFit:
 
 @checked
 def printcp(x: RpartFit, digits: int = 5) -> pd.DataFrame:
-    """Print the cp table of the fit `x` to `digits` significant digits, and return it.
+    """Print a tree's cp table, and return it.
 
-    As in R, a notebook does not show the result a second time.
+    The table has a row for each of the nested trees that pruning can give, with its training and
+    cross-validated error relative to the root's. As in R, a notebook does not show the result a
+    second time.
+
+    Args:
+        x: A tree from `rpart`.
+        digits: The significant digits to print.
 
     >>> import rtree as rt
     >>> iris = rt.data("iris")
@@ -66,8 +72,11 @@ def plotcp(
 ) -> "Axes":
     """Plot cross-validated error against cp, marking the minimum and 1-SE trees.
 
-    `minline` draws the line one standard error above the minimum. `upper` labels the top axis with
-    each tree's leaves ("size") or "splits".
+    Args:
+        x: A tree from `rpart`.
+        minline: Whether to draw a line one standard error above the minimum.
+        upper: What the top axis counts: each tree's leaves ("size") or its "splits".
+        ax: The Axes to draw on.
 
     >>> import rtree as rt
     >>> "cp" in rt.plotcp(rt.rpart("Species ~ .", data=rt.data("iris"))).get_xlabel()
@@ -85,7 +94,9 @@ def plotcp(
 def rsq_rpart(x: RpartFit, *, ax: "Sequence[Axes] | None" = None) -> "Axes":
     """Print the cp table, and plot R² and relative error against the number of splits.
 
-    `ax` is a pair of Axes for the two plots. The first is returned.
+    Args:
+        x: A regression tree from `rpart`.
+        ax: A pair of Axes for the two plots. The first is returned.
 
     >>> import rtree as rt
     >>> ax = rt.rsq_rpart(rt.rpart("Sepal.Length ~ .", data=rt.data("iris")))
@@ -111,6 +122,11 @@ def meanvar(
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Plot each leaf of a regression tree by its mean and its variance.
+
+    Args:
+        tree: A regression tree from `rpart`.
+        xlab, ylab: The labels of the axes.
+        ax: The Axes to draw on.
 
     >>> import rtree as rt
     >>> rt.meanvar(rt.rpart("Sepal.Length ~ .", data=rt.data("iris"))).get_xlabel()
@@ -164,9 +180,16 @@ def labels(
 def path_rpart(
     tree: RpartFit, nodes: Any, pretty: bool | int | None = 0, print_it: bool = True
 ) -> dict[int, list[str]]:
-    """Return the branches from the root to each of the numbered `nodes`, and print them.
+    """Print the conditions on the way from the root to some nodes.
 
-    `pretty` shortens levels as in `labels`, where None gives each a letter.
+    Args:
+        tree: A tree from `rpart`.
+        nodes: A node's number, or several.
+        pretty: 0 spells levels out, True abbreviates them, and None gives each a letter.
+        print_it: Whether to print them.
+
+    Returns:
+        A dict with the list of conditions for each node.
 
     >>> import rtree as rt
     >>> rt.path_rpart(rt.rpart("Species ~ .", data=rt.data("iris")), 6, print_it=False)
@@ -187,7 +210,11 @@ def path_rpart(
 
 @checked
 def snip_rpart(x: RpartFit, toss: Any) -> RpartFit:
-    """Return the tree with the nodes numbered in `toss` made leaves. The cp table stays as it is.
+    """Return the tree with some of its nodes turned into leaves. The cp table stays as it is.
+
+    Args:
+        x: A tree from `rpart`.
+        toss: A node's number, or several.
 
     >>> import rtree as rt
     >>> rt.snip_rpart(rt.rpart("Species ~ .", data=rt.data("iris")), toss=3).n_leaves

@@ -49,7 +49,9 @@ def ctree(
         subset: The rows to use: a vector, a column's name or an R expression.
         weights: The number of cases that each row stands for, given in the same ways.
         na_action: By default, only rows that lack the response are dropped.
-        control: From `ctree_control`. The arguments after it are the same controls, given directly.
+        control: The result of `ctree_control`.
+        testtype, alpha, mincriterion, minsplit, minbucket, minprob, stump, maxdepth, splittry: The
+            controls, given directly: see `ctree_control`.
         memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
     >>> import rtree as rt

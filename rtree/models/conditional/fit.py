@@ -36,7 +36,14 @@ PredictionType = Literal["response", "class", "prob", "node", "vector", "surviva
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CtreeFit(TreeFit):
-    """A tree grown by `ctree`. Its nodes are numbered 1, 2, ... in printing order."""
+    """A tree grown by `ctree`. Its nodes are numbered 1, 2, ... in printing order.
+
+    Attributes:
+        control: The controls that it was grown with, as from `ctree_control`.
+
+    Methods:
+        sctest
+    """
 
     control: CtreeControl
     tests: NodeTests
@@ -53,11 +60,18 @@ class CtreeFit(TreeFit):
         times: Any = None,
         unseen: Unseen = "warn",
     ) -> Any:
-        """Predict one result per row of `newdata`, or of the training rows.
+        """Predict one result per row.
 
-        "response" is the leaf's mean, class or median survival time, which is infinite if its curve
-        never falls to one half. "prob" gives a column per class or, in a survival tree, per time.
-        The other types are those of every single tree: see `TreeFit.predict`.
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            type: "response" is the leaf's mean, class or median survival time, which is infinite if
+                its curve never falls to one half. "prob" gives a column per class or, in a survival
+                tree, per time. The other types are those of `TreeFit.predict`.
+            times: The times at which to give a survival tree's curves.
+            unseen: An unseen level counts as missing, with a warning, unless this is "error".
+
+        Returns:
+            A Series, or a data frame with a column per class or time.
         """
         is_survival = self.response.kind == "surv"
         choices = ("response", "class", "prob", "node", "vector", *SURVIVAL_TYPES)
@@ -71,7 +85,7 @@ class CtreeFit(TreeFit):
 
     @checked
     def sctest(self, node: Any = None) -> pd.DataFrame | dict[int, pd.DataFrame | None] | None:
-        """Return the tests of a node, or a dict of those of several or all: see `rtree.sctest`."""
+        """Return the tests of one `node`, or a dict for several or all: see `rtree.sctest`."""
         if node is None:
             node = range(1, self.tree.n_nodes + 1)
         if isinstance(node, Iterable) and not isinstance(node, str):

@@ -37,10 +37,33 @@ ROW_FIELDS = (
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ForestFit(EnsembleFit):
-    """A random forest. Results that it does not have, such as a classifier's `mse`, are None.
+    """The forest that `randomForest` returns. Its attributes have R's names.
 
-    Only `plan` and `impurity_decrease` are needed beside the trees, so a forest that was fitted
-    elsewhere can leave out whatever it lacks.
+    A result that it does not have, such as a classifier's `mse`, is None. So are the results by row
+    of a loaded forest, unless it was saved with ``rows=True``.
+
+    Attributes:
+        type: "classification", "regression" or "unsupervised".
+        mtry: The number of predictors tried at each split.
+        y: The response of each training row.
+        predicted: Each training row's prediction by the trees that did not see it ("out of bag").
+        votes: Each training row's out-of-bag votes, as shares, or counts if `norm_votes` was False.
+        oob_times: How many trees did not see each training row.
+        err_rate: The out-of-bag error rate after each tree, overall and in each class.
+        confusion: Actual classes in rows against out-of-bag predictions, with each class's error
+            rate.
+        mse: The out-of-bag mean squared error after each tree.
+        rsq: The share of the variance explained out of bag after each tree.
+        test: A dict of the same results for `xtest`.
+        importance: The unscaled measures of importance. `rtree.importance` scales and selects them.
+        importanceSD: The standard errors of the permutation importance.
+        localImportance: With `localImp`, the importance of each predictor (in rows) to each
+            training row.
+        proximity: With ``proximity=True``, the share of trees in which two training rows reach the
+            same leaf.
+        inbag: With `keep_inbag`, how often each tree (in columns) drew each training row.
+        coefs: With `corr_bias`, the line that corrects the predictions.
+        seed: The seed that repeats the forest, or None if it was drawn from R's stream.
     """
 
     plan: ForestPlan
@@ -337,8 +360,12 @@ class ForestFit(EnsembleFit):
     ) -> "Axes":
         """Draw the out-of-bag and test errors against the number of trees, and return the Axes.
 
-        `main` is a title, and ``log="y"`` puts the errors on a logarithmic axis. `type` is "l"
-        for lines, "p" for points, and "b" or "o" for both. `xlim` and `ylim` are an axis's ends.
+        Args:
+            ax: The Axes to draw on.
+            main: A title.
+            log: "y" puts the errors on a logarithmic axis.
+            type: "l" for lines, "p" for points, and "b" or "o" for both.
+            xlim, ylim: The two ends of each axis.
         """
         from rtree.plots.forest_errors import plot_error_curves
 

@@ -34,6 +34,9 @@ def combine(*forests: ForestFit) -> ForestFit:
     A result is kept if all the forests have it. Out-of-bag results need them to have the same rows
     too, and are then those of one forest with all the trees.
 
+    Args:
+        forests: Two or more fits of `randomForest`.
+
     >>> import rtree as rt
     >>> iris = rt.data("iris")
     >>> parts = [rt.randomForest("Species ~ .", data=iris, ntree=50, seed=s) for s in (1, 2)]

@@ -67,7 +67,11 @@ def getTree(rfobj: ForestFit, k: int = 1, labelVar: bool = False) -> pd.DataFram
 
 @checked
 def treesize(x: EnsembleFit, terminal: bool = True) -> pd.Series:
-    """Return the number of leaves in each tree, or of all nodes if `terminal` is False.
+    """Return the size of each tree of a forest.
+
+    Args:
+        x: A forest.
+        terminal: Whether to count only the leaves, or all nodes.
 
     >>> import rtree as rt
     >>> rt.set_seed(1)
@@ -87,8 +91,11 @@ def varUsed(x: EnsembleFit, by_tree: bool = False, count: bool = True) -> Any:
     Args:
         x: A forest.
         by_tree: Whether to answer for each tree.
-        count: Whether to count each predictor's splits, in a Series or in a frame with a column per
-            tree. Otherwise give the numbers, from 1, of those in use: an array, or a list of them.
+        count: Whether to count each predictor's splits, or only to list those in use.
+
+    Returns:
+        The counts as a Series, or with `by_tree` as a frame with a column per tree. Without
+        `count`, an array of the predictors' numbers from 1, or with `by_tree` a list of arrays.
 
     >>> import rtree as rt
     >>> forest = rt.randomForest("Species ~ .", data=rt.data("iris"), ntree=10, maxnodes=2, seed=1)

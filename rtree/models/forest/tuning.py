@@ -149,8 +149,8 @@ def rfcv(
         options: Passed on to `randomForest`.
 
     Returns:
-        A dict: `n_var`, the numbers of predictors; `error_cv`, the error rate or mean squared error
-        with each; and `predicted`, a frame of held-out predictions with a column for each.
+        A dict with `n_var`, the numbers of predictors; `error_cv`, the error rate or mean squared
+        error with each; and `predicted`, a frame of held-out predictions with a column for each.
 
     >>> import rtree as rt
     >>> iris = rt.data("iris")

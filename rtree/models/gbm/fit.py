@@ -42,9 +42,26 @@ TRAINING, VALIDATION, OUT_OF_BAG = range(3)
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GbmFit(EnsembleFit):
-    """Boosted trees from `gbm`.
+    """The trees that `gbm` returns. Its attributes have R's names, with dots as underscores.
 
     Predictions, SQL and explanations use the first `best_n_trees` iterations.
+
+    Attributes:
+        n_trees: The number of iterations.
+        best_n_trees: The best iteration on the validation rows, or else across the folds, or else
+            the last.
+        train_error: The mean loss of the training rows after each iteration.
+        valid_error: The same for the rows that `train_fraction` holds out. NaN if there are none.
+        cv_error: The cross-validated loss after each iteration, if there were `cv_folds`.
+        oobag_improve: How much each iteration lowers the loss of the training rows that it did not
+            draw.
+        initF: The score that every row starts from.
+        fit: Each row's score on the link scale after the last iteration, without the offset.
+        cv_fitted: Each training row's held-out score at the iteration where `cv_error` is least.
+        nTrain: The number of rows that were fitted.
+        var_names: The names of all the predictors.
+        distribution, interaction_depth, n_minobsinnode, shrinkage, bag_fraction, train_fraction,
+            cv_folds: The settings that it was fitted with.
     """
 
     plan: Plan
@@ -232,6 +249,9 @@ class GbmFit(EnsembleFit):
             unseen: An unseen level counts as missing, with a warning, unless this is "error".
             n_jobs: The number of threads; by default all cores.
 
+        Returns:
+            A Series, or a data frame with a column per class or number of trees.
+
         >>> import rtree as rt
         >>> iris = rt.data("iris")
         >>> fit = rt.gbm("Species ~ .", data=iris, seed=1)
@@ -265,7 +285,12 @@ class GbmFit(EnsembleFit):
 
     @checked
     def predict_numbers(self, newdata: Any = None, *, unseen: Unseen = "warn") -> pd.Series:
-        """Return each row's prediction on the scale of the response, with its offset."""
+        """Return each row's prediction on the scale of the response, with its offset.
+
+        Args:
+            newdata: The rows to predict. By default, the training rows.
+            unseen: Whether a level that the fit never saw is a warning or an error.
+        """
         if self.classes:
             return super().predict_numbers(newdata, unseen=unseen)  # which refuses
         x, offset, index = self._rows(newdata, unseen, needs_offset=True)

@@ -10,7 +10,11 @@ from rtree.models.single_tree import TreeFit
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Id3Fit(TreeFit):
-    """A tree grown by `id3`."""
+    """A tree grown by `id3`.
+
+    Attributes:
+        criterion, maxdepth, min_gain: The settings that it was grown with.
+    """
 
     criterion: str
     maxdepth: int | None

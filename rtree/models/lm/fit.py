@@ -29,7 +29,11 @@ INTERVALS = ("none", "confidence", "prediction")
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LmFit(LinearFit):
-    """What `lm` returns. Its attributes have R's names, with dots as underscores."""
+    """What `lm` returns. Its attributes have R's names, with dots as underscores.
+
+    Attributes:
+        sigma: The residual standard error.
+    """
 
     has_unequal_weights: bool
     # Of the weighted residuals: the least, the three quartiles and the greatest.
@@ -67,6 +71,9 @@ class LmFit(LinearFit):
             weights: The rows' inverse variances, for a prediction interval.
             offset: The new rows' offset, if the fit was given its own as a vector.
             unseen: Whether a level that the fit never saw is a warning or an error.
+
+        Returns:
+            A Series, or a data frame if there are several values for each row.
         """
         from scipy import special
 

@@ -20,7 +20,11 @@ from rtree.trees.tally import tally
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ObliqueFit(TreeFit):
-    """A tree grown by `oblique_tree`."""
+    """A tree grown by `oblique_tree`.
+
+    Attributes:
+        control: The settings that it was grown with.
+    """
 
     control: ObliqueControl
     deviations: Floats  # the standard deviation of each predictor that is in a sum, else 0

@@ -34,7 +34,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CalibratedFit(WrappingFit):
-    """What `calibrate` returns: the classifier `base`, and a rising map of its probabilities."""
+    """The classifier that `calibrate` returns. It is also the `model` of a `report`.
+
+    Attributes:
+        base: The classifier whose probabilities are corrected.
+        policy: For a report's model, the event, the cutoff and the costs and benefits that
+            `call_list` uses. Otherwise None.
+
+    Methods:
+        table
+    """
 
     base: Fit
     map: CalibrationMap
@@ -62,11 +71,17 @@ class CalibratedFit(WrappingFit):
         *,
         unseen: Unseen = "warn",
     ) -> Any:
-        """Predict each row's "class", or each class's calibrated "prob".
+        """Predict each row's class, or its calibrated probabilities.
 
-        The class is the likeliest or, if the `policy` has a cutoff, the event where its
-        probability reaches that. An unseen level counts as missing, with a warning, or is refused
-        if `unseen` is "error". Without `newdata`, a forest's training rows are scored out of bag.
+        Args:
+            newdata: The rows to predict. By default the training rows, which a forest scores out of
+                bag.
+            type: "class" is the likeliest class or, if the `policy` has a cutoff, the event where
+                its probability reaches that. "prob" gives a column per class.
+            unseen: An unseen level counts as missing, with a warning, unless this is "error".
+
+        Returns:
+            A Series of classes, or a data frame of probabilities.
         """
         kind = check_type(type, ("class", "prob"), self.response)
         if newdata is not None or (votes := self.base.out_of_bag_votes) is None:
@@ -173,8 +188,10 @@ class CalibratedFit(WrappingFit):
     # Showing it.
 
     def table(self, positive: object = None) -> pd.DataFrame:
-        """Return, for bins of the held-out rows, a class's mean probability `before` and `after`
-        calibration, and its `observed` share. The class is `positive`, or else the event.
+        """Return how well the probabilities match what happened, in bins of held-out rows.
+
+        It has the mean probability `before` and `after` calibration, and the `observed` share, of
+        the class `positive`, which is by default the event.
         """
         bins = self.reliability.bins[self._code(positive)]
         table = pd.DataFrame(bins[bins[:, 0] > 0], columns=["n", "before", "after", "observed"])
@@ -190,7 +207,13 @@ class CalibratedFit(WrappingFit):
     def plot(
         self, positive: object = None, *, main: str | None = None, ax: "Axes | None" = None
     ) -> "Axes":
-        """Draw a class's observed share against its probability, before and after calibration."""
+        """Draw a class's observed share against its probability, before and after calibration.
+
+        Args:
+            positive: The class. By default the event.
+            main: A title.
+            ax: The Axes to draw on.
+        """
         from rtree.plots.canvas import titled
         from rtree.plots.performance import plot_reliability
 
