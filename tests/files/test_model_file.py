@@ -141,8 +141,10 @@ def test_format_1_files_keep_their_results_by_row():
 
 
 def test_records_change_only_with_the_format():
-    pinned = REFERENCE / f"format_{container.FORMAT}" / "records.json"
-    assert record_fields() == json.loads(pinned.read_text()), (
+    """A new learner may add records. Those that are pinned stay as they are."""
+    path = REFERENCE / f"format_{container.FORMAT}" / "records.json"
+    pinned, fields = json.loads(path.read_text()), record_fields()
+    assert {name: fields.get(name) for name in pinned} == pinned, (
         "Users' files hold these fields. Raise FORMAT, convert older records when loading, and "
         "add a folder of files in the new format."
     )
