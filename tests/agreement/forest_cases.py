@@ -1,28 +1,24 @@
 """Fit random data sets with random options in R's randomForest and in ours, and compare every bit.
 
-    python -m tests.agreement.forest_cases --cases 500 --seed 1
+    python -m tests.agreement.forest_cases --cases 2000 --seed 1
 
 It needs Rscript with randomForest and jsonlite, and fails if any difference is unexplained.
 """
 
-import argparse
 import sys
-from collections import Counter
-from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 
 import rtree as rt
-from rtree.base.threads import spans
 from tests.agreement import frames
-from tests.agreement.rscript import as_floats, run_in_r
+from tests.agreement.command import compare
+from tests.agreement.imitation import explain
+from tests.agreement.rscript import TIMED_OUT, as_floats
+from tests.models.forest.defects import defects_open_to, few_attempts
 from tests.models.forest.describe_forest import agrees, describe_forest, fit_forest
 
-CASES_PER_PROCESS = 100
 MOST_ROWS_FOR_PROXIMITY = 120
-# R never returns from these, so it is not asked.
-ENDLESS_IN_R = ("Every predictor", "No tree could be grown")
+NO_ROOT_SPLITS = ("Every predictor", "No tree could be grown")
 
 
 def draw_case(seed, number):
@@ -100,54 +96,43 @@ def refusal(case):
     return ""
 
 
-def judge(case, refused, expected):
+def is_endless(case):
+    return refusal(case).startswith(NO_ROOT_SPLITS)
+
+
+def judge(case, expected):
     """Return a verdict, and the parts that differ without a known reason."""
-    if refused:
-        return ("both refuse", []) if "error" in expected else ("UNEXPLAINED", [refused])
     if "error" in expected:
-        return f"only R fails: {expected['error']}", []
-    ours = describe_forest(case["data"], case["options"], case["seed"], expected)
+        return _judge_failure(case, expected["error"])
     theirs = {part: as_floats(values) for part, values in expected.items()}
-    found = {part for part in theirs if not agrees(part, ours[part], theirs[part])}
-    verdicts = []
-    for defect, parts in _defects(case, ours, theirs):
-        if found & parts:
-            verdicts.append(defect)
-            found -= parts
-    if found:
-        return "UNEXPLAINED", sorted(found)
-    return (f"R's defect: {verdicts[0]}" if verdicts else "identical"), []
+    low_cuts = []
+
+    def differing():
+        ours = describe_forest(case["data"], case["options"], case["seed"], theirs)
+        found = {part for part in theirs if not agrees(part, ours[part], theirs[part])}
+        trees = {part for part in found if part.endswith("_tree")}
+        low_cuts[:] = [part for part in trees if _has_rounded_low_cuts(ours[part], theirs[part])]
+        return sorted(found.difference(low_cuts))
+
+    try:
+        verdict, parts = explain(differing, defects_open_to(case["options"], theirs))
+    except rt.RtreeError as error:
+        return "UNEXPLAINED", [str(error)]
+    if low_cuts and not parts:
+        return "rtree differs: getTree rounds a cut below all of an ordered factor's levels", []
+    return verdict, parts
 
 
-def _defects(case, ours, theirs):
-    """Yield the defects of R that show in a case, each with the parts that it explains."""
-
-    def only_where_r_has_nan(*parts):
-        return {
-            part
-            for part in set(parts) & set(theirs)
-            if ours[part].shape == theirs[part].shape
-            and agrees(part, np.where(np.isnan(theirs[part]), np.nan, ours[part]), theirs[part])
-        }
-
-    if "importance" in theirs and np.isnan(theirs["importance"]).any():
-        parts = only_where_r_has_nan("importance", "importanceSD")
-        yield "one tree without out-of-bag rows makes importance NaN", parts
-    if case["options"].get("corr_bias"):
-        parts = only_where_r_has_nan("mse", "rsq", "predicted", "test_mse", "test_predicted")
-        yield "corr.bias gives NaN while the out-of-bag predictions are all alike", parts
-    yield "a variance rounds below 0, so importanceSD is NaN", only_where_r_has_nan("importanceSD")
-    if "predictions" in theirs and not agrees("", ours["predictions"], theirs["predictions"]):
-        with patch("rtree.growing.forest.r_stream.sapling.mend_cuts"):
-            unmended = describe_forest(case["data"], case["options"], case["seed"], ["predictions"])
-        if agrees("", unmended["predictions"], theirs["predictions"]):
-            yield "predicts by a cut that rounded up to the next double", {"predictions"}
-    trees = {part for part in theirs if part.endswith("_tree")}
-    rounded = {part for part in trees if _only_low_cuts_are_rounded(ours[part], theirs[part])}
-    yield "cuts an ordered factor below its levels; our getTree rounds that cut", rounded
+def _judge_failure(case, error):
+    if refusal(case):
+        return "R does not return; rtree refuses" if error == TIMED_OUT else "both refuse", []
+    with few_attempts():
+        if "only one class" in error and is_endless(case):
+            return f"both refuse once imitated: R {few_attempts.__doc__}", []
+    return "UNEXPLAINED", [f"only R fails: {error}"]
 
 
-def _only_low_cuts_are_rounded(ours, theirs):
+def _has_rounded_low_cuts(ours, theirs):
     """Our codes count from 0, and subtracting 1 from a cut is exact only from 0.5 up."""
     if ours.shape != theirs.shape:
         return False
@@ -155,28 +140,5 @@ def _only_low_cuts_are_rounded(ours, theirs):
     return ((ours == theirs) | (is_low_cut & (ours == theirs - 1 + 1))).all()
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--cases", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-
-    verdicts = Counter()
-    for numbers in spans(options.cases, CASES_PER_PROCESS):
-        cases = [draw_case(options.seed, number) for number in numbers]
-        tried = [(case, refusal(case)) for case in cases]
-        asked = [(case, refused) for case, refused in tried if not refused.startswith(ENDLESS_IN_R)]
-        verdicts["no root can be split, so R would never return"] += len(tried) - len(asked)
-        answers = run_in_r(Path(__file__).with_suffix(".R"), [case for case, _ in asked])
-        for (case, refused), expected in zip(asked, answers, strict=True):
-            verdict, parts = judge(case, refused, expected)
-            verdicts[verdict] += 1
-            if parts:
-                print(f"case {case['seed']}: {', '.join(case['options'])}: {', '.join(parts)}")
-    for verdict, count in (+verdicts).most_common():
-        print(f"{count:6} {verdict}")
-    return 1 if verdicts["UNEXPLAINED"] else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(compare(__file__, __doc__, draw_case, judge, is_endless))

@@ -5,23 +5,19 @@
 It needs Rscript with gbm and jsonlite, and fails if any difference is unexplained.
 """
 
-import argparse
 import sys
-from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import rtree as rt
-from rtree.base.threads import spans
 from rtree.growing.gradient_boosting.losses import DISTRIBUTIONS
 from tests.agreement import frames
-from tests.agreement.rscript import as_floats, run_in_r
+from tests.agreement.command import compare
+from tests.agreement.rscript import as_floats
 from tests.models.gbm.defects import imitated
 from tests.models.gbm.describe_gbm import agrees, describe_gbm
 
-CASES_PER_PROCESS = 100
 FEWEST_ROWS = 30
 
 
@@ -115,25 +111,5 @@ def _agree_until_r_overflows(ours, theirs):
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--cases", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-
-    verdicts = Counter()
-    for numbers in spans(options.cases, CASES_PER_PROCESS):
-        cases = [draw_case(options.seed, number) for number in numbers]
-        answers = run_in_r(Path(__file__).with_suffix(".R"), cases)
-        for case, expected in zip(cases, answers, strict=True):
-            verdict, parts = judge(case, expected)
-            verdicts[verdict] += 1
-            if parts:
-                print(f"case {case['seed']}: {', '.join(case['options'])}: {', '.join(parts)}")
-    for verdict, count in verdicts.most_common():
-        print(f"{count:6} {verdict}")
-    return 1 if verdicts["UNEXPLAINED"] else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(compare(__file__, __doc__, draw_case, judge))

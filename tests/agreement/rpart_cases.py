@@ -12,11 +12,12 @@ import numpy as np
 import rtree as rt
 from tests.agreement import frames
 from tests.agreement.command import compare
+from tests.agreement.imitation import explain
 from tests.models.cart.comparison import differences, fit_case
+from tests.models.cart.defects import defects_open_to
 
 # R's search takes time that doubles with each level when there are more than two classes.
 MOST_LEVELS_FOR_MANY_CLASSES = 12
-NAN_RISK = "lets a row without weight make a risk NaN"
 CONTROLS = {
     "minsplit": [2, 3, 5, 10, 40],
     "minbucket": [1, 2, 5],
@@ -97,49 +98,13 @@ def judge(case, expected):
     except rt.RtreeError as error:
         return ("both refuse", []) if "error" in expected else ("UNEXPLAINED", [str(error)])
     if "error" in expected:
-        if fit.statistics.risk[0] == 0:
-            return "R's defect: cannot summarise a root without risk", []
-        if _risks_can_be_nan(fit, case):
-            return f"R's defect: {NAN_RISK}", []
         return "UNEXPLAINED", [f"only R fails: {expected['error']}"]
-    found = set(differences(fit, case, case["newdata"], expected, rtol=0))
-    verdicts = []
-    for defect, parts in _defects(fit, case, {part.removeprefix("pruned ") for part in found}):
-        if affected := {part for part in found if part.removeprefix("pruned ") in parts}:
-            verdicts.append(defect)
-            found -= affected
-    if found:
-        return "UNEXPLAINED", sorted(found)
-    return (f"R's defect: {verdicts[0]}" if verdicts else "identical"), []
 
+    def differing():
+        return differences(fit_case(case, case["data"]), case, case["newdata"], expected, rtol=0)
 
-def _defects(fit, case, found):
-    """Yield the defects of R that a case is open to, each with the parts that it can change."""
-    control, loss, errors = fit.control, fit.parameters.loss, {"xerror", "printcp", "summary"}
-    listed = {"split names", "count", "ncat", "improve", "adj", "cuts and levels", "summary"}
-    if loss is not None and (loss != loss.T).any():
-        yield "cross-validates with the loss transposed", errors
-    if control.usesurrogate < 2:
-        yield "charges a stopped row another row's errors", errors
-    if control.xval and (fit.cptable["xstd"] == 0).any():
-        yield "takes the root of a variance rounded below 0", errors
-    if control.maxcompete == 1:
-        yield "loses a split from a list of two", listed | {"ncompete"}
-    if control.maxsurrogate == 2:
-        listed |= {"nsurrogate", "importance", "importance names", "predicted", "xpred", *errors}
-        yield (
-            "loses a split from a list of two",
-            found if np.isnan(fit.training.x).any() else listed,
-        )
-    class_weights = fit.statistics.class_weights[0]
-    if ((class_weights > 0) & (class_weights < 1)).any():
-        yield "misstates probabilities when a class weighs under 1", {"yval2", "print", "summary"}
-    if _risks_can_be_nan(fit, case):
-        yield NAN_RISK, found
-
-
-def _risks_can_be_nan(fit, case):
-    return fit.parameters.shrink == 0 and 0 in case.get("weights", ())
+    verdict, parts = explain(differing, defects_open_to(fit))
+    return verdict + ("; R's summary fails" if expected["summary"] is None else ""), parts
 
 
 if __name__ == "__main__":

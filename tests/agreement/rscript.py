@@ -10,14 +10,16 @@ import pandas as pd
 
 ROOT = Path(__file__).parents[2]
 RUNNER = Path(__file__).with_suffix(".R")
+CRASHED, TIMED_OUT = "R crashed", "R did not return"
 
 
-def run_in_r(script, cases):
+def run_in_r(script, cases, seconds=None):
     """Return ``run_case(case)``, a function that the R `script` defines, for each case.
 
     A case is a dict, which R sees as a list. Frames become data frames, and float arrays vectors or
     matrices. In the answers, vectors of length 1 are scalars unless wrapped in ``I()``, and NA,
     NaN and Inf are text. A case that fails in R, or crashes it, gives ``{"error": message}``.
+    So does one that R is still working on after `seconds`.
     """
     lines, answers = [json.dumps(case, default=_encode) for case in cases], []
     with tempfile.TemporaryDirectory() as folder:
@@ -26,12 +28,16 @@ def run_in_r(script, cases):
             inbox.write_text("\n".join(lines[len(answers) :]) + "\n", encoding="utf-8")
             outbox.unlink(missing_ok=True)
             command = ["Rscript", RUNNER, script, inbox, outbox]
-            process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+            try:
+                process = subprocess.run(command, cwd=ROOT, capture_output=True, timeout=seconds)
+                problem, messages = CRASHED, process.stderr.decode()
+            except subprocess.TimeoutExpired:
+                problem, messages = TIMED_OUT, TIMED_OUT
             if not outbox.exists():
-                raise RuntimeError(f"R could not load {script}:\n{process.stderr}")
+                raise RuntimeError(f"R could not load {script}:\n{messages}")
             answers += map(json.loads, outbox.read_text(encoding="utf-8").splitlines())
             if len(answers) < len(lines):
-                answers.append({"error": "R crashed"})
+                answers.append({"error": problem})
     return answers
 
 

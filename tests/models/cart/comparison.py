@@ -2,11 +2,13 @@
 
 import contextlib
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
 
 import rtree as rt
+from rtree.models.cart.bare_root import explain_bare_root
 from tests.agreement.rscript import as_floats
 
 
@@ -39,14 +41,15 @@ def texts(fit, expected):
     with contextlib.redirect_stdout(io.StringIO()) as output:
         rt.printcp(fit)
     ours = {"print": repr(fit), "summary": fit.summary(), "printcp": output.getvalue()}
-    if fit.n_leaves == 1:  # R shows errors of 0 for folds that it never ran.
-        ours = {"print": ours["print"]}
+    if fit.n_leaves == 1:
+        ours["summary"] = ours["summary"].removesuffix(explain_bare_root(fit.view, fit.control))
     return {
         name: (
-            text.split("\n\nLoss matrix")[0].rstrip("\n"),
+            re.split(r"\n\n(?:Loss matrix|Note: xerror)", text)[0].rstrip("\n"),
             "\n".join(expected[name]).rstrip("\n"),
         )
         for name, text in ours.items()
+        if expected[name] is not None
     }
 
 
@@ -70,8 +73,7 @@ def _tree_pairs(fit, tree):
         )
     ours, theirs = fit.cptable.to_numpy(), as_floats(tree["cptable"])
     pairs["cptable"] = ours[:, :3], theirs[:, :3]
-    if not np.isnan(ours[:, 3:]).all() or len(ours) > 1:
-        pairs["xerror"] = ours[:, 3:], theirs[:, 3:]
+    pairs["xerror"] = ours[:, 3:], theirs[:, 3:]
     return pairs
 
 

@@ -47,10 +47,11 @@ def agrees(part, ours, theirs):
 
 
 def _part(fit, frame, part):
-    if part == "predictions":
+    if part in ("classes", "predictions"):
         rows = np.arange(len(frame))
         mixed = {name: frame[name].values[np.roll(rows, -by)] for by, name in enumerate(frame, 1)}
-        return fit.predict(pd.DataFrame(mixed), type="prob" if fit.mse is None else "response")
+        wants_shares = fit.classes and part == "predictions"
+        return fit.predict(pd.DataFrame(mixed), type="prob" if wants_shares else "response")
     if part.startswith("test_"):
         return fit.test[part.removeprefix("test_")]
     if part.endswith("_tree"):

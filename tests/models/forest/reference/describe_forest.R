@@ -28,15 +28,18 @@ mix_rows <- function(frame) {
   frame
 }
 
-describe_forest <- function(frame, options, seed) {
+# With `corrected`, also lists the results in which rtree differs from R on purpose.
+describe_forest <- function(frame, options, seed, corrected = FALSE) {
   set.seed(seed)
   fit <- fit_forest(frame, options)
   next_draw <- runif(1)
   is_regression <- fit$type == "regression"
   shown <- c("predicted", "err.rate", "mse", "rsq", "votes", "oob.times", "importance",
-             "importanceSD", "localImportance", "proximity", "inbag", "confusion")
-  # R's test rsq, and its test proximity for regression, are wrong; rtree corrects them.
-  shown_of_test <- c("predicted", "err.rate", "mse", "votes", if (!is_regression) "proximity")
+             "importanceSD", "localImportance", "proximity", "inbag", "confusion",
+             if (corrected) "coefs")
+  shown_of_test <- c("predicted", "err.rate", "mse", "votes",
+                     if (corrected || !is_regression) "proximity",
+                     if (corrected) c("rsq", "confusion"))
   test <- unclass(fit$test)[shown_of_test]
   if (!is.null(test)) names(test) <- paste0("test_", shown_of_test)
   parts <- c(list(next_draw = next_draw), unclass(fit)[shown], test)
@@ -45,8 +48,8 @@ describe_forest <- function(frame, options, seed) {
     # getTree() fails on a tree without splits.
     if (parts$treesize[1] > 1) parts$first_tree <- getTree(fit, 1)
     if (parts$treesize[fit$ntree] > 1) parts$last_tree <- getTree(fit, fit$ntree)
-    # R's predict() misapplies corr.bias; rtree corrects it.
-    if (is.null(fit$coefs)) {
+    if (corrected && !is_regression) parts$classes <- predict(fit, mix_rows(frame))
+    if (corrected || is.null(fit$coefs)) {
       type <- if (is_regression) "response" else "prob"
       parts$predictions <- predict(fit, mix_rows(frame), type = type)
     }
