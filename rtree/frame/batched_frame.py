@@ -233,7 +233,8 @@ class BatchedFrame:
             read_subset(self._options.subset, scope.source)
         if "weights" in self._texts:
             read_numbers(self._options.weights, "weights", scope.source)
-        # As parts of a term, plain columns too are read from each batch as they are from all rows.
+        # In brackets, a column counts as an expression, so the scope remembers its type and reads
+        # it alike in every batch.
         for node in (self._response, *formula.offsets, *self._texts.values()):
             scope.variable(Group(node))
         for term, learned in scope.memory.learned.items():

@@ -22,7 +22,7 @@ from rtree.models.fit import Fit, check_fit
 SCORE = "(score)"
 # A predictor matters if it has this share of the importance of the first.
 LEAST_IMPORTANCE = 0.05
-# Only so many drifted columns, the most important, are tried in each other's place.
+# Only so many drifted columns, the most important, are tested for having been swapped.
 MOST_SWAPPED = 50
 COLUMNS = {
     "psi": np.nan,
@@ -87,7 +87,7 @@ class DriftCounts:
         """Count a batch. A caller that has its ``outputs[row, class]`` saves scoring it again."""
         fit = self.fit
         scope, used = fit.schema.open(newdata), set(fit.variables)
-        # The table tells of unseen levels, and `predict` of the rest.
+        # Unseen levels go into the table, and `predict` gives the other warnings.
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):
             for name, column in self.columns.items():
                 try:
@@ -147,7 +147,8 @@ class DriftCounts:
                 found = suspected if columns[one].has_two_values else faults
                 found[one] = f"seems to be swapped with {other}"
                 found[other] = f"seems to be swapped with {one}"
-        # Two shares can fit by chance in another population, whose other columns have moved too.
+        # A column of two values can look reversed or swapped by chance, if the population has
+        # changed. So that is reported only if every drifted column is explained in some way.
         if all(faults[name] or suspected[name] for name in drifted):
             faults |= {name: faults[name] or suspected[name] for name in drifted}
         return faults

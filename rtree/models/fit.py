@@ -1,9 +1,7 @@
 """What every fitted model has."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
@@ -12,7 +10,7 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError, RtreeError, UnknownArgumentError
+from rtree.base.errors import ArgumentError, UnknownArgumentError
 from rtree.base.messages import listing
 from rtree.formulas.syntax import names_in, parse
 from rtree.formulas.terms import FormulaLike
@@ -22,10 +20,11 @@ from rtree.frame.schema import Response, Schema, Unseen
 from rtree.frame.withheld_levels import restore_levels
 from rtree.metrics.calibration_map import softmax
 from rtree.metrics.policy import Policy
-from rtree.metrics.training_summary import MOST_COLUMNS, ScoreSummary, TrainingSummary, sampled_rows
+from rtree.metrics.training_summary import ScoreSummary, TrainingSummary, sampled_rows
 from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
+from rtree.models.summarising import summarise_training
 from rtree.trees.combination import vote_shares
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
 Fitted = TypeVar("Fitted", bound="Fit")
 # Fewer trees than this vote too coarsely to stand for the whole ensemble.
 FEWEST_VOTES = 25
-# How the call of a report's model begins.
+# The `call` of a model from `report` begins with this.
 REPORT_CALL = "rtree.report("
 
 
@@ -222,9 +221,10 @@ class Fit(ABC):
             return self.kept_summary.event
         if (counts := self._class_sizes()) is not None:
             return self.response.event(counts)
+        # Without counts, only a class that is chosen whichever is the rarest will do.
         rising = np.arange(1, len(self.classes) + 1)
         event = self.response.event(rising)
-        return event if event == self.response.event(rising[::-1]) else None  # by its name
+        return event if event == self.response.event(rising[::-1]) else None
 
     def _class_sizes(self) -> Floats | Ints | None:
         y = self.training_responses
@@ -401,25 +401,9 @@ class Fit(ABC):
     @property
     def training_summary(self) -> TrainingSummary | None:
         """What `drift` compares with. A model from R or from a format-1 file has none."""
-        if (kept := self.kept_summary) is not None or (rows := self.training) is None:
+        if (kept := self.kept_summary) is not None or self.training is None:
             return kept if kept and kept.columns else None
-        x, n_dropped = rows.x, rows.n_dropped if self.schema.na_rule == "na_omit" else 0
-        if n_dropped or self.schema.na_rule == "na_roughfix":
-            # New rows will have the missing values that these have lost.
-            with suppress(RtreeError), warnings.catch_warnings(action="ignore"):
-                whole = self.schema.encode(self.arguments.get("data"))[0]
-                if whole.shape[1] == len(rows.y) + n_dropped > rows.rows.max():
-                    seen = whole[:, rows.rows]
-                    if np.all((seen == x) | np.isnan(seen)):
-                        x, n_dropped = whole, 0
-        schema = self.schema
-        if len(x) > MOST_COLUMNS:
-            importance = self.variable_importance.reindex(schema.names, fill_value=0).to_numpy()
-            chosen = np.sort(np.argsort(-importance, kind="stable")[:MOST_COLUMNS])
-            schema = replace(schema, predictors=tuple(schema.predictors[at] for at in chosen))
-            x = x[chosen]
-        summary = TrainingSummary.of(schema, x, self.score_summary(), n_dropped)
-        return summary._replace(event=self.default_event)
+        return summarise_training(self, self.training)
 
     @property
     def summary_without_scores(self) -> TrainingSummary | None:
@@ -427,7 +411,7 @@ class Fit(ABC):
         return self.kept_summary and self.kept_summary._replace(scores=None)
 
     def with_saved_schema(self, schema: Schema) -> Self:
-        """Return the fit with `schema`. The levels that it withholds leave the summary too."""
+        """Return the fit with `schema`, and remove the levels it withholds from the summary."""
         summary = self.kept_summary and self.kept_summary.knowing_only(schema)
         return replace(self, schema=schema, kept_summary=summary)
 

@@ -52,7 +52,7 @@ class WrappingFit(Fit):
         return labelled_responses(values, self.response, index)
 
     def without_training(self) -> Self:
-        # One summary serves both.
+        # The inner fit gets an empty training summary, since only this fit's is ever read.
         bare = replace(self.inner, kept_summary=TrainingSummary()).without_training()
         inner: dict[str, Any] = {self.inner_field: bare}
         return replace(super().without_training(), **inner)

@@ -47,7 +47,7 @@ class FoldDesign(NamedTuple):
         )
 
     def without_columns(self, formula: str, frame: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-        """Keep the columns from ".". The formula may still name them."""
+        """Stop "." from including the group and time columns. The formula may still name them."""
         if not self.columns:
             return formula, frame
         left, right = split_formula(formula)
@@ -61,7 +61,7 @@ class FoldDesign(NamedTuple):
         return formula, frame.drop(columns=unread)
 
     def is_placed(self, rows: Ints) -> Flags:
-        """Flag the `rows` that have their group and period. Others could be on either side."""
+        """Flag the `rows` whose group and period are known. No fold can safely take the others."""
         is_placed = np.ones(len(rows), bool)
         for argument, codes in ("group", self.groups), ("time", self.periods):
             if codes is not None and (n_missing := int(np.count_nonzero(codes[rows] < 0))):

@@ -96,7 +96,7 @@ def _deal_folds(table: CodedTable, xval: int, seed: int | None) -> int:
 
 
 def _method(parameters: Parameters, is_weighted: bool, totals: Floats) -> Classes | Means:
-    """Return the method without rows. Its scales are those of one row for each class."""
+    """Return the splitting method without rows. One row per class carries the class `totals`."""
     n_classes, prior, loss, split = parameters[:4]
     if not n_classes:
         return anova_method(np.zeros(0))

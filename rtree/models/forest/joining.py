@@ -280,7 +280,10 @@ def _with_row_results(joined: ForestFit, forests: Sequence[ForestFit]) -> Forest
 def _added(
     held_out: list[HeldOutResults], observed: Floats | None, cutoff: Floats | None
 ) -> HeldOutResults:
-    """Join final results. Without the trees, the errors between the first and last are unknown."""
+    """Add up the forests' votes or predictions.
+
+    The error is then known after each tree of the first forest, and after the very last tree.
+    """
     times = reduce(np.add, (own.times for own in held_out))
     votes = reduce(np.add, (own.votes for own in held_out))
     n_classes, is_scored = votes.shape[1], times > 0

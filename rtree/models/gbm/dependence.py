@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 1_000_000
 MARGIN = 0.05  # beyond the outermost cuts, as a share of their range
-# The grid of a predictor whose values are not known, and whose values no split tells apart.
+# The grid of a predictor whose range is unknown, as when a loaded model never splits on it.
 NO_VALUES = np.array([np.nan])
 
 

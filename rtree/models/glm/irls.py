@@ -30,7 +30,7 @@ class Control(NamedTuple):
 
     @property
     def tolerance(self) -> float:
-        """The share of a column that must be its own, or it is aliased."""
+        """A column is aliased if the earlier ones explain all but this share of its length."""
         return min(LM_TOLERANCE, self.epsilon / 1000)
 
 
@@ -160,7 +160,7 @@ def solve_triangle(triangle: Floats, weights: Floats, tolerance: float) -> Step:
 
 
 def drop_aliased(triangle: Floats, tolerance: float, n_rows: int) -> tuple[Flags, Floats]:
-    """Drop, from left to right, each column that those kept before it all but span."""
+    """Drop, from left to right, each column that is nearly a combination of those kept."""
     lengths = np.hypot.reduce(triangle[:, :-1], axis=0, initial=0)
     if len(lengths) <= n_rows and np.all(np.abs(triangle.diagonal()[:-1]) > tolerance * lengths):
         return np.ones(len(lengths), dtype=bool), triangle

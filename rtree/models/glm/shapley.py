@@ -87,7 +87,8 @@ def _means(fit: "LinearFit", background: Floats | None) -> dict[str, Floats]:
         return mean_columns(terms, complete)
     own = slice(int(design.intercept), None)
     are_blank = not fit.column_means[own].any() and np.all(fit.column_spreads == 1)
-    if are_blank and fit.known_margin_means is None:  # as from R, with model = FALSE
+    # A model that R fitted with model = FALSE has no means, only zeros in their place.
+    if are_blank and fit.known_margin_means is None:
         return {}
     means = (fit.column_means[place] for place in design.term_columns)
     return dict(zip(keys, means, strict=True)) | (fit.known_margin_means or {})

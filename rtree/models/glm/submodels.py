@@ -55,7 +55,10 @@ class OrthonormalProblem(Problem):
 
 
 class Submodels:
-    """A least-squares fit needs only the decomposition. Any other iterates as `glm` does."""
+    """Fits of the same rows on any subset of a design's columns, for `anova` and `step`.
+
+    Least squares needs only the design's QR decomposition. Any other family iterates as `glm` does.
+    """
 
     def __init__(
         self, design: Design, triangle: Floats, n_rows: int, tolerance: float, whole: Problem | None

@@ -62,7 +62,7 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
     if isinstance(fit, CalibratedFit) and data is None:
         return fit
     base, seed = fit.base if isinstance(fit, CalibratedFit) else fit, independent_seed(seed)
-    base.class_scores(np.zeros((len(base.schema.names), 1)))  # one that cannot predict says why
+    base.class_scores(np.zeros((len(base.schema.names), 1)))  # fails early if it cannot predict
     held_out = scores_of_training(base, seed) if data is None else scores_of_data(base, data)
     given = Arguments.of(
         {"data": data} if data is not None else {"seed": seed} if seed != 1 else {}

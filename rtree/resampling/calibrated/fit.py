@@ -180,7 +180,8 @@ class CalibratedFit(WrappingFit):
         return replace(bare.with_saved_schema(base.schema), base=base)
 
     def score_summary(self, x: Floats | None = None) -> ScoreSummary | None:
-        # The trees of other folds have other leaves, so a single tree's own scores are truer.
+        # Held-out scores come from the trees of the folds, whose leaves differ from a single
+        # tree's. Its own scores are then the better guide to those of new rows.
         if x is None and (self.memorises_training_rows or self.training is None):
             return self.held_out_scores
         return super().score_summary(x)

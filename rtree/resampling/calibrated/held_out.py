@@ -86,7 +86,7 @@ def _table(fit: Fit) -> Any:
 
 
 def _case_weights(rows: ModelFrame) -> Floats | None:
-    """Weights that only even out the classes are balancing, which is to be undone."""
+    """Return the weights, unless they only even out the classes, which calibration must undo."""
     if rows.weights is None:
         return None
     y = np.unique(rows.y, return_inverse=True)[1]
@@ -97,7 +97,7 @@ def _case_weights(rows: ModelFrame) -> Floats | None:
 
 
 def _are_summarised(rows: ModelFrame, fit: Fit) -> bool:
-    """Say whether the numbers fill the bins of a loaded model's summary exactly as its own did."""
+    """Say whether these seem to be a loaded model's training rows: their histograms are equal."""
     x = dict(zip(fit.schema.names, rows.x[:, sampled_rows(len(rows.y))], strict=True))
     columns = fit.kept_summary.columns if fit.kept_summary else ()
     used = [own for own in columns if own.predictor.name in fit.variables]
@@ -108,7 +108,7 @@ def _are_summarised(rows: ModelFrame, fit: Fit) -> bool:
 
 
 def _is_mostly_among(rows: ModelFrame, training: ModelFrame, used: Ints) -> bool:
-    """Say whether far more rows match one in training than those match each other."""
+    """Say whether more of the rows equal a training row than chance would explain."""
     keys = row_keys(np.hstack([training.x[used], rows.x[used]]), np.r_[training.y, rows.y])
     known, new = np.split(keys, [len(training.y)])
     counts = np.bincount(known, minlength=keys.max() + 1)
@@ -138,7 +138,7 @@ def _cross_validated(
     def evaluate(resample: Resample, _: int) -> Floats:
         kept = rows.y[resample.training]
         share = min(np.sum(kept == code) / np.sum(rows.y == code) for code in np.unique(kept))
-        share *= 0.9 if "strata" in given else 1  # the folds are not even in those
+        share *= 0.9 if "strata" in given else 1  # a fold may hold more than its share of a stratum
         sizes = {name: _scaled(given[name], share) for name in SAMPLE_SIZES if name in given}
         part = fit.fitted_to_part(rows.rows[resample.training] + 1, changes | sizes)
         x, offset, _ = part.coded_rows(table, "warn")
@@ -164,7 +164,7 @@ def _cross_validated(
 
 
 def _scaled(sizes: Any, share: float) -> Any:
-    """Shrink the numbers of rows to draw, which may be all that a class has."""
+    """Shrink sample sizes to a fold's `share`, or they might exceed the rows that it has."""
     if isinstance(sizes, dict | pd.Series):
         return {label: _scaled(size, share) for label, size in sizes.items()}
     if np.ndim(sizes):
@@ -173,7 +173,7 @@ def _scaled(sizes: Any, share: float) -> Any:
 
 
 def _check_unchanged(fit: Fit, rows: ModelFrame, table: Any) -> None:
-    """A fit holds the user's table by reference."""
+    """Refuse a table that was edited after the fit, which holds it by reference."""
     x = fit.schema.encode(table)[0]
     if x.shape[1] > rows.rows.max():
         x = x[:, rows.rows]
