@@ -1,5 +1,7 @@
 """The sizes past which a formula or a column is refused."""
 
+from rtree.base.errors import LimitError
+
 MAX_FORMULA_LENGTH = 1_000_000
 MAX_NESTING = 50
 # Products formed while interactions are multiplied out. Plain sums of columns have no limit.
@@ -8,6 +10,8 @@ MAX_PRODUCTS = 100_000
 MAX_REPEATED_TERMS = 1_000_000
 MAX_LEVELS = 100_000
 MAX_CLASSES = 1_000
+MAX_LEVEL_CLASS_PAIRS = 2**26  # of one factor, which a tree's search holds at once
+MAX_LEVEL_ENTRIES = 2**29  # in all of a tree's splits
 MAX_DEGREE = 25
 MAX_KNOTS = 500
 MAX_CELLS = 10_000_000
@@ -15,3 +19,11 @@ MAX_CELLS = 10_000_000
 # underflows.
 MAX_WEIGHT = 1e50
 MAX_RESPONSE = 1e60
+
+
+def check_level_class_pairs(n_levels: int, n_classes: int) -> None:
+    if n_levels * n_classes > MAX_LEVEL_CLASS_PAIRS:
+        raise LimitError(
+            f"A factor of {n_levels:,} levels is too large to split among {n_classes:,} classes. "
+            "Merge its rare levels, or leave it out."
+        )

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,10 +67,20 @@ def find_level(label: str, levels: tuple[str, ...], is_value: bool = False) -> i
     The label is compared exactly, then by `tidy`, then as a number or boolean (see `_meaning`),
     then by `fold`. A spelling that several levels share matches none of them.
     """
-    for key in (str, tidy, _value_meaning if is_value else _meaning, fold):
-        if (code := _unambiguous(levels, key).get(key(label))) is not None:
-            return code
-    return None
+    return level_finder(levels, is_value)(label)
+
+
+def level_finder(levels: tuple[str, ...], is_value: bool = False) -> Callable[[str], int | None]:
+    """Return `find_level` for many labels, without hashing all the levels again for each."""
+    codes_by = cache(partial(_unambiguous, levels))
+
+    def find(label: str) -> int | None:
+        for key in (str, tidy, _value_meaning if is_value else _meaning, fold):
+            if (code := codes_by(key).get(key(label))) is not None:
+                return code
+        return None
+
+    return find
 
 
 def match_respelled(label: str, is_value: bool, levels: tuple[str, ...]) -> int | None:
@@ -90,10 +100,10 @@ def respell_levels(column: Column, levels: tuple[str, ...], held_as: HeldAs) -> 
     """Spell each label as the level that it stands for. Other labels stay as they are."""
     known = set(levels)
     is_value = bool(column.originals) or held_as in ("double", "integer", "logical")
-    labels = list(column.levels)
+    labels, find = list(column.levels), level_finder(levels, is_value)
     for code in used_codes(column.values):
         if labels[code] not in known:
-            found = find_level(labels[code], levels, is_value)
+            found = find(labels[code])
             labels[code] = labels[code] if found is None else levels[found]
     return column if tuple(labels) == column.levels else relabel(column, labels)
 

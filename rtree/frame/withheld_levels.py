@@ -14,7 +14,7 @@ from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import DataError
 from rtree.columns.coercion import as_factor, as_labels
 from rtree.columns.column import Column
-from rtree.columns.levels import find_level, fold, shown_levels
+from rtree.columns.levels import fold, level_finder, shown_levels
 from rtree.formulas.scope import Memory, Scope
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.model_frame import replay
@@ -121,14 +121,12 @@ def withheld(predictor: Predictor, is_used: Flags, keeps_blanks: bool = False) -
     if is_used.all():
         return predictor
     used = tuple(np.array(predictor.levels, object)[is_used])
-    folded = set(map(fold, used))
+    folded, find = set(map(fold, used)), level_finder(used, is_value=True)
 
     def is_kept(label: str) -> bool:
         # Without "polish", its rows would be matched to "Polish".
         is_blank = keeps_blanks and not label.strip()
-        return (
-            is_blank or fold(label) in folded or find_level(label, used, is_value=True) is not None
-        )
+        return is_blank or fold(label) in folded or find(label) is not None
 
     kept = [bool(used) and is_kept(label) for label in predictor.levels]
     return predictor._replace(
@@ -148,12 +146,8 @@ def _other_labels(predictor: Predictor, scope: Scope, rows: Ints | slice) -> lis
     column = as_labels(scope.variable(node_of(predictor)))
     if column.kind == "text" or len(column.levels) != len(predictor.levels):
         column = as_factor(column._replace(values=column.values[rows]), predictor.name)
-    is_value = bool(column.originals)
-    return [
-        label
-        for label in shown_levels(column)
-        if find_level(label, predictor.levels, is_value) is None
-    ]
+    find = level_finder(predictor.levels, is_value=bool(column.originals))
+    return [label for label in shown_levels(column) if find(label) is None]
 
 
 def _filled(predictor: Predictor, labels: list[str]) -> Predictor:

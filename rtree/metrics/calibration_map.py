@@ -18,6 +18,8 @@ LEAST_SLOPE, LEAST_LINK_SLOPE = 0.05, 1e-4
 SLOPE_PRECISION = 1.0
 STIFFNESSES = (1e4, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0)
 MOST_CELLS = 2_000_000  # rows × classes × knots
+# Thinning keeps some rows of every class, so the cells grow as the square of the classes.
+MOST_CLASSES_FOR_A_CURVE = 100
 MOST_STEPS = 100
 TOLERANCE = 1e-9
 
@@ -41,7 +43,8 @@ class CalibrationMap(NamedTuple):
     def estimate(cls, outputs: Floats, y: Ints, weights: Floats, on_link: bool) -> Self:
         """Fit by penalised likelihood. A curve bends only as far as the evidence for it goes."""
         codes, y = np.unique(y, return_inverse=True)
-        knots = np.zeros(1) if on_link else KNOTS if len(codes) == 2 else KNOTS[KNOTS <= 0]
+        is_line = on_link or len(codes) > MOST_CLASSES_FOR_A_CURVE
+        knots = np.zeros(1) if is_line else KNOTS if len(codes) == 2 else KNOTS[KNOTS <= 0]
         blank = cls(codes, knots, np.ones(len(knots)), np.zeros(len(codes)), on_link)
         scores, counts = blank.scores(outputs), _soft_counts(y, weights, len(codes))
         if len(codes) == 2 and not on_link:
@@ -56,7 +59,7 @@ class CalibrationMap(NamedTuple):
         likelihood = _Likelihood(design, counts, LEAST_LINK_SLOPE if on_link else LEAST_SLOPE)
         start, fits = np.append(blank.slopes, blank.intercepts[1:]), []
         start[: len(knots)] /= max(np.abs(scores).mean(), 1)  # or Newton's first step is flat
-        for stiffness in STIFFNESSES[: 1 if on_link else None]:
+        for stiffness in STIFFNESSES[: 1 if is_line else None]:
             fits.append(likelihood.maximise(start, stiffness))
             start = fits[-1][1]
         best = max(fits, key=lambda own: own[0])[1]

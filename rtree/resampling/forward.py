@@ -1,5 +1,6 @@
 """Splits that train on earlier rows and test on later ones, without sharing a group."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from rtree.columns.column import as_array, read_column
 from rtree.columns.levels import fold
 from rtree.columns.source import Source
 from rtree.frame.rows import read_vector
+from rtree.resampling.folds import check_times
 
 # If the groups that recur later hold no more of the earlier rows than this, those rows are dropped.
 FEW_SHARED = 0.1
@@ -52,9 +54,13 @@ def latest_start(periods: Ints, share: float) -> int:
 
     There must be two periods. The earliest is never among them.
     """
+    return _latest_starts(periods, [share])[0]
+
+
+def _latest_starts(periods: Ints, shares: Iterable[float]) -> list[int]:
     codes, counts = np.unique(periods, return_counts=True)
     later = 1 - np.cumsum(counts)[:-1] / len(periods)
-    return int(codes[1 + np.abs(later - share).argmin()])
+    return sorted({int(codes[1 + np.abs(later - share).argmin()]) for share in shares})
 
 
 def later_blocks(
@@ -64,8 +70,9 @@ def later_blocks(
 
     Return, for each in order of time, the rows before it and its own.
     """
-    shares = share * np.arange(n_blocks, 0, -1) / n_blocks
-    starts = sorted({latest_start(periods[rows], own) for own in shares})
+    n_blocks = min(n_blocks, len(periods))
+    check_times("The number of folds", min(n_blocks, len(np.unique(periods))), 2 * len(periods))
+    starts = _latest_starts(periods[rows], share * np.arange(n_blocks, 0, -1) / n_blocks)
     return [
         (rows & (periods < start), rows & (periods >= start) & (periods < stop))
         for start, stop in zip(starts, [*starts[1:], periods.max() + 1], strict=True)

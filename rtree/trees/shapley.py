@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record, Records
+from rtree.base.errors import LimitError
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.threads import ordered_map, progress, spans, thread_count
 from rtree.trees.ensemble import Ensemble, member
@@ -25,6 +26,8 @@ MOST_ROWS_PER_TASK = 4096
 MOST_STEPS_PER_CALL = 2**27
 FEWEST_STEPS_FOR_THREADS = 2**20
 MOST_SPLITS_TABULATED = 11
+# Of a tree's depth × points. A thread takes 4 KB for each.
+MOST_WALK_CELLS = 2**18
 SPLITS, DEPTH, POINTS = range(3)
 
 
@@ -72,6 +75,12 @@ class TreeGame(NamedTuple):
         size = min(BLOCK * (most // BLOCK or 1), MOST_ROWS_PER_TASK, math.ceil(n_rows / threads))
         calls = np.flatnonzero(np.diff(steps * size // MOST_STEPS_PER_CALL, prepend=-1)).tolist()
         n_splits, depth, n_points = self.sizes.max(axis=0).tolist()
+        if depth * n_points > MOST_WALK_CELLS:
+            raise LimitError(
+                f"A tree is {depth:,} splits deep, on about {2 * n_points:,} variables along one "
+                f"path. To be explained, the product may be at most {2 * MOST_WALK_CELLS:,}. "
+                "Grow smaller trees, or ask for no reasons."
+            )
         rules = _quadrature_rules(n_points)
 
         def add(task: tuple[range, int, int]) -> int:

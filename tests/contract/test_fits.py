@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import pickle
 import pydoc
+import re
 import sqlite3
 from contextlib import closing, suppress
 from functools import cache
@@ -205,7 +206,8 @@ def test_a_notebook_shows_the_printouts(learner, response):
         assert repr(shown) == str(shown)
         assert repr(shown).count("\n") > 2
         assert "\\n" not in repr(shown)
-    assert "predict(self, newdata" in pydoc.render_doc(type(fit), renderer=pydoc.plaintext)
+    shown = pydoc.render_doc(type(fit), renderer=pydoc.plaintext)
+    assert re.search(r"predict\([\s|]*self,[\s|]*newdata", shown)
 
 
 @each(LEARNERS)

@@ -68,3 +68,13 @@ def test_many_classes_get_their_temperature_and_shares_back(most_cells, monkeypa
     curved = CalibrationMap.estimate(softmax(links, 1), y, np.ones(len(y)), False)
     errors = curved.probabilities(softmax(links, 1)) - softmax(2 * links + [0, -1, 0.5], 1)
     assert np.abs(errors).mean() < 0.02
+
+
+def test_very_many_classes_get_a_line_that_still_calibrates():
+    random = np.random.default_rng(0)
+    links = 2 * random.normal(size=(3000, 101))
+    y = (links + random.gumbel(size=links.shape)).argmax(axis=1)
+    truth, timid = softmax(links, axis=1), softmax(links / 2, axis=1)
+    mapping = CalibrationMap.estimate(timid, y, np.ones(len(y)), False)
+    assert len(mapping.knots) == 1
+    assert np.abs(mapping.probabilities(timid) - truth).sum() < np.abs(timid - truth).sum() / 2

@@ -1,5 +1,6 @@
 """Run the growing kernel: give it memory, and more when it runs out."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from rtree.base.arrays import Ints, Records
 from rtree.base.errors import LimitError
+from rtree.base.limits import MAX_LEVEL_ENTRIES, check_level_class_pairs
 from rtree.growing.cart.class_levels import MOST_LEVELS_IN_FULL
 from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.columns import Columns
@@ -25,8 +27,6 @@ from rtree.growing.cart.records import (
     Workspace,
 )
 
-MAX_LEVEL_CLASS_PAIRS = 1 << 26
-MAX_LEVEL_ENTRIES = 1 << 29
 FIRST_NODES = 256
 FEWEST_ROWS_FOR_BITS = 1 << 18
 _NO_ROWS = np.zeros(0, np.int64)
@@ -39,11 +39,7 @@ def new_jobs(count: int) -> Records:
 
 def new_scratch(method: Method, n_levels: int) -> Scratch:
     n_classes = len(method.loss) if isinstance(method, Classes) else 1
-    if n_levels * n_classes > MAX_LEVEL_CLASS_PAIRS:
-        raise LimitError(
-            f"A factor of {n_levels:,} levels is too large to split among {n_classes:,} classes. "
-            "Merge its rare levels, or leave it out."
-        )
+    check_level_class_pairs(n_levels, n_classes)
     return Scratch(
         np.empty((2, n_classes)),
         np.empty(n_classes, np.uint32),
@@ -125,19 +121,20 @@ class Grower:
                     "The tree has too many splits on factors with very many levels. "
                     "Raise cp, or leave out columns that only identify rows."
                 )
+            spare = 2 * len(work.level_sides)
             batch = batch._replace(
                 nodes=with_room(batch.nodes, n_nodes + 3),
                 totals=with_room(batch.totals, n_nodes + 3),
                 splits=with_room(batch.splits, n_splits + 2 * len(work.candidates)),
                 level_table=with_room(
-                    batch.level_table, n_level_entries + 2 * len(work.level_sides)
+                    batch.level_table, n_level_entries + spare, MAX_LEVEL_ENTRIES + spare
                 ),
             )
 
 
-def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
+def with_room(array: NDArray[Any], length: int, most: int = sys.maxsize) -> NDArray[Any]:
     if length <= len(array):
         return array
-    larger = np.empty((4 * length, *array.shape[1:]), array.dtype)
+    larger = np.empty((min(4 * length, most), *array.shape[1:]), array.dtype)
     larger.view(np.uint8)[: len(array.view(np.uint8))] = array.view(np.uint8)
     return larger

@@ -7,6 +7,7 @@ import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import LimitError
+from rtree.base.limits import MAX_LEVEL_CLASS_PAIRS, MAX_LEVEL_ENTRIES
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.conditional.cuts import best_cut
 from rtree.growing.conditional.groupings import best_grouping
@@ -22,9 +23,6 @@ from rtree.growing.conditional.table import (
 )
 from rtree.rcompat.sums import r_sum
 from rtree.trees.structure import AT_MOST, LEVELS, NODE, Tree
-
-MOST_LEVEL_CELLS = 2**26  # a factor's levels × classes
-MOST_LEVEL_ENTRIES = 2**29  # in all of a tree's splits
 
 
 class CtreeControl(NamedTuple):
@@ -69,7 +67,7 @@ def grow_conditional(frame: ModelFrame, control: CtreeControl) -> tuple[Tree, No
     table, ordered = build_table(frame)
     n_levels = np.array([0 if own.ordered else len(own.levels) for own in frame.schema.predictors])
     vectors = Vectors.of_length(int(table[CLASS].max()) + 1)
-    if n_levels.max() * len(vectors.means) > MOST_LEVEL_CELLS:
+    if n_levels.max() * len(vectors.means) > MAX_LEVEL_CLASS_PAIRS:
         raise _too_many_levels(frame, int(n_levels.argmax()), f"for {len(vectors.means):,} classes")
     tester = Tester(table, n_levels, vectors, control.testtype == "Bonferroni")
     threshold = math.log(control.mincriterion) if control.mincriterion else -math.inf
@@ -95,7 +93,7 @@ def grow_conditional(frame: ModelFrame, control: CtreeControl) -> tuple[Tree, No
         else:
             nodes[node] = (0.0, variable, len(nodes), n_entries, 2, LEVELS, fallback)
             level_tables.append(branches)
-            if (n_entries := n_entries + len(branches)) > MOST_LEVEL_ENTRIES:
+            if (n_entries := n_entries + len(branches)) > MAX_LEVEL_ENTRIES:
                 raise _too_many_levels(frame, variable, "for a tree this large")
         partition(table, start, goes_second, spare)
         middle = stop - int(np.count_nonzero(goes_second))

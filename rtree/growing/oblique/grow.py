@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
+from rtree.base.limits import check_level_class_pairs
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.oblique.linear import LinearSearch
 from rtree.growing.oblique.scan import TIED, Target
@@ -47,6 +48,9 @@ class _Grower:
         self.is_regression = not frame.schema.response.levels
         self.numeric = np.flatnonzero([predictor.kind == "numeric" for predictor in predictors])
         self.n_levels = np.array([0 if p.ordered else len(p.levels) for p in predictors], np.int64)
+        check_level_class_pairs(
+            int(self.n_levels.max(initial=0)), len(frame.schema.response.levels)
+        )
         weights = np.ones(len(frame.y)) if frame.weights is None else frame.weights
         self.y, self.weights = frame.y, weights / weights.max()
         self.all_rows = np.flatnonzero(self.weights)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rtree.base.arguments import check_number
+from rtree.base.arguments import check_count, check_number
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
 from rtree.base.messages import listing
@@ -19,6 +19,7 @@ from rtree.trees.conditions import LevelSet, split_conditions
 from rtree.trees.ensemble import Ensemble
 from rtree.trees.structure import LEVELS, UNKNOWN, Tree
 
+LONGEST_GRID = 100  # whose square is train's limit on settings
 TREES_PER_STEP = 50
 
 
@@ -37,7 +38,7 @@ class GradientBoosting(Method):
         return ["shrinkage", "interaction_depth", "n_minobsinnode", "n_trees"]
 
     def default_grid(self, rows: ModelFrame, length: int) -> Grid:
-        steps = range(1, length + 1)
+        steps = range(1, check_count("tuneLength", length, 1, LONGEST_GRID) + 1)
         return [
             dict(zip(self.parameters, (TREES_PER_STEP * step, depth, 0.1, 10), strict=True))
             for step in steps

@@ -8,7 +8,7 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import ArgumentError, DataError
 from rtree.base.messages import listing
-from rtree.columns.levels import find_level
+from rtree.columns.levels import level_finder
 from rtree.columns.source import Source, as_pandas
 from rtree.formulas.syntax import names_in
 from rtree.formulas.terms import Formula, read_formula
@@ -94,7 +94,7 @@ def _joined(first: pd.Series, second: pd.Series, is_needed: bool) -> pd.Series:
     elif kinds == ["text", "text"]:
         levels = tuple(map(str, first.dropna().unique()))
         new = set(map(str, second.dropna().unique())).difference(levels)
-        found = {label: find_level(label, levels, False) for label in new}
+        found = dict(zip(new, map(level_finder(levels), new), strict=True))
         spellings = {label: levels[at] for label, at in found.items() if at is not None}
         second = second.astype(object).map(lambda label: spellings.get(label, label))
     if isinstance(first.dtype, pd.CategoricalDtype):

@@ -80,7 +80,7 @@ def test_hundreds_of_levels_are_split_within_minbucket():
     assert fit.where.value_counts().min() >= 150
 
 
-@pytest.mark.parametrize("limit", ["MOST_LEVEL_CELLS", "MOST_LEVEL_ENTRIES"])
+@pytest.mark.parametrize("limit", ["MAX_LEVEL_CLASS_PAIRS", "MAX_LEVEL_ENTRIES"])
 def test_too_many_levels_are_refused(limit, monkeypatch):
     monkeypatch.setattr(grow, limit, 8)
     with pytest.raises(rt.LimitError, match=r"\bx\b"):
