@@ -22,13 +22,11 @@ from .evaluation.roc_tools import plot_roc as plot_roc
 from .evaluation.rocr import performance as performance
 from .evaluation.rocr import prediction as prediction
 from .files.csv import read_csv as read_csv
-from .files.formats import read_data as read_data
-from .files.formats import write_data as write_data
 from .files.model_file import load as load
 from .files.model_file import save as save
 from .files.rds import readRDS as readRDS
-from .files.scoring.entry import call_list as call_list
-from .files.scoring.entry import check as check
+from .files.reading import read_data as read_data
+from .files.writing import write_data as write_data
 from .frame.na_actions import na_fail as na_fail
 from .frame.na_actions import na_omit as na_omit
 from .frame.na_actions import na_roughfix as na_roughfix
@@ -148,6 +146,8 @@ from .resampling.tuned.control import trainControl as trainControl
 from .resampling.tuned.entry import train as train
 from .resampling.tuned.fit import TrainFit as TrainFit
 from .resampling.tuned.grids import expand_grid as expand_grid
+from .scoring.entry import call_list as call_list
+from .scoring.entry import check as check
 from .stats.accessors import AIC as AIC
 from .stats.accessors import BIC as BIC
 from .stats.accessors import coef as coef

@@ -1,9 +1,12 @@
 """The `rtree` command."""
 
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 
@@ -20,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         # After parsing, so that --help does not wait for pandas.
         command = import_module(f"rtree.cli.commands.{arguments.command}")
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _exiting_on_signals():
             say_once = cache(say)
             warnings.simplefilter("always", RtreeWarning)
             warnings.showwarning = lambda message, *_, **__: say_once("warning", str(message))
@@ -39,6 +42,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("error", _describe(error))
         return FAILED
     return status
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Unwind when a scheduler or a closed terminal ends the job, so that no draft is left."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [own for own in signal.Signals if is_main and own.name in ("SIGTERM", "SIGHUP")]
+    numbers = [own for own in numbers if signal.getsignal(own) == signal.SIG_DFL]  # not under nohup
+    for number in numbers:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _describe(error: Exception) -> str:

@@ -1,26 +1,29 @@
 """The files that the commands read and write."""
 
 import os
+import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 
 import rtree as rt
-from rtree.base.errors import FileError
+from rtree.base.errors import ArgumentError, FileError
 from rtree.base.messages import counted
 from rtree.base.repeated_warnings import warnings_once
-from rtree.files.atomic import as_path, check_writable
+from rtree.files.atomic import as_path, atomic_write, check_writable, held_back
 from rtree.files.cells.options import CsvOptions
-from rtree.files.formats import open_table, unused_options
+from rtree.files.expected import Expected, expected_by
+from rtree.files.formats import unused_options
+from rtree.files.reading import open_table
 from rtree.files.table_file import TableFile
 from rtree.formulas.syntax import parse
 from rtree.models.fit import Fit
-from rtree.sources.files import FileTable
+from rtree.sources.files import FileSource
 
 R_SUFFIXES = (".rds", ".rda", ".rdata")
 
@@ -46,14 +49,16 @@ def load_model(path: str) -> Fit:
 
 
 @contextmanager
-def training_source(arguments: Namespace) -> Iterator[pd.DataFrame | FileTable]:
+def training_source(arguments: Namespace) -> Iterator[pd.DataFrame | FileSource]:
     """Give the data unread, for a learner to load or to stream, as often as is needed."""
     parse(arguments.formula)  # before a large file is read, in case it is mistyped
     if _is_from_r(arguments.data):
+        if arguments.sheet is not None:
+            raise ArgumentError(f"--sheet does not apply to {arguments.data}. Leave it out.")
         yield _read_from_r(arguments.data, pd.DataFrame, "data frame")
         return
-    with new_data(arguments, None) as file:
-        yield FileTable(file)
+    with _opened(arguments, Expected()) as file:
+        yield FileSource(file)
 
 
 def test_data(arguments: Namespace) -> pd.DataFrame:
@@ -64,17 +69,29 @@ def test_data(arguments: Namespace) -> pd.DataFrame:
     }
     if _is_from_r(arguments.test):
         return _read_from_r(arguments.test, pd.DataFrame, "data frame")
-    return rt.read_data(
-        arguments.test, arguments.test_sheet, colClasses=_classes(arguments), **options
-    )
+    try:
+        return rt.read_data(
+            arguments.test, arguments.test_sheet, colClasses=_classes(arguments), **options
+        )
+    except (ArgumentError, FileError) as error:
+        raise type(error)(str(error).replace("sheet=", "--test-sheet ")) from None
+
+
+def new_data(arguments: Namespace, model: Fit) -> AbstractContextManager[TableFile]:
+    return _opened(arguments, expected_by(model)._replace(renamed=dict(arguments.rename)))
+
+
+def file_or_screen(path: str | None) -> AbstractContextManager[IO[bytes]]:
+    """Give a file for bytes, which appear only if the block ends without an error."""
+    return held_back(sys.stdout.buffer) if path is None else atomic_write(path)
 
 
 @contextmanager
-def new_data(arguments: Namespace, model: Fit | None) -> Iterator[TableFile]:
+def _opened(arguments: Namespace, expected: Expected) -> Iterator[TableFile]:
     options, classes = _options(arguments), _classes(arguments)
     with (
         warnings_once(),
-        open_table(arguments.data, model, options, classes, arguments.sheet) as own,
+        open_table(arguments.data, expected, options, classes, arguments.sheet) as own,
     ):
         yield own
 

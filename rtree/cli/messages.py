@@ -10,6 +10,7 @@ _SAME_NAMES = (
 _AS_OPTIONS = (
     (r"See check\(\)", "See 'rtree check'"),
     (r"force=True", "--force"),
+    (r"another name, rename it", "another name, pass --rename HEADER=NAME"),
     (r"\bsave_rate=?", "--save-rate "),
     (r"na_strings=(?= )", "--na"),
     (r"its suffix, and read_data\(\)", "its suffix"),

@@ -49,16 +49,15 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         dest="command", required=True, metavar="COMMAND", title="commands"
     )
-    for add_command in (_add_report, _add_fit, _add_score, _add_sql, _add_check, _add_compile):
-        command = add_command(commands)
+    for add in (_add_report, _add_fit, _add_score, _add_sql, _add_load, _add_check, _add_compile):
+        add(commands)
+    for command in commands.choices.values():
         command.add_argument("--traceback", action="store_true", help="show where a failure arose")
-        if add_command not in (_add_sql, _add_compile):
-            _add_file_options(command)
     return parser
 
 
-def _add_report(commands: Any) -> argparse.ArgumentParser:
-    command: argparse.ArgumentParser = commands.add_parser(
+def _add_report(commands: Any) -> None:
+    command = commands.add_parser(
         "report",
         help="compare models of a two-class outcome, on one HTML page",
         usage="rtree report DATA FORMULA -o PAGE [options]",
@@ -69,9 +68,8 @@ drives the outcome as one HTML page. --model saves the one to deploy.""",
   rtree report history.xlsx "churn ~ ." --group customer --time month --cost 10 \\
     --value monthly_fee --save-rate 0.3 -o churn.html --model churn.rtree""",
     )
+    _add_data_and_formula(command)
     add = command.add_argument
-    add("data", metavar="DATA", help=_DATA_HELP)
-    add("formula", metavar="FORMULA", help=_FORMULA_HELP)
     add("-o", "--output", metavar="PAGE", required=True, help="the HTML file to write")
     add("--model", metavar="MODEL", help="save the chosen model, calibrated and with its cutoff")
     add("--positive", metavar="CLASS", help="the event (default: yes, true or 1, else the rarer)")
@@ -94,11 +92,10 @@ drives the outcome as one HTML page. --model saves the one to deploy.""",
     add("--value", metavar="COLUMN", help="each row's own worth, in place of --benefit")
     add("--save-rate", type=float, metavar="X", help="share of events that acting averts, as 0.3")
     add("--capacity", type=int, metavar="N", help="the most rows that can be acted on in a period")
-    return command
 
 
-def _add_fit(commands: Any) -> argparse.ArgumentParser:
-    command: argparse.ArgumentParser = commands.add_parser(
+def _add_fit(commands: Any) -> None:
+    command = commands.add_parser(
         "fit",
         help="train a model and save it",
         usage="rtree fit DATA FORMULA -o MODEL [options]",
@@ -108,9 +105,8 @@ def _add_fit(commands: Any) -> argparse.ArgumentParser:
   rtree fit customers.csv "churn ~ . - id" -o forest.rtree -l randomForest --set ntree=200
   rtree fit customers.csv "churn ~ calls + plan" -o glm.rtree -l glm --set family=binomial""",
     )
+    _add_data_and_formula(command)
     add = command.add_argument
-    add("data", metavar="DATA", help=_DATA_HELP)
-    add("formula", metavar="FORMULA", help=_FORMULA_HELP)
     add("-o", "--output", metavar="MODEL", required=True, help="the model file to write")
     add(
         "-l",
@@ -138,11 +134,10 @@ def _add_fit(commands: Any) -> argparse.ArgumentParser:
         help="prune a single tree: min or 1se by cross-validation, or a number (cp or alpha)",
     )
     add("--seed", type=int, metavar="N", help="makes the result repeatable")
-    return command
 
 
-def _add_score(commands: Any) -> argparse.ArgumentParser:
-    command: argparse.ArgumentParser = commands.add_parser(
+def _add_score(commands: Any) -> None:
+    command = commands.add_parser(
         "score",
         help="add a saved model's predictions to a file, or make a call list",
         usage="rtree score MODEL DATA [-o SCORES] [options]",
@@ -154,9 +149,8 @@ the probability, a flag, the expected gain and three reasons, best row first."""
   rtree score churn.rtree new.csv -o scores.csv
   rtree score fitted_in_r.rds new.csv -o calls.csv --sort yes""",
     )
+    _add_model_and_data(command)
     add = command.add_argument
-    add("model", metavar="MODEL", help=_MODEL_HELP)
-    add("data", metavar="DATA", help=_NEW_DATA_HELP)
     add("-o", "--output", metavar="SCORES", help="a .csv, .xlsx or .parquet file (default: print)")
     add("--top", type=_top, metavar="N", help="keep the N best rows, or 'all' (default: capacity)")
     add("--sort", "--positive", metavar="CLASS", help="put the likeliest rows of this class first")
@@ -168,7 +162,6 @@ the probability, a flag, the expected gain and three reasons, best row first."""
         default="warn",
         help="a level that the model never saw counts as missing (warn, the default) or is refused",
     )
-    return command
 
 
 def _top(text: str) -> int | str:
@@ -177,8 +170,8 @@ def _top(text: str) -> int | str:
     return text if text == "all" else int(text)
 
 
-def _add_sql(commands: Any) -> argparse.ArgumentParser:
-    command: argparse.ArgumentParser = commands.add_parser(
+def _add_sql(commands: Any) -> None:
+    command = commands.add_parser(
         "sql",
         help="write a saved model as a query",
         usage="rtree sql MODEL [--dialect NAME] [--table NAME] [-o QUERY]",
@@ -193,11 +186,28 @@ def _add_sql(commands: Any) -> argparse.ArgumentParser:
     add("--table", default="data", metavar="NAME", help="such as sales.customers (default: data)")
     add("--prefix", default="", metavar="TEXT", help="goes before the names of the new columns")
     add("-o", "--output", metavar="QUERY", help="the file to write (default: print it)")
-    return command
 
 
-def _add_check(commands: Any) -> argparse.ArgumentParser:
-    command: argparse.ArgumentParser = commands.add_parser(
+def _add_load(commands: Any) -> None:
+    command = commands.add_parser(
+        "load",
+        help="write SQL that puts a file into a new table, for that query",
+        usage="rtree load MODEL DATA --dialect NAME [--table NAME] [-o SCRIPT] [options]",
+        description="""Write SQL that makes a table of a file, read as 'rtree score' reads it: with
+the model's column names, plain numbers and dates. A table that exists is left alone.""",
+        epilog="""example:
+  rtree load churn.rtree march.csv --dialect postgres --table customers | psql""",
+    )
+    _add_model_and_data(command)
+    add = command.add_argument
+    add("--dialect", choices=("postgres", "duckdb", "sqlite"), required=True, help="the database")
+    add("--table", default="data", metavar="NAME", help="such as sales.customers (default: data)")
+    add("-o", "--output", metavar="SCRIPT", help="the file to write (default: print it)")
+    add("--force", action="store_true", help="load although a predictor looks broken")
+
+
+def _add_check(commands: Any) -> None:
+    command = commands.add_parser(
         "check",
         help="see whether a model still suits new rows, and keeps its promise",
         usage="rtree check MODEL DATA [options]",
@@ -206,15 +216,13 @@ compare the AUC, calibration and profit with what the report's test promised.
 The exit status is 3 if a predictor is broken or the model has become worse.""",
         epilog="example:\n  rtree check churn.rtree march_with_outcomes.csv",
     )
+    _add_model_and_data(command)
     add = command.add_argument
-    add("model", metavar="MODEL", help=_MODEL_HELP)
-    add("data", metavar="DATA", help=_NEW_DATA_HELP)
     add("--positive", metavar="CLASS", help="the event, if the model does not name its own")
-    return command
 
 
-def _add_compile(commands: Any) -> argparse.ArgumentParser:
-    command: argparse.ArgumentParser = commands.add_parser(
+def _add_compile(commands: Any) -> None:
+    command = commands.add_parser(
         "compile",
         help="compile every kernel now, so that no first call waits",
         description="""Compile every kernel, on all cores, for an image or a shared installation.
@@ -223,10 +231,28 @@ The code goes into the package's folder, and runs on any processor of this famil
     command.add_argument(
         "--native", action="store_true", help="use all that this processor has, and suit no other"
     )
-    return command
 
 
-def _add_file_options(command: argparse.ArgumentParser) -> None:
+def _add_data_and_formula(command: argparse.ArgumentParser) -> None:
+    command.add_argument("data", metavar="DATA", help=_DATA_HELP)
+    command.add_argument("formula", metavar="FORMULA", help=_FORMULA_HELP)
+    _add_file_options(command, for_model=False)
+
+
+def _add_model_and_data(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", metavar="MODEL", help=_MODEL_HELP)
+    command.add_argument("data", metavar="DATA", help=_NEW_DATA_HELP)
+    _add_file_options(command, for_model=True)
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    header, _, name = (part.strip() for part in text.rpartition("="))
+    if not header or not name:
+        raise argparse.ArgumentTypeError(f"give HEADER=NAME, as in 'Fee (EUR)=fee', not {text!r}")
+    return header, name
+
+
+def _add_file_options(command: argparse.ArgumentParser, for_model: bool) -> None:
     add = command.add_argument_group(
         "reading DATA", "These are worked out from the file. A message says when one is needed."
     ).add_argument
@@ -242,6 +268,15 @@ def _add_file_options(command: argparse.ArgumentParser) -> None:
     add("--nrows", type=int, metavar="N", help="rows to read")
     add("--na", action="append", metavar="TEXT", help="a cell that means missing (default: NA)")
     add("--text", action="append", default=[], metavar="COLUMN", help="read a column as text")
+    if for_model:
+        add(
+            "--rename",
+            type=_renaming,
+            action="append",
+            default=[],
+            metavar="HEADER=NAME",
+            help="the model's name for a column that DATA calls something else; can be repeated",
+        )
     for option, name, value, meaning in (
         ("--day-first", "dayfirst", True, "01/02/2024 is in February"),
         ("--month-first", "dayfirst", False, "01/02/2024 is in January"),

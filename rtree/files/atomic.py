@@ -3,14 +3,16 @@
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from rtree.base.errors import FileError, UnknownArgumentError
 
 PathLike = str | os.PathLike[str]
+BYTES_IN_MEMORY = 2**23
 
 
 def as_path(path: object) -> Path:
@@ -42,6 +44,21 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def held_back(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Give a file whose content goes to `stream` only if the block ends without an error."""
+    with tempfile.SpooledTemporaryFile(BYTES_IN_MEMORY) as held:
+        try:
+            yield held
+            held.seek(0)
+        except OSError as error:
+            where = tempfile.gettempdir()
+            raise FileError(f"Cannot hold the output in {where}: {error.strerror}.") from error
+        while text := memoryview(held.read(BYTES_IN_MEMORY)):
+            while text:  # An unbuffered stream may take only a part.
+                text = text[stream.write(text) :]
 
 
 def check_writable(path: PathLike) -> None:

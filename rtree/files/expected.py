@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rtree.base.errors import ArgumentError, FileError
+from rtree.base.messages import suggest
 from rtree.columns.column import Column as Fitted
 from rtree.columns.levels import fold
 from rtree.files.cells.options import CsvOptions
@@ -26,6 +27,10 @@ class Expected(NamedTuple):
 
     inputs: Mapping[str, Fitted] = {}
     file_format: Mapping[str, Any] = {}
+    renamed: Mapping[str, str] = {}  # by the user: headers, and the names that they stand for
+
+    def has_level(self, name: str, level: str) -> bool:
+        return name in self.inputs and level in self.inputs[name].levels
 
     def inherit(self, options: CsvOptions) -> CsvOptions:
         """Fill the options that are left open with those of the training file."""
@@ -35,16 +40,14 @@ class Expected(NamedTuple):
         )
 
     def names(self, headers: Collection[str]) -> list[str]:
-        """Spell the headers as the model does. They may have capitals, or spaces for R's dots."""
-
-        def letters(text: str) -> str:
-            return re.sub(r"[ ._-]+", ".", fold(text))
-
-        present = set(headers)
-        absent = {letters(name): name for name in self.inputs if name not in present}
+        """Spell the headers as the model does: Monthly Fee may be MONTHLY_FEE or monthlyFee."""
+        for header in self.renamed.keys() - set(headers):
+            raise ArgumentError(f"The file has no column {header!r}.{suggest(header, headers)}")
+        given = [self.renamed.get(header, header) for header in headers]
+        absent = {_letters(name): name for name in sorted(self.inputs.keys() - set(given))}
         found: dict[str, str] = {}
-        for header in headers:
-            name = header if header in self.inputs else absent.get(letters(header), header)
+        for header, name in zip(headers, given, strict=True):
+            name = name if name in self.inputs else absent.get(_letters(name), name)
             if found.setdefault(name, header) != header:
                 raise FileError(
                     f"Both {found[name]!r} and {header!r} could be {name!r}. Rename one."
@@ -52,14 +55,23 @@ class Expected(NamedTuple):
         return list(found)
 
     def adapted(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Give typed values what a training file of text gave them: blanks, and times in UTC."""
+        """Hold blanks and times as the training file did, whatever the format of this one."""
         for name in frame.columns.intersection(list(self.inputs)):
             values = frame[name]
             if f"zone of {name}" in self.file_format and getattr(values.dtype, "tz", None):
                 frame[name] = values.dt.tz_convert(None)
-            elif f"blank of {name}" in self.file_format and values.hasnans:
-                frame[name] = values.astype(str).where(values.notna(), "")
+            elif f"blank of {name}" in self.file_format:
+                if values.hasnans:
+                    frame[name] = values.astype(str).where(values.notna(), "")
+            elif values.dtype.kind == "O" and self.inputs[name].levels:
+                is_blank = values.isin([] if self.has_level(name, "") else [""])
+                frame[name] = values.mask(is_blank) if is_blank.any() else values
         return frame
+
+
+def _letters(name: str) -> str:
+    """Drop the signs between words, but not those that keep q1_1 apart from q11."""
+    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", re.sub(r"[ ._-]+", ".", fold(name)))
 
 
 def expected_by(fit: object) -> Expected:

@@ -8,13 +8,14 @@ import pandas as pd
 import pyarrow as pa
 
 from rtree.files.atomic import PathLike
-from rtree.files.formats import open_table
+from rtree.files.expected import expected_by
+from rtree.files.reading import open_table
 from rtree.files.table_file import ROW, TableFile, filled
 from rtree.sources.table import LazyTable
 
 
-class FileTable(LazyTable):
-    """Closing it closes the `stack`, if it has one."""
+class FileSource(LazyTable):
+    """An open file as a source of rows. Closing it closes the `stack`, if it has one."""
 
     def __init__(self, file: TableFile, stack: ExitStack | None = None) -> None:
         self._file, self._stack, self.names = file, stack or ExitStack(), file.names
@@ -22,7 +23,7 @@ class FileTable(LazyTable):
     @classmethod
     def open(cls, path: PathLike, like: Any) -> Self:
         stack = ExitStack()
-        return cls(stack.enter_context(open_table(path, like)), stack)
+        return cls(stack.enter_context(open_table(path, expected_by(like))), stack)
 
     def _count_rows(self) -> int:
         return self._file.n_rows

@@ -39,9 +39,9 @@ def open_source(data: Any, like: Any = None) -> LazyTable:
     if isinstance(data, LazyTable):
         return data
     if (library := _library_of(data)) is None:
-        from rtree.sources.files import FileTable
+        from rtree.sources.files import FileSource
 
-        return FileTable.open(data, like)
+        return FileSource.open(data, like)
     if library == "dask.dataframe":
         from rtree.sources.dask_frames import DaskTable
 

@@ -19,6 +19,7 @@ class Columns:
 
     def __init__(self, layout: Layout) -> None:
         self.sql, self.dialect, self.define = layout.sql, layout.sql.dialect, layout.define
+        self._with_blanks = layout.with_blanks
 
     def number(self, name: str, held_as: HeldAs, widens: bool = False) -> Sql:
         """With `widens`, a 4-byte float is its exact value, not the decimal that it came from."""
@@ -76,7 +77,8 @@ class Columns:
         return self.define(sql.case(zip(tests, map(sql.number, (1, 0)), strict=True)), name)
 
     def text(self, name: str) -> Sql:
-        return self.sql.fill(self.dialect.as_text, self.sql.column(name))
+        text = self.sql.fill(self.dialect.as_text, self.sql.column(name))
+        return f"COALESCE({text}, '')" if name in self._with_blanks else text
 
     def moment(self, name: str, held_as: HeldAs, has_times: bool) -> Sql:
         """Return a date or time in UTC, whatever the time zone of the connection."""

@@ -6,7 +6,7 @@ their names if the table has columns named alike.
 
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -40,6 +40,9 @@ class Layout:
 
     # Whether a tree that votes is written once, rather than once for each class.
     adds_trees_once = False
+
+    # The columns whose training file had blanks as a level. Databases load those as NULL.
+    with_blanks: Collection[str] = ()
 
     def __init__(self, sql: Syntax, table: Sequence[str]) -> None:
         self.sql = sql

@@ -30,13 +30,13 @@ def small_batches(monkeypatch):
 
     def shrink(size):
         for name, value in {
-            "formats.BLOCK_BYTES": size,
-            "csv.splitting.BYTES_TO_JUDGE_BY": 1000,
-            "parquet.CELLS_PER_BATCH": size // 5,
+            "files.reading.BLOCK_BYTES": size,
+            "files.csv.splitting.BYTES_TO_JUDGE_BY": 1000,
+            "files.parquet.CELLS_PER_BATCH": size // 5,
             "scoring.ordering.RUN_BYTES": 8 * size,
             "scoring.ordering.CHUNKS_PER_RUN": 4,
-            "table_file.ROWS_IN_MEMORY": size // 20,
+            "files.table_file.ROWS_IN_MEMORY": size // 20,
         }.items():
-            monkeypatch.setattr(f"rtree.files.{name}", value)
+            monkeypatch.setattr(f"rtree.{name}", value)
 
     return shrink

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pytest
 
 import rtree as rt
-from rtree.files.scoring.inputs import Inputs
-from rtree.files.scoring.ordering import highest_first
 from rtree.files.table_file import ROW
+from rtree.scoring.inputs import Inputs
+from rtree.scoring.ordering import highest_first
 from tests.files.fits import customers, fit_of
 
 N_ROWS = 240
@@ -161,7 +161,7 @@ def test_a_job_that_stops_leaves_nothing(
 
     small_batches(1000)
     monkeypatch.setattr("tempfile.tempdir", str(folder))
-    monkeypatch.setattr("rtree.files.scoring.inputs.Inputs._note", fail_later)
+    monkeypatch.setattr("rtree.scoring.inputs.Inputs._note", fail_later)
     result, _, errors = run("score", "model", "new.parquet", "-o", output)
     assert (result, errors.count("\n")) == (status, 1)
     assert (set(folder.iterdir()), Path(output).read_text()) == (before, "earlier")

@@ -61,7 +61,7 @@ def test_only_the_rows_that_are_kept_are_explained(march, monkeypatch):
         sizes.append(len(rows))
         return rt.explain(fit, rows, *others, **named)
 
-    monkeypatch.setattr("rtree.files.scoring.columns.explain", explain)
+    monkeypatch.setattr("rtree.scoring.columns.explain", explain)
     rt.call_list(model(), march, 7)
     assert "reason_1" not in rt.call_list(model(), march, reasons=0)
     assert sizes == [7]

@@ -305,7 +305,7 @@ def test_damaged_files():
         read(b"PK\x03\x04" + bytes(range(256)))
     with pytest.raises(rt.FileError, match="not utf-8"):
         read(CLEAN.encode("cp1252"), encoding="utf-8")
-    with pytest.raises(rt.FileError, match="Line 1 holds a NUL"):
+    with pytest.raises(rt.FileError, match="holds a NUL"):
         read("a,b\n1,2\n".encode("utf-16-le"), encoding="utf-8")
     with pytest.raises(rt.FileError, match=r"'1\.5' in row 2, which is not whole"):
         column("1", "1.5", colClasses="integer")

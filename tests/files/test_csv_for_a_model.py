@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from rtree.files.formats import open_table
-from rtree.files.scoring.scores import Scores
+from rtree.files.expected import expected_by
+from rtree.files.reading import open_table
+from rtree.scoring.scores import Scores
 
 CITIES = ["東京", "大阪", "京都", "札幌", "福岡", "仙台"]
 
@@ -33,7 +34,7 @@ def predictions(fit, file):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "new.csv")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        with open_table(path, fit) as table:
+        with open_table(path, expected_by(fit)) as table:
             [(_, added)] = Scores(fit, table, unseen="error").batches()
     return added["prediction"].tolist()
 

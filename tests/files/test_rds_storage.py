@@ -47,7 +47,7 @@ def test_every_form_of_file_gives_r_s_values(file):
 def test_zstd_names_what_it_needs(monkeypatch):
     for module in ("backports.zstd", "compression.zstd"):
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(rt.FileError, match=r"zstd.*rtree-models\[rds\]"):
+    with pytest.raises(rt.FileError, match=r"pip install backports\.zstd"):
         rt.readRDS(STORAGE / "zstd.rds")
 
 

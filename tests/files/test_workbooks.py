@@ -167,9 +167,9 @@ def test_the_extra_is_named(workbook, monkeypatch):
     path = workbook([HEADER, *ROWS])
     for name in ("python_calamine", "xlsxwriter"):
         monkeypatch.setitem(sys.modules, name, None)
-    with pytest.raises(rt.FileError, match=r"rtree-models\[excel\]"):
+    with pytest.raises(rt.FileError, match="pip install python-calamine xlsxwriter"):
         rt.read_data(path)
-    with pytest.raises(rt.FileError, match=r"rtree-models\[excel\]"):
+    with pytest.raises(rt.FileError, match="pip install python-calamine xlsxwriter"):
         rt.write_data({"a": [1]}, path)
 
 

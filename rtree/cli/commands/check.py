@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from rtree.cli.files import load_model, new_data
 from rtree.cli.messages import show
-from rtree.files.scoring.checking import check_table
+from rtree.scoring.checking import check_table
 
 PROBLEM_FOUND = 3
 

@@ -11,8 +11,8 @@ from rtree.base.errors import ArgumentError
 from rtree.cli.files import check_outputs, training_source
 from rtree.cli.messages import show
 from rtree.cli.ranking import ranking_tree
-from rtree.files.scoring.inputs import check_tells_rows_apart
 from rtree.models.registry import LEARNERS
+from rtree.scoring.inputs import check_tells_rows_apart
 
 # With one of these, the user has chosen how rpart's splits are judged.
 SIZE_SETTINGS = {"cp", "parms", "control", "xval"}

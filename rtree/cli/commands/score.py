@@ -1,15 +1,15 @@
 """`rtree score`."""
 
-import sys
 from argparse import Namespace
 
 from rtree.base.messages import counted
-from rtree.cli.files import check_outputs, load_model, new_data
+from rtree.cli.files import check_outputs, file_or_screen, load_model, new_data
 from rtree.cli.messages import show
 from rtree.files.atomic import as_path
 from rtree.files.csv.separator import SEPARATORS
-from rtree.files.formats import check_output, holds_types, print_batches, write_batches
-from rtree.files.scoring.scores import Scores
+from rtree.files.csv.writing import write_csv
+from rtree.files.writing import check_output, holds_types, write_batches
+from rtree.scoring.scores import Scores
 
 
 def run(arguments: Namespace) -> None:
@@ -24,7 +24,8 @@ def run(arguments: Namespace) -> None:
         with scores.inputs.reported():
             sep = table.sep if table.sep in SEPARATORS else ","
             if output is None:
-                print_batches(sys.stdout.buffer, scores.tables(False), sep, table.dec)
+                with file_or_screen(None) as screen:
+                    write_csv(screen, scores.tables(False), sep, table.dec)
                 return
             check_output(output, scores.most_rows)
             tables = scores.tables(holds_types(output), as_path(output).absolute().parent)

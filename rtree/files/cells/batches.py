@@ -5,10 +5,11 @@ that prove its decimal mark or order of dates. A batch is then typed together wi
 """
 
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,11 @@ import pyarrow.compute as pc
 from rtree.base.errors import FileError, RtreeWarning
 from rtree.base.threads import progress
 from rtree.files.cells.column import FIRST_CELLS, PROOFS, TEXT, Column
-from rtree.files.cells.opening import Typing, named_columns, unique_names, with_file_format
+from rtree.files.cells.conversion import Converter
+from rtree.files.cells.header import unique_names
 from rtree.files.cells.options import CsvOptions
-from rtree.files.cells.rows import Grid, classify_rows
-from rtree.files.cells.table import Table
+from rtree.files.cells.rows import Grid, classify_rows, named_columns
+from rtree.files.cells.table import TableReader
 from rtree.files.expected import Expected
 from rtree.files.table_file import EMPTY, ROW, TableFile, places
 
@@ -48,49 +50,49 @@ class CellFile(TableFile):
         classes: Mapping[str, str],
         expected: Expected,
     ) -> None:
-        self._grids, self._options, self.n_rows = grids, options, 0
-        self._evidence: dict[str, dict[str, int]] = {}  # cells, and their rows
-        self._n_blocks, filled, settled = 0, set(), set[str]()
+        self._grids, self._options = grids, options
+        self._evidence: dict[str, dict[str, int]] = defaultdict(dict)  # cells, and their rows
+        self.n_rows = self._n_blocks = 0
+        filled, settled = set[str](), set[str]()
         with progress(0, "row") as advance:
             for block in self._blocks():
-                headers, cells = block.cells.column_names[:-1], block.cells
-                self._typing = Typing(headers, self.sep, options, classes, expected)
-                self._gather_evidence(self._named(cells, headers), settled)
+                self.headers = block.cells.column_names[:-1]
+                self._reader = TableReader(self.headers, self.sep, options, classes, expected)
+                unsettled = [name for name in self._reader.names if name not in settled]
+                settled.update(self._gather_evidence(self._batch(block), unsettled))
                 filled.update(block.filled)
-                self._n_blocks, self.n_rows = self._n_blocks + 1, self.n_rows + len(cells)
-                advance(len(cells))
+                self._n_blocks += 1
+                self.n_rows += len(block.cells)
+                advance(len(block.cells))
         self._last = block  # so that a small file is read once, and a total is added up once
-        self.headers = [header for header in headers if header in filled]
-        self._typing = Typing(self.headers, self.sep, options, classes, expected)
-        self.names = self._typing.names
-        self._samples = self._columns(self._named(cells[:0], self.headers), self.names)
-        shown = self._typing.table(self._samples).file_format
+        self.headers = [header for header in self.headers if header in filled]
+        self._reader = TableReader(self.headers, self.sep, options, classes, expected)
+        self.names = self._reader.names
+        # Columns that are not asked for still help to settle the conventions.
+        self._bystanders = self._columns(self._batch(block)[:0], self.names)
+        shown = self._reader.converter(self._bystanders).file_format
         self.dec = shown.get("dec", "," if self.sep == ";" else ".")
 
     def _batches(self, names: Collection[str] | None) -> Iterator[pa.Table]:
-        for block in chain(islice(self._blocks(), self._n_blocks - 1), [self._last]):
-            yield self._named(block.cells, self.headers)
+        return map(self._batch, chain(islice(self._blocks(), self._n_blocks - 1), [self._last]))
 
     def frame(self, batch: pa.Table, names: Collection[str]) -> pd.DataFrame:
-        table = self._table(batch, names)
-        columns = {name: table.typed(name)[len(self._evidence[name]) :] for name in names}
-        frame = pd.DataFrame(columns, pd.RangeIndex(len(batch)), copy=False)
-        return with_file_format(frame, table, self._options)
+        converter = self._converter(batch, names)
+        values = {name: self._values(converter, name) for name in names}
+        return self._reader.frame(values, len(batch), converter)
 
     def typed(self, batch: pa.Table) -> list[pa.ChunkedArray]:
         stated = {name: _CLASSES[kind] for name, kind in self._types.items()}
+        columns = {name: batch[name] for name in self.names}
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):
-            table = self._table(batch, stated, stated)
-            typed = {name: _as_arrow(table, name, len(batch)) for name in stated}
-        return [
-            pa.chunked_array([typed[name].cast(self._types[name])])
-            if name in typed
-            else batch[name]
-            for name in self.names
-        ]
+            converter = self._converter(batch, stated, stated)
+            for name, kind in self._types.items():
+                values = pa.array(self._values(converter, name), from_pandas=True)
+                columns[name] = pa.chunked_array([values.cast(kind)])
+        return list(columns.values())
 
     def stays_text(self, name: str) -> bool:
-        return self._typing.stated[name] == "character"
+        return self._reader.stated[name] == "character"
 
     @cached_property
     def _types(self) -> dict[str, pa.DataType]:
@@ -101,13 +103,13 @@ class CellFile(TableFile):
         with warnings.catch_warnings(action="ignore", category=RtreeWarning):
             for batch in self.batches():
                 names = [name for name, types in found.items() if TEXT not in types]
-                table = self._table(batch, names, dict.fromkeys(self.names, ""))
+                converter = self._converter(batch, names, dict.fromkeys(self.names, ""))
                 for name in names:
                     try:
-                        kind = _as_arrow(table, name, len(batch)).type
+                        kind = pa.array(self._values(converter, name), from_pandas=True).type
                     except FileError:  # It could mean two things, and no model needs to know.
                         kind = TEXT
-                    is_plain = kind in _CLASSES and f"zone of {name}" not in table.file_format
+                    is_plain = kind in _CLASSES and f"zone of {name}" not in converter.file_format
                     found[name].add(kind if is_plain else TEXT)
         widest = {n: t - {pa.int64()} if pa.float64() in t else t for n, t in found.items()}
         return {name: t.pop() for name, t in widest.items() if len(t) == 1 and TEXT not in t}
@@ -115,10 +117,7 @@ class CellFile(TableFile):
     def _blocks(self) -> Iterator[_Block]:
         n_above = 0
         for n_earlier, grid in enumerate(self._grids()):
-
-            def earlier(n_blocks: int = n_earlier) -> Iterator[list[pa.ChunkedArray]]:
-                return (block.cells.columns for block in islice(self._blocks(), n_blocks))
-
+            earlier = (block.cells.columns for block in islice(self._blocks(), n_earlier))
             is_data, is_empty = classify_rows(grid, self._options, n_above, earlier)
             rows = np.where(is_data, n_above + np.cumsum(is_data) - 1, EMPTY)[is_data | is_empty]
             filled = named_columns(grid.header, grid.kept(is_data), n_above)
@@ -126,17 +125,13 @@ class CellFile(TableFile):
             self.sep, n_above = grid.sep, n_above + int(is_data.sum())
             yield _Block(pa.table(cells, [*unique_names(grid.header), ROW]), list(filled))
 
-    def _named(self, cells: pa.Table, headers: list[str]) -> pa.Table:
-        return cells.select([*headers, ROW]).rename_columns([*self._typing.names, ROW])
+    def _batch(self, block: _Block) -> pa.Table:
+        return block.cells.select([*self.headers, ROW]).rename_columns([*self._reader.names, ROW])
 
-    def _gather_evidence(self, batch: pa.Table, settled: set[str]) -> None:
-        """Keep the cells that tell something new. `settled` columns have no more to tell."""
-        if not self._evidence:
-            self._evidence = {name: {} for name in self._typing.names}
-        names = [name for name in self._typing.names if name not in settled]
+    def _gather_evidence(self, batch: pa.Table, names: list[str]) -> Iterator[str]:
+        """Keep the cells that tell something new. Yield the columns that have no more to tell."""
         for name in names:
-            evidence = self._evidence[name]
-            if len(evidence) < FIRST_CELLS:
+            if len(evidence := self._evidence[name]) < FIRST_CELLS:
                 cells = batch[name].unique()[:FIRST_CELLS]
                 rows = places(batch)[pc.index_in(cells, batch[name].combine_chunks()).to_numpy()]
                 for cell, row in zip(cells.to_pylist(), rows.tolist(), strict=True):
@@ -146,41 +141,28 @@ class CellFile(TableFile):
             if column.shown is not None and proofs:
                 proves = pc.match_substring_regex(column.text, proofs[column.shown])
                 at = pc.index(column.as_text({}), column.text.filter(proves)[0]).as_py()
-                self._evidence[name].setdefault(column.cells[at].as_py(), column.rows[at])
+                self._evidence[name].setdefault(column.cells[at].as_py(), column.rows[at].as_py())
             if not proofs or column.shown == next(iter(proofs)):  # the first proof wins
-                settled.add(name)
+                yield name
 
     def _columns(
         self, batch: pa.Table, names: Iterable[str], stated: Mapping[str, str] | None = None
     ) -> dict[str, Column]:
-        cells = {
-            name: pa.chunked_array(
-                [pa.array(list(self._evidence[name]), TEXT), *batch[name].chunks]
-            )
-            for name in names
-        }
-        columns = self._typing.columns(cells, stated)
+        """Return columns of a batch, each after its evidence."""
+        cells = {name: _after(self._evidence[name], batch[name]) for name in names}
+        columns = self._reader.columns(cells, stated)
         for name, column in columns.items():
-            column.rows = _Rows(list(self._evidence[name].values()), batch)
+            column.rows = _after(self._evidence[name].values(), batch[ROW])
         return columns
 
-    def _table(
+    def _converter(
         self, batch: pa.Table, names: Iterable[str], stated: Mapping[str, str] | None = None
-    ) -> Table:
-        return self._typing.table(self._samples | self._columns(batch, names, stated))
+    ) -> Converter:
+        return self._reader.converter(self._bystanders | self._columns(batch, names, stated))
+
+    def _values(self, converter: Converter, name: str) -> Any:
+        return converter.values(name)[len(self._evidence[name]) :]
 
 
-class _Rows:
-    """The places of the evidence and then of a batch, without a copy for each column."""
-
-    def __init__(self, first: list[int], batch: pa.Table) -> None:
-        self._first, self._batch = first, batch
-
-    def __getitem__(self, at: int) -> int:
-        n_first = len(self._first)
-        return self._first[at] if at < n_first else int(self._batch[ROW][at - n_first].as_py())
-
-
-def _as_arrow(table: Table, name: str, n_rows: int) -> pa.Array:
-    values = table.typed(name)
-    return pa.array(values[len(values) - n_rows :], from_pandas=True)
+def _after(first: Iterable[Any], column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array([pa.array(list(first), column.type), *column.chunks])

@@ -26,17 +26,21 @@ _FITS: dict[str, Any] = {
 _PLAIN_TYPES = {"numeric": (pa.int64(), pa.float64()), "date": (pa.timestamp("us"),)}
 PROOFS: dict[str, dict[Any, str]] = {"numeric": SHOWS_MARK, "date": SHOWS_DAYFIRST}
 FIRST_ROWS, FIRST_CELLS = 20_000, 100
+# Without such a cell, decimal commas could as well join the answers to a question, as in 1,3.
+_NO_LIST = r"(?:^|,)0\d|\d.*[^\d, ]|^-\d"
 
 
 class Column:
-    """All work is done on `text`, which has each distinct cell once unless most cells differ.
+    """The cells, the `kind` that they seem to be, and the convention that is `shown`, if any.
 
-    Those cells are tidy, and null where they are among the `missing` ones.
+    For speed, work is done on `text`, which has each distinct cell once unless most cells differ.
+    Those are without spare spaces, and null where they are among the `missing` ones. `plain` has
+    the rows' values if Arrow could convert them as they stand.
     """
 
     def __init__(self, name: str, cells: pa.ChunkedArray, stated: str, missing: list[str]) -> None:
         self.name, self.cells, self.stated, self._codes = name, cells, stated, None
-        self.rows: Any = range(len(cells))  # each cell's place in the file, for messages
+        self.rows: Any = None  # in a batch, each cell's place in the file
         self.is_varied = len(cells[:FIRST_ROWS].unique()) > FIRST_ROWS // 2
         text = cells.combine_chunks()
         if not self.is_varied:
@@ -63,6 +67,9 @@ class Column:
         """Return the cells that hold something, each once, in the order of the file."""
         return list(filter(None, self.text.unique().to_pylist()))
 
+    def could_be_lists(self) -> bool:
+        return self.shown == "," and not self.stated and not matches(self.text, _NO_LIST)
+
     def as_text(self, spellings: Mapping[str, str]) -> pa.Array:
         return self._by_row(respell(self.text, spellings))
 
@@ -72,8 +79,9 @@ class Column:
         return pd.api.extensions.take(values, self._by_row(positions), allow_fill=True)
 
     def locate(self, cell: str) -> str:
-        row = self.rows[pc.index(self.as_text({}), cell).as_py()] + 1
-        return f"Column {self.name!r} has {cell[:60]!r} in row {row}"
+        at = pc.index(self.as_text({}), cell).as_py()
+        row = at if self.rows is None else self.rows[at].as_py()
+        return f"Column {self.name!r} has {cell[:60]!r} in row {row + 1}"
 
     def _by_row(self, values: Any) -> Any:
         return values if self._codes is None else values.take(self._codes)

@@ -42,9 +42,7 @@ def as_iso(parts: dict[str, str], dayfirst: bool, earliest_year: int) -> str:
     if "first" in parts:
         month, day = (parts["first"], parts["second"])[:: -1 if dayfirst else 1]
     else:
-        month, day = (
-            parts.get("month") or str(_MONTHS.index(parts["name"].lower()) + 1),
-            parts["day"],
-        )
+        month = parts.get("month") or str(_MONTHS.index(parts["name"].lower()) + 1)
+        day = parts["day"]
     time = f"{hour:02}{parts['minutes'] or ':00'}{parts['zone'].upper().replace('UTC', 'Z')}"
     return f"{year:04}-{month:0>2}-{day:0>2}T{time}"

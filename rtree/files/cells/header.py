@@ -1,4 +1,4 @@
-"""Which of a table's first rows names its columns."""
+"""The names of a table's columns, and which of its first rows holds them."""
 
 import re
 from collections import Counter
@@ -44,6 +44,19 @@ def find_header(rows: list[Row], options: CsvOptions) -> tuple[list[str], int]:
                 "names or data. Pass header=False if it is data, or header=True."
             )
     return header, first.last_line
+
+
+def unique_names(header: list[str]) -> list[str]:
+    """Name unnamed columns X and repeated ones a.1, a.2, as R does."""
+    taken, repeats = set(header), dict.fromkeys([*header, "X"], 0)
+    names: dict[str, None] = {}
+    for given in header:
+        name = stem = given or "X"
+        while name in names or (name != given and name in taken):
+            repeats[stem] += 1
+            name = f"{stem}.{repeats[stem]}"
+        names[name] = None
+    return list(names)
 
 
 def numeric_columns(rows: list[Row]) -> set[int]:

@@ -1,7 +1,7 @@
 """The rows that are not data. A row is left out only if it cannot be an observation."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from rtree.base.arrays import Flags
 from rtree.base.errors import FileError, warn
+from rtree.files.cells.header import unique_names
 from rtree.files.cells.numbers import CURRENCIES, MARKS, is_number, parse_number
 from rtree.files.cells.options import CsvOptions
 
@@ -49,12 +50,12 @@ class Grid(NamedTuple):
         return [column[row].as_py().strip() for column in self.columns]
 
 
-# Reads the data of a file's earlier blocks again, each as its columns.
-Earlier = Callable[[], Iterable[list[pa.ChunkedArray]]]
+# A file's earlier blocks, each as its columns. They are read again only to check a total.
+Earlier = Iterable[list[pa.ChunkedArray]]
 
 
 def classify_rows(
-    grid: Grid, options: CsvOptions, n_above: int = 0, earlier: Earlier = list
+    grid: Grid, options: CsvOptions, n_above: int = 0, earlier: Earlier = ()
 ) -> tuple[Flags, Flags]:
     """Return which rows are data, and which are empty. Earlier blocks had `n_above` of data."""
     header = grid.header
@@ -82,6 +83,8 @@ def classify_rows(
             leave_out(notes, "the file ends in notes from there on", all_rows)
         if len(kept := np.flatnonzero(is_data)) > 2 and _is_total(grid, kept, n_above, earlier):
             leave_out(kept[-1:], "the total of the rows above it", all_rows)
+        if len(rows) and not is_data[rows[-1]]:  # The gap above a total or notes is no row.
+            is_empty[np.flatnonzero(is_data).max(initial=0) :] = False
     n_named = max((at + 1 for at, name in enumerate(header) if name), default=0)
     if short := [row for row, n_cells in grid.short.items() if is_data[row] and n_cells < n_named]:
         warn(
@@ -89,6 +92,25 @@ def classify_rows(
             f"ones are taken to be blank. Rows as short: {len(short)}. Is the file whole?"
         )
     return is_data, is_empty
+
+
+def named_columns(
+    header: list[str], cells: list[pa.ChunkedArray], n_above: int = 0
+) -> dict[str, pa.ChunkedArray]:
+    """Name the columns, and drop those that have neither a name nor a value."""
+    columns = {}
+    for at, name in enumerate(unique_names(header)):
+        is_filled = np.ones(1, bool) if header[at] else ~holds(cells[at], "")
+        if is_filled.any():
+            columns[name] = cells[at]
+        if not any(header[at:]) and 0 < is_filled.sum() < len(is_filled) / 2:
+            warn(
+                f"Row {n_above + is_filled.argmax() + 1} has a value past the last named column. "
+                "If a cell holds the separator, the later ones are shifted: put it in quotes."
+            )
+        elif header[at] and name != header[at]:
+            warn(f"The header repeats {header[at]!r}; the later column is named {name!r}.")
+    return columns
 
 
 def holds(column: pa.ChunkedArray, cell: str) -> Flags:
@@ -138,7 +160,7 @@ def _is_total(grid: Grid, rows: np.ndarray, n_above: int, earlier: Earlier) -> b
         return False
     sums = np.zeros((len(filled), len(MARKS)))
     lacked = set(range(len(grid.header))) - {place, *filled}  # what every other row has
-    for columns in chain(earlier(), [[column.take(rows[:-1]) for column in grid.columns]]):
+    for columns in chain(earlier, [[column.take(rows[:-1]) for column in grid.columns]]):
         if holds(columns[place], label).any():
             return False
         sums += [_sums(columns[at]) for at in filled]

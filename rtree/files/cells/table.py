@@ -1,268 +1,110 @@
-"""What each column holds: logical values, numbers, dates or text.
+"""A file's cells as named and typed columns, perhaps for a model."""
 
-A column whose cells could mean two things stays text, with a warning, or is refused.
-"""
-
-import re
-from collections import Counter
-from collections.abc import Collection, Mapping
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
+import pyarrow as pa
 
-from rtree.base.errors import FileError, warn
+from rtree.base.arguments import check_choice
+from rtree.base.errors import ArgumentError
+from rtree.base.messages import suggest
+from rtree.base.threads import ordered_map
 from rtree.columns.column import Column as Fitted
-from rtree.columns.levels import fold
-from rtree.files.cells.column import Column, matches
-from rtree.files.cells.dates import as_iso, date_parts
-from rtree.files.cells.numbers import CURRENCIES, MARKS, MISSING_MARKERS, is_number, parse_number
+from rtree.columns.source import FILE_FORMAT
+from rtree.files.cells.column import COLUMN_CLASSES, Column
+from rtree.files.cells.conversion import Converter
 from rtree.files.cells.options import CsvOptions
+from rtree.files.cells.rows import Grid, classify_rows, named_columns
+from rtree.files.expected import INHERITED, Expected
+from rtree.rcompat.collation import collate
 
-HABITS = {"numeric": "dec", "date": "dayfirst"}
-MOST_STRAY_CELLS = 0.05  # a column with a larger share of words is text without comment
-# Without such a cell, decimal commas could as well join the answers to a question, as in 1,3.
-_NO_LIST = r"(?:^|,)0\d|\d.*[^\d, ]|^-\d"
-
-
-class _Doubt(Exception):
-    """A cell, what is wrong with it, and the remedy. Without them, the column is plainly text."""
+FEWEST_ROWS_FOR_THREADS = 20_000
+CLASS_OF_KIND = {"numeric": "numeric", "logical": "logical", "date": "Date", "datetime": "POSIXct"}
 
 
-class Table:
-    """A file's columns, and its `file_format`, which a model keeps and gives back as `trained`.
-
-    That has "dec" and "dayfirst" as most columns show them, and keys such as "dec of price".
-    """
+class TableReader:
+    """The columns' `names`, and the classes that are `stated` by the user or by a model."""
 
     def __init__(
-        self,
-        columns: Mapping[str, Column],
-        sep: str,
-        options: CsvOptions,
-        trained: Mapping[str, Any],
-        fitted: Mapping[str, Fitted],
+        self, headers: list[str], sep: str, options: CsvOptions, classes: object, expected: Expected
     ) -> None:
-        self.fitted = fitted
-        self.columns, self.sep, self.options, self.trained = columns, sep, options, dict(trained)
-        if sep != trained.get("sep") and trained.get("dec") == {";": ".", ",": ","}.get(sep):
-            self.trained.pop("dec", None)  # The new separator suggests another locale.
-        self.file_format: dict[str, Any] = {"sep": sep}
-        self._shown: dict[str, set[Any]] = {}
-        for kind, habit in HABITS.items():
-            shown = {
-                name: own.shown
-                for name, own in columns.items()
-                if own.kind == kind
-                and own.shown is not None
-                and (sep == ";" or not _could_be_lists(own))
-            }
-            self._shown[habit] = {
-                v for n, v in shown.items() if v != trained.get(f"{habit} of {n}")
-            }
-            commonest = (value for value, _ in Counter(shown.values()).most_common(1))
-            usual = _first_known(getattr(options, habit), *commonest, self._settle(habit, ""))
-            self.file_format |= {} if usual is None else {habit: usual}
-            self.file_format |= {f"{habit} of {n}": v for n, v in shown.items() if v != usual}
-
-    def typed(self, name: str) -> Any:
-        """Return a column as its kind, or else as text."""
-        column = self.columns[name]
-        parse = {"numeric": self._numbers, "date": self._dates, "logical": _logicals}
-        try:
-            if column.kind in parse:
-                return parse[column.kind](column)
-        except _Doubt as doubt:
-            if doubt.args:
-                cell, problem, remedy = doubt.args
-                if column.stated:
-                    raise FileError(f"{column.locate(cell)}, {problem}. {remedy}.") from None
-                warn(f"{column.locate(cell)}, {problem}, so the whole column is text. {remedy}.")
-        levels = self.fitted[name].levels if name in self.fitted else ()
-        spellings = _spellings_of_answers(column, levels)
-        if not column.text.null_count and pc.index(column.text, "").as_py() >= 0:
-            self.file_format[f"blank of {name}"] = True  # which other formats hold as missing
-        return column.as_text(spellings).to_pandas().array
-
-    def _settle(self, habit: str, name: str, own: Any = None) -> Any:
-        """Go by the argument, the column, the other columns and the training file, in turn."""
-        usual, others = self.trained.get(habit), self._shown[habit]
-        if others <= {usual}:
-            # Between commas, a decimal comma has to prove itself.
-            by_sep = "." if (habit, self.sep) == ("dec", ",") else None
-            around = _first_known(self.trained.get(f"{habit} of {name}"), usual, by_sep)
-        else:
-            around = min(others) if len(others) == 1 else None
-        return _first_known(getattr(self.options, habit), own, around)
-
-    def _numbers(self, column: Column) -> np.ndarray:
-        mark, values = self._settle("dec", column.name, column.shown), column.plain
-        if (
-            not column.stated
-            and _could_be_lists(column)
-            and self._settle("dec", column.name) == "."
-        ):
-            cell = next(cell for cell in column.distinct() if "," in cell)
-            raise _Doubt(cell, "which could be a list", 'For numbers, pass dec=","')
-        if values is None or (values.dtype.kind == "f" and mark != "."):
-            cells = column.distinct()
-            if mark is None:
-                refuse_marks(column)
-            parsed = np.array([parse_number(cell, mark or MARKS[0]) for cell in cells])
-            _check_all_read(column, cells, np.isnan(parsed), "a number")
-            amounts = [cell for cell, size in zip(cells, np.abs(parsed), strict=True) if size > 0]
-            _check_one_meaning(column, amounts)
-            values = column.spread(cells, parsed)
-            if amounts and "%" in amounts[0]:
-                self.file_format[f"percent of {column.name}"] = True
-        if f"percent of {column.name}" in self.trained.keys() - self.file_format.keys():
-            _doubt_any(
-                column,
-                np.abs(values) > 1,
-                "but the model was fitted on percentages",
-                "Add the % sign",
-            )
-        if column.stated == "integer":
-            _doubt_any(
-                column, values > np.floor(values), "which is not whole", 'Read it as "numeric"'
-            )
-        with np.errstate(invalid="ignore"):  # 12 and 12.0 are read alike.
-            parts = (values[:100], values) if values.dtype.kind == "f" else ()
-            is_whole = all(((p.astype(np.int64) == p) & (np.abs(p) <= 2**53)).all() for p in parts)
-        return values.astype(np.int64, copy=False) if is_whole else values
-
-    def _dates(self, column: Column) -> Any:
-        if column.plain is not None:
-            return column.plain
-        cells, earliest_year = column.distinct(), self.options.earliest_year
-        dated = {cell: parts for cell in cells if (parts := date_parts(cell))}
-        if earliest_year is None and (short := [c for c in dated if len(dated[c]["year"]) == 2]):
-            remedy = "Pass the earliest year that it could hold, as in earliest_year=1930"
-            raise _Doubt(short[0], "whose century is not given", remedy)
-        if 0 < len(zoned := [cell for cell in dated if dated[cell]["zone"]]) < len(dated):
-            raise _Doubt(zoned[0], "though other times have no zone", "Give all of them one")
-        dayfirst = self._settle("dayfirst", column.name, column.shown)
-        unordered = [
-            c for c, p in dated.items() if "first" in p and int(p["first"]) != int(p["second"])
-        ]
-        if dayfirst is None and unordered:
-            raise FileError(
-                f"{column.locate(unordered[0])}. The day or the month may come first, and the "
-                "other dates do not settle it. Pass dayfirst=True or dayfirst=False."
-            )
-        iso = [
-            as_iso(dated[c], dayfirst, earliest_year or 0) if c in dated else None for c in cells
-        ]
-        times = pd.to_datetime(pd.Index(iso, object), format="ISO8601", errors="coerce", utc=True)
-        _check_all_read(column, cells, times.isna(), "a date")
-        if zoned:
-            self.file_format[f"zone of {column.name}"] = True
-        # For a model the zone stays, unless its training file lost one too, so a mismatch is seen.
-        is_kept = (
-            zoned and column.name in self.fitted and f"zone of {column.name}" not in self.trained
-        )
-        return column.spread(
-            cells, (times if is_kept else times.tz_localize(None)).as_unit("us").array
-        )
-
-
-def refuse_marks(column: Column) -> None:
-    """Refuse numbers that have a point or a comma, in a file that shows no decimal mark."""
-    if marked := [c for c in column.distinct() if re.search(r"\d[.,]\d", c) and is_number(c)]:
-        raise FileError(
-            f"{column.locate(marked[0])}, where the mark may set off decimals or "
-            'thousands. Name the decimal mark: dec="." or dec=",".'
-        )
-
-
-def _first_known(*values: Any) -> Any:
-    return next((value for value in values if value is not None), None)
-
-
-def _could_be_lists(column: Column) -> bool:
-    return column.shown == "," and not column.stated and not matches(column.text, _NO_LIST)
-
-
-def _doubt_any(column: Column, is_wrong: np.ndarray, problem: str, remedy: str) -> None:
-    if is_wrong.any():
-        raise _Doubt(column.as_text({})[is_wrong.argmax()].as_py(), problem, remedy)
-
-
-def _check_all_read(column: Column, cells: list[str], is_unread: Any, kind: str) -> None:
-    """Take n/a and its like as missing. Any other cell that was not read makes the column text."""
-    strays = [cells[at] for at in np.flatnonzero(is_unread).tolist()]
-    if words := [cell for cell in strays if cell.lower() not in MISSING_MARKERS]:
-        rows = column.spread(cells, np.asarray(is_unread, float))
-        n_stray, n_filled = np.nansum(rows), np.count_nonzero(~np.isnan(rows))
-        if not column.stated and n_stray > min(
-            max(1, MOST_STRAY_CELLS * n_filled), (n_filled - 1) / 2
-        ):
-            raise _Doubt
-        remedy = f"Mend it or, if it means missing, pass na_strings={['NA', words[0][:60]]}"
-        if kind == "a date" and is_number(words[0]):
-            remedy = "If it is a spreadsheet's count of days, format the column as dates there"
-        raise _Doubt(words[0], f"which is not {kind}", remedy)
-    if strays:
-        warn(
-            f"{column.locate(strays[0])}, which is not {kind} and is read as missing. "
-            f"To confirm that, pass na_strings={['NA', *strays]}."
-        )
-
-
-def _check_one_meaning(column: Column, amounts: list[str]) -> None:
-    """The signs around a column's numbers, other than zero, must agree on what they are."""
-    joined, as_class = "".join(amounts), f"colClasses={{{column.name!r}: "
-    if len(signs := [sign for sign in CURRENCIES if sign in joined]) > 1:
-        raise FileError(
-            f"Column {column.name!r} has amounts in both {signs[0]} and {signs[1]}. "
-            f'Convert them, or pass {as_class}"character"}}.'
-        )
-    if "%" in joined and (bare := [cell for cell in amounts if "%" not in cell]):
-        raise _Doubt(bare[0], "among percentages", "Give all of them the % sign")
-    if "(" in joined and not column.stated and re.fullmatch(r"[\d()]+", joined):
-        bracketed = [cell for cell in amounts if "(" in cell]
-        if bracketed == amounts or len({len(cell.strip("()")) for cell in amounts}) == 1:
-            remedy = f'For negative numbers, pass {as_class}"numeric"}}'
-            raise _Doubt(bracketed[0], "which could be a code", remedy)
-
-
-def _logicals(column: Column) -> Any:
-    known = {"true": True, "false": False, "t": True, "f": False}
-    known |= {"1": True, "0": False} if column.stated else {}
-    cells = column.distinct()
-    parsed = pd.array([known.get(cell.lower()) for cell in cells], dtype="boolean")
-    _check_all_read(column, cells, parsed.isna(), "TRUE or FALSE")
-    values = column.spread(cells, parsed)
-    return values if values.isna().any() else values.to_numpy(dtype=bool)
-
-
-def _spellings_of_answers(column: Column, levels: Collection[str]) -> dict[str, str]:
-    """Give Yes, yes and YES. one spelling. Other words stay apart, as Polish and polish must."""
-    cells = [] if column.is_varied else column.distinct()
-    answers = {cell: fold(cell).removesuffix(".") for cell in cells}
-    if column.stated:
-        return {
-            c: answers[c]
-            for c in cells
-            if levels and c not in levels and answers[c] in ("yes", "no")
+        self.sep, self.options, self.expected = sep, options, expected
+        self.names, given = expected.names(headers), _classes_by_name(classes, headers)
+        fitted = {name: _class_of(column) for name, column in expected.inputs.items()}
+        self.stated = {
+            name: given.get(header) or fitted.get(name, "")
+            for header, name in zip(headers, self.names, strict=True)
         }
-    if len(set(answers.values())) == len(cells):
+
+    def columns(
+        self, cells: Mapping[str, pa.ChunkedArray], stated: Mapping[str, str] | None = None
+    ) -> dict[str, Column]:
+        def column(name: str) -> Column:
+            missing = self.options.na_strings
+            if missing is None:  # A model from a frame may know NA as North America.
+                missing = () if self.expected.has_level(name, "NA") else ("NA",)
+            return Column(name, cells[name], (stated or self.stated)[name], list(missing))
+
+        is_long = max(map(len, cells.values()), default=0) >= FEWEST_ROWS_FOR_THREADS
+        return {own.name: own for own in ordered_map(column, cells, None if is_long else 1)}
+
+    def converter(self, columns: Mapping[str, Column]) -> Converter:
+        return Converter(columns, self.sep, self.options, self.expected)
+
+    def frame(self, values: dict[str, Any], n_rows: int, converter: Converter) -> pd.DataFrame:
+        """Join converted columns, and note in `attrs` how they were read."""
+        frame = self.expected.adapted(pd.DataFrame(values, pd.RangeIndex(n_rows), copy=False))
+        given = {name: getattr(self.options, name) for name in INHERITED}
+        frame.attrs[FILE_FORMAT] = converter.file_format | {"options": json.dumps(given)}
+        return frame
+
+
+def read_frame(
+    grid: Grid, options: CsvOptions, classes: object, expected: Expected, all_factors: bool = False
+) -> pd.DataFrame:
+    """Return the data in a whole file's cells, with how they were read in `attrs`."""
+    is_data, _ = classify_rows(grid, options)
+    cells = named_columns(grid.header, grid.kept(is_data))
+    reader = TableReader(list(cells), grid.sep, options, classes, expected)
+    converter = reader.converter(
+        reader.columns(dict(zip(reader.names, cells.values(), strict=True)))
+    )
+    values = {name: converter.values(name) for name, own in reader.stated.items() if own != "NULL"}
+    frame = reader.frame(values, int(is_data.sum()), converter)
+    for name, column in values.items():
+        is_text = all_factors and not reader.stated[name] and pd.api.types.is_string_dtype(column)
+        if is_text or reader.stated[name] == "factor":
+            frame[name] = pd.Categorical(frame[name], collate(frame[name].dropna().unique()))
+    return frame
+
+
+def _classes_by_name(classes: object, names: list[str]) -> dict[str, str]:
+    if classes is None:
         return {}
-    remedy = f'pass colClasses={{{column.name!r}: "character"}}'
-    if not set(answers.values()) <= {"yes", "no"}:
-        alike = [cell for cell, count in Counter(answers.values()).items() if count > 1]
-        both = [repr(cell) for cell in cells if answers[cell] == alike[0]]
-        warn(
-            f"Column {column.name!r} has {' and '.join(both)}, which stay apart. "
-            f"If they mean the same, mend the file; if not, {remedy}."
+    if isinstance(classes, str):
+        classes = dict.fromkeys(names, classes)
+    elif isinstance(classes, Sequence) and len(classes) == len(names):
+        classes = {name: kind for name, kind in zip(names, classes, strict=True) if kind}
+    elif not isinstance(classes, Mapping):
+        raise ArgumentError(
+            f"colClasses must be one class, one for each of the {len(names)} columns, or a dict "
+            'such as {"zip": "character"}.'
         )
-        return {}
-    usual = {
-        answers[c]: c
-        for c, _ in Counter(filter(None, column.as_text({}).to_pylist())).most_common()[::-1]
-    }
-    changes = {cell: usual[answer] for cell, answer in answers.items() if cell != usual[answer]}
-    listed = ", ".join(f"{old!r} as {new!r}" for old, new in changes.items())
-    warn(f"In column {column.name!r}, read {listed}. To keep them apart, {remedy}.")
-    return changes
+    for name, kind in classes.items():
+        if name not in names:
+            raise ArgumentError(f"The file has no column {name!r}.{suggest(str(name), names)}")
+        check_choice("colClasses", kind, COLUMN_CLASSES)
+    return dict(classes)
+
+
+def _class_of(fitted: Fitted) -> str:
+    """Return the class in which to read a column that a model was fitted on."""
+    if fitted.originals and all(type(value) in (int, float) for value in fitted.originals):
+        # A file may spell such levels in its own way, but as doubles long integers would merge.
+        are_long = any(type(value) is int and abs(value) >= 2**53 for value in fitted.originals)
+        return "character" if are_long else "numeric"
+    if fitted.held_as == "duration":
+        return "character"
+    return CLASS_OF_KIND.get(fitted.kind, "character")

@@ -5,12 +5,12 @@ import codecs
 import gzip
 import io
 import lzma
-import os
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack
-from typing import IO, Any
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import IO
 
 from rtree.base.errors import ArgumentError, FileError, LimitError
 from rtree.files.atomic import PathLike, as_path
@@ -28,39 +28,46 @@ def utf8_pieces(
 
     Without a `size`, the caller means to hold every piece, so what is unpacked has a limit.
     """
-    n_bytes, n_lines = 0, 1
+    content = file.read() if hasattr(file, "read") else as_path(file)
+    if isinstance(content, str):
+        content, encoding = content.encode(errors="replace"), "utf-8"
     try:
-        with ExitStack() as stack:
-            if hasattr(file, "read"):
-                if isinstance(content := file.read(), str):
-                    content, encoding = content.encode(errors="replace"), "utf-8"
-                raw: Any = io.BufferedReader(io.BytesIO(content))
-                length = len(content)
-            else:
-                raw = stack.enter_context(open(as_path(file), "rb"))
-                length = os.fstat(raw.fileno()).st_size
-            packer = next((m for s, m in _COMPRESSIONS.items() if re.match(s, raw.peek(10))), None)
-            stream = packer.open(raw) if packer else raw
-            start = stream.peek(3)
-            marked = _MARKS.get(start[:3]) or _MARKS.get(start[:2])
-            codec = codecs.lookup(encoding or marked or usual_encoding or "utf-8").name
-            decoder = codecs.getincrementaldecoder(codec)()
-            while piece := stream.read(size or max(0 if packer else length, 2**20)):
-                is_first, n_bytes = not n_bytes, n_bytes + len(piece)
-                if packer and not size and n_bytes > MAX_UNPACKED_BYTES:
-                    raise LimitError(f"The file unpacks to over {MAX_UNPACKED_BYTES:,} bytes.")
-                if codec != "utf-8" or not piece.isascii() or decoder.getstate()[0]:
-                    piece = decoder.decode(piece).encode(errors="replace")
-                if (at := piece.find(0)) >= 0:
-                    line = n_lines + piece.count(b"\n", 0, at)
-                    raise FileError(
-                        f'Line {line} holds a NUL. If the file is UTF-16, pass encoding="utf-16".'
-                    )
-                yield piece.removeprefix(codecs.BOM_UTF8) if is_first else piece
-                n_lines += piece.count(b"\n") if stream.peek(1) else 0
-            decoder.decode(b"", final=True)
+        pieces = _unpacked_pieces(content, size)
+        first = next(pieces, b"")
+        marked = _MARKS.get(first[:3]) or _MARKS.get(first[:2])
+        yield from _decoded(chain([first], pieces), encoding or marked or usual_encoding or "utf-8")
+    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise FileError(f"Cannot read {file}: {reason}.") from error
+
+
+def _unpacked_pieces(file: Path | bytes, size: int | None) -> Iterator[bytes]:
+    length = len(file) if isinstance(file, bytes) else file.stat().st_size
+    with io.BufferedReader(io.BytesIO(file)) if isinstance(file, bytes) else file.open("rb") as raw:
+        packer = next((m for s, m in _COMPRESSIONS.items() if re.match(s, raw.peek(10))), None)
+        stream = packer.open(raw) if packer else raw
+        # A plain file is one piece, which spares a copy.
+        while piece := stream.read(size or max(0 if packer else length, 2**20)):
+            if packer and not size and stream.tell() > MAX_UNPACKED_BYTES:
+                raise LimitError(f"The file unpacks to over {MAX_UNPACKED_BYTES:,} bytes.")
+            yield piece
+
+
+def _decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    try:
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
     except (LookupError, TypeError):
         raise ArgumentError(f'Unknown encoding {encoding!r}. Try "cp1252".') from None
+    decoder, n_bytes = codecs.getincrementaldecoder(encoding)(), 0
+    try:
+        for at, piece in enumerate(pieces):
+            n_bytes += len(piece)
+            if not (is_utf8 and piece.isascii()) or decoder.getstate()[0]:
+                piece = decoder.decode(piece).encode(errors="replace")
+            if 0 in piece:
+                raise FileError('The file holds a NUL. If it is UTF-16, pass encoding="utf-16".')
+            yield piece if at else piece.removeprefix(codecs.BOM_UTF8)
+        decoder.decode(b"", final=True)
     except UnicodeDecodeError as error:
         raise FileError(
             f"The file is not {error.encoding} text ({error.reason} at byte "
@@ -68,7 +75,3 @@ def utf8_pieces(
             'encoding="cp1252" (Western Windows), "gbk" or "shift_jis". A workbook or a Parquet '
             "file needs its suffix, and read_data()."
         ) from None
-    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
-        raise FileError(
-            f"Cannot read {file}: {getattr(error, 'strerror', None) or error}."
-        ) from error

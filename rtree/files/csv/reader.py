@@ -6,9 +6,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_flag, checked
-from rtree.files.cells.opening import read_frame
 from rtree.files.cells.options import CsvOptions
 from rtree.files.cells.rows import Grid
+from rtree.files.cells.table import read_frame
 from rtree.files.csv.decoding import CsvFile, utf8_pieces
 from rtree.files.csv.splitting import read_grids
 from rtree.files.expected import Expected, expected_by

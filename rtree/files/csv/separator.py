@@ -24,9 +24,8 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\t]*[\r\n]', re.IGNORECASE)
 def first_rows(text: bytes, options: CsvOptions, usual_sep: str | None) -> tuple[str, list[Row]]:
     """Return the separator, and some rows that hold something. `usual_sep` is a model's."""
     sep, skip, quote = options.sep, options.skip or 0, options.quote_sign
-    if (stated := _SEPARATOR_LINE.match(next(lines_of(text, skip), ""))) and is_separator(
-        stated[1]
-    ):
+    stated = _SEPARATOR_LINE.match(next(lines_of(text, skip), ""))
+    if stated and is_separator(stated[1]):
         sep, skip = sep or stated[1], skip + 1
     unusual = None if usual_sep in (*SEPARATORS, NO_SEPARATOR) else usual_sep
     sep = sep or _steadiest_separator(text, skip, quote, unusual)
@@ -68,7 +67,8 @@ def _sample(text: bytes, skip: int, sep: str, quote: str) -> list[Row]:
 
 
 def _steadiest_separator(text: bytes, skip: int, quote: str, unusual: str | None) -> str:
-    best, best_share, is_named = NO_SEPARATOR, 0.0, False
+    """Take the sign that gives the largest share of the rows one width."""
+    best, best_share, best_splits_first = NO_SEPARATOR, 0.0, False
     for sep in (*SEPARATORS, unusual or " "):
         rows = _sample(text, skip, sep, quote)
         rows = [row for row in rows if len(row.cells) > 1 or not row.cells[0].startswith("#")]
@@ -83,8 +83,8 @@ def _steadiest_separator(text: bytes, skip: int, quote: str, unusual: str | None
                 share >= 0.3 and not all(is_number(cell) or cell == "NA" for cell in below)
             )
             if is_table and share > best_share:
-                best, best_share, is_named = sep, share, splits_first
-        elif splits_first and not is_named and share >= max(best_share, 0.5):
+                best, best_share, best_splits_first = sep, share, splits_first
+        elif splits_first and not best_splits_first and share >= max(best_share, 0.5):
             if not unusual and (width > 2 or numeric_columns(rows)):
                 raise FileError(
                     'The values seem to be set apart by spaces. If so, pass sep=" "; if the file '

@@ -46,22 +46,20 @@ def read_grids(
         grid = _split_block(block, Grid(header, [], line, {}, sep), options, nrows)
         if nrows is not None:
             nrows -= int(np.count_nonzero(~rows_equal_to([""] * len(header), grid)))
-        if is_last or nrows == 0:
-            # Blank lines at the end of a file are not rows.
-            tail = block[len(block.rstrip()) :] if nrows != 0 and block[-2:].isspace() else b""
-            n_blank = len(tail.splitlines()) - 1
-            n_rows = max(len(grid.columns[0]) - max(n_blank, 0) - block.isspace(), 0)
-            short = {row: n_cells for row, n_cells in grid.short.items() if row < n_rows}
-            yield grid._replace(columns=[own[:n_rows] for own in grid.columns], short=short)
+        yield grid._replace(is_last=is_last or nrows == 0)
+        if nrows == 0:
             return
-        yield grid._replace(is_last=False)
         line += block.count(b"\n") or block.count(b"\r")
 
 
 def _blocks(
     text: bytes, pieces: Iterator[bytes], sep: str, quote: str
 ) -> Iterator[tuple[bytes, bool]]:
-    """Yield whole rows, and whether they are the last. Those have any total and notes."""
+    """Yield whole rows, and whether they are the last.
+
+    The last block takes two pieces that hold something, so a total or notes are never cut off
+    from the rows above them.
+    """
     for piece, following in pairwise(chain(pieces, [b""])):
         is_followed = re.search(rb"[^\s,;|]", following) is not None
         if is_followed and (end := _end_of_rows(text, sep, quote)):
@@ -70,7 +68,15 @@ def _blocks(
         elif is_followed and len(text) > MAX_ROW_BYTES:
             raise LimitError(f"A row has over {MAX_ROW_BYTES:,} bytes. Is a quote never closed?")
         text += piece
-    yield text, True
+    yield _without_blank_end(text), True
+
+
+def _without_blank_end(text: bytes) -> bytes:
+    """Blank lines at the end of a file are not rows."""
+    if not text[-2:].isspace():
+        return text
+    end = len(text.rstrip())
+    return text[: end and end + len(text[end:].splitlines(keepends=True)[0])]
 
 
 def _end_of_rows(text: bytes, sep: str, quote: str) -> int:
@@ -78,6 +84,7 @@ def _end_of_rows(text: bytes, sep: str, quote: str) -> int:
     end = (text.rfind(b"\n") + 1) or (text.rfind(b"\r", 0, -1) + 1)
     if not quote or quote.encode() not in text:
         return end
+    # If every other quote opens a cell, an even number of them shows that all are closed.
     signs = np.frombuffer(text, np.uint8, end)
     opening = (quotes := np.flatnonzero(signs == ord(quote)))[::2]
     before = list(f"{sep}{quote}\r\n".encode())
@@ -91,11 +98,12 @@ def _end_of_rows(text: bytes, sep: str, quote: str) -> int:
 
 
 def _split_block(text: bytes, grid: Grid, options: CsvOptions, nrows: int | None) -> Grid:
-    quote = options.quote_sign * (options.quote_sign.encode() in text)
+    """Fill the columns of `grid`: by Arrow alone if the rows are regular."""
+    quote = options.quote_sign if options.quote_sign.encode() in text else ""
     body, width = pa.py_buffer(text), len(grid.header)
     if nrows is None and grid.sep != " " and not (quote and _has_loose_quote(body, quote)):
         with suppress(pa.ArrowInvalid):  # the rows differ in width
-            grid = grid._replace(columns=_split(body, width, grid.sep, quote, 2**20))
+            grid = grid._replace(columns=_split_by_arrow(body, width, grid.sep, quote, 2**20))
     grid = grid if grid.columns else _split_irregular(text, grid, quote, nrows)
     could_span = quote and text.count(b"\n") > len(grid.columns[0])
     if could_span and options.quote is None and width > 1:
@@ -110,8 +118,11 @@ def _has_loose_quote(text: pa.Buffer, quote: str) -> bool:
     return len(quotes) % 2 == 1 or bool(np.any(signs[quotes[::2] - 1] == ord(" ")))
 
 
-def _split(text: pa.Buffer, width: int, sep: str, quote: str, block: int) -> list[pa.ChunkedArray]:
-    names, block = list(map(str, range(width))), min(max(block, 2**12 * width), 2**30)
+def _split_by_arrow(
+    text: pa.Buffer, width: int, sep: str, quote: str, block: int
+) -> list[pa.ChunkedArray]:
+    names = list(map(str, range(width)))
+    block = min(max(block, 2**12 * width), 2**30)  # A row must fit in one of Arrow's blocks.
     return pyarrow.csv.read_csv(
         text,
         pyarrow.csv.ReadOptions(column_names=names, block_size=block),
@@ -153,7 +164,7 @@ def _split_irregular(text: bytes, grid: Grid, quote: str, nrows: int | None) -> 
             "are ordinary signs in this file."
         ) from None
     body = pa.py_buffer(regular.getvalue().encode())
-    return grid._replace(columns=[c[1:] for c in _split(body, width, ",", '"', len(body))])
+    return grid._replace(columns=[c[1:] for c in _split_by_arrow(body, width, ",", '"', len(body))])
 
 
 def _refuse_stray_quotes(grid: Grid) -> None:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from rtree.base.threads import ordered_map
 from rtree.files.cells.column import TEXT
 from rtree.files.cells.numbers import is_number
-from rtree.files.cells.opening import FEWEST_ROWS_FOR_THREADS
+from rtree.files.cells.table import FEWEST_ROWS_FOR_THREADS
 from rtree.files.spelling import as_text, decoded
 
 FORMULA_SIGNS = "=+@＝＋＠－-"

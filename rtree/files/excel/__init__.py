@@ -10,4 +10,4 @@ def library(name: str) -> Any:
     try:
         return import_module(name)
     except ImportError:
-        raise FileError('Workbooks need: pip install "rtree-models[excel]".') from None
+        raise FileError("Workbooks need: pip install python-calamine xlsxwriter") from None

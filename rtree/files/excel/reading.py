@@ -19,11 +19,11 @@ from rtree.base.messages import counted
 from rtree.columns.source import FILE_FORMAT
 from rtree.files.cells.batches import CellFile
 from rtree.files.cells.column import TEXT
-from rtree.files.cells.header import Row, find_header
-from rtree.files.cells.opening import Typing, read_frame, unique_names
+from rtree.files.cells.conversion import refuse_marks
+from rtree.files.cells.header import Row, find_header, unique_names
 from rtree.files.cells.options import CsvOptions
 from rtree.files.cells.rows import MOST_NOTES, Grid, classify_rows
-from rtree.files.cells.table import refuse_marks
+from rtree.files.cells.table import TableReader, read_frame
 from rtree.files.csv.separator import SAMPLE_ROWS
 from rtree.files.excel import library
 from rtree.files.excel.sheets import Sheet, address, read_sheet
@@ -73,14 +73,14 @@ class WorkbookFile(CellFile):
         return _blanks_as_missing(super().frame(batch, names), self._expected)
 
     def stays_text(self, name: str) -> bool:
-        stated = self._typing.stated[name]
+        stated = self._reader.stated[name]
         return name in self._all_text and stated in ("", "character")
 
 
 def _blanks_as_missing(frame: pd.DataFrame, expected: Expected) -> pd.DataFrame:
     """An empty cell holds nothing, unless a model has learnt a CSV file's blank as a level."""
     for name, values in frame.items():
-        is_level = name in expected.inputs and "" in expected.inputs[name].levels
+        is_level = expected.has_level(name, "") or f"blank of {name}" in expected.file_format
         if pd.api.types.is_string_dtype(values.dtype) and not is_level:
             frame[name] = values.mask(values == "")
     return frame
@@ -101,10 +101,8 @@ def _read_cells(
     options = _errors_as_missing(values, kinds, skip, options)
     # The table need not begin in column A.
     start = next((at for at, name in enumerate(header) if name or not is_blank[:, at].all()), 0)
-    header, values, kinds, is_blank = (
-        header[start:],
-        *(a[:, start:] for a in (values, kinds, is_blank)),
-    )
+    header = header[start:]
+    values, kinds, is_blank = (cells[:, start:] for cells in (values, kinds, is_blank))
 
     is_text = _are(kinds, str)
     texts = [pa.chunked_array([own], TEXT) for own in np.where(is_text, values, "").T]
@@ -160,10 +158,10 @@ def _decimal_mark(
 ) -> str | None:
     """Return the mark of the numbers that are stored as text. Real numbers say nothing of it."""
     headers = unique_names(texts.header)
-    typing = Typing(headers, texts.sep, options, classes, expected)
-    table = typing.table(typing.columns(dict(zip(typing.names, texts.columns, strict=True))))
-    if (mark := table.file_format.get("dec")) is None:
-        for name, column in table.columns.items():
+    reader = TableReader(headers, texts.sep, options, classes, expected)
+    columns = reader.columns(dict(zip(reader.names, texts.columns, strict=True)))
+    if (mark := reader.converter(columns).file_format.get("dec")) is None:
+        for name, column in columns.items():
             if column.kind == "numeric" and (name in expected.inputs or not expected.inputs):
                 refuse_marks(column)
     return mark

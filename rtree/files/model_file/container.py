@@ -73,7 +73,7 @@ def _sizes(prefix: bytes, path: PathLike, max_bytes: int) -> tuple[int, int]:
     if version > FORMAT:
         raise FileError(
             f"{path} is in format {version}, from a newer rtree; this one reads up to format "
-            f"{FORMAT}. Upgrade rtree-models."
+            f"{FORMAT}. Install the rtree that wrote it."
         )
     require(version > 0, "it names no format")
     if n_text > MAX_JSON_BYTES:

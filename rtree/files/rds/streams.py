@@ -77,7 +77,7 @@ def _zstd() -> Any:
         )
     except ImportError:
         raise FileError(
-            'The R file is compressed with zstd, which needs: pip install "rtree-models[rds]".'
+            "The R file is compressed with zstd, which needs: pip install backports.zstd"
         ) from None
 
 

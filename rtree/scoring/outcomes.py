@@ -10,13 +10,13 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import DataError, warn
 from rtree.base.messages import listing
 from rtree.columns.levels import Novelty, code_levels
-from rtree.files.scoring.columns import merit
-from rtree.files.scoring.inputs import Inputs, add_novelties
 from rtree.frame.schema import node_of
 from rtree.metrics.confusion import exact_interval
 from rtree.metrics.cutoffs import PROFIT_ROWS
 from rtree.metrics.policy import Promised
 from rtree.metrics.score_tally import Estimate, ScoreTally
+from rtree.scoring.columns import priority
+from rtree.scoring.inputs import Inputs, add_novelties
 
 # Several measures are tested every month, so each raises a false alarm once in 200 times.
 ALARM = float(special.ndtri(0.995))
@@ -34,7 +34,7 @@ class Outcomes:
         self._novelties: dict[str, Novelty] = {}
         # Of the flagged rows with an outcome: their number, their gains and the squares of those.
         self._sums = np.zeros(3)
-        # With a capacity, the best flagged rows so far: each one's merit, and its part in the sums.
+        # With a capacity, the best flagged rows so far: their priorities, and parts in the sums.
         self._best = np.empty((0, 4))
 
     def add(self, frame: pd.DataFrame, chances: Floats) -> None:
@@ -52,7 +52,7 @@ class Outcomes:
             self._sums += parts[is_flagged].sum(axis=0)
             return
         best = np.vstack(
-            [self._best, np.c_[merit(self.policy, chances, values), parts][is_flagged]]
+            [self._best, np.c_[priority(self.policy, chances, values), parts][is_flagged]]
         )
         self._best = best[np.argsort(-best[:, 0], kind="stable")[: stakes.capacity]]
         self._sums = self._best[:, 1:].sum(axis=0)

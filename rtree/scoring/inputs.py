@@ -13,18 +13,18 @@ import pyarrow as pa
 from rtree.base.arguments import check_choice
 from rtree.base.arrays import Flags, Floats
 from rtree.base.errors import ArgumentError, DataError, FileError, RtreeWarning, warn
-from rtree.base.messages import counted
+from rtree.base.messages import counted, listing, suggest
 from rtree.base.repeated_warnings import warnings_once
 from rtree.base.threads import progress
 from rtree.columns.levels import UNSEEN_LEVELS, Novelty, report_unseen
 from rtree.columns.source import Source
 from rtree.files.expected import value_column
-from rtree.files.scoring.worth import Worth
 from rtree.files.table_file import TableFile, filled
 from rtree.formulas.syntax import names_in, parse
 from rtree.frame.schema import Unseen, node_of
 from rtree.inspection.drift import DriftCounts
 from rtree.models.fit import Fit
+from rtree.scoring.value_column import ValueColumn
 
 MOST_UNSEEN_LISTED = 10_000
 
@@ -35,15 +35,16 @@ class Inputs:
     def __init__(
         self, fit: Fit, table: TableFile, unseen: Unseen = "warn", also: Iterable[str] = ()
     ) -> None:
-        self.fit, self.table, self._unseen = (
-            fit,
-            table,
-            check_choice("unseen", unseen, ("warn", "error")),
-        )
+        self.fit, self.table = fit, table
+        self._unseen = check_choice("unseen", unseen, ("warn", "error"))
         headers = Source(pd.DataFrame(columns=table.names), "newdata")
         needed = columns_needed(fit) | {name for name in [value_column(fit)] if name}
         if absent := sorted(name for name in needed if name not in headers.positions):
-            raise DataError(headers.describe_absence(absent[0]))
+            hint = suggest(absent[0], [name for name in table.names if name not in needed])
+            raise DataError(
+                f"The data have no column {listing(absent)}.{hint} "
+                "If a column has another name, rename it."
+            )
 
         def present(names: Iterable[str]) -> list[str]:
             found = {headers.positions[name] for name in names if name in headers.positions}
@@ -57,7 +58,9 @@ class Inputs:
         self._causes: Counter[str] = Counter()
         self.n_rows = self.n_empty = self.n_unscored = 0
         stakes = fit.policy.stakes if fit.policy else None
-        self._worth = Worth(stakes.value, stakes.benefit) if stakes and stakes.value else None
+        self._value_column = (
+            ValueColumn(stakes.value, stakes.benefit) if stakes and stakes.value else None
+        )
 
     def batches(self, every_column: bool) -> Iterator[tuple[pa.Table, pd.DataFrame, Floats]]:
         """Yield each batch, with the predictors and `outputs` of its rows that hold something."""
@@ -72,6 +75,21 @@ class Inputs:
                 yield batch, frame, outputs
                 advance(len(batch))
 
+    def refuse_if_broken(self, force: bool) -> None:
+        """Once every batch has been read, refuse what is plainly broken, and warn of drift."""
+        if faults := "; ".join(self.faults()):
+            if not force:
+                raise DataError(
+                    f"The data look broken, so nothing was scored: {faults}. Mend them or, if "
+                    "they are right, pass force=True."
+                )
+            warn(f"Scored although {faults}.")
+        if (drift := self.drift) is None:
+            return
+        is_used = drift.index.isin([*self.fit.variables, *columns_needed(self.fit)])
+        if names := drift.index[drift["drifted"] & (drift["broken"] == "") & is_used].tolist():
+            warn(f"The data have drifted from the training rows in {listing(names)}. See check().")
+
     def read(self, batch: pa.Table) -> pd.DataFrame:
         return self.table.frame(filled(batch), self._needed)
 
@@ -83,7 +101,7 @@ class Inputs:
 
     def values(self, frame: pd.DataFrame) -> Floats | None:
         """Return what each row is worth, if the model's stakes name a column for that."""
-        return self._worth.read(frame) if self._worth else None
+        return self._value_column.read(frame) if self._value_column else None
 
     @cached_property
     def drift(self) -> pd.DataFrame | None:
@@ -92,7 +110,7 @@ class Inputs:
 
     def faults(self) -> list[str]:
         """Say what is plainly wrong with the columns that matter."""
-        faults = self._worth.faults() if self._worth else {}
+        faults = self._value_column.faults() if self._value_column else {}
         if self.drift is not None:
             faults |= {name: fault for name, fault in self.drift["broken"].items() if fault}
         return [f"{name} {fault}" for name, fault in faults.items()]
@@ -123,8 +141,8 @@ class Inputs:
                 self._note_causes(frame[is_unscored])
         self.n_rows, self.n_empty = self.n_rows + len(frame), self.n_empty + n_empty
         self.n_unscored += n_empty + int(is_unscored.sum())
-        if self._worth:
-            self._worth.add(frame)
+        if self._value_column:
+            self._value_column.add(frame)
         if self._unseen == "error":
             report_unseen(scope.novelties, "error")
         add_novelties(self._novelties, scope.novelties)
@@ -139,8 +157,8 @@ class Inputs:
         if self.n_unscored:
             why = "; ".join(f"{cause} in {n:,}" for cause, n in self._causes.items() if n)
             warn(f"Could not score {counted(self.n_unscored, 'row')}: {why}.")
-        if self._worth:
-            self._worth.report()
+        if self._value_column:
+            self._value_column.report()
 
     def _note_causes(self, rows: pd.DataFrame) -> None:
         x, _ = self.fit.schema.encode(rows, self.fit.variables_used)

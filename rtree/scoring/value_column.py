@@ -18,7 +18,7 @@ TOO_LARGE, TOO_SMALL = 10, 30
 
 
 @dataclass
-class Worth:
+class ValueColumn:
     name: str
     usual: float | None  # the mean in training, which stands in where a row has no value
     n_known: int = 0
@@ -32,10 +32,8 @@ class Worth:
     def add(self, frame: pd.DataFrame) -> None:
         values = self.read(frame)
         known = values[np.isfinite(values)]
-        self.n_known, self.n_missing = (
-            self.n_known + len(known),
-            self.n_missing + len(values) - len(known),
-        )
+        self.n_known += len(known)
+        self.n_missing += len(values) - len(known)
         self.n_large += int(np.count_nonzero(known > TOO_LARGE * (self.usual or np.inf)))
         self.total += float(known.sum())
 

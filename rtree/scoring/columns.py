@@ -8,15 +8,15 @@ import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, warn
-from rtree.files.scoring.inputs import Inputs
 from rtree.inspection.shapley import explain
 from rtree.metrics.policy import Policy
+from rtree.scoring.inputs import Inputs
 
 FLAG, GAIN = "flag", "expected_gain"
 
 
 @dataclass(frozen=True)
-class Added:
+class AddedColumns:
     """A model without a policy adds its predictions. A call list adds what a caller needs."""
 
     inputs: Inputs
@@ -24,8 +24,8 @@ class Added:
     is_call_list: bool = False
     n_reasons: int = 0
 
-    def merits(self, frame: pd.DataFrame, outputs: Floats) -> Floats:
-        return merit(self.inputs.fit.policy, outputs[:, self.event], self.inputs.values(frame))
+    def priorities(self, frame: pd.DataFrame, outputs: Floats) -> Floats:
+        return priority(self.inputs.fit.policy, outputs[:, self.event], self.inputs.values(frame))
 
     def columns(self, frame: pd.DataFrame, outputs: Floats) -> pd.DataFrame:
         fit = self.inputs.fit
@@ -67,7 +67,7 @@ class Added:
         return dict.fromkeys(names, pd.Series("", frame.index, str))
 
 
-def merit(policy: Policy | None, chances: Floats, values: Floats | None) -> Floats:
+def priority(policy: Policy | None, chances: Floats, values: Floats | None) -> Floats:
     """Return what ranks the rows: the expected gain, or else the event's probability."""
     return policy.stakes.expected_gain(chances, values) if policy and policy.stakes else chances
 

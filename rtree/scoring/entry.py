@@ -11,13 +11,16 @@ import pyarrow as pa
 from rtree.base.arguments import check_flag, checked
 from rtree.base.repeated_warnings import warnings_once
 from rtree.columns.source import as_pandas
-from rtree.files.formats import NUMBER_FORMATS, open_table
-from rtree.files.scoring.checking import Check, check_table
-from rtree.files.scoring.scores import N_REASONS, Scores
+from rtree.files.expected import expected_by
+from rtree.files.reading import open_table
 from rtree.files.spelling import as_series
 from rtree.files.table_file import TableFile, TableInMemory, places
+from rtree.files.writing import NUMBER_FORMATS
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit, check_fit
+from rtree.scoring.check_result import Check
+from rtree.scoring.checking import check_table
+from rtree.scoring.scores import N_REASONS, Scores
 
 
 @checked
@@ -102,7 +105,7 @@ def check(fit: Fit, newdata: Any, *, positive: object = None, unseen: Unseen = "
 def _opened(fit: Fit, newdata: Any) -> Iterator[TableFile]:
     with warnings_once():
         if isinstance(newdata, str | os.PathLike):
-            with open_table(newdata, fit) as table:
+            with open_table(newdata, expected_by(fit)) as table:
                 yield table
         else:
             yield TableInMemory(as_pandas(newdata, "newdata"))

@@ -11,20 +11,19 @@ import pyarrow as pa
 
 from rtree.base.arguments import check_count
 from rtree.base.arrays import Floats
-from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.errors import ArgumentError
 from rtree.base.messages import listing
 from rtree.base.threads import progress
-from rtree.files.cells.opening import unique_names
-from rtree.files.scoring.columns import Added, number_formats
-from rtree.files.scoring.inputs import (
-    Inputs,
-    check_tells_rows_apart,
-    columns_needed,
-)
-from rtree.files.scoring.ordering import highest_first
+from rtree.files.cells.header import unique_names
 from rtree.files.table_file import EMPTY, TableFile, places
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit
+from rtree.scoring.columns import AddedColumns, number_formats
+from rtree.scoring.inputs import (
+    Inputs,
+    check_tells_rows_apart,
+)
+from rtree.scoring.ordering import highest_first
 
 N_REASONS, MOST_REASONS = 3, 100
 
@@ -60,7 +59,7 @@ class Scores:
         event = event_of(fit, positive) if is_call_list or positive is not None else None
         check_tells_rows_apart(fit, is_sorting=event is not None)
         self.inputs = Inputs(fit, table, unseen)
-        self.added = Added(self.inputs, event, is_call_list, n_reasons)
+        self.added = AddedColumns(self.inputs, event, is_call_list, n_reasons)
         self.most_rows, self._force = min(self.top or table.n_rows, table.n_rows), force
         self.n_rows = 0  # so far
         self.number_formats: dict[str, str] = {}
@@ -75,7 +74,7 @@ class Scores:
                 self.n_rows += len(batch)
                 yield batch, self.added.columns(frame, outputs)
             return
-        ranked = highest_first(self._with_merits(), self.top, folder)
+        ranked = highest_first(self._with_priorities(), self.top, folder)
         first = next(ranked)  # Every row has now been read, under a progress bar of its own.
         with progress(self.most_rows, "row") as advance:
             for batch in chain([first], ranked):
@@ -116,28 +115,16 @@ class Scores:
         return f", {n_unscored:,} of them without a score" if n_unscored else ""
 
     def _read(self) -> Iterator[tuple[pa.Table, pd.DataFrame, Floats]]:
-        """Yield the batches, and then refuse them if together they are plainly broken."""
         yield from self.inputs.batches(every_column=True)
-        if faults := "; ".join(self.inputs.faults()):
-            if not self._force:
-                raise DataError(
-                    f"The data look broken, so nothing was scored: {faults}. Mend them or, if "
-                    "they are right, pass force=True."
-                )
-            warn(f"Scored although {faults}.")
-        if (drift := self.inputs.drift) is None:
-            return
-        is_used = drift.index.isin([*self.inputs.fit.variables, *columns_needed(self.inputs.fit)])
-        if names := drift.index[drift["drifted"] & (drift["broken"] == "") & is_used].tolist():
-            warn(f"The data have drifted from the training rows in {listing(names)}. See check().")
+        self.inputs.refuse_if_broken(self._force)
 
-    def _with_merits(self) -> Iterator[tuple[pa.Table, Floats]]:
+    def _with_priorities(self) -> Iterator[tuple[pa.Table, Floats]]:
         for batch, frame, outputs in self._read():
-            is_filled, merits = places(batch) != EMPTY, np.full(len(batch), np.nan)
-            merits[is_filled] = self.added.merits(frame, outputs)
+            is_filled, priorities = places(batch) != EMPTY, np.full(len(batch), np.nan)
+            priorities[is_filled] = self.added.priorities(frame, outputs)
             if self.added.is_call_list and not is_filled.all():  # An empty row is nobody to call.
-                batch, merits = batch.filter(is_filled), merits[is_filled]
-            yield batch, merits
+                batch, priorities = batch.filter(is_filled), priorities[is_filled]
+            yield batch, priorities
 
 
 def event_of(fit: Fit, positive: object) -> int:
