@@ -124,7 +124,7 @@ def withheld(predictor: Predictor, is_used: Flags, keeps_blanks: bool = False) -
     folded, find = set(map(fold, used)), level_finder(used, is_value=True)
 
     def is_kept(label: str) -> bool:
-        # Without "polish", its rows would be matched to "Polish".
+        # A label that resembles a used one stays, or rows of "polish" would match "Polish".
         is_blank = keeps_blanks and not label.strip()
         return is_blank or fold(label) in folded or find(label) is not None
 
@@ -175,7 +175,7 @@ def _for_terms(memory: Memory, expressions: list[str]) -> Memory:
 
 
 def _unread(column: Column) -> Column:
-    """An unordered input's levels only serve to match other spellings, so they can go."""
+    """Remove the labels of a column that no kept term reads. Ordered ones keep their positions."""
     return _blanked(column) if column.ordered else column._replace(levels=())
 
 

@@ -86,8 +86,9 @@ def shares_many(earlier: Flags, later: Flags, groups: Ints) -> bool:
 def kept_apart(earlier: Flags, later: Flags, groups: Ints, may_test: Flags) -> tuple[Flags, Flags]:
     """Return the rows to train on and to test, with no group in both.
 
-    `may_test` flags whole groups. They are drawn among all groups, since to drop only those that
-    recur would leave too many leavers in training.
+    If few groups have rows on both sides, their earlier rows are dropped. If many have, that would
+    leave mostly customers who left to train on. The groups are then divided at random instead:
+    `may_test` flags the rows of those that go to the test.
     """
     if shares_many(earlier, later, groups):
         return earlier & ~may_test, later & may_test

@@ -11,6 +11,7 @@ import pytest
 import rtree as rt
 from rtree.cli import main
 from rtree.cli.parser import LEARNERS
+from rtree.models.single_tree import TreeFit
 from tests.files.fits import CLASSES, NUMBERS, customers, fit_of
 
 R_FILES = Path(__file__).parents[1] / "files" / "reference"
@@ -52,7 +53,7 @@ def test_fit_then_score_gives_the_library_s_predictions(run, learner):
     np.testing.assert_allclose(scores["prob_yes"], fit.predict(data, type="prob")["yes"], 1e-14)
     classes = fit.predict(data, type="class").astype(object).fillna("")
     assert scores["prediction"].tolist() == classes.tolist()
-    assert ("reason" in scores) == (learner in ("rpart", "ctree", "c45", "id3", "oblique_tree"))
+    assert ("reason" in scores) == isinstance(fit, TreeFit)
 
 
 def test_fit_passes_on_settings_and_prunes(run):
