@@ -1,7 +1,10 @@
-"""The four commands of the manual, as they are written there."""
+"""The monthly job, from the commands of the manual as they are written there."""
 
+import io
+import os
 import re
 import shlex
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -58,12 +61,16 @@ def test_from_a_workbook_to_a_checked_call_list(run):
         calls["expected_gain"], calls.eval("prob_yes * 0.3 * monthly_fee - 10")
     )
 
-    status, query, errors = run(*SQL)
-    assert (status, errors) == (0, "")
+    # The database gets the same month from an untidier file, with a column renamed.
+    export = march.drop(columns="churn").rename(columns={"calls": "tickets"})
+    export = export.rename(columns=lambda name: name.title().replace("_", ""))
+    export["MonthlyFee"] = export["MonthlyFee"].map("{:.2f} €".format).str.replace(".", ",")
+    export.to_csv("march.csv", sep=";", index=False, encoding="cp1252")
+    load = "load churn.rtree march.csv --encoding cp1252 --table customers --rename Tickets=calls"
     engine = "postgres" if databases.POSTGRES else "duckdb"
-    query = query if databases.POSTGRES else run(*SQL, "--dialect", engine)[1]
-    scored = databases.run(engine, query, march.drop(columns="churn"), table="customers")
-    scored = scored.set_axis(march["customer"]).astype({"expected_gain": float})
+    scripts = [run(*command, "--dialect", engine) for command in (load.split(), SQL)]
+    assert [(status, errors) for status, _, errors in scripts] == [(0, "")] * 2
+    scored = databases.run_after(engine, *(text for _, text, _ in scripts)).set_index("Customer")
     columns = ["prob_yes", "flag", "expected_gain"]
     in_order = scored.loc[calls.index, columns].astype(float)
     np.testing.assert_allclose(in_order, calls[columns].astype(float), 1e-12, 1e-12)
@@ -120,3 +127,44 @@ def test_sql_is_the_library_s(run):
     query = rt.to_sql(fit, "a.b", "duckdb", prefix="p_")
     assert Path("q.sql").read_text(encoding="utf-8").strip() == query.strip()
     assert "Did you mean 'postgres'" in run("sql", "model", "--dialect", "postgers")[2]
+
+
+def test_a_test_workbook_asks_for_its_own_option(run):
+    with pd.ExcelWriter("test.xlsx") as book:
+        for name in "ab":
+            month(0, 3).to_excel(book, sheet_name=name)
+    errors = run("report", "train.csv", "churn ~ .", "-o", "a", "--test", "test.xlsx")[2]
+    assert "as in --test-sheet 'a'" in errors
+
+
+def test_the_gap_above_a_note_is_no_row(run):
+    rt.save(rt.rpart("churn ~ calls", rt.read_csv("train.csv")), "model")
+    Path("new.csv").write_text("id,calls\na,1\nb,5\n\nSource: billing\n")
+    _, output, errors = run("score", "model", "new.csv")
+    assert (output.count("\n"), errors.count("\n")) == (3, 1)
+
+
+def test_renamed_columns(run):
+    rt.save(rt.glm("churn ~ calls + monthly_fee", "binomial", month(0)), "model")
+    Path("new.csv").write_text("Tickets,Fee (EUR)\n3,50\n")
+    errors = run("score", "model", "new.csv")[2]
+    assert "no column 'calls', 'monthly_fee'. If a column has another name, pass --rename" in errors
+    renames = ["--rename", "Tickets=calls", "--rename", "Fee (EUR) = Monthly Fee"]
+    scores = rt.read_csv(io.StringIO(run("score", "model", "new.csv", *renames)[1]))
+    expected = rt.load("model").predict_probabilities({"calls": [3], "monthly_fee": [50]})
+    assert list(scores)[:2] == ["Tickets", "Fee (EUR)"]
+    assert scores["prob_yes"][0] == expected["yes"][0]
+    assert "Did you mean 'Tickets'" in run("check", "model", "new.csv", "--rename", "Ticket=a")[2]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows ends a process without a signal")
+def test_a_job_that_is_killed_leaves_no_draft(run, folder, monkeypatch):
+    def kill(_):
+        assert signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr("os.fsync", kill)
+    with pytest.raises(SystemExit, match="143"):
+        run("fit", "train.csv", "churn ~ calls", "-o", "model")
+    assert [path.name for path in folder.iterdir()] == ["train.csv"]
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL

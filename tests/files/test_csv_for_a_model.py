@@ -115,3 +115,9 @@ def test_a_model_fitted_on_a_frame_scores_its_export(values):
     data = pd.DataFrame({"x": values, "y": ["no", "yes"]})
     fit = rt.rpart("y ~ x", pd.concat([data] * 20, ignore_index=True))
     assert predictions(fit, io.StringIO(data.to_csv(index=False))) == ["no", "yes"]
+
+
+def test_names_may_differ_in_the_signs_between_their_words():
+    fit = rt.rpart("y ~ .", {"Monthly Fee": [1, 2], "q1_1": [1, 2], "y": [1, 2]})
+    frame = rt.read_csv(as_file(["monthlyFee,Q1.1,q11", "1,2,3"]), like=fit)
+    assert list(frame) == ["Monthly Fee", "q1_1", "q11"]

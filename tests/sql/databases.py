@@ -112,6 +112,18 @@ def run(engine, query, frame, **options):
     return result.sort_values(ROW_NUMBER).iloc[:, :n_own].set_axis(frame.index)
 
 
+def run_after(engine, script, query):
+    """Return a query's result after a script has made its table, of which nothing is kept."""
+    with closing(_connect(engine, "America/New_York")) as database:
+        if engine == "postgres":
+            database.execute("SET search_path = pg_temp")
+        (database.executescript if engine == "sqlite" else database.execute)(script)
+        cursor = database.execute(query)
+        if engine == "duckdb":
+            return cursor.df()
+        return pd.DataFrame(cursor.fetchall(), columns=[c[0] for c in cursor.description])
+
+
 def scored(engine, fit, frame, **options):
     """Return `prediction` and the probabilities. `to_sql` may raise NotExpressibleError."""
     return run(engine, rt.to_sql(fit, dialect=engine), frame, **options)

@@ -48,10 +48,7 @@ def read_workbook(
 ) -> pd.DataFrame:
     cells = _read_cells(path, sheet, options, classes, expected)
     frame = read_frame(cells.grid, cells.options, classes, expected)
-    told = ("blank of",) if cells.shows_mark else ("blank of", "dec")
-    shown = frame.attrs[FILE_FORMAT].items()
-    frame.attrs[FILE_FORMAT] = {key: own for key, own in shown if not key.startswith(told)}
-    return _blanks_as_missing(frame, expected)
+    return _as_from_a_sheet(frame, cells.shows_mark, expected)
 
 
 class WorkbookFile(CellFile):
@@ -67,18 +64,22 @@ class WorkbookFile(CellFile):
         super().__init__(lambda: [cells.grid], cells.options, classes, expected)
         pairs = zip(self.headers, self.names, strict=True)
         self._all_text = {name for header, name in pairs if header in cells.all_text}
-        self._expected, self.sep = expected, ";" if self.dec == "," else ","
+        self._expected, self._shows_mark = expected, cells.shows_mark
+        self.sep = ";" if self.dec == "," else ","
 
     def frame(self, batch: pa.Table, names: Collection[str]) -> pd.DataFrame:
-        return _blanks_as_missing(super().frame(batch, names), self._expected)
+        return _as_from_a_sheet(super().frame(batch, names), self._shows_mark, self._expected)
 
     def stays_text(self, name: str) -> bool:
         stated = self._reader.stated[name]
         return name in self._all_text and stated in ("", "character")
 
 
-def _blanks_as_missing(frame: pd.DataFrame, expected: Expected) -> pd.DataFrame:
-    """An empty cell holds nothing, unless a model has learnt a CSV file's blank as a level."""
+def _as_from_a_sheet(frame: pd.DataFrame, shows_mark: bool, expected: Expected) -> pd.DataFrame:
+    """Undo what holds only for text files: a sheet has no blank level, and may show no mark."""
+    untrue = ("blank of",) if shows_mark else ("blank of", "dec")
+    shown = frame.attrs[FILE_FORMAT].items()
+    frame.attrs[FILE_FORMAT] = {key: own for key, own in shown if not key.startswith(untrue)}
     for name, values in frame.items():
         is_level = expected.has_level(name, "") or f"blank of {name}" in expected.file_format
         if pd.api.types.is_string_dtype(values.dtype) and not is_level:
