@@ -279,3 +279,9 @@ def test_update_keeps_the_steps_that_were_given_as_preproc():
     iris, once = rt.data("iris"), rt.trainControl("none")
     fit = rt.train("Sepal.Width ~ .", iris, "lm", preProc="scale", trControl=once)
     assert rt.update(fit, data=iris.iloc[::2]).preprocessing.steps == ("scale",)
+
+
+@pytest.mark.parametrize("name", ["type", "memory"])
+def test_an_argument_that_only_randomforest_itself_reads_is_refused_by_name(name):
+    with pytest.raises(rt.UnknownArgumentError, match=f"no argument '{name}'"):
+        quick(method="rf", **{name: "classification"})

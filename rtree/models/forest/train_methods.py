@@ -28,6 +28,10 @@ class RandomForest(Method):
     function = staticmethod(randomForest)
     parameters: ClassVar = {"mtry": "Randomly Selected Predictors"}
 
+    @property
+    def argument_names(self) -> list[str]:
+        return list(ForestOptions.__dataclass_fields__)
+
     def default_grid(self, rows: ModelFrame, length: int) -> Grid:
         p = len(rows.x)
         if length == 1 or p == 1:
