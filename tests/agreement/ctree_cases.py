@@ -15,8 +15,9 @@ import numpy as np
 import rtree as rt
 from tests.agreement import frames
 from tests.agreement.command import compare
-from tests.agreement.rscript import as_floats
+from tests.agreement.imitation import explain
 from tests.models.conditional.comparison import describe_nodes, differences, fit_case, printouts
+from tests.models.conditional.defects import defects_open_to
 from tests.models.conditional.oracle import DEFECTS, Oracle
 
 MOST_LEVELS = 12  # the oracle's time doubles with each
@@ -68,50 +69,30 @@ def judge(case, expected):
         if case["data"].isna().all().any():
             return "R refuses a predictor without values", []
         return "UNEXPLAINED", [f"only R fails: {expected['error']}"]
-    if not (parts := differences(fit, expected)):
-        return "identical", []
-    if parts == ["print"] and (verdict := _misprint(fit, expected)):
+    defects = defects_open_to(fit)
+    verdict, parts = explain(lambda: differences(fit_case(case, case["data"]), expected), defects)
+    if not parts:
         return verdict, []
-    if parts == ["predicted", "print"] and _misses_one_half(fit, expected):
-        return "rounding decides whether a survival curve is at one half", []
+    if parts == ["print"] and not explain(lambda: not _rounds_otherwise(fit, expected), defects)[1]:
+        return "rounding decides a printed digit", []
     problem = case["data"], case.get("weights"), case["control"]
-    if {"splits", "tests"} & set(parts) and Oracle(*problem).accepts(describe_nodes(fit)):
+    if parts in (["splits"], ["tests"]) and Oracle(*problem).accepts(describe_nodes(fit)):
         if "splits" in parts and Oracle(*problem).accepts(expected["nodes"]):
             return "rounding decides a tie", []
         for defect, description in DEFECTS.items():
             if Oracle(*problem, [defect]).accepts(expected["nodes"]):
-                return f"R's defect: {description}", []
+                return f"identical once the oracle imitates it: R {description}", []
     return "UNEXPLAINED", parts
 
 
-def _misprint(fit, expected):
-    """Explain printouts whose only differences are in numbers."""
+def _rounds_otherwise(fit, expected):
+    """Say whether the printouts differ only in numbers that lie halfway between their spellings."""
     ours, theirs = (NUMBER.split(text) for text in printouts(fit, expected))
     if ours[::2] != theirs[::2]:
-        return None
-    pairs = [(a, b) for a, b in zip(ours[1::2], theirs[1::2], strict=True) if a != b]
-    if all(b == "0" and abs(float(a)) <= 5e-6 for a, b in pairs):
-        return "R's defect: prints a tiny cut as 0"
-    # A number that is halfway between the two spellings may be rounded to either.
-    held = np.concatenate([fit.statistics.value, fit.statistics.risk, fit.statistics.weight])
-    if all(np.isclose(held, (float(a) + float(b)) / 2, rtol=1e-12).any() for a, b in pairs):
-        return "rounding decides a printed digit"
-    return None
-
-
-def _misses_one_half(fit, expected):
-    """Say whether each median of R's that is not ours is an end of the curve's stay at one half."""
-    if not fit.has_survival_curves:
         return False
-    leaves = [node for node in fit.tree.preorder() if fit.tree.is_leaf[node]]
-    for leaf, median in zip(leaves, as_floats(expected["predicted"]), strict=True):
-        curve = fit.survival_curve(leaf)
-        allowed, times = [np.fmin(curve.median, np.inf)], np.append(curve.times, np.inf)
-        for at in np.flatnonzero(np.abs(curve.survival - 0.5) < 1e-12):
-            allowed += [times[at], times[at + 1]]
-        if not np.isclose(allowed, median, rtol=1e-12).any():
-            return False
-    return True
+    pairs = [(a, b) for a, b in zip(ours[1::2], theirs[1::2], strict=True) if a != b]
+    held = np.concatenate([fit.statistics.value, fit.statistics.risk, fit.statistics.weight])
+    return all(np.isclose(held, (float(a) + float(b)) / 2, 1e-12, 0).any() for a, b in pairs)
 
 
 if __name__ == "__main__":

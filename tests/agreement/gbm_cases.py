@@ -80,16 +80,19 @@ def judge(case, expected):
     except rt.RtreeError as error:
         return ("UNEXPLAINED", [str(error)]) if theirs else ("both refuse", [])
     if not theirs:
-        return f"only R fails: {expected['error']}", []
+        if case["options"]["distribution"] == "multinomial" and case["data"].shape[1] == 2:
+            return f"R cannot fit multinomial to one predictor: {expected['error']}", []
+        return "UNEXPLAINED", [f"only R fails: {expected['error']}"]
     if not _differing(ours, theirs):
         return "identical", []
     ours, defects = imitated(case, theirs)
     if not (found := _differing(ours, theirs)):
-        return f"R's defect: {defects[0]}", []
+        return f"identical once imitated: in R, {defects[0]}", []
     if found == ["splits"] and _only_weights_of_zero_differ(ours["splits"], theirs["splits"]):
-        return "pretty_gbm_tree shows a missing branch without weight as an empty one", []
-    if _agree_until_r_overflows(ours, theirs):
-        return "R's defect: exp overflows; the iterations before that agree", []
+        return (
+            "rtree differs: pretty_gbm_tree shows a missing branch without weight as an empty one",
+            [],
+        )
     return "UNEXPLAINED", found
 
 
@@ -100,15 +103,6 @@ def _differing(ours, theirs):
 def _only_weights_of_zero_differ(ours, theirs):
     is_zero_weight = (np.arange(len(theirs)) * 7 // len(theirs) == 6) & (theirs == 0)
     return ours.shape == theirs.shape and ((ours == theirs) | is_zero_weight).all()
-
-
-def _agree_until_r_overflows(ours, theirs):
-    curves = [name for name in ("train_error", "cv_error") if name in theirs]
-    is_finite = {name: np.logical_and.accumulate(np.isfinite(theirs[name])) for name in curves}
-    return not all(own.all() for own in is_finite.values()) and all(
-        own[0] and np.array_equal(ours[name][own], theirs[name][own])
-        for name, own in is_finite.items()
-    )
 
 
 if __name__ == "__main__":

@@ -69,10 +69,6 @@ def have_same_tests(ours, theirs):
 
 
 def printouts(fit, expected):
-    return _comparable(str(fit).split("\n"), fit), _comparable(expected["print"], fit)
-
-
-def _comparable(lines, fit):
-    """R is given logicals as numbers, and rounds fractional class weights for its error rates."""
-    text = re.sub(r" in FALSE\b", " <= 0", re.sub(r" in TRUE\b", " > 0", "\n".join(lines)))
-    return text if fit.has_whole_weights else re.sub(r"err = \S+%", "", text)
+    """R is given logicals as numbers."""
+    ours = re.sub(r" in FALSE\b", " <= 0", re.sub(r" in TRUE\b", " > 0", str(fit)))
+    return ours, "\n".join(expected["print"])

@@ -69,9 +69,12 @@ class Oracle:
             weight = self.w[rows].sum()
             is_tested = weight >= self.control["minsplit"] and depth < self.maxdepth
             tests = self.tests(rows) if is_tested else {}
-            ours = [own for own, _ in tests.values()]
-            if list(tests) != node["tested"] or not np.allclose(
-                ours, node["statistic"], 1e-7, 1e-9
+            statistics = [own for own, _ in tests.values()]
+            p_values = [-math.expm1(criterion) for _, criterion in tests.values()]
+            if not (
+                list(tests) == node["tested"]
+                and np.allclose(statistics, node["statistic"], 1e-7, 1e-9)
+                and np.allclose(p_values, node["p_value"], 1e-5, 1e-300)
             ):
                 return False
             least = max(self.control["minbucket"], math.ceil(self.control["minprob"] * weight))

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import rtree as rt
 from rtree.trees.quartiles import box_statistics
 from rtree.trees.structure import Tree, blank_nodes
 from tests.models.conditional.comparison import describe_nodes, differences, fit_case, splits_of
+from tests.models.conditional.defects import rounded_class_weights
 from tests.reference.datasets import load
 
 R = json.loads(gzip.decompress((Path(__file__).parent / "reference/fits.json.gz").read_bytes()))
@@ -22,7 +24,9 @@ def test_trees_tests_and_printouts_equal_partykits(name):
     case = R["fits"][name]
     data = load(case["dataset"])
     weights = np.resize(case["cycle"], len(data)).astype(float) if case["cycle"] else None
-    assert differences(fit_case(case | {"weights": weights}, data), case["expected"]) == []
+    fit = fit_case(case | {"weights": weights}, data)
+    with nullcontext() if fit.has_whole_weights or not fit.classes else rounded_class_weights():
+        assert differences(fit, case["expected"]) == []
 
 
 def test_sctest_is_rs_table():

@@ -1,22 +1,27 @@
 """Our gbm with R's defects put back, to show that they alone explain a difference from R."""
 
 import math
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
 
-from rtree.growing.gradient_boosting import folds, grow
+from rtree.growing.gradient_boosting import folds, grow, losses
 from rtree.growing.gradient_boosting.losses import LAPLACE, MULTINOMIAL, QUANTILE, gradient
+from rtree.growing.gradient_boosting.r_stream import batches, growth, search
 from rtree.growing.gradient_boosting.r_stream.batches import batches_on_stream
-from rtree.growing.gradient_boosting.r_stream.growth import measure
 from rtree.growing.gradient_boosting.r_stream.workspace import Bag
+from rtree.models.gbm import members
+from rtree.trees.combination import LinkedSum
 from tests.models.gbm.describe_gbm import describe_gbm
 
 BARE_TREES = "a tree without splits steps by its mean gradient"
 FOLD_WEIGHTS = "weights do not follow their rows into the folds"
 REVERSED_MONOTONE = "adaboost reverses var.monotone"
 MULTINOMIAL_RESULTS = "multinomial errors lag, and its fit is out of order"
+OVERFLOW = "exp overflows, or a multinomial weight is 0, and NaN spreads"
 
 
 def imitated(case, theirs):
@@ -29,7 +34,7 @@ def imitated(case, theirs):
 
     def n_misses(exceptions):
         ours, met = _imitated(case, curves, exceptions)
-        return sum(np.sum(ours[name] != curves[name]) for name in curves), met.count(BARE_TREES)
+        return sum(_n_unequal(ours[name], curves[name]) for name in curves), met.count(BARE_TREES)
 
     exceptions, tried = set(), 0
     fewest, n_bare = n_misses(exceptions)
@@ -40,6 +45,10 @@ def imitated(case, theirs):
             exceptions, (fewest, n_bare) = exceptions | {tried}, result
         tried += 1
     return _imitated(case, theirs, exceptions)
+
+
+def _n_unequal(ours, theirs):
+    return np.sum((ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs)))
 
 
 def _imitated(case, names, exceptions):
@@ -59,6 +68,11 @@ def _imitated(case, names, exceptions):
     with (
         patch.object(folds, "boost", boost_fold),
         patch.object(grow, "batches_on_stream", partial(_iterations, met, exceptions)),
+        patch.object(grow, "check_converged"),
+        _numpy_patched(folds, argmin=_which_min),
+        _numpy_patched(members, average=_mean_of_weighted),
+        patch.object(LinkedSum, "output", _unguarded_output),
+        np.errstate(all="ignore"),
     ):
         parts = describe_gbm(**case | {"options": options}, names=names)
     if options["distribution"] == "multinomial":
@@ -66,35 +80,113 @@ def _imitated(case, names, exceptions):
         if "fit" in parts:
             y = case["data"][case["formula"].split()[0]].cat.codes.to_numpy()
             parts["fit"] = parts["fit"].reshape(-1, len(y))[:, grow._each_class_first(y)].ravel()
+    if OVERFLOW in met:
+        met.insert(0, OVERFLOW)
     return parts, met
 
 
+def _numpy_patched(module, **functions):
+    return patch.object(module, "np", SimpleNamespace(**vars(np) | functions))
+
+
+def _mean_of_weighted(values, weights):
+    """An empty branch is left out, so that an infinite value in it gives no NaN."""
+    return np.average(values if weights is None else np.where(weights, values, 0), weights=weights)
+
+
+def _which_min(errors):
+    return np.where(np.isnan(errors), np.inf, errors).argmin()
+
+
+def _unguarded_output(self, totals, guarded=LinkedSum.output):
+    if self.link == "softmax":
+        odds = np.exp(self.baseline + totals)
+        return odds / odds.sum(axis=-1, keepdims=True)
+    return guarded(self, totals)
+
+
 def _iterations(met, exceptions, rows, plan, scores, stream, n_jobs):
-    has_split = False
+    has_split, is_multinomial = False, plan.distribution == MULTINOMIAL
     for _ in range(plan.n_trees):
         before, bag = scores.copy(), Bag.empty(rows, plan, scores.copy())
         bag.holds[:] = _bag(rows.n_train, plan.bag_fraction, stream.copy())
-        measure(rows, plan, bag, before, errors := np.zeros(3))
-        (part,) = batches_on_stream(rows, plan._replace(n_trees=1), scores, stream, n_jobs)
+        with _unguarded(met, rows, plan, scores):
+            batches.measure(rows, plan, bag, before, np.zeros(3))
+            (part,) = batches_on_stream(rows, plan._replace(n_trees=1), scores, stream, n_jobs)
         for column, tree in enumerate(part.ensemble):
             has_split |= tree.n_nodes > 1
             if tree.n_nodes == 1 and plan.distribution in (LAPLACE, QUANTILE, MULTINOMIAL):
+                step = plan.shrinkage * _mean_gradient(rows, plan, bag, column)
+                if math.isnan(step):
+                    continue
                 met.append(BARE_TREES)
                 if (met.count(BARE_TREES) - 1 in exceptions) != has_split:
-                    step = plan.shrinkage * _mean_gradient(rows, plan, bag, column)
                     part.ensemble.packed.leaf_values[part.ensemble.bounds[column, 0]] = step
                     scores[column] = before[column] + step
-        if plan.distribution == MULTINOMIAL:
-            every, outside = np.arange(len(rows.y)), np.flatnonzero(~bag.holds)
+        every, outside = np.arange(len(rows.y)), np.flatnonzero(~bag.holds)
+        if is_multinomial:
             doubled = scores.copy()
             doubled[:-1] += (scores - before)[:-1]
-            errors[0] = _deviance(rows, before, every[: rows.n_train])
-            errors[1] = _deviance(rows, before, every[rows.n_train :])
-            errors[2] = _deviance(rows, before, outside) - _deviance(rows, doubled, outside)
+            shown, moved, error = before, doubled, partial(_deviance, rows)
         else:
-            measure(rows, plan, bag._replace(probabilities=scores), scores, errors)
-        part.train_error[0], part.valid_error[0], part.oobag_improve[0] = errors
+            shown, moved, error = scores, scores, partial(_mean_loss, rows, plan)
+        if _may_overflow(plan, moved):
+            met.append(OVERFLOW)
+        factor = losses.mean_error(plan.distribution, 1.0, 1.0)
+        part.train_error[0] = factor * error(shown, every[: rows.n_train])
+        part.valid_error[0] = factor * error(shown, every[rows.n_train :])
+        part.oobag_improve[0] = error(before, outside) - error(moved, outside)
         yield part
+
+
+def _may_overflow(plan, scores):
+    takes_exp = plan.distribution not in (losses.GAUSSIAN, LAPLACE, QUANTILE)
+    return takes_exp and not (np.abs(scores) < losses.LARGEST_PLAIN_SCORE).all()
+
+
+@contextmanager
+def _unguarded(met, rows, plan, scores):
+    """Where a guard against overflow could act, run the kernels as Python, without the guards."""
+    divides_by_zero = plan.distribution == MULTINOMIAL and not rows.weights.all()
+    with ExitStack() as stack:
+        if divides_by_zero or _may_overflow(plan, scores):
+            met.append(OVERFLOW)
+            steps = {name: getattr(growth, name).py_func for name in ("measure", "search")}
+            stack.enter_context(_plain_arithmetic())
+            stack.enter_context(patch.object(search, "SLACK", math.nan))  # No cut is passed over.
+            stack.enter_context(patch.multiple(growth, class_probabilities=_probabilities, **steps))
+            stack.enter_context(patch.multiple(batches, advance=growth.advance.py_func, **steps))
+        yield
+
+
+def _plain_arithmetic():
+    limits = dict.fromkeys(["LARGEST_EXPONENT", "LARGEST_STEP"], math.inf)
+    return patch.multiple(losses, exp=_exp, log=_log, **limits)
+
+
+def _exp(value, quick=False):
+    """The C library's exp, which is not numpy's to the last bit, but with numpy's overflow."""
+    return np.float64(math.exp(value)) if value < 709.78 else np.exp(value)
+
+
+def _log(value):
+    return math.log(value) if value > 0 else np.log(value)
+
+
+def _probabilities(scores, row, weight, out):
+    odds = weight * np.array([_exp(score) for score in scores[:, row]])
+    out[:, row] = odds / (total if (total := _total(odds)) > 0 else losses.SMALLEST_CURVATURE)
+
+
+def _mean_loss(rows, plan, scores, chosen):
+    if not len(chosen):
+        return math.nan
+    columns = (own[chosen] for own in (rows.y, scores[0], rows.offset, rows.weights))
+    with _plain_arithmetic():
+        terms = [
+            losses.loss(plan.distribution, plan.alpha, *row) for row in zip(*columns, strict=True)
+        ]
+    return _total(terms) / _total(rows.weights[chosen])
 
 
 def _mean_gradient(rows, plan, bag, column):
@@ -122,9 +214,7 @@ def _deviance(rows, scores, chosen):
     if not len(chosen):
         return math.nan
     weights, y = rows.weights[chosen], rows.y[chosen]
-    with np.errstate(all="ignore"):
-        odds = weights * np.vectorize(math.exp)(np.minimum(scores[:, chosen], 709))
-        shares = odds / np.cumsum(odds, axis=0)[-1]
-        logs = np.vectorize(lambda share: math.log(share) if share > 0 else -math.inf)(shares)
-        losses = [_total(-weights * (y == code) * own) for code, own in enumerate(logs)]
-        return _total(np.array(losses) / _total(weights))
+    odds = weights * np.vectorize(_exp)(scores[:, chosen])
+    logs = np.vectorize(_log)(odds / np.cumsum(odds, axis=0)[-1])
+    by_class = [_total(-weights * (y == code) * own) for code, own in enumerate(logs)]
+    return _total(np.array(by_class) / _total(weights))
