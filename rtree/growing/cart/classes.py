@@ -57,7 +57,8 @@ def describe_class(
 @inlined
 def impurity_term(share: float, information: bool) -> float:
     if information:
-        return 0.0 if share == 0 else -share * log(share)
+        # Running sums of fractional weights can leave an empty class just below 0.
+        return 0.0 if share <= 0 else -share * log(share)
     return share * (1 - share)
 
 

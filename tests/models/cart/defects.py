@@ -127,6 +127,18 @@ def lost_runner_up():
 
 
 @contextmanager
+def negative_shares():
+    """passes over a split in which a class's weight rounded below 0"""
+    impurity_term = classes.impurity_term
+
+    def unguarded(share, information):
+        return math.nan if share < 0 else impurity_term(share, information)
+
+    with _as_python(), patch.object(classes, "impurity_term", unguarded):
+        yield
+
+
+@contextmanager
 def nan_risk():
     """lets a row without weight make a risk NaN"""
     describe_node, nested_trees = growth.describe_node, cp_table.nested_trees
@@ -189,6 +201,7 @@ def defects_open_to(fit):
         light_classes: ((class_weights > 0) & (class_weights < 1)).any(),
         xpred_without_costs: fit.costs is not None,
         lost_runner_up: control.maxcompete == 1 or control.maxsurrogate == 2,
+        negative_shares: fit.parameters.split == "information" and weights is not None,
         nan_risk: fit.parameters.shrink == 0 and weights is not None and not weights.all(),
     }
     return [defect for defect, is_open in applies.items() if is_open]

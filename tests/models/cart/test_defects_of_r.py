@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal, assert_series_equal
+from scipy.special import xlogy
 
 import rtree as rt
 from tests.reference.datasets import load
@@ -38,6 +39,27 @@ def test_a_list_of_two_keeps_the_best_two(limit):
     long = splits(maxcompete=9 * ("maxcompete" in limit), maxsurrogate=9)
     assert len(short) == 1 + sum(limit.values())
     assert_frame_equal(short, long.head(len(short)))
+
+
+@pytest.mark.parametrize(("n_classes", "is_factor"), [(2, False), (3, False), (2, True), (4, True)])
+def test_information_finds_the_best_split_under_fractional_weights(n_classes, is_factor):
+    def entropy(rows):
+        totals = np.bincount(y[rows], weights[rows])
+        return -xlogy(totals, totals / totals.sum()).sum()
+
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        y, weights = np.arange(60) % n_classes, rng.uniform(0.1, 3, 60)
+        x = y + n_classes * rng.integers(0, 2, 60) if is_factor else 2 * y + rng.integers(0, 2, 60)
+        values = np.unique(x)
+        sides = [x < cut for cut in values[1:]]
+        if is_factor:
+            sides = [mask >> x & 1 == 1 for mask in range(1, 2 ** values.max())]
+        best = entropy(x >= 0) - min(entropy(side) + entropy(~side) for side in sides)
+        data = {"x": pd.Categorical(x) if is_factor else x, "y": pd.Categorical(y)}
+        control = {"maxdepth": 1, "minbucket": 1, "xval": 0}
+        fit = rt.rpart("y ~ x", data, weights, parms={"split": "information"}, control=control)
+        assert fit.splits["improve"].iloc[0] == pytest.approx(best, rel=1e-12)
 
 
 def test_minsplit_of_one_splits():
