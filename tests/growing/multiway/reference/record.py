@@ -95,8 +95,8 @@ def record(jar):
     (FOLDER / "weka.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
-def compare(jar, n_draws, files):
-    cases = {f"draw {seed}": draw(seed) for seed in range(n_draws)}
+def compare(jar, seeds, files):
+    cases = {f"draw {seed}": draw(seed) for seed in seeds}
     for file in files:
         data = read_arff(file.read_text())
         if data.dtypes.iloc[-1] == "category":
@@ -115,8 +115,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("jar")
     parser.add_argument("--compare", nargs="+", metavar=("DRAWS", "FILE"))
+    parser.add_argument("--seed", type=int, default=0, help="of the first draw")
     arguments = parser.parse_args()
     if arguments.compare:
-        compare(arguments.jar, int(arguments.compare[0]), map(Path, arguments.compare[1:]))
+        seeds = range(arguments.seed, arguments.seed + int(arguments.compare[0]))
+        compare(arguments.jar, seeds, map(Path, arguments.compare[1:]))
     else:
         record(arguments.jar)
