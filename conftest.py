@@ -3,13 +3,14 @@
 import os
 import sys
 
-import matplotlib
 import pytest
 
 import rtree as rt
 
-matplotlib.use("Agg")
-os.environ.setdefault("RTREE_COMPILE", "alone")  # The tests keep every core busy already.
+os.environ["MPLBACKEND"] = "Agg"
+# The tests keep every core busy already. numpy is not loaded yet, so its threads heed this.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("RTREE_COMPILE", "alone")
 
 
 @pytest.fixture(autouse=True)
