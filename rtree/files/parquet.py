@@ -18,6 +18,7 @@ from rtree.files.spelling import as_series, as_text
 from rtree.files.table_file import ROW, TableFile
 
 CELLS_PER_BATCH = 2**21
+DIGITS_OF_A_DOUBLE = 15
 
 
 class ParquetFile(TableFile):
@@ -39,9 +40,8 @@ class ParquetFile(TableFile):
             self._as_text.add(self.names[self.headers.index(header)])
 
     def _batches(self, names: Collection[str] | None) -> Iterator[pa.Table]:
-        read = {
-            h: n for h, n in zip(self.headers, self.names, strict=True) if not names or n in names
-        }
+        wanted = set(names or self.names)
+        read = {h: n for h, n in zip(self.headers, self.names, strict=True) if n in wanted}
         schema, start = pa.schema(map(self._dataset.schema.field, read)), 0
         with self._reading():
             for batch in self._read(schema) if self.n_rows else [schema.empty_table()]:
@@ -52,21 +52,22 @@ class ParquetFile(TableFile):
         """The dataset's own scanner would read whole row groups, and far ahead."""
         size = max(CELLS_PER_BATCH // max(len(schema), 1), 1)
         held: list[pa.Table] = []  # since a folder's files may be tiny
+        names, n_held = schema.names, 0
         for part in self._dataset.get_fragments():
             keys = pyarrow.dataset.get_partition_keys(part.partition_expression)
             with pyarrow.parquet.ParquetFile(
                 part.path, pre_buffer=False, buffer_size=2**18
             ) as file:
-                stored = [name for name in schema.names if name in part.physical_schema.names]
-                for batch in file.iter_batches(size, columns=stored):
+                stored = set(part.physical_schema.names)
+                for batch in file.iter_batches(size, columns=[n for n in names if n in stored]):
                     columns = [
                         batch[name] if name in stored else pa.repeat(keys.get(name), len(batch))
-                        for name in schema.names
+                        for name in names
                     ]
-                    held.append(pa.table(columns, schema.names).cast(schema))
-                    if sum(map(len, held)) >= size / 2:
+                    held.append(pa.table(columns, names).cast(schema))
+                    if (n_held := n_held + len(batch)) >= size / 2:
                         yield pa.concat_tables(held)
-                        held = []
+                        held, n_held = [], 0
         yield from [pa.concat_tables(held)] if held else []
 
     def frame(self, batch: pa.Table, names: Collection[str]) -> pd.DataFrame:
@@ -74,7 +75,7 @@ class ParquetFile(TableFile):
         for name in names:
             column = as_text(batch[name]) if name in self._as_text else batch[name]
             if pa.types.is_decimal(column.type):
-                column = as_text(column).cast(pa.float64())  # Arrow's own cast rounds twice.
+                column = _from_decimals(column)
             columns[name] = as_series(column)
         return self._expected.adapted(pd.DataFrame(columns, pd.RangeIndex(len(batch)), copy=False))
 
@@ -89,6 +90,16 @@ class ParquetFile(TableFile):
             raise FileError(f"Cannot read {self._path}: No such file or directory.") from error
         except (OSError, pa.ArrowException) as error:
             raise FileError(f"Cannot read {self._path}: {error}") from error
+
+
+def _from_decimals(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Warehouses export account numbers as DECIMAL(38, 0), which doubles would round."""
+    if column.type.scale != 0 or column.type.precision <= DIGITS_OF_A_DOUBLE:
+        return as_text(column).cast(pa.float64())  # Arrow's own cast rounds twice.
+    try:
+        return column.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return as_text(column)
 
 
 def _check_same_columns(dataset: pyarrow.dataset.Dataset) -> None:

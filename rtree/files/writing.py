@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from rtree.base.arguments import checked
@@ -27,10 +28,11 @@ _UNWRITTEN = (*WORKBOOKS[1:], ".zip", ".zst", ".rds", ".feather", ".arrow", ".js
 
 @checked
 def write_data(data: Any, path: PathLike) -> None:
-    """Write a table, without its index, as CSV, as a workbook (.xlsx) or as Parquet.
+    """Write a table as CSV, as a workbook (.xlsx) or as Parquet.
 
     Text stays text: nothing becomes a formula or a link, and in a workbook 007 keeps its zeros.
-    An earlier file is replaced only once the new one is whole.
+    The index comes first, unless it only numbers the rows. An earlier file is replaced only once
+    the new one is whole.
 
     Args:
         data: The table.
@@ -42,16 +44,35 @@ def write_data(data: Any, path: PathLike) -> None:
     ...     pathlib.Path(path).read_text().split()
     ['plan,fee', 'basic,9.5']
     """
-    frame = as_pandas(data)
+    frame = _with_labels(as_pandas(data))
     check_output(path, len(frame))
     columns = []
     for name, values in frame.items():
         try:
-            columns.append(pa.array(values, from_pandas=True))
+            columns.append(pa.array(_storable(values), from_pandas=True))
         except (pa.ArrowException, OverflowError):
             raise DataError(f"{name!r} holds values of several types. Convert it.") from None
     table = pa.table(columns, list(map(str, frame.columns)))
     write_batches(path, [table], number_formats=frame.attrs.get(NUMBER_FORMATS, {}))
+
+
+def _with_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """Make columns of the index's levels, such as customers' ids or variables' names."""
+    levels = [
+        at
+        for at, name in enumerate(frame.index.names)
+        if name not in frame.columns
+        and not (name is None and pd.api.types.is_integer_dtype(frame.index.get_level_values(at)))
+    ]
+    return frame.reset_index(levels) if levels else frame
+
+
+def _storable(values: pd.Series) -> pd.Series:
+    """Spell intervals and periods, which Arrow would hold as pandas' own private numbers."""
+    kind = values.cat.categories.dtype if values.dtype == "category" else values.dtype
+    if not isinstance(kind, pd.IntervalDtype | pd.PeriodDtype):
+        return values
+    return values.astype("category").cat.rename_categories(str)
 
 
 def check_output(path: PathLike, n_rows: int = 0) -> None:

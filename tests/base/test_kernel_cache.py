@@ -98,11 +98,12 @@ def test_compiling_can_be_forbidden(monkeypatch):
 
 
 @on_x86
-def test_portable_code_gives_the_same_bits_and_gives_way_to_numbas_settings():
+def test_portable_code_gives_the_same_bits_and_gives_way_to_numbas_settings(monkeypatch):
     from rtree.base.numba_internals.caching import target
 
     if not target().runs(PORTABLE):
         pytest.skip("needs x86-64-v3")
+    monkeypatch.delenv("NUMBA_BOUNDSCHECK", raising=False)
     expected = 0.7 * 0.7 - 1 / 3  # A fused multiply-add would round it differently.
     portable = {"NUMBA_CPU_NAME": PORTABLE.name, "NUMBA_CPU_FEATURES": PORTABLE.features}
     assert finish(start(0.7, **portable)) == (expected, 1)

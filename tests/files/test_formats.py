@@ -26,6 +26,8 @@ COLUMNS = {
     "categories": pd.Categorical(["None", "basic", "家庭"]),
     "missing text": ["None", "basic", None],
     "decimals": [Decimal("1.250"), Decimal("1204.500"), Decimal("0.100")],
+    "intervals": pd.cut([1, 2, 3], range(4)),
+    "periods": pd.period_range("2024-01", periods=3, freq="M"),
     "singles": np.float32([4.9, 5.1, 0.1]),
 }
 
@@ -97,3 +99,29 @@ def test_csv_has_a_byte_order_mark_only_where_excel_needs_one(tmp_path, monkeypa
     assert gzip.decompress((tmp_path / "a.csv.GZ").read_bytes()) == text.encode()
     rt.write_data({"a": ["=1", "-5"], "b": [1, 2]}, tmp_path / "a.tsv")
     assert (tmp_path / "a.tsv").read_bytes() == b"a\tb\n'=1\t1\n-5\t2\n"
+
+
+@pytest.mark.parametrize("first", [2**53, 10**30])
+def test_whole_decimals_keep_their_digits_in_a_call_list(tmp_path, first):
+    accounts = pa.array(map(Decimal, [first, first + 1]), pa.decimal128(38, 0))
+    pq.write_table(pa.table({"account": accounts, "x": [0, 1]}), path := tmp_path / "a.parquet")
+    fit = rt.rpart("y ~ x", {"x": [0, 1] * 20, "y": ["no", "yes"] * 20})
+    assert list(map(int, rt.read_data(path)["account"])) == [first, first + 1]
+    assert list(map(int, rt.call_list(fit, path)["account"])) == [first + 1, first]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_an_index_is_written_unless_it_only_numbers_the_rows(tmp_path, suffix):
+    def written(frame):
+        rt.write_data(frame, tmp_path / f"a.{suffix}")
+        return rt.read_data(tmp_path / f"a.{suffix}").to_dict("list")
+
+    rows = pd.DataFrame({"id": [7, 3], "plan": ["a", "b"], "fee": [1.5, 2.5]}, index=[4, 2])
+    for own in rows, rows.set_index(["id", "plan"]), rows.set_index("id", drop=False):
+        assert written(own) == rows.to_dict("list")
+    assert written(rows.set_axis(["p", "q"])) == {"index": ["p", "q"]} | rows.to_dict("list")
+
+
+def test_periods_and_intervals_are_written_as_they_print(tmp_path):
+    rt.write_data({name: COLUMNS[name] for name in ("periods", "intervals")}, tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().splitlines()[1] == '2024-01,"(0, 1]"'

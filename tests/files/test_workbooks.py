@@ -158,6 +158,10 @@ def test_files_that_are_no_workbook_or_too_large(workbook, tmp_path, monkeypatch
         sheet.write("XFD1048576", "b")
     with pytest.raises(rt.LimitError, match="spans too many cells"):
         rt.read_data(tmp_path / "far.xlsx")
+    with xlsxwriter.Workbook(tmp_path / "corner.xlsx") as book:
+        book.add_worksheet().write_column("XFD1048574", ["a", 1, 2])
+    with pytest.raises(rt.LimitError, match="A1 to XFD1048576"):
+        rt.read_data(tmp_path / "corner.xlsx")
     monkeypatch.setattr("rtree.files.excel.sheets.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(rt.LimitError, match="unpacks to over 100 bytes"):
         rt.read_data(path)

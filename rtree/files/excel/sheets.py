@@ -12,6 +12,7 @@ from rtree.base.messages import listing, suggest
 from rtree.files.excel import library
 
 MAX_UNPACKED_BYTES = 2**30
+MAX_CELLS = 10**8  # as in calamine
 # A cell's formula, and what stands for its value if no spreadsheet has computed it.
 _FORMULA = rb"<f\b[^>]*?(?:/>|>[^<]*</f>)"
 _NO_VALUE = rb"(?:</c>|<v ?/>|<v></v>%s)"
@@ -30,6 +31,7 @@ def read_sheet(path: Path, wanted: str | int | None) -> Sheet:
         is_zip = _check_size(path)
         with open(path, "rb") as file, calamine.load_workbook(file) as workbook:
             sheet = _choose(calamine, workbook, wanted, path)
+            _check_span(path, sheet.end or (0, 0))
             if is_zip:
                 _check_formulas(path, sheet.name)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
@@ -61,6 +63,15 @@ def _check_size(path: Path) -> bool:
                 f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV or Parquet."
             )
     return True
+
+
+def _check_span(path: Path, last: Cell) -> None:
+    """calamine counts from the first filled cell, and would abort the process on the rest."""
+    if (last[0] + 1) * (last[1] + 1) > MAX_CELLS:
+        raise LimitError(
+            f"A sheet of {path} spans too many cells: A1 to {address(*last)} is over "
+            f"{MAX_CELLS:,}. Move the table nearer to A1, or save it as CSV."
+        )
 
 
 def _choose(calamine: Any, workbook: Any, wanted: str | int | None, path: Path) -> Any:
