@@ -7,10 +7,11 @@ import numpy as np
 from rtree.base.arguments import check_choice, check_count, check_number
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import DataError
+from rtree.folds.dealing import random_folds
 from rtree.pruning.cost_complexity import Loss, node_losses, nodes_to_cut, pruning_path
 from rtree.pruning.cross_validation import PathErrors, cross_validate_path
 from rtree.pruning.holdout import HeldOut
-from rtree.rcompat.random import permutation, resolve_seed
+from rtree.rcompat.random import resolve_seed
 
 if TYPE_CHECKING:
     from rtree.models.single_tree import TreeFit
@@ -50,5 +51,5 @@ def cross_validated_errors(
     def hold_out(kept: Ints, left_out: Ints) -> HeldOut:
         return fit._regrown(rows.take(counted[kept])).held_out(rows.take(counted[left_out]))
 
-    folds = permutation(len(counted), resolve_seed(seed)) % n_folds
+    folds = random_folds(len(counted), n_folds, resolve_seed(seed))
     return cross_validate_path(alphas, loss, folds, hold_out)

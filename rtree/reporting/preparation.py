@@ -15,12 +15,12 @@ from rtree.columns.column import Column
 from rtree.columns.levels import fold, relabel
 from rtree.columns.source import Source
 from rtree.evaluation.outcomes import rarer_class, read_outcome
+from rtree.folds.dealing import grouped_folds
 from rtree.formulas.scope import Scope
 from rtree.formulas.spelling import variable_name
 from rtree.formulas.syntax import Name, names_in
 from rtree.formulas.terms import Formula
 from rtree.frame.model_frame import ModelFrame, Options, build
-from rtree.metrics.folds import grouped_folds
 from rtree.reporting.arguments.tables import Tables
 from rtree.reporting.screening import leaks, people
 from rtree.reporting.screening.columns import awkward_columns, near_duplicates, screen_by_outcome

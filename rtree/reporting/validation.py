@@ -8,7 +8,7 @@ import numpy as np
 from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import DataError
 from rtree.base.messages import counted
-from rtree.metrics.folds import grouped_folds
+from rtree.folds.dealing import grouped_folds
 from rtree.reporting.arguments.sampling import Sampled
 from rtree.resampling.engine import Resample
 from rtree.resampling.forward import ONE_IN, kept_apart, later_blocks, latest_start, shares_many

@@ -16,12 +16,12 @@ from rtree.base.messages import counted
 from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.source import Source, as_pandas
 from rtree.evaluation.outcomes import rarer_class, read_outcome
+from rtree.folds.dealing import stratified_folds
 from rtree.formulas.scope import Scope
 from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response
 from rtree.frame.sources import in_memory
 from rtree.metrics.confusion import count_pairs, kappa
-from rtree.metrics.folds import stratified_folds
 from rtree.metrics.probabilities import brier_score, quantile_bins
 from rtree.metrics.ranking import rank_scores
 from rtree.models.fit import Fit

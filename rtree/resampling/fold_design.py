@@ -9,10 +9,10 @@ from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import DataError, warn
 from rtree.base.messages import counted
 from rtree.columns.source import Source
+from rtree.folds.dealing import grouped_folds
 from rtree.formulas.syntax import Name, names_in
 from rtree.formulas.terms import read_formula, split_formula
 from rtree.frame.rows import columns_used_by
-from rtree.metrics.folds import grouped_folds
 from rtree.rcompat.labels import quote_name
 from rtree.resampling.engine import Resample
 from rtree.resampling.folds import fold_masks

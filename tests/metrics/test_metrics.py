@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from rtree.folds.dealing import grouped_folds, stratified_folds
 from rtree.metrics.cutoffs import Stakes, best_cutoff
 from rtree.metrics.delong import auc_variance
-from rtree.metrics.folds import grouped_folds, stratified_folds
 from rtree.metrics.probabilities import calibration
 from rtree.metrics.ranking import rank_scores
 

@@ -11,10 +11,10 @@ from rtree.base.arguments import Params, Result, check_number, checked
 from rtree.base.arrays import Ints
 from rtree.base.errors import ArgumentError, UnknownArgumentError, warn
 from rtree.base.pairing import check_same_rows
+from rtree.folds.dealing import random_folds
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cart.records import Limits
 from rtree.models.given_arguments import control_arguments
-from rtree.rcompat.random import permutation
 
 DEEPEST = 30
 LARGEST_COUNT = 2**31 - 1
@@ -157,7 +157,7 @@ def fold_labels(xval: int | Ints | pd.Series, rows: ModelFrame, seed: int | None
         if xval == 0:
             return None
         # R parity: even a single fold draws from the stream.
-        labels = permutation(n_rows, seed) % xval
+        labels = random_folds(n_rows, xval, seed)
     elif len(xval) == n_rows:
         labels = np.unique(xval, return_inverse=True)[1]
     elif len(xval) == n_rows + rows.n_dropped and len(xval) > rows.rows.max():

@@ -11,6 +11,7 @@ import pandas as pd
 from rtree.base.arguments import check_choice, check_count, check_flag, check_number
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError
+from rtree.folds.dealing import random_folds_within
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.entry_point import with_arguments
 from rtree.models.forest.entry import randomForest
@@ -21,7 +22,7 @@ from rtree.models.forest.options import ForestOptions, count_classes, read_mtry
 from rtree.models.limits import check_tree_count
 from rtree.models.predictions import labelled_responses
 from rtree.printing.forest import format_improvement, format_trial
-from rtree.rcompat.random import permutation, uses_r_stream
+from rtree.rcompat.random import uses_r_stream
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -210,11 +211,7 @@ def _folds(rows: ModelFrame, n_folds: int, seed: int | None) -> Ints:
             f"The class {rows.schema.response.levels[sizes.argmin()]!r} has fewer than two rows, "
             "so some fold could not learn it. Leave it out, or merge it with another."
         )
-    folds = np.empty(len(groups), np.int64)
-    for at, group in enumerate(np.unique(groups)):
-        members = np.flatnonzero(groups == group)
-        folds[members] = permutation(len(members), None if seed is None else seed + at) % n_folds
-    return folds
+    return random_folds_within(groups, n_folds, seed)
 
 
 def _forest_on(

@@ -12,10 +12,10 @@ from scipy.special import expit
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import DataError, RtreeWarning
+from rtree.folds.dealing import grouped_folds
 from rtree.formulas.spelling import spell
 from rtree.formulas.syntax import Text
 from rtree.frame.schema import Predictor, node_of
-from rtree.metrics.folds import grouped_folds
 from rtree.metrics.probabilities import log_losses
 from rtree.models.entry_point import with_arguments
 from rtree.models.glm.entry import glm

@@ -12,8 +12,8 @@ import pandas as pd
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, RtreeError
 from rtree.base.messages import listing
+from rtree.folds.dealing import stratified_folds
 from rtree.frame.model_frame import ModelFrame, open_data, replay
-from rtree.metrics.folds import stratified_folds
 from rtree.metrics.training_summary import sampled_rows
 from rtree.models.fit import Fit
 from rtree.resampling.balancing import BALANCED

@@ -1,0 +1,1 @@
+"""Dealing rows into folds, and the loop that fits on some rows and scores the others."""
