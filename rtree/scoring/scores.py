@@ -18,7 +18,7 @@ from rtree.files.cells.header import unique_names
 from rtree.files.table_file import EMPTY, TableFile, places
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit
-from rtree.scoring.columns import AddedColumns, number_formats
+from rtree.scoring.columns import FLAG, AddedColumns, number_formats
 from rtree.scoring.inputs import (
     Inputs,
     check_tells_rows_apart,
@@ -61,7 +61,7 @@ class Scores:
         self.inputs = Inputs(fit, table, unseen)
         self.added = AddedColumns(self.inputs, event, is_call_list, n_reasons)
         self.most_rows, self._force = min(self.top or table.n_rows, table.n_rows), force
-        self.n_rows = 0  # so far
+        self.n_rows = self.n_flagged = 0  # so far
         self.number_formats: dict[str, str] = {}
 
     def batches(self, folder: Path | None = None) -> Iterator[tuple[pa.Table, pd.DataFrame]]:
@@ -79,8 +79,10 @@ class Scores:
         with progress(self.most_rows, "row") as advance:
             for batch in chain([first], ranked):
                 frame = self.inputs.read(batch)
-                yield batch, self.added.columns(frame, self.inputs.outputs(frame))
+                added = self.added.columns(frame, self.inputs.outputs(frame))
+                yield batch, added
                 self.n_rows += len(batch)
+                self.n_flagged += int(added[FLAG].sum()) if FLAG in added else 0
                 advance(len(batch))
 
     def tables(self, are_typed: bool, folder: Path | None = None) -> Iterator[pa.Table]:
@@ -109,10 +111,11 @@ class Scores:
 
     def describe(self) -> str:
         """Say what else there is to know of the rows that were given."""
+        flagged = f" ({self.n_flagged:,} flagged)" if self.added.is_call_list else ""
         if self.top is not None and self.n_rows < self.inputs.n_rows:
-            return f", the best of {self.inputs.n_rows:,}"
+            return f", the best of {self.inputs.n_rows:,}{flagged}"
         n_unscored = self.inputs.n_unscored - self.inputs.n_empty * self.added.is_call_list
-        return f", {n_unscored:,} of them without a score" if n_unscored else ""
+        return (f", {n_unscored:,} of them without a score" if n_unscored else "") + flagged
 
     def _read(self) -> Iterator[tuple[pa.Table, pd.DataFrame, Floats]]:
         yield from self.inputs.batches(every_column=True)

@@ -100,7 +100,8 @@ _SQLITE_TIME = _sqlite_or_error(
 )
 # Text such as 01.12.2026 would be read in the order of the connection's DateStyle.
 _POSTGRES_TIME = (
-    "CASE WHEN PG_TYPEOF({x}) <> ALL ('{{date,timestamp,timestamptz}}'::regtype[])"
+    "CASE WHEN PG_TYPEOF({x})"
+    " NOT IN ('date'::regtype, 'timestamp'::regtype, 'timestamptz'::regtype)"
     " AND {filled} ~ '^[0-9][0-9]?[^0-9]' THEN CAST('not an ISO date: ' || {filled} AS TIMESTAMP)"
     f" WHEN PG_TYPEOF({{x}}) = 'timestamptz'::regtype OR {{text}} ~ {_HAS_OFFSET}"
     " THEN CAST({x} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' ELSE CAST({filled} AS TIMESTAMP) END"

@@ -70,8 +70,9 @@ def test_only_the_rows_that_are_kept_are_explained(march, monkeypatch):
 @pytest.mark.parametrize("output", ["calls.csv", "calls.XLSX", "calls.parquet"])
 def test_the_command_writes_the_function_s_list(run, march, output):
     result = run("score", "model", "march.parquet", "--top", "50", "-o", output)
-    assert result == (0, f"Wrote 50 rows to {output}, the best of 400\n", "")
     expected = rt.call_list(model(), march, 50).reset_index(drop=True)
+    said = f"Wrote 50 rows to {output}, the best of 400 ({expected['flag'].sum()} flagged)\n"
+    assert result == (0, said, "")
     for calls in (rt.read_data(output), rt.call_list(model(), "march.parquet", 50)):
         texts = dict.fromkeys(REASONS, "")
         pd.testing.assert_frame_equal(

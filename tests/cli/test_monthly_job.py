@@ -53,8 +53,10 @@ def test_from_a_workbook_to_a_checked_call_list(run):
     assert "the total of the rows above it" in errors
     assert output.endswith("Wrote churn.html and churn.rtree\n")
 
-    assert run(*SCORE) == (0, "Wrote 500 rows to calls.xlsx, the best of 900\n", "")
+    result = run(*SCORE)
     calls = rt.read_data("calls.xlsx").set_index("customer")
+    said = f"Wrote 500 rows to calls.xlsx, the best of 900 ({calls['flag'].sum()} flagged)\n"
+    assert result == (0, said, "")
     assert calls["expected_gain"].is_monotonic_decreasing
     assert calls["flag"].any()
     np.testing.assert_allclose(

@@ -1,12 +1,7 @@
 """A file as UTF-8, which is what Arrow parses."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
-import re
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -14,10 +9,10 @@ from typing import IO
 
 from rtree.base.errors import ArgumentError, FileError, LimitError
 from rtree.files.atomic import PathLike, as_path
+from rtree.files.compression import UNPACKING_ERRORS, compression_of
 
 CsvFile = PathLike | IO[bytes] | IO[str]
 MAX_UNPACKED_BYTES = 2**31
-_COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ\0": lzma}
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
@@ -36,7 +31,7 @@ def utf8_pieces(
         first = next(pieces, b"")
         marked = _MARKS.get(first[:3]) or _MARKS.get(first[:2])
         yield from _decoded(chain([first], pieces), encoding or marked or usual_encoding or "utf-8")
-    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
+    except UNPACKING_ERRORS as error:
         reason = getattr(error, "strerror", None) or error
         raise FileError(f"Cannot read {file}: {reason}.") from error
 
@@ -44,7 +39,7 @@ def utf8_pieces(
 def _unpacked_pieces(file: Path | bytes, size: int | None) -> Iterator[bytes]:
     length = len(file) if isinstance(file, bytes) else file.stat().st_size
     with io.BufferedReader(io.BytesIO(file)) if isinstance(file, bytes) else file.open("rb") as raw:
-        packer = next((m for s, m in _COMPRESSIONS.items() if re.match(s, raw.peek(10))), None)
+        packer = compression_of(raw)
         stream = packer.open(raw) if packer else raw
         # A plain file is one piece, which spares a copy.
         while piece := stream.read(size or max(0 if packer else length, 2**20)):
@@ -55,6 +50,7 @@ def _unpacked_pieces(file: Path | bytes, size: int | None) -> Iterator[bytes]:
 
 def _decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     try:
+        "a".encode(encoding)  # Some codecs, such as hex, are not for text.
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
     except (LookupError, TypeError):
         raise ArgumentError(f'Unknown encoding {encoding!r}. Try "cp1252".') from None
@@ -75,3 +71,5 @@ def _decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
             'encoding="cp1252" (Western Windows), "gbk" or "shift_jis". A workbook or a Parquet '
             "file needs its suffix, and read_data()."
         ) from None
+    except UnicodeError as error:  # UTF-16 without its byte-order mark
+        raise FileError(f"The file is not {encoding} text: {error}.") from None

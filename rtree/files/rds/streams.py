@@ -1,12 +1,8 @@
 """The numbers and strings of an R file, unpacked as they are needed and within a limit."""
 
-import bz2
-import gzip
 import io
-import lzma
 import re
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -16,6 +12,7 @@ import numpy as np
 
 from rtree.base.errors import FileError, LimitError
 from rtree.base.integrity import Damaged, require
+from rtree.files.compression import UNPACKING_ERRORS, compression_of
 from rtree.files.rds.objects import NA_INTEGER, NA_PAYLOAD
 from rtree.files.rds.strings import MISSING, STRING, mark_of, scan_strings
 
@@ -48,18 +45,11 @@ class Allowance:
 @contextmanager
 def unpacked(file: io.BufferedReader) -> Iterator[io.BufferedReader]:
     """Give the content of a file, however R compressed it."""
-    start = file.peek(6)
-    errors: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error, lzma.LZMAError)
-    inner: Any = file
-    if start.startswith(b"\x1f\x8b"):
-        inner = gzip.open(file)  # noqa: SIM115
-    elif start.startswith(b"BZh"):
-        inner = bz2.open(file)  # noqa: SIM115
-    elif start.startswith(b"\xfd7zXZ"):
-        inner = lzma.open(file)  # noqa: SIM115
-    elif start.startswith(b"\x28\xb5\x2f\xfd"):
-        zstd = _zstd()
-        inner, errors = zstd.open(file), (*errors, zstd.ZstdError)
+    packer, errors = compression_of(file), UNPACKING_ERRORS
+    if file.peek(4).startswith(b"\x28\xb5\x2f\xfd"):
+        packer = zstd = _zstd()
+        errors = (*errors, zstd.ZstdError)
+    inner: Any = packer.open(file) if packer else file
     try:
         with io.BufferedReader(inner, BUFFER_BYTES) as content:
             yield content
