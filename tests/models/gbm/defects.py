@@ -3,7 +3,9 @@
 import math
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import combinations, count, islice
 from types import SimpleNamespace
+from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
@@ -22,40 +24,63 @@ FOLD_WEIGHTS = "weights do not follow their rows into the folds"
 REVERSED_MONOTONE = "adaboost reverses var.monotone"
 MULTINOMIAL_RESULTS = "multinomial errors lag, and its fit is out of order"
 OVERFLOW = "exp overflows, or a multinomial weight is 0, and NaN spreads"
+MOST_SUSPECTS = 5
+
+
+class BareTree(NamedTuple):
+    fold: int | None  # None in the fit to all rows
+    iteration: int
+    column: int
 
 
 def imitated(case, theirs):
     """Return the parts of `describe_gbm` as R would have them, and the defects that were met.
 
     A tree without splits goes wrong in R once an earlier tree has had some, but that depends on
-    leftover memory. The exceptions are found by trying all such trees, and then each in turn.
+    leftover memory. So wherever the errors first differ, the latest such trees are tried both ways.
     """
-    curves = {name: theirs[name] for name in ("train_error", "cv_error") if name in theirs}
+    curves = {name: theirs[name] for name in ("cv_error", "train_error") if name in theirs}
 
-    def n_misses(exceptions):
-        ours, met = _imitated(case, curves, exceptions)
-        return sum(_n_unequal(ours[name], curves[name]) for name in curves), met.count(BARE_TREES)
+    def attempt(exceptions):
+        """Return the first errors that differ, as (curve, iteration), and the trees before them."""
+        ours, _, bare = _imitated(case, curves, exceptions)
+        for number, (name, curve) in enumerate(curves.items()):
+            if len(wrong := np.flatnonzero(~np.isclose(ours[name], curve, 0, 0, equal_nan=True))):
+                own = [tree for tree in bare if (tree.fold is None) == (name == "train_error")]
+                return (number, wrong[0]), [tree for tree in own if tree.iteration <= wrong[0]]
+        return (len(curves), 0), []
 
-    exceptions, tried = set(), 0
-    fewest, n_bare = n_misses(exceptions)
-    if fewest and n_bare and n_misses(set(range(n_bare)))[0] == 0:
-        exceptions, fewest = set(range(n_bare)), 0
-    while fewest and tried < n_bare:
-        if (result := n_misses(exceptions | {tried}))[0] < fewest:
-            exceptions, (fewest, n_bare) = exceptions | {tried}, result
-        tried += 1
-    return _imitated(case, theirs, exceptions)
-
-
-def _n_unequal(ours, theirs):
-    return np.sum((ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs)))
+    exceptions = set()
+    reached, suspects = attempt(exceptions)
+    while suspects:
+        latest = sorted(suspects, key=lambda tree: -tree.iteration)[:MOST_SUSPECTS]
+        for flipped in (own for n in range(len(latest)) for own in combinations(latest, n + 1)):
+            if (result := attempt(exceptions ^ {*flipped}))[0] > reached:
+                exceptions, (reached, suspects) = exceptions ^ {*flipped}, result
+                break
+        else:
+            break
+    return _imitated(case, theirs, exceptions)[:2]
 
 
 def _imitated(case, names, exceptions):
-    options, met = dict(case["options"]), []
+    options, met = case["options"] | {"n_jobs": 1}, []  # Threads would share the patches.
     if options["distribution"] == "adaboost" and np.any(options.get("var_monotone", 0)):
         options["var_monotone"] = -np.array(options["var_monotone"])
         met.append(REVERSED_MONOTONE)
+
+    bare, calls, final_iterations = [], count(), count()
+
+    def iterations(rows, plan, *others):
+        """The folds are fitted first. `gbm_more` goes on counting the last fit's iterations."""
+        fold = call if (call := next(calls)) < options.get("cv_folds", 0) else None
+        numbers = islice(final_iterations if fold is None else count(), plan.n_trees)
+
+        def is_exception(iteration, column):
+            bare.append(BareTree(fold, iteration, column))
+            return bare[-1] in exceptions
+
+        return _iterations(met, is_exception, numbers, rows, plan, *others)
 
     def boost_fold(rows, *arguments, **keywords):
         if "weights" not in options:
@@ -67,7 +92,7 @@ def _imitated(case, names, exceptions):
 
     with (
         patch.object(folds, "boost", boost_fold),
-        patch.object(grow, "batches_on_stream", partial(_iterations, met, exceptions)),
+        patch.object(grow, "batches_on_stream", iterations),
         patch.object(grow, "check_converged"),
         _numpy_patched(folds, argmin=_which_min),
         _numpy_patched(members, average=_mean_of_weighted),
@@ -82,7 +107,7 @@ def _imitated(case, names, exceptions):
             parts["fit"] = parts["fit"].reshape(-1, len(y))[:, grow._each_class_first(y)].ravel()
     if OVERFLOW in met:
         met.insert(0, OVERFLOW)
-    return parts, met
+    return parts, met, bare
 
 
 def _numpy_patched(module, **functions):
@@ -105,9 +130,9 @@ def _unguarded_output(self, totals, guarded=LinkedSum.output):
     return guarded(self, totals)
 
 
-def _iterations(met, exceptions, rows, plan, scores, stream, n_jobs):
+def _iterations(met, is_exception, numbers, rows, plan, scores, stream, n_jobs):
     has_split, is_multinomial = False, plan.distribution == MULTINOMIAL
-    for _ in range(plan.n_trees):
+    for iteration in numbers:
         before, bag = scores.copy(), Bag.empty(rows, plan, scores.copy())
         bag.holds[:] = _bag(rows.n_train, plan.bag_fraction, stream.copy())
         with _unguarded(met, rows, plan, scores):
@@ -120,7 +145,7 @@ def _iterations(met, exceptions, rows, plan, scores, stream, n_jobs):
                 if math.isnan(step):
                     continue
                 met.append(BARE_TREES)
-                if (met.count(BARE_TREES) - 1 in exceptions) != has_split:
+                if is_exception(iteration, column) != has_split:
                     part.ensemble.packed.leaf_values[part.ensemble.bounds[column, 0]] = step
                     scores[column] = before[column] + step
         every, outside = np.arange(len(rows.y)), np.flatnonzero(~bag.holds)
