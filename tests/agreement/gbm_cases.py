@@ -14,7 +14,7 @@ import rtree as rt
 from rtree.growing.gradient_boosting.losses import DISTRIBUTIONS
 from tests.agreement import frames
 from tests.agreement.command import compare
-from tests.agreement.rscript import as_floats
+from tests.agreement.rscript import CRASHED, as_floats
 from tests.models.gbm.defects import imitated
 from tests.models.gbm.describe_gbm import agrees, describe_gbm
 
@@ -82,6 +82,8 @@ def judge(case, expected):
     if not theirs:
         if case["options"]["distribution"] == "multinomial" and case["data"].shape[1] == 2:
             return f"R cannot fit multinomial to one predictor: {expected['error']}", []
+        if expected["error"] == CRASHED and _has_no_least_error(case):
+            return "R crashes once a multinomial weight of 0 has made every cv.error NaN", []
         return "UNEXPLAINED", [f"only R fails: {expected['error']}"]
     if not _differing(ours, theirs):
         return "identical", []
@@ -90,10 +92,17 @@ def judge(case, expected):
         return f"identical once imitated: in R, {defects[0]}", []
     if found == ["splits"] and _only_weights_of_zero_differ(ours["splits"], theirs["splits"]):
         return (
-            "rtree differs: pretty_gbm_tree shows a missing branch without weight as an empty one",
+            "rtree differs: pretty_gbm_tree shows another Weight for a branch without any",
             [],
         )
     return "UNEXPLAINED", found
+
+
+def _has_no_least_error(case):
+    if "cv_folds" not in case["options"]:
+        return False
+    errors = np.full(case["options"]["n_trees"], np.nan)
+    return np.isnan(imitated(case, {"cv_error": errors})[0]["cv_error"]).all()
 
 
 def _differing(ours, theirs):
@@ -101,7 +110,9 @@ def _differing(ours, theirs):
 
 
 def _only_weights_of_zero_differ(ours, theirs):
-    is_zero_weight = (np.arange(len(theirs)) * 7 // len(theirs) == 6) & (theirs == 0)
+    """R shows such a weight as 0, or as the rounding error below 0 that its running sum left."""
+    is_weight = np.arange(len(theirs)) * 7 // len(theirs) == 6
+    is_zero_weight = is_weight & (theirs > -1e-12) & (theirs <= 0)
     return ours.shape == theirs.shape and ((ours == theirs) | is_zero_weight).all()
 
 

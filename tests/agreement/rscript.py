@@ -21,7 +21,7 @@ def run_in_r(script, cases, seconds=None):
     NaN and Inf are text. A case that fails in R, or crashes it, gives ``{"error": message}``.
     So does one that R is still working on after `seconds`.
     """
-    lines, answers = [json.dumps(case, default=_encode) for case in cases], []
+    lines, answers = [json.dumps(case, default=encode) for case in cases], []
     with tempfile.TemporaryDirectory() as folder:
         inbox, outbox = Path(folder, "cases.jsonl"), Path(folder, "answers.jsonl")
         while len(answers) < len(lines):
@@ -48,7 +48,7 @@ def as_floats(values):
     return cells.astype(float)
 
 
-def _encode(value):
+def encode(value):
     if isinstance(value, pd.DataFrame):
         return {"r_type": "frame", "columns": {name: value[name].values for name in value}}
     if isinstance(value, pd.Categorical):
@@ -58,3 +58,18 @@ def _encode(value):
         exact = ["NA" if np.isnan(x) else x.hex() for x in value.ravel("F").tolist()]
         return {"r_type": "double", "values": exact, "dim": value.shape}
     return value.tolist()
+
+
+def decode(value):
+    """Undo `encode`, as the `object_hook` of ``json.loads``."""
+    match value.get("r_type"):
+        case None:
+            return value
+        case "frame":
+            return pd.DataFrame(value["columns"])
+        case "double":
+            numbers = [np.nan if x == "NA" else float.fromhex(x) for x in value["values"]]
+            return np.reshape(numbers, value["dim"], order="F")
+        case kind:
+            codes = np.array(value["codes"]) - 1
+            return pd.Categorical.from_codes(codes, value["levels"], kind == "ordered")

@@ -214,7 +214,7 @@ def _as_python():
     def log(value):
         return math.log(value) if value > 0 else np.log(value)
 
-    with ExitStack() as stack:
+    with ExitStack() as stack, np.errstate(all="ignore"):
         for module, name, version in [
             (batches, "advance", np.errstate(all="ignore")(growth.advance.py_func)),
             (entries, "prefetch", lambda array, position: None),

@@ -22,7 +22,8 @@ describe_gbm <- function(data, formula, options, seed) {
     splits = data.matrix(trees[1:7]), node_predictions = trees$Prediction,
     link = predict(fit, data, fit$n.trees),
     response = predict(fit, data, c(1, fit$n.trees), type = "response"),
-    default = quietly(predict(fit, data)),
+    # R crashes if it is to choose the number of trees by errors that are all NaN.
+    default = if (fit$train.fraction == 1 || !all(is.na(fit$valid.error))) quietly(predict(fit, data)),
     influence = relative.influence(fit, fit$n.trees),
     best = quietly(gbm.perf(fit, plot.it = FALSE)),
     best_oob = quietly(gbm.perf(fit, plot.it = FALSE, method = "OOB")),
