@@ -59,6 +59,16 @@ def without_blanks(column: Column) -> Column:
     return with_levels(column, filled)._replace(kind=column.kind)
 
 
+def missing_as_blank(column: Column) -> Column:
+    is_missing = np.isnan(column.values)
+    if not is_missing.any():
+        return column
+    labels = as_labels(column)
+    levels = labels.levels if "" in labels.levels else (*labels.levels, "")
+    codes = np.where(is_missing, levels.index(""), labels.values)
+    return Column(codes, "text", levels)
+
+
 def conform(column: Column, kind: ColumnKind, name: str, held_as: HeldAs = "") -> Column:
     """Read a column of new data as the `kind` that it had in the fit, where it was `held_as`.
 

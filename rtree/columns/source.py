@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from rtree.base.errors import DataError, UnknownArgumentError
 from rtree.base.messages import listing, suggest
 from rtree.base.pairing import check_same_rows, row_labels
 from rtree.base.threads import spans
+from rtree.columns.coercion import missing_as_blank
 from rtree.columns.column import Column, Scalar, as_array, read_column
 from rtree.columns.pandas_columns import PLAIN_NUMBERS, PandasColumns
 from rtree.rcompat.labels import quote_name
@@ -21,6 +22,9 @@ from rtree.sources.opening import is_source, load_source
 
 # The key in `DataFrame.attrs` under which `read_csv` says how it read the file.
 FILE_FORMAT = "rtree_file_format"
+# Before a column's name, it marks words among which that file had blanks and no NA. Workbooks,
+# databases and pandas hold such blanks as missing values, so in new data a missing value is one.
+BLANK_OF = "blank of "
 CELLS_PER_COPY = 2**19
 _FLOAT32 = np.dtypes.Float32DType
 
@@ -52,11 +56,16 @@ class Positions(dict[str, int]):
 
 
 class Source:
-    """The columns of a table by name. A column is converted only when it is asked for."""
+    """The columns of a table by name. A column is converted only when it is asked for.
 
-    def __init__(self, data: Any, argument: str = "data") -> None:
+    In the columns named by `with_blanks`, a missing value is read as a blank.
+    """
+
+    def __init__(
+        self, data: Any, argument: str = "data", with_blanks: Collection[str] = ()
+    ) -> None:
         data = load_source(data) if is_source(data) else data
-        self.argument = argument
+        self.argument, self._with_blanks = argument, with_blanks
         self.array: Callable[[int], Any]
         # The row labels of the table, and of the vectors that have been paired with it.
         self._indexes = {argument: data.index} if isinstance(data, pd.DataFrame) else {}
@@ -80,8 +89,20 @@ class Source:
 
     @property
     def file_format(self) -> dict[str, Scalar]:
-        """How `read_csv` read the table, if it did."""
-        return {} if self._frame is None else dict(self._frame.attrs.get(FILE_FORMAT, {}))
+        """How `read_csv` read the table, if it did, less what has been edited since."""
+        noted = {} if self._frame is None else self._frame.attrs.get(FILE_FORMAT, {})
+        return {
+            key: value
+            for key, value in noted.items()
+            if not key.startswith(BLANK_OF) or self._has_only_blanks(key.removeprefix(BLANK_OF))
+        }
+
+    def _has_only_blanks(self, name: str) -> bool:
+        """Say whether a column has blanks, and no missing values."""
+        if name not in self.positions:
+            return False
+        values = pd.Series(self.array(self.positions[name]), copy=False)
+        return not values.hasnans and bool(values.isin([""]).any())
 
     # These three are lazy, because reading a wide frame in blocks needs none of them.
 
@@ -188,8 +209,8 @@ class Source:
         column = read_column(self.array(position), name, as_levels)
         if as_levels and column.has_lost_digits:
             # As doubles, neighbouring account numbers would be the same level.
-            return read_column(pd.Categorical(self.array(position)), name)
-        return column
+            column = read_column(pd.Categorical(self.array(position)), name)
+        return missing_as_blank(column) if name in self._with_blanks else column
 
     def only_cell(self, name: str) -> Any:
         """Return a column's value if this is a pandas frame of one row, and otherwise None."""

@@ -16,7 +16,7 @@ from rtree.base.messages import counted, listing, suggest
 from rtree.columns.coercion import as_labels, conform, without_blanks
 from rtree.columns.column import Column, HeldAs, Scalar
 from rtree.columns.levels import code_levels, match_respelled, report_unseen
-from rtree.columns.source import Source, matrix_names
+from rtree.columns.source import BLANK_OF, Source, matrix_names
 from rtree.formulas.scope import NO_ROWS, Memory, Scope, refuse_durations
 from rtree.formulas.spelling import spell, variable_name
 from rtree.formulas.syntax import Name, Node, names_in, parse
@@ -185,6 +185,12 @@ class Schema:
         return self.memory.inputs | plain
 
     @cached_property
+    def inputs_with_blanks(self) -> frozenset[str]:
+        """The columns in which a missing value stands for the training file's blank."""
+        marked = (key for key in self.file_format if key.startswith(BLANK_OF))
+        return frozenset(key.removeprefix(BLANK_OF) for key in marked).intersection(self.inputs)
+
+    @cached_property
     def _plain_numbers(self) -> tuple[pd.Index, Ints, Flags]:
         """The predictors that are columns of numbers: names, positions, and which had 4 bytes."""
         is_plain = [
@@ -216,7 +222,7 @@ class Schema:
     def open(self, data: Any, argument: str = "newdata") -> Scope:
         """Prepare to evaluate the fit's expressions on other data."""
         data = self.in_memory(data, with_response=argument != "newdata")
-        source = Source(data, argument)
+        source = Source(data, argument, self.inputs_with_blanks)
         is_bare = isinstance(data, np.ndarray | list) and source.names[:1] == matrix_names(1)
         if is_bare and not self.formula and len(source.names) != len(self.predictors):
             raise DataError(

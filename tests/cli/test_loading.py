@@ -51,10 +51,29 @@ def test_blanks_score_alike_from_every_format(run, monkeypatch, history):
         rt.write_data(rows, name)
         scores = rt.read_csv(io.StringIO(run("score", "model", name, "--reasons", "0")[1]))
         np.testing.assert_allclose(np.sort(scores["prob_yes"]), np.sort(expected), 1e-13)
+    np.testing.assert_allclose(rt.load("model").predict(rows, "prob")["yes"], expected, 1e-13)
     with closing(sqlite3.connect(":memory:")) as database:
         rows.to_sql("data", database)  # with NULL, as a database loads a blank
         scored = pd.read_sql(rt.to_sql(rt.load("model"), dialect="sqlite"), database)
     np.testing.assert_allclose(scored["prob_yes"], expected, 1e-13)
+
+
+@pytest.mark.parametrize(
+    ("formula", "edited"),
+    [("y ~ port", False), ("y ~ I(port == '')", False), ("y ~ is.na(port)", True)],
+)
+def test_a_missing_value_is_the_training_files_blank_unless_that_was_edited(formula, edited):
+    rows = rt.read_csv(io.StringIO("port,y\n" + "a,1\n,5\na,1\n" * 20))
+    rows = rows.replace({"port": {"": None}}) if edited else rows
+    fit = rt.rpart(formula, rows, minsplit=2, xval=0)
+    new = pd.DataFrame({"port": ["a", None]})
+    expected = [1, 5]
+    assert fit.predict(new).tolist() == expected
+    assert fit.predict(new.tail(1)).tolist() == expected[1:]
+    with closing(sqlite3.connect(":memory:")) as database:
+        new.to_sql("data", database)
+        scored = pd.read_sql(rt.to_sql(fit, dialect="sqlite"), database)
+    assert scored["prediction"].tolist() == expected
 
 
 def test_a_broken_file_is_refused(run):
