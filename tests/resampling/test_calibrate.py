@@ -242,3 +242,10 @@ def test_arguments_that_a_fold_cannot_take_as_they_are():
         rt.gbm(F, data=rows, n_trees=20, train_fraction=0.8, early_stopping=3, seed=1),
     ):
         assert chances(rt.calibrate(fit), rows).mean() == pytest.approx(0.135, abs=0.03)
+
+
+def test_a_tree_whose_control_lists_its_folds_is_calibrated_like_any_other():
+    iris = rt.data("iris")
+    listed = rt.rpart("Species ~ .", iris, control=rt.rpart_control(xval=np.arange(150) % 3))
+    fits = [rt.calibrate(fit) for fit in (listed, rt.rpart("Species ~ .", iris))]
+    assert fits[0].predict(iris, type="prob").equals(fits[1].predict(iris, type="prob"))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_number, checked
-from rtree.base.arrays import Floats, Records
+from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
@@ -20,6 +20,7 @@ from rtree.models.cart.control import RpartControl, fold_labels
 from rtree.models.cart.inputs import grower_inputs
 from rtree.models.cart.parameters import Parameters
 from rtree.models.cart.residuals import held_out_errors, residuals_of
+from rtree.models.fit import Fit
 from rtree.models.predictions import check_type
 from rtree.models.single_tree import TreeFit
 from rtree.models.survival import SURVIVAL_TYPES
@@ -360,6 +361,13 @@ class RpartFit(TreeFit):
         if self.tree.n_nodes == 1:
             text += f"\n{explain_bare_root(view, self.control)}"
         return Printout(text)
+
+    def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
+        # rpart takes its controls either together or one by one.
+        no_folds: dict[str, Any] = {"xval": 0}
+        if "control" in self.arguments:
+            no_folds = {"control": self.control._replace(xval=0)}
+        return super().fitted_to_part(row_numbers, changes | no_folds)
 
     def without_rows(self) -> Self:
         folds = self.control.xval

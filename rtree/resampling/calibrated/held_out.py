@@ -24,7 +24,7 @@ OUT_OF_BAG, HELD_OUT = "out-of-bag votes", "held-out data"
 # Fewer rows get more folds, so that each fold's model is more like the whole one.
 N_FOLDS, N_FOLDS_OF_MANY_ROWS, MANY_ROWS = 10, 5, 5_000
 # Arguments that cost time or print, and change no prediction.
-SPARED = {"xval": 0, "coob": False, "xtest": None, "ytest": None, "keep_forest": True} | (
+SPARED = {"coob": False, "xtest": None, "ytest": None, "keep_forest": True} | (
     dict.fromkeys(("importance", "localImp", "proximity", "do_trace", "verbose"), False)
 )
 SAMPLE_SIZES = ("sampsize", "ns")
@@ -128,8 +128,6 @@ def _cross_validated(
     resamples = [Resample.of(f"Fold{k + 1}", fold_of != k, len(fold_of)) for k in range(n_folds)]
     parameters, given = inspect.signature(fit.learner).parameters, fit.arguments
     changes = {name: value for name, value in SPARED.items() if name in parameters}
-    if "control" in given:  # rpart takes its controls in one place only
-        changes.pop("xval", None)
     changes |= {"seed": seed} if "seed" in parameters else {}
     if table is None:
         source = open_data(fit.schema.formula, None)
