@@ -1,5 +1,7 @@
 """The forest's plots show the right numbers, under the right labels."""
 
+from dataclasses import replace
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -77,15 +79,17 @@ def test_partial_probability_is_the_events_also_after_saving(common, rare, event
     forest = rt.randomForest("y ~ x", data, ntree=5, seed=1)
     rt.save(forest, tmp_path / "model")
     loaded = rt.load(tmp_path / "model")
-    for fit, rows in ((forest, data.tail(25)), (loaded, data)):
+    uncounted = replace(loaded, kept_summary=None, oob_summary=None)
+    for fit, rows in ((forest, data.tail(25)), (loaded, data[["x"]]), (uncounted, data)):
         ax = rt.partialPlot(fit, rows, "x", scale="prob")
         assert ax.get_ylabel() == f"mean probability that y = {event}"
     if event == "go":
         with pytest.raises(rt.ArgumentError, match="which_class"):
-            rt.partialPlot(loaded, data[["x"]], "x", scale="prob")
+            rt.partialPlot(uncounted, data[["x"]], "x", scale="prob")
     else:
         assert (
-            rt.partialPlot(loaded, data[["x"]], "x", scale="prob").get_ylabel() == ax.get_ylabel()
+            rt.partialPlot(uncounted, data[["x"]], "x", scale="prob").get_ylabel()
+            == ax.get_ylabel()
         )
 
 
