@@ -42,7 +42,7 @@ def describe_forest(frame, options, seed, parts):
 
 def agrees(part, ours, theirs):
     theirs = np.array(theirs, float)
-    tolerance = TOLERANCES.get(part, 0) * np.nanmax(np.abs(theirs), initial=0)
+    tolerance = TOLERANCES.get(part, 0) * np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
     return ours.shape == theirs.shape and np.allclose(ours, theirs, 0, tolerance, equal_nan=True)
 
 
