@@ -12,6 +12,7 @@ from rtree.columns.levels import code_levels
 from rtree.columns.source import Source, as_pandas
 from rtree.frame.rows import read_vector
 from rtree.models.fit import Fit
+from rtree.plots.parameters import graphical
 from rtree.rcompat.labels import label_of
 from rtree.trees.combination import vote_shares
 
@@ -32,7 +33,7 @@ class Margins(pd.Series):
     _metadata: ClassVar[list[str]] = ["_name", "observed"]
     observed: pd.Categorical
 
-    @checked
+    @graphical
     def plot(self, *, sort: bool = True, ax: "Axes | None" = None) -> "Axes":
         """Draw the margins, coloured by class.
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
-from rtree.base.arguments import check_choice, check_count, check_flag, checked
+from rtree.base.arguments import check_choice, check_count, check_flag
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, LimitError
 from rtree.base.messages import listing, suggest
@@ -17,6 +17,7 @@ from rtree.frame.rows import check_weights, read_numbers
 from rtree.frame.schema import Predictor
 from rtree.frame.withheld_levels import label_from_data, withheld_codes
 from rtree.models.fit import Fit, check_fit
+from rtree.plots.parameters import graphical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,7 +31,7 @@ CELLS_PER_TASK = 2**16
 ROWS_PER_TASK = 2**9
 
 
-@checked
+@graphical
 def partialPlot(
     x: Fit,
     pred_data: Any = None,

@@ -9,6 +9,7 @@ from rtree.base.arguments import check_count, check_flag, checked
 from rtree.base.errors import ArgumentError
 from rtree.frame.schema import Response
 from rtree.models.fit import Fit, check_fit
+from rtree.plots.parameters import graphical
 from rtree.printing.matrix import Matrix
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def importance(
     return Matrix(table.iloc[:, [column if kind == 1 else -1]])
 
 
-@checked
+@graphical
 def varImpPlot(
     x: Fit,
     sort: bool = True,

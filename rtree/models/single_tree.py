@@ -411,6 +411,7 @@ class TreeFit(Fit):
         branch_col: Any = None,
         branch_lty: int | str = 1,
         branch_lwd: float = 1,
+        cex: float | None = None,
     ) -> "Axes":
         """Draw the tree with all its labels, as `rpart_plot` does. `rtree.text` then relabels it.
 
@@ -429,14 +430,16 @@ class TreeFit(Fit):
             compress: Whether a subtree may reach in below a leaf.
             margin: The share of white space to add on each side.
             branch_col, branch_lty, branch_lwd: The branches' colour, line type and width.
+            cex: The size of the text, beside the usual one.
         """
         from rtree.models.tree_plots import plot_own_style
 
         shape = {"uniform": uniform, "branch": branch, "compress": compress, "Margin": margin}
         lines = {"branch_col": branch_col, "branch_lty": branch_lty, "branch_lwd": branch_lwd}
+        size = {} if cex is None else {"cex": cex}
         check_number("margin", margin, -0.5, 2)
         return plot_own_style(
-            self, type, curves, positive, nn, shape | lines, ax, maxdepth, main, sub
+            self, type, curves, positive, nn, shape | lines | size, ax, maxdepth, main, sub
         )
 
     def plot_additions(self, curves: bool) -> "Additions":

@@ -37,7 +37,7 @@ def survival_at(
     curve_of: Callable[[int], Curve], nodes: Ints, index: pd.Index, times: Any
 ) -> pd.DataFrame:
     """Return a row for each of `nodes`, and a column for each time, by default those of events."""
-    columns = pd.Index(curve_of(0).times if times is None else _checked_times(times), name="time")
+    columns = pd.Index(curve_of(0).times if times is None else checked_times(times), name="time")
     if times is None and len(nodes) * len(columns) > MOST_UNASKED_CELLS:
         raise LimitError(
             f"{len(nodes):,} rows at each of {len(columns):,} event times are more than "
@@ -66,7 +66,7 @@ def time_name(response: Response) -> str:
     return variable_name(named.get(key, node.arguments[position]))
 
 
-def _checked_times(times: Any) -> Floats | Ints:
+def checked_times(times: Any) -> Floats | Ints:
     advice = "times must be numbers in the unit of the response's time, as in times=[12, 24]"
     try:
         values = np.atleast_1d(np.asarray(times))

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
 from rtree.plots import canvas
+from rtree.plots.parameters import COMPANION
 
 MOST_TICKS = 10
 # Longer sequences get a band and no markers, which would run together.
@@ -114,11 +115,21 @@ def _draw_errors(
     label = "cross-validated, ± 1 SE"
     ax.plot(at, errors, color=canvas.BLUE, marker=_marker(errors), markersize=4, label=label)
     if len(errors) <= MOST_MARKERS:
-        ax.vlines(at, errors - spread, errors + spread, color=canvas.BLUE, linewidth=1)
+        ax.vlines(
+            at, errors - spread, errors + spread, color=canvas.BLUE, linewidth=1, gid=COMPANION
+        )
     else:
         ax.fill_between(at, errors - spread, errors + spread, color=canvas.BLUE, alpha=0.2, lw=0)
     if training is not None:
-        ax.plot(at, training, color=canvas.MUTED, linewidth=1, marker=".", label="training")
+        ax.plot(
+            at,
+            training,
+            color=canvas.MUTED,
+            linewidth=1,
+            marker=".",
+            label="training",
+            gid=COMPANION,
+        )
     ax.grid(axis="y", color=canvas.GRID)
 
 
@@ -133,7 +144,17 @@ def _mark_choices(
         (simplest, "1-SE tree", "s", 14, canvas.GREEN),
     ):
         label = f"{name}: {leaves[at]} {'leaf' if leaves[at] == 1 else 'leaves'}"
-        ax.plot(at, errors[at], marker, ms=size, mfc="none", mec=colour, mew=1.8, label=label)
+        ax.plot(
+            at,
+            errors[at],
+            marker,
+            ms=size,
+            mfc="none",
+            mec=colour,
+            mew=1.8,
+            label=label,
+            gid=COMPANION,
+        )
 
 
 def _finish_path(ax: Axes, path: pd.DataFrame, ylabel: str) -> Axes:

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from rtree.base.arguments import check_choice, check_number
+from rtree.base.arguments import check_choice
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError
 from rtree.plots.canvas import BLUE, GRID, INK, ORANGE, colours, finish, inches_for, new_axes, plain
+from rtree.plots.line_style import axis_limits
 
 LEGEND_ROWS = 16
 MOST_CLASSES_IN_LEGEND = 3 * LEGEND_ROWS - 2
@@ -33,7 +33,7 @@ def plot_error_curves(
     """Draw ``errors[tree, overall and then each class]``, called `label`, and any test errors."""
     check_choice("log", log, ("", "y"))
     check_choice("type", type, ("l", "p", "b", "o"))
-    xlim, ylim = _limits("xlim", xlim, False), _limits("ylim", ylim, bool(log))
+    xlim, ylim = axis_limits("xlim", xlim, False), axis_limits("ylim", ylim, bool(log))
     names = [label, *(classes if len(classes) <= MOST_CLASSES_IN_LEGEND else ())]
     columns = -(-(len(names) + (test_errors is not None)) // LEGEND_ROWS)
     legend_width = columns * (0.6 + inches_for(names))
@@ -73,17 +73,6 @@ def plot_error_curves(
         ax.set_ylim(ylim)
     _label_errors(ax, "", bool(classes))
     return finish(ax)
-
-
-def _limits(name: str, given: Any, is_log: bool) -> list[float] | None:
-    if given is None:
-        return None
-    ends = [check_number(name, end) for end in np.ravel(given).tolist()]
-    if len(ends) != 2 or ends[0] == ends[1]:
-        raise ArgumentError(f"{name} must be two different numbers, not {given!r}.")
-    if is_log and min(ends) <= 0:
-        raise ArgumentError(f"{name} must be above 0 on a logarithmic axis, not {given!r}.")
-    return ends
 
 
 def plot_mtry_errors(mtry: Ints, errors: Floats, is_rate: bool, ax: Axes | None = None) -> Axes:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from rtree.base.arguments import check_choice, check_count, check_flag, check_number
@@ -41,7 +42,21 @@ class Style(NamedTuple):
 
 def read_style(add: bool, col: Any, lty: int | str, lwd: float, main: str | None) -> Style:
     col = None if col is None else r_colour("col", col)
+    return Style(check_flag("add", add), col, line_type(lty), check_number("lwd", lwd, 0), main)
+
+
+def line_type(lty: int | str) -> Any:
     if not isinstance(lty, str):
         lty = list(LINE_TYPES)[(check_count("lty", lty, 1) - 1) % len(LINE_TYPES)]
-    line_type = LINE_TYPES[check_choice("lty", lty, LINE_TYPES)]
-    return Style(check_flag("add", add), col, line_type, check_number("lwd", lwd, 0), main)
+    return LINE_TYPES[check_choice("lty", lty, LINE_TYPES)]
+
+
+def axis_limits(name: str, given: Any, is_log: bool) -> list[float] | None:
+    if given is None:
+        return None
+    ends = [check_number(name, end) for end in np.ravel(given).tolist()]
+    if len(ends) != 2 or ends[0] == ends[1]:
+        raise ArgumentError(f"{name} must be two different numbers, not {given!r}.")
+    if is_log and min(ends) <= 0:
+        raise ArgumentError(f"{name} must be above 0 on a logarithmic axis, not {given!r}.")
+    return ends

@@ -1,13 +1,16 @@
 """Kaplan-Meier curves: small ones below a tree's leaves, or all on one Axes."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from rtree.base.arguments import check_choice
 from rtree.base.arrays import Floats
 from rtree.plots import canvas
+from rtree.plots.parameters import COMPANION
 from rtree.plots.sketch import Sketch, Typesetter
 from rtree.plots.tree_parts import Part
 from rtree.plots.wrapping import wrapped
@@ -18,6 +21,12 @@ WIDTH, HEIGHT, SPACE = 62.0, 50.0, 2.5
 SMALL_TEXT = 0.75
 MOST_RULES, MOST_NAMED = 8, 30
 LEGEND_FONT_SIZE, LEGEND_WIDTH, LEGEND_ROWS = 8.0, 190.0, 15
+SCALES: dict[str, tuple[str, Callable[[Floats], Floats]]] = {
+    "S": ("share without the event", lambda shares: shares),
+    "event": ("share with the event", lambda shares: 1 - shares),
+    "pct": ("% without the event", lambda shares: 100 * shares),
+    "cumhaz": ("cumulative hazard", lambda shares: -np.log(np.where(shares > 0, shares, np.nan))),
+}
 
 
 def curve_panels(curve_of: Callable[[int], Curve]) -> Callable[[int], Part]:
@@ -63,6 +72,35 @@ def plot_curves(
     ax.set_xlim(left=start)
     ax.grid(axis="y", color=canvas.GRID)
     return canvas.finish(canvas.titled(ax, main))
+
+
+def plot_groups(
+    curves: Sequence[Curve],
+    names: Sequence[str],
+    bands: Sequence[tuple[Curve, Curve]] | None,
+    marks: Sequence[Floats] | None,
+    fun: str | None,
+    time_name: str,
+    ax: Axes | None,
+) -> Axes:
+    """Draw the curves of groups, with any limits and any times of censoring."""
+    ax = plot_curves(curves, names, [""] * len(curves), time_name, None, ax)
+    if not any(names) and (legend := ax.get_legend()):
+        legend.remove()
+    start, (label, scale) = ax.get_xlim()[0], SCALES[check_choice("fun", fun or "S", SCALES)]
+    for at, line in enumerate(list(ax.lines)[-len(curves) :]):
+        style: dict[str, Any] = {"color": line.get_color(), "gid": COMPANION}
+        line.set_ydata(scale(np.asarray(line.get_ydata())))
+        if bands:
+            (times, low), (_, high) = (_corners(own, start) for own in bands[at])
+            ax.fill_between(times, scale(low), scale(high), step="post", alpha=0.15, lw=0, **style)
+        if marks:
+            ax.plot(marks[at], scale(curves[at].at(marks[at])), "|", markersize=5, **style)
+    if fun in ("cumhaz", "pct"):
+        ax.relim()
+        ax.autoscale(axis="y")
+    ax.set_ylabel(label)
+    return ax
 
 
 def _span(curve: Curve) -> tuple[float, float]:

@@ -18,7 +18,7 @@ CUT_DECIMALS = 5
 
 
 def format_party(
-    tree: Tree, schema: Schema, statistics: NodeStatistics, has_whole_weights: bool
+    tree: Tree, schema: Schema, statistics: NodeStatistics, has_whole_weights: bool, first: int
 ) -> str:
     """Return the formula, a line per node in preorder, and the counts of nodes."""
     assert schema.response is not None
@@ -26,7 +26,7 @@ def format_party(
     unlisted = [own._replace(levels=()) if own.ordered else own for own in schema.predictors]
     conditions, depths = branch_conditions(tree, unlisted), tree.depths().tolist()
     lines, is_leaf = [], tree.is_leaf
-    for number, node in enumerate(tree.preorder().tolist(), start=1):
+    for number, node in enumerate(tree.preorder().tolist(), start=first):
         condition = conditions[node]
         label = "root" if condition is None else _branch(condition, schema.predictors)
         if is_leaf[node]:

@@ -136,11 +136,14 @@ class Query:
         if needs_values and (used := trees.packed.variables_used().tolist()):
             is_incomplete = any_of(list(map(self.tests.lacks, used)))
             outputs = [sql.case([(is_incomplete, NULL)], output) for output in outputs]
+        cutoff = combination.cutoff if isinstance(combination, Vote) else None
+        return self._of_outputs(outputs, cutoff)
+
+    def _of_outputs(self, outputs: list[Sql], cutoff: Floats | None = None) -> str:
         if not self.classes:
             return self._select(outputs)
         if self._map:
             return self._select_calibrated(outputs)
-        cutoff = combination.cutoff if isinstance(combination, Vote) else None
         return self._select_likeliest(outputs, cutoff)
 
     def _of_links(
@@ -155,7 +158,7 @@ class Query:
             offset, reach = compute.linear(0, [(offset_factor, offset)]), math.inf
             scores = [self.layout.define(compute.add(own, "+", offset)) for own in scores]
         if combination.link == "identity":
-            return self._select(scores)
+            return self._of_outputs(scores)
         if combination.link == "log":
             is_plain = reach < links.LARGEST_PLAIN_SCORE
             return self._select([f"EXP({scores[0]})" if is_plain else compute.exp(scores[0])])

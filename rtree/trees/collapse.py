@@ -29,6 +29,18 @@ def collapse(tree: Tree, to_leaf: Flags) -> Collapsed:
     return Collapsed(_without_unused_terms(smaller), kept, moved_to.astype(np.int32))
 
 
+def subtree(tree: Tree, root: int) -> tuple[Tree, Ints]:
+    """Return the tree from `root` down, and each old node's place in it or else -1."""
+    is_kept = np.arange(tree.n_nodes) == root
+    for node, parent in enumerate(tree.parents()[1:].tolist(), start=1):
+        is_kept[node] |= is_kept[parent]
+    kept, places = np.flatnonzero(is_kept), np.where(is_kept, np.cumsum(is_kept) - 1, -1)
+    nodes = tree.nodes[kept]
+    nodes["first_child"] = np.maximum(places[nodes["first_child"]], 0)
+    smaller = _with_surrogates_of(tree._replace(nodes=nodes), kept, ~tree.is_leaf)
+    return _without_unused_terms(smaller), places.astype(np.int32)
+
+
 def _with_surrogates_of(tree: Tree, kept: Ints, still_split: Flags) -> Tree:
     if len(tree.surrogate_bounds) == 0:
         return tree

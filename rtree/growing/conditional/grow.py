@@ -1,6 +1,7 @@
 """Growing a conditional inference tree, a node at a time."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from rtree.base.limits import MAX_LEVEL_CLASS_PAIRS, MAX_LEVEL_ENTRIES
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.conditional.cuts import best_cut
 from rtree.growing.conditional.groupings import best_grouping
-from rtree.growing.conditional.independence import Tester
+from rtree.growing.conditional.independence import Tester, Tests
 from rtree.growing.conditional.moments import Vectors, describe_all
 from rtree.growing.conditional.table import (
     CLASS,
@@ -63,7 +64,10 @@ class _Split(NamedTuple):
 _LEAF = (0.0, 0, 0, 0, 0, 0, 0)
 
 
-def grow_conditional(frame: ModelFrame, control: CtreeControl) -> tuple[Tree, NodeTests]:
+def grow_conditional(
+    frame: ModelFrame, control: CtreeControl, draw_variables: Callable[[], Ints] | None = None
+) -> tuple[Tree, NodeTests]:
+    """`draw_variables` gives the predictors that a node may split on, in a forest."""
     table, ordered = build_table(frame)
     n_levels = np.array([0 if own.ordered else len(own.levels) for own in frame.schema.predictors])
     vectors = Vectors.of_length(int(table[CLASS].max()) + 1)
@@ -81,6 +85,8 @@ def grow_conditional(frame: ModelFrame, control: CtreeControl) -> tuple[Tree, No
         if weight < control.minsplit or depth == control.maxdepth:
             continue
         tests[node] = tester.test(start, stop)
+        if draw_variables:
+            tests[node] = _only(tests[node], draw_variables(), tester.is_adjusted)
         least = float(max(control.minbucket, math.ceil(control.minprob * weight)))
         candidates = tests[node].significant(threshold)[: control.splittry]
         splits = (_split(table[:, start:stop], at, tester, least) for at in candidates)
@@ -107,6 +113,15 @@ def grow_conditional(frame: ModelFrame, control: CtreeControl) -> tuple[Tree, No
         statistics[node], criteria[node] = made
     tree = Tree(np.array(nodes, NODE), np.concatenate(level_tables))
     return tree, NodeTests(statistics, 0.0 - np.expm1(criteria))
+
+
+def _only(tests: Tests, variables: Ints, is_adjusted: bool) -> Tests:
+    """Return the tests as if no other predictors had been tested."""
+    criteria = np.full(len(tests.criteria), np.nan)
+    criteria[variables] = tests.criteria[variables]
+    if is_adjusted:
+        criteria *= np.sum(~np.isnan(criteria)) / max(np.sum(~np.isnan(tests.criteria)), 1)
+    return Tests(tests.statistics, criteria)
 
 
 def _too_many_levels(frame: ModelFrame, variable: int, context: str) -> LimitError:

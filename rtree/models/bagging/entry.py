@@ -10,13 +10,14 @@ from rtree.frame.model_frame import ModelFrame
 from rtree.growing.ensembles.bagging import grow_bag
 from rtree.growing.ensembles.members import Member, MemberGrower
 from rtree.models.bagging.fit import BaggingFit
+from rtree.models.bagging.r_stream import grow_ipred_bag, settle_tied_votes
 from rtree.models.cart.control import RpartControl, choose_control
 from rtree.models.cart_ensemble import ensemble_rows
 from rtree.models.entry_point import entry_point
 from rtree.models.limits import check_tree_count
 from rtree.models.single_tree import TreeFit
 from rtree.pruning.holdout import post_pruning
-from rtree.rcompat.random import independent_seed
+from rtree.rcompat.random import independent_seed, uses_r_stream
 
 FULL_TREES = RpartControl(minsplit=2, minbucket=1, cp=0.0)
 
@@ -53,7 +54,8 @@ def bagging(
         ns: Draw this many rows without replacement for each tree, instead of a bootstrap sample.
         prune: Whether to prune each tree on its own out-of-bag rows. Their error would then be
             optimistic, so none is reported.
-        seed: Repeats the samples, as `set_seed` also does.
+        seed: Repeats the samples. After `set_seed`, and without this, `weights` or `prune`, the
+            trees are ipred's, and grow in turn.
         n_jobs: The number of threads; by default all cores.
         memory: The most to load of a file or query: bytes, or text such as "500MB". By default 1GB.
 
@@ -66,8 +68,16 @@ def bagging(
     rows = ensemble_rows(formula, data, weights, subset, na_action, "auto")
     size = len(rows.y) if ns is None else check_count("ns", ns, 1, len(rows.y))
     settings = member_control(control, rows)
-    grower, own_seed = MemberGrower(rows, settings.limits, n_threads), independent_seed(seed)
-    bag = grow_bag(grower, nbagg, size, partial(_pruned, rows) if prune else None, own_seed, n_jobs)
+    own_seed = None
+    if uses_r_stream(seed) and rows.weights is None and not prune:
+        folds = settings._replace(xval=0) if control is None else settings
+        bag = grow_ipred_bag(rows, folds, nbagg, size, n_jobs)
+        if coob and rows.response.levels:
+            settle_tied_votes(bag.oob, rows.y)
+    else:
+        grower, own_seed = MemberGrower(rows, settings.limits, n_threads), independent_seed(seed)
+        pruner = partial(_pruned, rows) if prune else None
+        bag = grow_bag(grower, nbagg, size, pruner, own_seed, n_jobs)
     oob = bag.oob if coob and not prune else None
     return BaggingFit(
         schema=rows.schema,

@@ -7,17 +7,16 @@ import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.frame.model_frame import ModelFrame
-from rtree.growing.ensembles.members import Member
 from rtree.models.bagging.entry import member_control
 from rtree.models.bagging.fit import BaggingFit
+from rtree.models.bagging.r_stream import break_ties, grow_member
 from rtree.models.cart.control import RpartControl
-from rtree.models.cart.train_methods import grow_on_coded, improvements, only_to_predict
+from rtree.models.cart.train_methods import only_to_predict
 from rtree.models.limits import check_tree_count
 from rtree.models.train_method import Grid, Method, Prediction, Setting
 from rtree.rcompat.collation import collate
 from rtree.rcompat.random import draw_positions
 from rtree.trees.ensemble import Ensemble
-from rtree.trees.structure import STOP
 
 
 class Bagged(Method):
@@ -32,12 +31,10 @@ class Bagged(Method):
         control = _control(rows, arguments)
         trees, improved = [], np.zeros(len(rows.x))
         for _ in range(nbagg):
-            fit = grow_on_coded(rows.take(draw_positions(n_rows, n_rows, True)), control, arguments)
-            improved += improvements(fit)
-            # In an ensemble every row must reach a leaf.
-            fallback = fit.tree.nodes["fallback"]
-            fallback[~fit.tree.is_leaf & (fallback == STOP)] = 0
-            trees.append(Member(fit.tree, fit.statistics).as_ensemble())
+            sample = rows.take(draw_positions(n_rows, n_rows, True))
+            tree, own = grow_member(sample, control, arguments.get("n_jobs"))
+            trees.append(tree)
+            improved += own
         return BaggingFit(
             schema=rows.schema,
             call=f'train(method = "treebag", nbagg = {nbagg})',
@@ -58,10 +55,7 @@ class Bagged(Method):
         lean = arguments | {"control": only_to_predict(_control(rows, arguments), rows, x)}
         values, shares = prediction = self.predict(self.fit(rows, group[0], lean), x)
         if shares is not None:
-            leads = shares == shares.max(axis=1, keepdims=True)
-            for row in np.flatnonzero(leads.sum(axis=1) > 1):
-                tied = np.flatnonzero(leads[row])
-                values[row] = tied[draw_positions(len(tied), 1)[0]]
+            break_ties(values, shares)
         return [prediction]
 
     def importance(self, fit: BaggingFit) -> pd.DataFrame:

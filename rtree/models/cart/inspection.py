@@ -12,6 +12,7 @@ from rtree.base.errors import ArgumentError, warn
 from rtree.base.messages import listing
 from rtree.models.cart.fit import RpartFit, check_digits
 from rtree.models.fit import check_kind
+from rtree.plots.parameters import graphical
 from rtree.printing.cart import LEAF_LABEL, format_cp_report
 from rtree.printing.cart_labels import branch_labels, minlength_for, side_labels
 from rtree.printing.notebook import invisible
@@ -62,7 +63,7 @@ def printcp(x: RpartFit, digits: int = 5) -> pd.DataFrame:
     return invisible(x.cptable)
 
 
-@checked
+@graphical
 def plotcp(
     x: RpartFit,
     minline: bool = True,
@@ -113,7 +114,7 @@ def rsq_rpart(x: RpartFit, *, ax: "Sequence[Axes] | None" = None) -> "Axes":
     return plot_rsq(printcp(x), ax)
 
 
-@checked
+@graphical
 def meanvar(
     tree: RpartFit,
     xlab: str = "ave(y)",

@@ -21,6 +21,7 @@ from rtree.models.forest.options import PerClass, read_cutoff
 from rtree.models.forest.results import ErrorSummary, Results, square_table, tree_numbers
 from rtree.models.limits import check_proximity_size, check_table_size
 from rtree.models.predictions import check_type
+from rtree.plots.parameters import graphical
 from rtree.printing import forest as text
 from rtree.printing.tables import Printout
 from rtree.trees.combination import Mean, Vote
@@ -347,7 +348,7 @@ class ForestFit(EnsembleFit):
         ordered = measures.sort_values(measures.columns[0], ascending=False, kind="stable")
         return Printout(f"{repr(self).rstrip()}\n\n{text.format_details(facts, ordered)}")
 
-    @checked
+    @graphical
     def plot(
         self,
         *,

@@ -19,6 +19,7 @@ from rtree.frame.na_actions import na_roughfix
 from rtree.models.fit import Fit
 from rtree.models.forest.fit import ForestFit, check_forest
 from rtree.models.forest.ties import largest_in_rows
+from rtree.plots.parameters import graphical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,12 +30,13 @@ ROWS_PER_BLOCK = 256
 MAD_TO_SD = 1.4826
 
 
-@checked
+@graphical
 def MDSplot(
     rf: ForestFit,
     fac: Any = None,
     k: int = 2,
     palette: Sequence[str] | None = None,
+    pch: Any = None,
     *,
     plot: bool = True,
     ax: "Axes | None" = None,
@@ -47,7 +49,8 @@ def MDSplot(
         rf: A forest fitted with ``proximity=True``.
         fac: The group to colour each row by; by default a classifier's own response.
         k: The number of dimensions. With more than two, each pair gets a panel.
-        palette: A matplotlib colour for each group.
+        palette: A colour for each group.
+        pch: R's symbol: one, one for each group, or one for each row that is its group's.
         plot: If False, return the coordinates instead, as a frame.
         ax: Axes to draw on.
 
@@ -64,13 +67,13 @@ def MDSplot(
     groups = None if fac is None else _groups(fac, "fac", len(matrix), rf=index)
     if palette is not None and (groups is None or len(palette) != len(groups.categories)):
         raise ArgumentError("palette must have one colour for each level of fac.")
-    points = _classical_scaling(matrix, k)
+    points = scaled_points(inner_products(1 - matrix), k)
     if not plot:
         return pd.DataFrame(points, index, [f"Dim {number}" for number in range(1, k + 1)])
 
     from rtree.plots.forest_rows import plot_coordinates
 
-    return plot_coordinates(points, groups, palette, ax)
+    return plot_coordinates(points, groups, palette, pch, ax)
 
 
 @checked
@@ -180,18 +183,22 @@ def _groups(given: Any, name: str, n_rows: int, **indexes: pd.Index | None) -> p
     return pd.Categorical.from_codes(factor.values.astype(int), factor.originals or factor.levels)
 
 
-def _classical_scaling(proximity: Floats, k: int) -> Floats:
+def inner_products(distances: Floats) -> Floats:
+    """Turn distances, in place, into the products of centred points that lie so far apart."""
+    distances *= distances
+    means = distances.mean(axis=0)
+    distances -= means
+    distances -= (means - means.mean())[:, None]
+    distances *= -0.5
+    return distances
+
+
+def scaled_points(inner: Floats, k: int) -> Floats:
     """Find only the `k` leading eigenvectors, which takes n² steps where all would take n³."""
     from scipy.sparse.linalg import eigsh
 
-    inner = 1 - proximity
-    inner *= inner
-    means = inner.mean(axis=0)
-    inner -= means
-    inner -= (means - means.mean())[:, None]
     if not inner.any():
         return np.zeros((len(inner), k))
-    inner *= -0.5
     start = np.random.default_rng(0).random(len(inner))
     values, vectors = eigsh(inner, k, which="LA", v0=start)
     points = (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1]

@@ -1,6 +1,6 @@
 """A fit of `gbm`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,6 +25,7 @@ from rtree.models.gbm.scale import ScoreScale
 from rtree.models.limits import check_table_size
 from rtree.models.predictions import check_type
 from rtree.models.single_tree import TreeFit
+from rtree.plots.parameters import graphical
 from rtree.printing.gbm import format_gbm
 from rtree.rcompat.sums import r_sum
 from rtree.trees.combination import LinkedSum
@@ -376,13 +377,14 @@ class GbmFit(EnsembleFit):
         """The relative influence of each predictor, largest first: see `relative_influence`."""
         return ranked(self.influence(self.best_n_trees), self.var_names)
 
-    @checked
+    @graphical
     def summary(
         self,
         cBars: int | None = None,
         n_trees: int | None = None,
         plotit: bool = True,
         order: bool = True,
+        method: Callable[..., pd.Series] | None = None,
         *,
         normalize: bool = True,
         ax: "Axes | None" = None,
@@ -394,6 +396,7 @@ class GbmFit(EnsembleFit):
             n_trees: How many iterations to count; by default all.
             plotit: Whether to draw.
             order: Whether the largest comes first.
+            method: `relative_influence`, which is the default, or `permutation_test_gbm`.
             normalize: Whether the influences are percentages.
             ax: Axes to draw on.
 
@@ -402,9 +405,10 @@ class GbmFit(EnsembleFit):
         >>> fit.summary(plotit=False).index[0]
         'Petal.Length'
         """
-        values = self.influence(
-            self.n_trees if n_trees is None else self.iteration_count(n_trees, 1)
-        )
+        count = self.n_trees if n_trees is None else self.iteration_count(n_trees, 1)
+        if method is not None and not callable(method):
+            raise ArgumentError("method must be relative_influence or permutation_test_gbm.")
+        values = self.influence(count) if method is None else np.asarray(method(self, count))
         if check_flag("normalize", normalize) and values.any():
             values = 100 * values / r_sum(values)
         n_bars = 0 if cBars is None else check_count("cBars", cBars)
@@ -416,7 +420,7 @@ class GbmFit(EnsembleFit):
             plot_influence(largest_first.head(n_bars or 30), normalize, ax)
         return pd.DataFrame({"var": shares.index, "rel.inf": shares.to_numpy()}, shares.index)
 
-    @checked
+    @graphical
     def plot(
         self,
         i_var: int | str | Sequence[int | str] = 1,

@@ -1,0 +1,55 @@
+"""R's `plot` of plain numbers, such as outlier scores or errors by size."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rtree.base.arguments import check_choice
+from rtree.base.errors import ArgumentError
+from rtree.base.pairing import check_same_rows, row_labels
+from rtree.plots import canvas
+from rtree.plots.parameters import graphical
+
+# R's types, as a line style, a marker and a draw style.
+TYPES = {
+    "p": ("None", "o", "default"),
+    "l": ("-", "", "default"),
+    "b": ("-", "o", "default"),
+    "o": ("-", "o", "default"),
+    "s": ("-", "", "steps-post"),
+    "S": ("-", "", "steps-pre"),
+    "h": ("-", "", "default"),
+}
+
+
+@graphical
+def plot(x: Any, y: Any = None, type: str = "p", *, log: str = "", ax: Axes | None = None) -> Axes:
+    """Draw `y` against `x`, or `x` against 1, 2, ..., or the first two columns of `x`."""
+    line, marker, steps = TYPES[check_choice("type", type, TYPES)]
+    check_choice("log", log, ("", "x", "y", "xy"))
+    if y is None and np.ndim(x) == 2 and np.shape(x)[1] > 1:
+        x, y = (x.iloc[:, at] if hasattr(x, "iloc") else np.asarray(x)[:, at] for at in (0, 1))
+    names = ["row", _name(x)] if y is None else [_name(x), _name(y)]
+    if y is not None:
+        check_same_rows({"x": row_labels(x), "y": row_labels(y)})
+    try:
+        up = np.asarray(x if y is None else y, np.float64).ravel()
+        across = np.arange(1.0, len(up) + 1) if y is None else np.asarray(x, np.float64).ravel()
+    except (TypeError, ValueError):
+        raise ArgumentError("plot() draws a fit, a result or numbers. These are not.") from None
+    if len(across) != len(up):
+        raise ArgumentError(f"x has {len(across):,} values, and y has {len(up):,}.")
+    if type == "h":
+        across, up = np.repeat(across, 3), np.outer(up, [0, 1, np.nan]).ravel()
+    ax = canvas.new_axes(ax)
+    colour = canvas.colours(len(ax.lines) + 1)[-1]
+    ax.plot(across, up, ls=line, marker=marker, drawstyle=steps, color=colour, markersize=4.5)
+    ax.set(xlabel=ax.get_xlabel() or names[0], ylabel=ax.get_ylabel() or names[1])
+    ax.set(**{f"{axis}scale": "log" for axis in log})
+    return canvas.finish(ax)
+
+
+def _name(values: Any) -> str:
+    name = getattr(values, "name", None)
+    return "" if name is None else canvas.plain(name)
