@@ -16,6 +16,7 @@ from rtree.frame.decoding import decoded
 from rtree.frame.rows import check_weights, read_numbers
 from rtree.frame.schema import Predictor
 from rtree.frame.withheld_levels import label_from_data, withheld_codes
+from rtree.inspection.dependent_terms import DependentTerms
 from rtree.models.fit import Fit, check_fit
 from rtree.plots.parameters import graphical
 
@@ -102,8 +103,19 @@ def partialPlot(
         for pair in zip(predictors, known, strict=True)
     ]
 
+    terms = DependentTerms(fit.schema, variables, fit.variables_used, rows, pred_data)
+
+    def along(x: Floats, grid: Floats) -> Floats:
+        return partial_dependence(fit, x, variables[0], grid, code, shown, weights, n_jobs)
+
     def curve(x: Floats) -> Floats:
-        return partial_dependence(fit, x, variables[0], grids[0], code, shown, weights, n_jobs)
+        if not terms.positions:
+            return along(x, grids[0])
+        x, means = x.copy(), []
+        for value in grids[0]:
+            x[variables[0]] = value
+            means.append(along(terms.recomputed(x), np.array([value])))
+        return np.concatenate(means)
 
     table = _table(curve, rows, variables, predictors, grids)
     if not check_flag("plot", plot):
