@@ -3,18 +3,19 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import checked
-from rtree.base.arrays import Floats
+from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.ensembles.bagging import draw_sample
 from rtree.growing.forest.tally import HeldOutResults
 from rtree.models.cart_ensemble import CartEnsembleFit
+from rtree.models.fit import Fit
 from rtree.rcompat.number_format import format_number, r_round
 from rtree.trees.combination import Mean, Vote
 
@@ -94,6 +95,9 @@ class BaggingFit(CartEnsembleFit):
                 f"Out-of-bag estimate of {measure}:  {format_number(r_round(self.err, 4))} ",
             ]
         return "\n".join([*lines, *(["", PRUNED_NOTE] if self.pruned else []), ""])
+
+    def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
+        return super().fitted_to_part(row_numbers, changes | {"coob": False})
 
     def without_rows(self) -> Self:
         return replace(super().without_rows(), oob=None)

@@ -264,7 +264,9 @@ class ForestFit(EnsembleFit):
         return self._own_scores()[0] if np.median(self.oob.times) >= FEWEST_VOTES else None
 
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
-        return super().fitted_to_part(row_numbers, changes | {"ntree": self.ntree})
+        extras = dict.fromkeys(("importance", "localImp", "proximity", "do_trace"), False)
+        trees_only = {"ntree": self.ntree, "keep_forest": True, "xtest": None, "ytest": None}
+        return super().fitted_to_part(row_numbers, changes | extras | trees_only)
 
     @checked
     def predict(

@@ -332,7 +332,9 @@ class GbmFit(EnsembleFit):
 
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         chosen = {"n_trees": self.best_n_trees, "cv_folds": 0, "train_fraction": 1.0}
-        return super().fitted_to_part(row_numbers, changes | chosen | {"early_stopping": None})
+        return super().fitted_to_part(
+            row_numbers, changes | chosen | {"early_stopping": None, "verbose": False}
+        )
 
     def iteration_count(self, n_trees: object, low: int = 0) -> int:
         """Check an argument `n_trees`. None is `best_n_trees`."""

@@ -23,10 +23,6 @@ from rtree.resampling.engine import Resample, run_trials
 OUT_OF_BAG, HELD_OUT = "out-of-bag votes", "held-out data"
 # Fewer rows get more folds, so that each fold's model is more like the whole one.
 N_FOLDS, N_FOLDS_OF_MANY_ROWS, MANY_ROWS = 10, 5, 5_000
-# Arguments that cost time or print, and change no prediction.
-SPARED = {"coob": False, "xtest": None, "ytest": None, "keep_forest": True} | (
-    dict.fromkeys(("importance", "localImp", "proximity", "do_trace", "verbose"), False)
-)
 SAMPLE_SIZES = ("sampsize", "ns")
 OTHER_ROWS = "Pass labelled rows that it was not fitted on, as calibrate(fit, data=...)."
 
@@ -126,9 +122,8 @@ def _cross_validated(
     strata, rng = rows.y[first].astype(np.int64), np.random.default_rng(seed)
     fold_of = stratified_folds(strata, n_folds, rng)[group_of]
     resamples = [Resample.of(f"Fold{k + 1}", fold_of != k, len(fold_of)) for k in range(n_folds)]
-    parameters, given = inspect.signature(fit.learner).parameters, fit.arguments
-    changes = {name: value for name, value in SPARED.items() if name in parameters}
-    changes |= {"seed": seed} if "seed" in parameters else {}
+    given = fit.arguments
+    changes = {"seed": seed} if "seed" in inspect.signature(fit.learner).parameters else {}
     if table is None:
         source = open_data(fit.schema.formula, None)
         table = {name: source.array(at) for name, at in source.positions.items()}
