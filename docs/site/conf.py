@@ -13,7 +13,7 @@ extensions = [
     "docs.site.links",
 ]
 nitpicky = True
-smartquotes = False  # They would turn --top into a dash.
+smartquotes_action = "D"  # Dashes only: a quoted value must be fit to copy.
 
 myst_heading_anchors = 4
 myst_enable_extensions = ["html_image"]

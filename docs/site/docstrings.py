@@ -103,13 +103,14 @@ def function_lacks(function: Any, text: str, what: str) -> list[str]:
 def class_lacks(kind: type) -> list[str]:
     if not kind.__doc__ or kind.__doc__.startswith(f"{kind.__name__}("):  # a dataclass's default
         return ["any text"]
-    present = {*dir(kind)} | {
-        name for base in kind.__mro__ for name in inspect.get_annotations(base)
+    present = {
+        *dir(kind),
+        *(name for base in kind.__mro__ for name in inspect.get_annotations(base)),
     }
-    listed = ", ".join([*members(kind, "Attributes"), *members(kind, "Methods")])
-    return [
-        f"the {name} that it lists" for name in re.findall(r"\w+", listed) if name not in present
-    ]
+    listed = re.findall(r"\w+", " ".join(members(kind, "Attributes") | members(kind, "Methods")))
+    # An estimator gets the names that end in an underscore when it is fitted.
+    absent = [name for name in listed if name not in present and not name.endswith("_")]
+    return [f"the {name} that it lists" for name in absent]
 
 
 def after_napoleon(
@@ -174,7 +175,8 @@ def member_lines(kind: type) -> list[str]:
             lines += ["   * - " + re.sub(r"\w+", r"``\g<0>``", names), f"     - {text}"]
     if methods := members(kind, "Methods"):
         lines += ["", ".. rubric:: Methods", ""]
-        lines += [line for name in methods for line in (f".. automethod:: {name}", "")]
+        for name in sorted(methods, key=lambda name: name not in ("fit", "predict")):
+            lines += [f".. automethod:: {name}", ""]
     return [*lines, ""]
 
 
