@@ -75,4 +75,6 @@ rt.printcp(fit)
 
 # %%
 rt.rpart_plot(rt.prune(fit, cp="1se")).figure.savefig(output / "churn_tree.png")
+
+# %%
 print(f"\nThe plots are in {output}/")

@@ -105,6 +105,7 @@ except rt.DataError as refusal:
 # %%
 query = rt.to_sql(model, table="customers", dialect="postgres")
 (output / "churn.sql").write_text(query, encoding="utf-8")
+print(f"The query has {len(query.splitlines())} lines.")
 
 # %% [markdown]
 # ## Check the model

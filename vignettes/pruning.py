@@ -37,7 +37,7 @@ print(f"\nAccuracy on the other 30 flowers: {accuracy(small, test, 'Species'):.1
 rt.rpart_plot(small, main="Iris, by entropy").figure.savefig(output / "iris_tree.png", dpi=150)
 
 # %%
-print(rt.rpart_rules(small)[["prediction", "n", "rule"]].to_string(), end="\n\n")
+print(rt.rpart_rules(small)[["prediction", "n", "rule"]], end="\n\n")
 
 # %% [markdown]
 # ## A tree that is too large

@@ -18,7 +18,7 @@ churn = rt.data("mlc_churn")
 # %% [markdown]
 # ## The report
 #
-# One call checks the data, compares three models and writes a page to pass on. Say that an offer
+# One call checks the data, compares four models and writes a page to pass on. Say that an offer
 # costs 20, and that making it to a customer who would have left is worth 90 on average.
 
 # %%
@@ -30,7 +30,11 @@ print(result)
 
 # %%
 print(result.importance.head())
+
+# %%
 print(result.segments[["n", "rate", "rule"]].head(3))
+
+# %%
 print(result.profit)
 
 # %% [markdown]
