@@ -19,7 +19,9 @@ class DependentTerms:
         """`x` holds the coded rows of `data` or, if that is None, the training rows."""
         self._schema, predictors = schema, schema.predictors
         plain = {own.name: at for at, own in enumerate(predictors) if not own.expression}
-        self._varied = {name: at for name, at in plain.items() if at in varied}
+        self._varied = {
+            predictors[at].name: at for at in varied if _stands_for_column(predictors[at], schema)
+        }
         reads = {
             at: set(names_in(node_of(predictors[at])))
             for at in used.tolist()
@@ -48,6 +50,14 @@ class DependentTerms:
         for at in self.positions:
             x[at] = encode_predictor(predictors[at], scope)
         return x
+
+
+def _stands_for_column(predictor: Predictor, schema: Schema) -> bool:
+    """A report's glm computes a filled number under its column's own name."""
+    if not predictor.expression:
+        return True
+    column = schema.inputs.get(predictor.name)
+    return column is not None and column.kind == predictor.kind == "numeric"
 
 
 def _as_column(predictor: Predictor, values: Floats) -> Any:

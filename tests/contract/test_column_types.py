@@ -122,3 +122,16 @@ def test_sql_agrees_with_predict(column, engine):
         else:
             result = scored(engine, fit, rows, zone="America/New_York")
             assert_predicted(result, fit, rows, learner.name)
+
+
+@every_column
+def test_drift_is_seen_only_where_there_is_some(column):
+    for learner in LEARNERS:
+        assert_drift_is_seen(fitted(learner, column)[0], rows_of(column))
+
+
+def assert_drift_is_seen(fit, rows):
+    assert not rt.drift(fit, rows)["drifted"].any()
+    assert rt.drift(fit, rows[RANKS == 3].sample(200, replace=True, random_state=0))[
+        "drifted"
+    ].iloc[0]

@@ -59,12 +59,14 @@ def test_no_rows_have_no_values(learner):
 
 @types.every_column
 def test_every_type_of_column_has_its_own_words(column, tmp_path):
-    rows = types.rows_of(column)
-    for learner in (own for own in LEARNERS if own.name in ("rpart", "gbm", "glm", "train")):
-        fit, _ = types.fitted(learner, column)
-        rt.save(fit, tmp_path / learner.name)
-        reasons = rt.explain(fit, rows).reasons(1)
-        assert_frame_equal(rt.explain(rt.load(tmp_path / learner.name), rows).reasons(1), reasons)
-        said = reasons["reason_1"][(types.RANKS >= 2) & ~types.IS_MISSING]
-        assert said.str.match("x( is [^m]|$)").all()
-        assert said.nunique() == rows["x"][said.index].nunique()
+    for learner in LEARNERS:
+        assert_own_words(types.fitted(learner, column)[0], types.rows_of(column), tmp_path)
+
+
+def assert_own_words(fit, rows, folder):
+    rt.save(fit, folder / "model")
+    reasons = rt.explain(fit, rows).reasons(1)
+    assert_frame_equal(rt.explain(rt.load(folder / "model"), rows).reasons(1), reasons)
+    said = reasons["reason_1"][(types.RANKS >= 2) & ~types.IS_MISSING]
+    assert said.str.match("x( is [^m]|$)").all()
+    assert said.nunique() == rows["x"][said.index].nunique()

@@ -69,3 +69,9 @@ def test_the_levels_are_gone_over_once_however_many_labels_are_unseen(tmp_path):
     fit.predict(rows.assign(g=rows["g"].astype(str) + "z"))
     rt.save(fit, tmp_path / "model")
     assert levels._unambiguous.cache_info().hits - before < 30
+
+
+def test_tuning_a_tree_on_rows_without_any_predictor_is_refused():
+    rows = customers().assign(age=np.nan)
+    with pytest.raises(rt.DataError, match="lacks every predictor"):
+        rt.train("amount ~ age", rows, "rpart", na_action="na_pass")

@@ -30,7 +30,6 @@ def test_a_fit_is_rs_on_new_rows_alone_and_after_loading(case, tmp_path):
 
 
 def test_a_tree_is_rs_whether_grown_here_or_read():
-    pytest.importorskip("rdata")
     grown = rt.rpart(TERMS, DATA, minsplit=6, cp=0.001)
     for tree in grown, rt.readRDS(REFERENCE / "tree.rds"):
         assert list(tree.frame["var"]) == R["tree"]["variables"]

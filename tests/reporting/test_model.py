@@ -102,6 +102,7 @@ def test_the_ridge_is_scikit_learns_on_a_column_for_every_level():
     design = np.vstack([np.ones(200), number, dummies.T[1:]])
     ridge = Ridge.of(design, [0, 3])
     x = np.column_stack([number / (2 * number.std()), dummies])
-    peer = LogisticRegression(C=1 / 3, tol=1e-10, solver="newton-cholesky").fit(x, is_event)
+    peer = LogisticRegression(tol=1e-10, solver="newton-cholesky")
+    peer.fit(x, is_event, sample_weight=np.full(200, 1 / 3))  # as is a penalty of 3
     links = ridge.unscaling @ ridge.solve(is_event, 3) @ design
     assert_allclose(links, peer.decision_function(x), atol=1e-4)

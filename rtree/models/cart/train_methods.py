@@ -8,6 +8,7 @@ import pandas as pd
 
 from rtree.base.arguments import check_count, check_number
 from rtree.base.arrays import Floats, Ints
+from rtree.base.errors import DataError
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.na_actions import na_rpart
 from rtree.growing.cart.cp_table import CP, NSPLIT
@@ -97,6 +98,8 @@ def grow_on_coded(rows: ModelFrame, control: RpartControl, arguments: dict[str, 
     drops_empty_rows = arguments.get("na_action", na_rpart) is na_rpart and rows.weights is None
     if drops_empty_rows and np.isnan(rows.x[0]).any():
         rows = rows.take(np.flatnonzero(~np.isnan(rows.x).all(axis=0)))
+        if not len(rows.y):
+            raise DataError("No rows are left: each lacks every predictor.")
     method = choose_method(None, rows.response)
     parameters = read_parms(arguments.get("parms"), method, rows)
     costs = read_cost(arguments.get("cost"), rows.schema)
