@@ -10,6 +10,7 @@ from rtree.printing.tables import aligned
 from rtree.printing.tree import DEEPEST_INDENT
 from rtree.rcompat.labels import quote_name
 from rtree.rcompat.number_format import format_number, r_round, signif
+from rtree.rcompat.sums import r_sum
 from rtree.trees.conditions import Condition, LevelSet, branch_conditions
 from rtree.trees.statistics import NodeStatistics
 from rtree.trees.structure import Tree
@@ -97,11 +98,17 @@ def _leaf(statistics: NodeStatistics, node: int, response: Response, is_whole: b
     value, weight, risk = statistics.value[node], statistics.weight[node], statistics.risk[node]
     size = f"n = {_rounded(weight, 0)}" if is_whole else f"w = {_rounded(weight, 1)}"
     if response.levels:
-        return (
-            f"{response.levels[int(value)]} ({size}, err = {_rounded(100 * (risk / weight), 1)}%)"
-        )
+        percent = _percent_wrong(statistics.class_weights[node])
+        return f"{response.levels[int(value)]} ({size}, err = {_rounded(percent, 1)}%)"
     error = "" if response.kind == "surv" else f", err = {_rounded(risk, 1)}"
     return f"{_rounded(value, 3)} ({size}{error})"
+
+
+def _percent_wrong(class_weights: Floats) -> float:
+    """R parity: the other classes' percentages are added up, which decides how 56.25 is rounded."""
+    percents = class_weights / class_weights.sum() * 100
+    percents[class_weights.argmax()] = 0
+    return r_sum(percents)
 
 
 def _rounded(value: float, decimals: int) -> str:

@@ -12,15 +12,8 @@ from rtree.trees.survival import Curve
 @contextmanager
 def rounded_class_weights():
     """rounds class weights to whole numbers for err"""
-    leaf = party._leaf
-
-    def from_rounded(statistics, *others):
-        counts = statistics.class_weights.round()
-        with np.errstate(invalid="ignore"):
-            shares = (counts.sum(axis=1) - counts.max(axis=1)) / counts.sum(axis=1)
-        return leaf(statistics._replace(risk=shares * statistics.weight), *others)
-
-    with patch.object(party, "_leaf", from_rounded):
+    percent_wrong = np.errstate(invalid="ignore")(party._percent_wrong)
+    with patch.object(party, "_percent_wrong", lambda weights: percent_wrong(weights.round())):
         yield
 
 
