@@ -44,13 +44,20 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> str:
 
 def check_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """Return `value` as a float if it is a finite number from `low` to `high`."""
-    if not isinstance(value, Real) or isinstance(value, bool) or not math.isfinite(value):
+    if not isinstance(value, Real) or isinstance(value, bool) or not _is_finite(value):
         raise ArgumentError(f"{name} must be a finite number, not {value!r}.")
     if float(value) < low:
         raise ArgumentError(f"{name} must be at least {low}, not {value}.")
     if float(value) > high:
         raise ArgumentError(f"{name} must be at most {high}, not {value}.")
     return float(value)
+
+
+def _is_finite(value: Real) -> bool:
+    try:
+        return math.isfinite(value)
+    except OverflowError:  # an integer that is too large for a float
+        return False
 
 
 def check_count(name: str, value: object, low: int = 0, high: int = 2**31 - 1) -> int:

@@ -44,9 +44,15 @@ class RtreeWarning(UserWarning):
 def calling_frame() -> tuple[FrameType, int]:
     """Return the nearest stack frame outside rtree, and how far it is above the caller."""
     frame, distance = sys._getframe(1), 0
-    while frame.f_back and str(frame.f_globals.get("__package__")).split(".")[0] == "rtree":
+    while frame.f_back and _is_ours(frame):
         frame, distance = frame.f_back, distance + 1
     return frame, distance
+
+
+def _is_ours(frame: FrameType) -> bool:
+    """contextlib counts, since it stands between our context managers and their callers."""
+    package = str(frame.f_globals.get("__package__")).split(".")[0]
+    return package == "rtree" or frame.f_globals.get("__name__") == "contextlib"
 
 
 def warn(message: str) -> None:

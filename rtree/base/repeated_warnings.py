@@ -1,15 +1,13 @@
 """One warning for a job, where each of its batches would give its own."""
 
 import re
-import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rtree.base.errors import RtreeWarning
+from rtree.base.errors import RtreeWarning, warn
 
-_OURS = ("rtree", "contextlib")
 _QUOTED = re.compile(r"""(?<!\w)(?:'.*?'|".*?")(?!\w)""")
 
 
@@ -35,9 +33,5 @@ def warnings_once() -> Iterator[None]:
             warnings.showwarning = note  # type: ignore[assignment]
             yield
     finally:
-        # Like `warn`, but contextlib stands between here and the user's line.
-        frame, level = sys._getframe(), 1
-        while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] in _OURS:
-            frame, level = frame.f_back, level + 1
         for message in first.values():
-            warnings.warn(message, RtreeWarning, stacklevel=level)
+            warn(message)

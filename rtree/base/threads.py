@@ -73,6 +73,12 @@ def ordered_map(
     _idle_pools[threads] = pool
 
 
+def run_all(task: Callable[[Item], None], items: Iterable[Item], n_jobs: int | None = None) -> None:
+    """Like `ordered_map`, for tasks that write their results in place."""
+    for _ in ordered_map(task, items, n_jobs):
+        pass
+
+
 def spans(total: int, size: int) -> list[range]:
     """Cut 0..total into consecutive ranges of at most `size`."""
     return [range(start, min(start + size, total)) for start in range(0, total, size)]

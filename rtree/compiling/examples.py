@@ -75,8 +75,6 @@ def rpart_results(*responses: str) -> Results:
 
 
 def streamed_rpart_results() -> Results:
-    import pyarrow as pa
-
     # More distinct values than bins, so that some bins are looked into.
     rows = pd.concat([frames()[1]] * 2, ignore_index=True)
     rows["real"] += rows.index / 1000

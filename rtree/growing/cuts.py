@@ -17,3 +17,10 @@ def cut_between(lower: float, upper: float) -> float:
     """Return a cut for which ``x <= cut`` holds at `lower` and fails at `upper`."""
     middle = midpoint(lower, upper)
     return middle if middle < upper else lower
+
+
+@inlined
+def strict_cut_between(lower: float, upper: float) -> float:
+    """Return a cut for which ``x < cut`` holds at `lower` and fails at `upper`."""
+    middle = midpoint(lower, upper)
+    return middle if middle > lower else upper

@@ -38,7 +38,8 @@ class SortScratch(NamedTuple):
 
 def argsort_rows(x: Floats) -> Ints:
     """Return the int64 order of each row of `x`, with NaN last and ties in data order."""
-    orders, scratch = np.empty(x.shape, np.int64), SortScratch.of_size(x.shape[1])
+    orders = np.empty(x.shape, np.int64)
+    scratch = SortScratch.of_size(x.shape[1])
     argsort_into(np.require(x, np.float64, ["C", "W"]).view(np.uint64), scratch, orders)
     return orders
 

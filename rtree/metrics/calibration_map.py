@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
+from rtree.trees.combination import softmax
 
 # Added to a probability before its logarithm, so that votes of 0 and 1 are finite.
 PADDING = 0.005
@@ -97,11 +98,6 @@ class CalibrationMap(NamedTuple):
         return softmax(self.links(outputs).clip(-1e300, 1e300))
 
 
-def softmax(links: Floats) -> Floats:
-    powers = np.exp(links - links.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
-
-
 def _soft_counts(y: Ints, weights: Floats, n_classes: int) -> Floats:
     """Return ``counts[row, class]``, as if each class had lent half a row to the others.
 
@@ -177,7 +173,8 @@ class _Likelihood(NamedTuple):
         return self.design @ at[:n_knots] + np.r_[0, at[n_knots:]]
 
     def _derivatives(self, at: Floats) -> tuple[Floats, Floats]:
-        chances, totals = softmax(self._links(at)), self.counts.sum(axis=1, keepdims=True)
+        chances = softmax(self._links(at))
+        totals = self.counts.sum(axis=1, keepdims=True)
         expected = totals * chances
         centred = self.design - np.einsum("rc,rck->rk", chances, self.design)[:, None]
         weighted, errors = centred * expected[..., None], expected - self.counts

@@ -31,7 +31,8 @@ def kappa(counts: Ints) -> float:
 def mcnemar_p_value(counts: Ints) -> float:
     """Test whether mistakes go equally often both ways. NaN if two classes are never confused."""
     pairs = np.triu_indices(len(counts), 1)
-    one_way, other_way = counts[pairs].astype(float), counts.T[pairs].astype(float)
+    one_way = counts[pairs].astype(float)
+    other_way = counts.T[pairs].astype(float)
     if (one_way + other_way == 0).any():
         return np.nan
     differences = np.abs(one_way - other_way)
@@ -67,7 +68,8 @@ def class_statistics(counts: Ints, prevalence: Floats | None = None) -> dict[str
         specificity = (total - actual - predicted + hits) / (total - actual)
         precision = hits / predicted
         found, missed = sensitivity * prevalence, (1 - sensitivity) * prevalence
-        cleared, mistaken = specificity * (1 - prevalence), (1 - specificity) * (1 - prevalence)
+        cleared = specificity * (1 - prevalence)
+        mistaken = (1 - specificity) * (1 - prevalence)
         return {
             "Sensitivity": sensitivity,
             "Specificity": specificity,

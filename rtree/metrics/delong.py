@@ -36,7 +36,8 @@ def paired_test(
 ) -> Comparison:
     """Compare two scorings of the same rows."""
     changes = (a - b for a, b in zip(first.placements(), second.placements(), strict=True))
-    variance, difference = _variance(first, *changes), first.auc() - second.auc()
+    variance = _variance(first, *changes)
+    difference = first.auc() - second.auc()
     z = _standardised(difference, variance)
     p_value = _p_value(special.ndtr(z), special.ndtr(-z), alternative)
     return Comparison(z, p_value, interval=_interval(difference, variance, level))

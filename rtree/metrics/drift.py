@@ -28,11 +28,9 @@ def psi(expected: Floats | Ints, actual: Floats | Ints) -> float:
     """Return the population stability index of two sets of counts. An empty bin has half a row."""
     if not (expected.sum() and actual.sum()):
         return np.nan
-    p, q = expected / expected.sum(), actual / actual.sum()
-    p, q = (
-        np.where(p > 0, p, np.minimum(q, 0.5 / expected.sum())),
-        np.where(q > 0, q, np.minimum(p, 0.5 / actual.sum())),
-    )
+    before, after = expected / expected.sum(), actual / actual.sum()
+    p = np.where(before > 0, before, np.minimum(after, 0.5 / expected.sum()))
+    q = np.where(after > 0, after, np.minimum(before, 0.5 / actual.sum()))
     return float((p - q)[p > 0] @ np.log(p[p > 0] / q[p > 0]))
 
 
@@ -183,10 +181,8 @@ class NewColumn:
         expected, counts = self.expected[:-1], self.counts[:-1]
         if not self.has_two_values or not counts[expected > 0].all():
             return ""
-        then, now = (
-            expected[expected > 0][0] / expected.sum(),
-            counts[expected > 0][0] / counts.sum(),
-        )
+        then = expected[expected > 0][0] / expected.sum()
+        now = counts[expected > 0][0] / counts.sum()
         slack = min(0.02 + 3 * np.sqrt(then * (1 - then) / counts.sum()), 0.1)
         if abs(then - 0.5) > 0.2 and abs(now + then - 1) < slack:
             return "has the shares of its two values the other way round"

@@ -4,6 +4,7 @@ import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.metrics.clusters import rate_intervals
+from rtree.metrics.ranking import midranks
 
 # So that one sure mistake does not make a mean infinite.
 LEAST_PROBABILITY = 1e-15
@@ -26,7 +27,7 @@ def quantile_bins(values: Floats, n_bins: int) -> Ints:
 
 def bins_of_counts(counts: Ints, n_bins: int) -> Ints:
     """Like `quantile_bins`, for distinct values in order, given how many rows have each."""
-    middles = (np.cumsum(counts) - counts / 2) / counts.sum()
+    middles = midranks(counts) / counts.sum()
     return np.unique((middles * n_bins).astype(int), return_inverse=True)[1]
 
 
@@ -37,11 +38,13 @@ def calibration(
     bins = quantile_bins(probabilities, n_bins)
     rows = np.bincount(bins)
     events = np.bincount(bins[is_event], minlength=len(rows))
-    low, high = rate_intervals(bins, is_event, groups, len(rows))
-    return {
-        "n": rows,
-        "predicted": np.bincount(bins, probabilities) / rows,
-        "observed": events / rows,
-        "low": low,
-        "high": high,
-    }
+    intervals = rate_intervals(bins, is_event, groups, len(rows))
+    return calibration_table(rows, np.bincount(bins, probabilities), events, *intervals)
+
+
+def calibration_table(
+    rows: Ints, expected: Floats | Ints, events: Ints, low: Floats, high: Floats
+) -> dict[str, Floats | Ints]:
+    """Each argument is by bin. `expected` is the sum of the probabilities."""
+    predicted, observed = expected / rows, events / rows
+    return {"n": rows, "predicted": predicted, "observed": observed, "low": low, "high": high}

@@ -32,12 +32,12 @@ class Ranking(NamedTuple):
     def auc(self) -> float:
         """Return the chance that an event outscores another row, with half for a tie."""
         pairs = float(self.events.sum()) * float(self.others.sum())
-        return float(self.events @ outscored(self.others) / pairs)
+        return float(self.events @ midranks(self.others) / pairs)
 
     def placements(self) -> tuple[Floats, Floats]:
         """Return, for each event and for each other row, the share of its pairs in right order."""
-        of_events = outscored(self.others) / self.others.sum()
-        of_others = 1 - outscored(self.events) / self.events.sum()
+        of_events = midranks(self.others) / self.others.sum()
+        of_others = 1 - midranks(self.events) / self.events.sum()
         return of_events[self.rank[self.is_event]], of_others[self.rank[~self.is_event]]
 
     def gains(self) -> tuple[Ints, Ints]:
@@ -56,5 +56,6 @@ def _from_here_up(counts: Ints) -> Ints:
     return np.append(np.cumsum(counts[::-1])[::-1], 0)
 
 
-def outscored(counts: Ints) -> Floats:
+def midranks(counts: Ints) -> Floats:
+    """Given the rows at each ascending value, count those below it, and half of those at it."""
     return np.cumsum(counts) - counts / 2

@@ -8,12 +8,11 @@ from scipy import special
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.metrics.confusion import exact_interval
-from rtree.metrics.probabilities import bins_of_counts
-from rtree.metrics.ranking import outscored
+from rtree.metrics.probabilities import bins_of_counts, calibration_table, log_losses
+from rtree.metrics.ranking import midranks
 
 # Past so many distinct probabilities, all are rounded to a fine grid of their log odds.
 MOST_EXACT, STEPS_PER_LOG_ODDS, MOST_LOG_ODDS = 2**18, 4096, 30
-LEAST_PROBABILITY = 1e-15
 
 
 class Estimate(NamedTuple):
@@ -60,8 +59,8 @@ class ScoreTally:
         return Estimate.of_sums(self.n_rows, float(total), float(squares))
 
     def log_loss(self) -> Estimate:
-        chances = (np.maximum(own, LEAST_PROBABILITY) for own in (self.scores, 1 - self.scores))
-        return self.mean(*(-np.log(own) for own in chances))
+        every = np.ones(len(self.scores), bool)
+        return self.mean(log_losses(self.scores, every), log_losses(self.scores, ~every))
 
     def brier_score(self) -> Estimate:
         return self.mean((1 - self.scores) ** 2, self.scores**2)
@@ -73,7 +72,7 @@ class ScoreTally:
             return Estimate(math.nan, math.nan)
         means = []
         for own, opposite in sides:
-            placements = outscored(opposite) / opposite.sum()
+            placements = midranks(opposite) / opposite.sum()
             means.append(Estimate.of_sums(int(own.sum()), own @ placements, own @ placements**2))
         return Estimate(float(means[0].value), math.hypot(means[0].error, means[1].error))
 
@@ -81,15 +80,8 @@ class ScoreTally:
         counts = self.events + self.others
         bins = bins_of_counts(counts, n_bins)
         rows, events = (np.bincount(bins, own).astype(np.int64) for own in (counts, self.events))
-        low, high = exact_interval(events, rows)
-        predicted = np.bincount(bins, counts * self.scores) / rows
-        return {
-            "n": rows,
-            "predicted": predicted,
-            "observed": events / rows,
-            "low": low,
-            "high": high,
-        }
+        expected = np.bincount(bins, counts * self.scores)
+        return calibration_table(rows, expected, events, *exact_interval(events, rows))
 
 
 def _rounded(probabilities: Floats) -> Floats:

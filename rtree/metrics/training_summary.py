@@ -193,7 +193,8 @@ def _quantile_edges(ascending: Floats) -> Floats:
 
     A value that many rows share gets an edge on both sides.
     """
-    n_rows, reach = len(ascending), max(len(ascending) // 100, FEWEST_IN_BIN // 2)
+    n_rows = len(ascending)
+    reach = max(len(ascending) // 100, FEWEST_IN_BIN // 2)
     if n_rows < 2 * FEWEST_IN_BIN:
         return np.zeros(0)
     values = ascending[(QUANTILES * n_rows).astype(np.intp)]

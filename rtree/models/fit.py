@@ -18,14 +18,13 @@ from rtree.formulas.update import update_formula
 from rtree.frame.model_frame import ModelFrame, replay
 from rtree.frame.schema import Response, Schema, Unseen
 from rtree.frame.withheld_levels import restore_levels
-from rtree.metrics.calibration_map import softmax
 from rtree.metrics.policy import Policy
 from rtree.metrics.training_summary import ScoreSummary, TrainingSummary, sampled_rows
 from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.given_arguments import BY_VARIABLE, Arguments
 from rtree.models.registry import learner_of
 from rtree.models.summarising import summarise_training
-from rtree.trees.combination import vote_shares
+from rtree.trees.combination import softmax, vote_shares
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

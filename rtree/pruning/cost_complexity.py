@@ -88,7 +88,9 @@ def _critical_alphas(tree: Tree, split_gains: Floats, split_sizes: Floats) -> Fl
     as long as the split above it does. So it joins that split's group, unless that group is
     already settled, and then it is settled itself, at its own gain per leaf.
     """
-    gains, sizes, parents = split_gains.tolist(), split_sizes.tolist(), tree.parents().tolist()
+    gains = split_gains.tolist()
+    sizes = split_sizes.tolist()
+    parents = tree.parents().tolist()
     joined = list(range(tree.n_nodes))  # a group is named by its top node
     settled: dict[int, float] = {}
 

@@ -34,7 +34,9 @@ def cross_validate_path(
     """
     # The geometric mean is Breiman's choice. The last tree is a root, in every fold.
     middles = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
-    sums, weights, n_folds = np.zeros((2, len(alphas))), [], int(folds.max()) + 1
+    sums = np.zeros((2, len(alphas)))
+    weights = []
+    n_folds = int(folds.max()) + 1
     with progress(n_folds, "fold") as advance, np.errstate(invalid="ignore"):
         for fold in range(n_folds):
             held_out = hold_out(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))

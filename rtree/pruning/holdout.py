@@ -38,7 +38,9 @@ def post_pruning(held_out: HeldOut) -> Flags:
     """Mark the nodes to collapse: bottom-up, each whose collapse does not raise the error."""
     tree, parents = held_out.tree, held_out.tree.parents().tolist()
     whole, spread = _gains_of_whole_rows(held_out), _SpreadRows(held_out, at_root=False)
-    gains, noises, to_cut = whole.errors.tolist(), whole.noise.tolist(), tree.is_leaf
+    gains = whole.errors.tolist()
+    noises = whole.noise.tolist()
+    to_cut = tree.is_leaf
     for node in reversed(_splits_in_preorder(tree)):
         move = spread.try_collapse(node)
         if gains[node] - move.gain.errors <= noises[node] + move.gain.noise:
@@ -161,7 +163,8 @@ class _SpreadRows:
     def _gather(self, leaves: list[int]) -> _Move:
         """Try ending at each of `leaves` all the parts that reach it."""
         groups = [self.members[leaf] for leaf in leaves]
-        parts, nodes = np.concatenate(groups), np.repeat(leaves, [len(group) for group in groups])
+        parts = np.concatenate(groups)
+        nodes = np.repeat(leaves, [len(group) for group in groups])
         rows, positions = np.unique(self.rows[parts], return_inverse=True)
         shifts = self.outcomes[nodes] - self.outcomes[self.nodes[parts]]
         blends = self.blends[rows]

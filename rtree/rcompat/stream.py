@@ -1,4 +1,8 @@
-"""R's stream of uniform numbers: MT19937 (Matsumoto and Nishimura 1998) with R's seeding."""
+"""R's stream of uniform numbers: MT19937 (Matsumoto and Nishimura 1998) with R's seeding.
+
+numpy has this generator too. It is written out because kernels must inline a draw, skip many at
+once, and save the state, none of which numba can do with numpy's.
+"""
 
 import os
 from typing import NamedTuple

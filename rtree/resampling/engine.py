@@ -9,8 +9,8 @@ import numpy as np
 
 from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import ArgumentError
+from rtree.base.executors import map_on_executor
 from rtree.base.threads import ordered_map, progress
-from rtree.growing.forest.parallel.executors import map_on_executor
 from rtree.rcompat.random import private_stream
 
 

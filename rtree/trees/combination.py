@@ -65,10 +65,16 @@ class LinkedSum(NamedTuple):
             logit = scores[..., 0]
             with np.errstate(over="ignore"):
                 return np.moveaxis(1 / (1 + np.exp([logit, -logit])), 0, -1)
-        return vote_shares(np.exp(scores - scores.max(axis=-1, keepdims=True)))
+        return softmax(scores)
 
 
 Combination = Vote | Mean | LinkedSum
+
+
+def softmax(scores: Floats) -> Floats:
+    """Turn ``scores[..., class]`` into probabilities. scipy has this too, but is slow to import."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def vote_shares(votes: Floats | Ints) -> Floats:

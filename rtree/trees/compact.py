@@ -1,7 +1,7 @@
 """A shorter record for trees that only test ``x <= cut``, as most forests do.
 
-It takes two thirds of the memory, and has a quicker walk in `compact_routing`. Only ensembles hold
-it; a tree that is taken out of one has full records again.
+It takes two thirds of the memory, and has a walk of its own in `compact_routing`. Only ensembles
+hold it; a tree that is taken out of one has full records again.
 """
 
 import numpy as np

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import kernel, subroutine
-from rtree.base.threads import ordered_map, spans, thread_count
+from rtree.base.threads import run_all, spans, thread_count
 from rtree.trees.combination import Combination, Vote
 from rtree.trees.compact import THRESHOLD_NODE, compacted, expanded, is_compact
 from rtree.trees.compact_routing import CompactRouter
@@ -23,10 +23,11 @@ MOST_ROWS_PER_TASK = 2**15
 FEWEST_VISITS_FOR_THREADS = 2**16
 TREES_BETWEEN_COUNTS = 8
 SPARE_ROOM = 1.25
-# Copying the rows pays only where the trees read a fair share of their values.
+# A task may copy its rows so that each one's values lie side by side. That pays only if the trees
+# read a fair share of the variables.
 MOST_VARIABLES_COPIED = 64
 VARIABLES_COPIED_PER_TREE = 8
-# If the rows would evict the trees from the shared cache, a copy is sized to fit a core's own.
+# If all the rows would push the trees out of the shared cache, a copy must fit one core's cache.
 CELLS_IN_SHARED_CACHE = 2**21
 CELLS_IN_OWN_CACHE = 80_000
 
@@ -114,11 +115,11 @@ class Ensemble:
         """
         totals = np.full((x.shape[1], combination.n_columns), start)
         is_vote = isinstance(combination, Vote)
-        adding = _Adding(combination.weights, is_vote, until_decided and is_vote)
+        summation = _Summation(combination.weights, is_vote, until_decided and is_vote)
 
         def add(router: AnyRouter, block: Floats, rows: Ints, first: int) -> None:
             own, leaves = totals[first - rows[0] :], np.empty_like(rows)
-            _add_up(router, self.packed, self.bounds, adding, block, rows, leaves, own)
+            _add_up(router, self.packed, self.bounds, summation, block, rows, leaves, own)
 
         self._over_rows(add, x, n_jobs)
         return totals
@@ -141,20 +142,15 @@ class Ensemble:
             if copies_rows:
                 # With a row's values side by side, its whole walk needs only a few cache lines.
                 block = np.asfortranarray(x[:, span.start : span.stop])
-                task(
-                    CompactRouter.empty(math.isnan(block.min())),
-                    block,
-                    rows - span.start,
-                    span.start,
-                )
+                router = CompactRouter.empty(may_have_missing=math.isnan(block.min()))
+                task(router, block, rows - span.start, span.start)
             else:
                 task(router_for(self.packed, len(rows), n_rows), x, rows, span.start)
 
-        for _ in ordered_map(run, spans(n_rows, math.ceil(n_rows / max(n_tasks, 1)) or 1), threads):
-            pass
+        run_all(run, spans(n_rows, math.ceil(n_rows / max(n_tasks, 1)) or 1), threads)
 
 
-class _Adding(NamedTuple):
+class _Summation(NamedTuple):
     weights: Floats
     is_vote: bool
     until_decided: bool
@@ -164,7 +160,7 @@ class Packer:
     """Builds an `Ensemble` as trees arrive.
 
     It sets aside room for `n_trees` like the first ones, so a large forest is never held twice.
-    Room that is not written costs nothing.
+    Pages of that room which are never written take no memory.
     """
 
     def __init__(self, n_trees: int) -> None:
@@ -237,34 +233,36 @@ def _add_up(
     router: AnyRouter,
     packed: Tree,
     bounds: Ints,
-    adding: _Adding,
+    summation: _Summation,
     x: Floats,
     rows: Ints,
     leaves: Ints,
     totals: Floats,
 ) -> None:
     cast = remaining = 0.0
-    for k in range(len(adding.weights)):
-        remaining += adding.weights[k]
+    for k in range(len(summation.weights)):
+        remaining += summation.weights[k]
     slack, n_open = 1e-9 * remaining, len(rows)
-    for k in range(len(adding.weights)):
-        tree, weight = member(packed, bounds, k), adding.weights[k]
+    for k in range(len(summation.weights)):
+        tree, weight = member(packed, bounds, k), summation.weights[k]
         column = np.uint32(k % totals.shape[1])
         route(router, tree, x, rows[:n_open], leaves)
         for i in range(n_open):
-            row, value = np.uint32(rows[i]), tree.nodes[np.uint32(leaves[i])][LEAF_VALUE]
-            if adding.is_vote:
+            row = np.uint32(rows[i])
+            value = tree.nodes[np.uint32(leaves[i])][LEAF_VALUE]
+            if summation.is_vote:
                 totals[row, np.uint32(value)] += weight
             else:
                 totals[row, column] += weight * value
         cast, remaining = cast + weight, remaining - weight
-        is_due = k % TREES_BETWEEN_COUNTS == 0 or len(adding.weights) < TREES_BETWEEN_COUNTS**2
-        if adding.until_decided and cast > remaining and is_due:
+        is_due = k % TREES_BETWEEN_COUNTS == 0 or len(summation.weights) < TREES_BETWEEN_COUNTS**2
+        if summation.until_decided and cast > remaining and is_due:
             n_open = _keep_undecided(rows[:n_open], totals, remaining + slack)
 
 
 @subroutine
 def _keep_undecided(rows: Ints, votes: Floats, remaining: float) -> int:
+    """Move the rows whose leader can still be caught to the front, and return their number."""
     n_kept = 0
     for i in range(len(rows)):
         row, first, second = np.uint32(rows[i]), 0.0, 0.0

@@ -10,8 +10,8 @@ from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import kernel, subroutine
 from rtree.trees.combination import Combination, Vote
 from rtree.trees.ensemble import Ensemble, member
-from rtree.trees.routing import branch_for_value, next_node
-from rtree.trees.structure import LEAF, LEAF_VALUE, LEVELS, RANKED_LEVELS, UNKNOWN, Tree
+from rtree.trees.routing import branch_or_fallback, next_node
+from rtree.trees.structure import LEAF, LEAF_VALUE, LEVELS, RANKED_LEVELS, Tree
 
 
 def totals_over_grid(
@@ -51,25 +51,23 @@ def _add_steps(
     waiting = np.empty((len(grid), 3), np.int64)
     for k in range(len(weights)):
         tree = member(packed, bounds, k)
+        levels = tree.level_table
         for row in range(x.shape[1]):
             waiting[0, 0], waiting[0, 1], waiting[0, 2] = 0, 0, len(grid)
             n_waiting = 1
             while n_waiting > 0:
                 n_waiting -= 1
-                node, first, stop = (
-                    waiting[n_waiting, 0],
-                    waiting[n_waiting, 1],
-                    waiting[n_waiting, 2],
-                )
+                entry = waiting[n_waiting]
+                node, first, stop = entry[0], entry[1], entry[2]
                 split = tree.nodes[np.uint64(node)]
                 while split["kind"] != LEAF:
                     if split["variable"] == variable:
-                        end = _end_of_run(tree, split, grid, first, stop)
+                        end = _end_of_run(split, levels, grid, first, stop)
                         if end < stop:
                             rest = waiting[n_waiting]
                             rest[0], rest[1], rest[2] = node, end, stop
                             n_waiting, stop = n_waiting + 1, end
-                        node = split["first_child"] + _branch(tree, split, grid[first])
+                        node = split["first_child"] + branch_or_fallback(split, levels, grid[first])
                     else:
                         node = next_node(tree, node, x, row)
                     split = tree.nodes[np.uint64(node)]
@@ -80,21 +78,17 @@ def _add_steps(
 
 
 @subroutine
-def _branch(tree: Tree, split: Record, value: float) -> int:
-    branch = branch_for_value(tree, split, value)
-    return split["fallback"] if branch == UNKNOWN else branch
-
-
-@subroutine
-def _end_of_run(tree: Tree, split: Record, grid: Floats, first: int, stop: int) -> int:
+def _end_of_run(split: Record, levels: Ints, grid: Floats, first: int, stop: int) -> int:
     """Return the first position after `first` whose value takes another branch, or `stop`."""
-    branch, low, high = _branch(tree, split, grid[first]), first + 1, stop
+    branch = branch_or_fallback(split, levels, grid[first])
+    low = first + 1
+    high = stop
     is_threshold = split["kind"] != LEVELS and split["kind"] != RANKED_LEVELS
-    if is_threshold and _branch(tree, split, grid[stop - 1]) == branch:
+    if is_threshold and branch_or_fallback(split, levels, grid[stop - 1]) == branch:
         return stop
-    while low < high:
+    while low < high:  # A threshold is bisected, and a factor's levels are tried in turn.
         tried = (low + high) // 2 if is_threshold else low
-        if _branch(tree, split, grid[tried]) == branch:
+        if branch_or_fallback(split, levels, grid[tried]) == branch:
             low = tried + 1
         else:
             high = tried

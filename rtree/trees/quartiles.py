@@ -42,7 +42,8 @@ def _box(values: Floats, cumulative: Floats) -> tuple[float, ...]:
     # Tukey's hinges are the medians of the two halves, which share a middle case.
     quarter = (total + (total % 2 == 1)) / 4
     places = [quarter, total / 2, total - quarter]
-    below, above = cumulative.searchsorted(places), cumulative[:-1].searchsorted(places, "right")
+    below = cumulative.searchsorted(places)
+    above = cumulative[:-1].searchsorted(places, "right")
     low, median, high = (values[below] + values[above]) / 2
     reach = WHISKER_REACH * (high - low)
     inside = values[values.searchsorted(low - reach) : values.searchsorted(high + reach, "right")]

@@ -1,11 +1,15 @@
-"""Which branch a row takes. Everything that sends rows down a tree does it through here."""
+"""Which branch a row takes, and how many rows at once are sent down a tree.
+
+`apply_split` is the rule for one split, and `first_to_place` the rule for surrogates. The growers,
+partial dependence and Shapley values call them too.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints, Record
+from rtree.base.arrays import Floats, Ints, Record, Records
 from rtree.base.jit import by_class, inlined, kernel, subroutine
 from rtree.base.processor import prefetch
 from rtree.trees.compact import is_compact
@@ -22,19 +26,19 @@ from rtree.trees.structure import (
     Tree,
 )
 
-# Rows descend together, a level at a time, so that the processor overlaps their memory reads.
-# A block's predictors should stay in the first-level cache meanwhile.
-ROWS_PER_BLOCK = 256
-# Dividing a node's rows costs less per row than that, but more per node.
+# A node with this many rows divides them between its children in one pass (`_route`).
 FEWEST_ROWS_TO_DIVIDE = 8
+# Rows of smaller nodes descend in blocks, a level at a time (`_descend`), so that the processor
+# overlaps their memory reads. A block's predictors should stay in the first-level cache meanwhile.
+ROWS_PER_BLOCK = 256
 
 
 class Router(NamedTuple):
     """Scratch space for sending rows down trees. It is int32, and each thread has its own."""
 
-    moving: Ints
+    moving: Ints  # the positions of a block's rows that have not reached a leaf
     lists: Ints  # the rows, node by node; a node's children are listed in the other half
-    waiting: Ints  # [entry, node and start and count]
+    waiting: Ints  # a stack of nodes, each with the start and the count of its rows in `lists`
     deferred_rows: Ints  # those left for `_descend`, and the nodes they are at
     deferred_nodes: Ints
     ends: Ints  # by row
@@ -46,8 +50,13 @@ class Router(NamedTuple):
 
 
 @inlined
-def _branch(kind: int, cut: float, levels: Ints, start: int, value: float, otherwise: int) -> int:
-    """Apply a split to a value. Missing values cause no jump, since those would be mispredicted."""
+def apply_split(
+    kind: int, cut: float, levels: Ints, start: int, value: float, otherwise: int
+) -> int:
+    """Return the branch of a value, or `otherwise` if it is missing or of an unknown level.
+
+    A loop that passes `kind` as a constant has no jumps, which the processor would mispredict.
+    """
     is_missing = math.isnan(value)
     if kind == AT_MOST or kind == LINEAR:
         branch = int(value > cut)
@@ -57,13 +66,37 @@ def _branch(kind: int, cut: float, levels: Ints, start: int, value: float, other
         branch = int(entry) if kind == LEVELS else int(entry > cut)
     else:
         branch = int((value < cut) != (kind == BELOW))
-    return branch ^ ((branch ^ otherwise) & -int(is_missing))
+    return branch ^ ((branch ^ otherwise) & -int(is_missing))  # `otherwise` if it is missing
 
 
 @inlined
-def branch_for_value(tree: Tree, split: Record, value: float) -> int:
+def branch_for_value(split: Record, levels: Ints, value: float) -> int:
     """Return the branch that `split` gives to its tested value, or UNKNOWN."""
-    return _branch(split["kind"], split["cut"], tree.level_table, split["start"], value, UNKNOWN)
+    return apply_split(split["kind"], split["cut"], levels, split["start"], value, UNKNOWN)
+
+
+@inlined
+def branch_or_fallback(split: Record, levels: Ints, value: float) -> int:
+    """The same, with the fallback in place of UNKNOWN. Surrogates are not tried."""
+    fallback = split["fallback"]
+    return apply_split(split["kind"], split["cut"], levels, split["start"], value, fallback)
+
+
+@inlined
+def first_to_place(
+    surrogates: Records, start: int, stop: int, levels: Ints, x: Floats, row: int
+) -> tuple[int, int]:
+    """Try ``surrogates[start:stop]`` in turn, until one of them places the row.
+
+    Return its position and its branch, or else `stop` and UNKNOWN.
+    """
+    for at in range(start, stop):
+        surrogate = surrogates[at]
+        value = x[np.uint64(surrogate["variable"]), np.uint64(row)]
+        branch = branch_for_value(surrogate, levels, value)
+        if branch != UNKNOWN:
+            return at, branch
+    return stop, UNKNOWN
 
 
 @inlined
@@ -81,7 +114,7 @@ def tested_value(tree: Tree, split: Record, x: Floats, row: int) -> float:
 def next_node(tree: Tree, node: int, x: Floats, row: int) -> int:
     """Return the child that a row moves to from an inner node, or the node itself if it stays."""
     split = tree.nodes[np.uint64(node)]
-    branch = branch_for_value(tree, split, tested_value(tree, split, x, row))
+    branch = branch_for_value(split, tree.level_table, tested_value(tree, split, x, row))
     if branch == UNKNOWN:
         branch = _branch_without_primary(tree, node, x, row)
         if branch < 0:
@@ -92,11 +125,10 @@ def next_node(tree: Tree, node: int, x: Floats, row: int) -> int:
 @subroutine
 def _branch_without_primary(tree: Tree, node: int, x: Floats, row: int) -> int:
     if len(tree.surrogate_bounds) > 0:
-        for at in range(tree.surrogate_bounds[node], tree.surrogate_bounds[node + 1]):
-            surrogate = tree.surrogates[at]
-            branch = branch_for_value(tree, surrogate, tested_value(tree, surrogate, x, row))
-            if branch != UNKNOWN:
-                return branch
+        start, stop = tree.surrogate_bounds[node], tree.surrogate_bounds[node + 1]
+        _, branch = first_to_place(tree.surrogates, start, stop, tree.level_table, x, row)
+        if branch != UNKNOWN:
+            return branch
     return tree.nodes[node]["fallback"]
 
 
@@ -146,7 +178,9 @@ def _route(router: Router, tree: Tree, x: Floats, rows: Ints, nodes: Ints) -> No
             prefetch(tree.nodes, split["first_child"] + 1)
             start = start + half if start < half else start - half
             n_left = _divide(tree, split, x, own, count, lists[np.uint64(start) :])
-            entry[0], entry[1], entry[2] = split["first_child"] + 1, start + n_left, count - n_left
+            entry[0] = split["first_child"] + 1
+            entry[1] = start + n_left
+            entry[2] = count - n_left
             n_waiting += count > n_left
             entry = waiting[np.uint64(n_waiting)]
             entry[0], entry[1], entry[2] = split["first_child"], start, n_left
@@ -168,7 +202,7 @@ def _decides_alone(tree: Tree, split: Record) -> bool:
 @inlined
 def _divide(tree: Tree, split: Record, x: Floats, rows: Ints, count: int, target: Ints) -> int:
     """List the left rows from the front of `target` and the rest from the back; count the left."""
-    # Naming the kind gives each its own loop, which is free of jumps.
+    # As a constant, each kind gets a loop of its own.
     if split["kind"] == AT_MOST:
         return _divide_as(AT_MOST, tree, split, x, rows, count, target)
     if split["kind"] == RANKED_LEVELS:
@@ -188,14 +222,15 @@ def _divide_as(
     back = count - 1
     for i in range(count):
         row = rows[i]
+        # The row is written to the next free place on both sides, and only its own side moves on.
         target[np.uint64(i + back - count + 1)] = target[np.uint64(back)] = row
-        back -= _branch(kind, cut, levels, start, values[np.uint32(row)], fallback)
+        back -= apply_split(kind, cut, levels, start, values[np.uint32(row)], fallback)
     return back + 1
 
 
 AnyRouter = Router | CompactRouter
 
-# (walker, tree, x, rows, nodes): move ``rows[i]`` down from ``nodes[i]`` as far as it goes, and
+# (router, tree, x, rows, nodes): move ``rows[i]`` down from ``nodes[i]`` as far as it goes, and
 # leave the result there. Both are int32.
 descend = by_class({Router: _descend, CompactRouter: descend_compact})
 

@@ -16,11 +16,11 @@ from rtree.base.errors import LimitError
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.threads import ordered_map, progress, spans, thread_count
 from rtree.trees.ensemble import Ensemble, member
-from rtree.trees.routing import branch_for_value, tested_value
+from rtree.trees.routing import apply_split, branch_for_value, first_to_place, tested_value
 from rtree.trees.shapley_walk import BLOCK, GAME_NODE, MIXED, Walk, credit_splits
 from rtree.trees.structure import AT_MOST, BELOW, LEAF, LINEAR, STOP, UNKNOWN, Tree
 
-# A task's rows share the table of a small tree, and should stay in the second-level cache.
+# A task's rows should stay in the second-level cache.
 MOST_ROWS_PER_TASK = 4096
 # Of rows × splits × points. A call must stay short for Ctrl-C.
 MOST_STEPS_PER_CALL = 2**27
@@ -52,7 +52,8 @@ class TreeGame(NamedTuple):
         packed, players = trees.expanded().packed, players.astype(np.int64)
         kinds, n_named = packed.nodes["kind"], int(players.max(initial=0)) + 1
         is_linear, is_single = kinds == LINEAR, (kinds != LINEAR) & (kinds != LEAF)
-        nodes, n_players = np.zeros(len(kinds), GAME_NODE), n_named + int(is_linear.sum())
+        nodes = np.zeros(len(kinds), GAME_NODE)
+        n_players = n_named + int(is_linear.sum())
         nodes["value"] = values
         nodes["player"][is_single] = players[packed.nodes["variable"][is_single]]
         nodes["player"][is_linear] = np.arange(n_named, n_players)
@@ -117,16 +118,19 @@ def _describe(
     packed: Tree, bounds: Ints, weights: Floats, n_players: int, game: Records, sizes: Ints
 ) -> float:
     """Fill in the shares and `sizes`, and return the sum of the trees' means."""
-    parents, counts = np.empty(len(game), np.int32), np.empty((len(game), 2), np.int32)
+    parents = np.empty(len(game), np.int32)
+    counts = np.empty((len(game), 2), np.int32)
     reach, baseline = np.empty(len(game)), 0.0
     for k in range(len(sizes)):
         root, has_surrogates = bounds[k, 0], bounds[k + 1, 3] > bounds[k, 3]
         parents[root], reach[root], game[root]["share"] = -1, 1.0, 1.0
         counts[root, 0] = counts[root, 1] = 0  # of the splits above a node, and of their players
-        is_idle = True  # as is a tree for another class
+        is_idle = True  # A tree whose values are all 0, such as one for another class, is skipped.
         for node in range(root, bounds[k + 1, 0]):
             is_idle &= game[node]["value"] == 0
-        for node in range(root, root if is_idle else bounds[k + 1, 0]):
+        if is_idle:
+            continue
+        for node in range(root, bounds[k + 1, 0]):
             split, own = packed.nodes[node], game[node]
             if split["kind"] == LEAF:
                 baseline += reach[node] * own["value"]
@@ -167,13 +171,18 @@ def _set_shares(split: Record, node: int, first: int, weights: Floats, game: Rec
 def _add_trees(
     game: TreeGame, first: int, stop: int, rules: Floats, walk: Walk, x: Floats, totals: Floats
 ) -> None:
-    """Add each split's credit to its player, in the same order with a table as without."""
+    """Add each split's credit to its player.
+
+    A small tree has fewer patterns of branches than there are rows. Then each pattern is walked
+    once, and rows look their credits up in a table. The sums run in the same order either way.
+    """
     n_rows = x.shape[1]
     branches, patterns = np.empty(n_rows, np.int32), np.empty(n_rows, np.uint32)
     strides = np.empty(MOST_SPLITS_TABULATED + 1, np.int64)
     table = np.empty((MOST_SPLITS_TABULATED, n_rows))
     for k in range(first, stop):
-        tree, own = member(game.packed, game.bounds, k), game.nodes[game.bounds[k, 0] :]
+        tree = member(game.packed, game.bounds, k)
+        own = game.nodes[game.bounds[k, 0] :]
         n_splits, n_points = game.sizes[k, SPLITS], game.sizes[k, POINTS]
         if n_splits == 0:
             continue
@@ -184,9 +193,9 @@ def _add_trees(
         for start in range(0, n_walked, BLOCK):
             n = min(BLOCK, n_walked - start)
             if is_tabulated:
-                _spell_patterns(walk, tree, own, strides, start, n)
+                _decode_patterns(walk, tree, own, strides, start, n)
             else:
-                _decide(walk, tree, own, game.players, x, start, n)
+                _route_block(walk, tree, own, game.players, x, start, n)
             credit_splits(walk, tree.nodes, own, rules[n_points][:n_points], n)
             for split in range(n_splits):
                 decision = walk.decisions[split]
@@ -195,10 +204,11 @@ def _add_trees(
                         table[split, np.uint64(start + row)] = decision["credit"][row]
                 else:
                     _add_credits(decision, totals, start, n)
-        for split in range(n_splits if is_tabulated else 0):
-            credits, sums = table[split], totals[walk.decisions[split]["sole_player"]]
-            for row in range(n_rows):
-                sums[row] += credits[patterns[row]]
+        if is_tabulated:
+            for split in range(n_splits):
+                credits, sums = table[split], totals[walk.decisions[split]["sole_player"]]
+                for row in range(n_rows):
+                    sums[row] += credits[patterns[row]]
 
 
 @inlined
@@ -215,44 +225,55 @@ def _add_credits(decision: Record, totals: Floats, start: int, n: int) -> None:
 @subroutine
 def _branches(tree: Tree, split: Record, x: Floats, start: Any, otherwise: Any, out: Ints) -> None:
     """Apply a split to the rows from `start` on. Both numbers are int64, so it compiles once."""
-    cut, is_below = split["cut"], split["kind"] == BELOW
-    if split["kind"] == AT_MOST or is_below:  # Most splits, and these have no jump.
-        values = x[split["variable"]][start:]
+    # As constants, the two commonest kinds get loops of their own, which are vectorized.
+    if split["kind"] == AT_MOST:
+        _branches_as(AT_MOST, tree, split, x, start, otherwise, out)
+    elif split["kind"] == BELOW:
+        _branches_as(BELOW, tree, split, x, start, otherwise, out)
+    else:
         for row in range(len(out)):
-            value = values[row]
-            branch = (value > cut) | (is_below & (value == cut))
-            out[row] = otherwise if math.isnan(value) else int(branch)
-        return
+            value = tested_value(tree, split, x, start + row)
+            branch = branch_for_value(split, tree.level_table, value)
+            out[row] = otherwise if branch == UNKNOWN else branch
+
+
+@inlined
+def _branches_as(
+    kind: int, tree: Tree, split: Record, x: Floats, start: int, otherwise: int, out: Ints
+) -> None:
+    values, cut = x[split["variable"]][start:], split["cut"]
     for row in range(len(out)):
-        branch = branch_for_value(tree, split, tested_value(tree, split, x, start + row))
-        out[row] = otherwise if branch == UNKNOWN else branch
+        out[row] = apply_split(kind, cut, tree.level_table, 0, values[row], otherwise)
 
 
 @subroutine
-def _decide(
+def _route_block(
     walk: Walk, tree: Tree, game: Records, players: Ints, x: Floats, start: int, n: int
 ) -> None:
     """Note where every split sends each row of a block, and whose value decides that."""
-    has_surrogates = len(tree.surrogate_bounds) > 0
+    has_surrogates, levels = len(tree.surrogate_bounds) > 0, tree.level_table
     for node in range(len(tree.nodes)):
-        split, player = tree.nodes[node], game[node]["player"]
+        split = tree.nodes[node]
         if split["kind"] == LEAF:
             continue
-        decision, fallback = walk.decisions[game[node]["split"]], np.int64(split["fallback"])
+        decision = walk.decisions[game[node]["split"]]
+        fallback = np.int64(split["fallback"])
         chosen = decision["branch"][:n]
         _branches(tree, split, x, start, UNKNOWN if has_surrogates else fallback, chosen)
-        _belongs_to(decision, player, n)
-        for row in range(n if has_surrogates else 0):
-            at = tree.surrogate_bounds[node]
-            while chosen[row] == UNKNOWN and at < tree.surrogate_bounds[node + 1]:
-                other = tree.surrogates[at]
-                chosen[row] = branch_for_value(tree, other, x[other["variable"], start + row])
-                if chosen[row] != UNKNOWN:
-                    decision["player"][row] = players[other["variable"]]
-                    decision["sole_player"] = MIXED
-                at += 1
-            if chosen[row] == UNKNOWN:
+        _belongs_to(decision, game[node]["player"], n)
+        if not has_surrogates:
+            continue
+        first, stop = tree.surrogate_bounds[node], tree.surrogate_bounds[node + 1]
+        for row in range(n):
+            if chosen[row] != UNKNOWN:
+                continue
+            at, branch = first_to_place(tree.surrogates, first, stop, levels, x, start + row)
+            if branch == UNKNOWN:
                 chosen[row] = fallback
+            else:
+                chosen[row] = branch
+                decision["player"][row] = players[tree.surrogates[at]["variable"]]
+                decision["sole_player"] = MIXED
 
 
 @inlined
@@ -266,7 +287,10 @@ def _belongs_to(decision: Record, player: int, n: int) -> None:
 def _find_patterns(
     tree: Tree, game: Records, x: Floats, branches: Ints, patterns: Ints, strides: Ints
 ) -> bool:
-    """Number each row's branches, with a digit per split. Say whether that is worth a table."""
+    """Give each row the number of its pattern, which has a digit for its branch at each split.
+
+    Return False if the patterns are too many for a table to pay, or cannot describe a row.
+    """
     if len(tree.surrogates) > 0:
         return False
     strides[0] = 1
@@ -288,18 +312,16 @@ def _find_patterns(
 
 
 @subroutine
-def _spell_patterns(
+def _decode_patterns(
     walk: Walk, tree: Tree, game: Records, strides: Ints, start: int, n: int
 ) -> None:
-    """Like `_decide`, for a block of patterns."""
+    """Like `_route_block`, for a block of patterns."""
     for node in range(len(tree.nodes)):
         if tree.nodes[node]["kind"] != LEAF:
             at = game[node]["split"]
-            decision, low, high = (
-                walk.decisions[at],
-                np.uint32(strides[at]),
-                np.uint32(strides[at + 1]),
-            )
+            decision = walk.decisions[at]
+            low = np.uint32(strides[at])
+            high = np.uint32(strides[at + 1])
             _belongs_to(decision, game[node]["player"], n)
             for row in range(n):
                 decision["branch"][row] = np.uint32(start + row) % high // low

@@ -65,7 +65,7 @@ class Walk(NamedTuple):
 
     decisions: Records  # by split
     path: Records  # by level. Level 0 stands above the root.
-    # [level, point, row]. In one record they would seem to overlap, and get no vector code.
+    # These four are [level, point, row]. As fields of `path` the compiler would not vectorize them.
     reach: Floats
     known: Floats  # u
     mean: Floats  # the sum over children of z × their mean
@@ -123,8 +123,9 @@ def _add_leaves(step: Record, decision: Record, nodes: Records, game: Records, n
     step["leaf_mean"] = share * value
     for row in range(n):
         step["leaf_lift"][row] = -share * value
-    for row in range(n if split["fallback"] == STOP else 0):
-        step["leaf_lift"][row] += _taken(decision["branch"][row], STOP, 0.0) * value
+    if split["fallback"] == STOP:
+        for row in range(n):
+            step["leaf_lift"][row] += _taken(decision["branch"][row], STOP, 0.0) * value
     for branch in range(split["n_children"]):
         child = split["first_child"] + branch
         if nodes[child]["kind"] == LEAF and game[child]["value"] != 0:
@@ -164,12 +165,10 @@ def _enter(walk: Walk, share: float, rule: Floats, level: int, n: int) -> None:
     for point in range(len(rule)):
         t, above, here = rule[point, 0], (level - 1, point), (level, point)
         reach_above, known_above = walk.reach[above], walk.known[above]
-        reach, known, mean, lift = (
-            walk.reach[here],
-            walk.known[here],
-            walk.mean[here],
-            walk.lift[here],
-        )
+        reach = walk.reach[here]
+        known = walk.known[here]
+        mean = walk.mean[here]
+        lift = walk.lift[here]
         for row in range(n):
             reach[row] = reach_above[row] * (share + known_above[row] * step["excess"][row])
             known[row] = t / (t + (1 - t) * step["odds"][row])
@@ -198,12 +197,10 @@ def _leave(walk: Walk, share: float, rule: Floats, level: int, n: int) -> None:
     for point in range(len(rule)):
         weight, above, here = rule[point, 1], (level - 1, point), (level, point)
         mean_above, lift_above = walk.mean[above], walk.lift[above]
-        reach, known, mean, lift = (
-            walk.reach[here],
-            walk.known[here],
-            walk.mean[here],
-            walk.lift[here],
-        )
+        reach = walk.reach[here]
+        known = walk.known[here]
+        mean = walk.mean[here]
+        lift = walk.lift[here]
         for row in range(n):
             moved = known[row] * lift[row]
             expected = mean[row] + moved

@@ -1,8 +1,8 @@
 """Sums of many small trees over many rows, a split at a time instead of a row at a time.
 
-Each value is first replaced by its rank among the cuts, in a byte. A row's place in a tree is a
-byte too, so one instruction serves 32 rows. Every split is applied to every row, which costs less
-than a walk while the trees are small. The sums have the bits of `Ensemble.totals`.
+This repeats `Ensemble.totals`, bit for bit, because it is several times as fast on gbm's trees.
+Each value is first replaced by its bin among the trees' cuts, in a byte. A row's place in a tree is
+a byte too, so one instruction serves 32 rows, and every split is simply applied to every row.
 """
 
 import math
@@ -12,12 +12,12 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record, Records
 from rtree.base.jit import inlined, kernel
-from rtree.base.threads import ordered_map, spans, thread_count
+from rtree.base.threads import run_all, spans, thread_count
+from rtree.trees.bins import CUTS_ROOM, MOST_CUTS, bin_values, move_rows
 from rtree.trees.ensemble import Ensemble
-from rtree.trees.ranks import CUTS_ROOM, MOST_CUTS, move_rows, rank_values
 from rtree.trees.structure import AT_MOST, BELOW, LEAF, LEAF_VALUE, LEVELS, UNKNOWN
 
-MISSING = MOST_CUTS + 1  # as a rank
+MISSING = MOST_CUTS + 1  # as a bin
 MOST_NODES = 256
 FEWEST_ROWS = 256
 BLOCK = 1024
@@ -25,12 +25,12 @@ TREES_AT_ONCE = 4  # added to a row's sum between its load and its store
 MOST_CELLS_PER_TASK = 2**30  # rows × nodes
 FEWEST_CELLS_FOR_THREADS = 2**22
 
-# The rows at `parent` go to `child` if their rank is from `low` to `high`, or for a factor if the
+# The rows at `parent` go to `child` if their bin is from `low` to `high`, or for a factor if the
 # level table gives them `branch`. A first child keeps its parent's place, and so needs no move.
 MOVE = np.dtype(
     [
         ("table", np.int64),  # where a factor's entries start; -1 for a number
-        ("column", np.int32),  # of ranks, or of levels
+        ("column", np.int32),  # of bins, or of levels
         ("branch", np.int32),
         ("takes_unknown", np.bool_),
         ("low", np.uint8),
@@ -43,7 +43,7 @@ MOVE = np.dtype(
 
 
 class _Columns(NamedTuple):
-    variables: Ints  # by column of ranks; one with very many cuts has several
+    variables: Ints  # by column of bins; one with very many cuts has several
     cuts: Floats  # [column, rank]
     n_cuts: Ints
     factors: Ints  # the variable of each column of levels
@@ -57,7 +57,7 @@ class _Program(NamedTuple):
     level_table: Ints
 
 
-def suits(trees: Ensemble, n_rows: int) -> bool:
+def can_add_small_trees(trees: Ensemble, n_rows: int) -> bool:
     """Say whether `add_small_trees` can take these trees, and has rows enough to gain."""
     if n_rows < FEWEST_ROWS or not len(trees) or np.diff(trees.bounds[:, 0]).max() > MOST_NODES:
         return False
@@ -77,7 +77,7 @@ def add_small_trees(trees: Ensemble, x: Floats, totals: Floats, n_jobs: int | No
     def add(span: range) -> None:
         _add_span(columns, program, x, span.start, span.stop, totals)
 
-    list(ordered_map(add, spans(n_rows, math.ceil(n_rows / n_tasks)), threads))
+    run_all(add, spans(n_rows, math.ceil(n_rows / n_tasks)), threads)
 
 
 def _translated(trees: Ensemble) -> tuple[_Columns, _Program]:
@@ -90,11 +90,13 @@ def _translated(trees: Ensemble) -> tuple[_Columns, _Program]:
     order = np.argsort(cuts)
     order = order[np.argsort(variables[numeric[order]], kind="stable")]
     factors = np.flatnonzero(np.bincount(variables[kinds == LEVELS]))
-    column_of, rank_of = np.searchsorted(factors, variables), np.zeros(len(nodes), np.int64)
+    column_of = np.searchsorted(factors, variables)
+    rank_of = np.zeros(len(nodes), np.int64)
     columns = _Columns(
         *_rank_cuts(numeric[order], variables, cuts[order], column_of, rank_of), factors
     )
-    moves, first_move = np.zeros(len(nodes), MOVE), np.zeros(len(trees) + 1, np.int64)
+    moves = np.zeros(len(nodes), MOVE)
+    first_move = np.zeros(len(trees) + 1, np.int64)
     table = trees.packed.level_table
     program = _Program(moves, first_move, np.zeros(len(nodes)), trees.bounds, table)
     _write_moves(nodes, column_of, rank_of, program)
@@ -152,17 +154,18 @@ def _write_moves(nodes: Records, column_of: Ints, rank_of: Ints, program: _Progr
 def _add_span(
     columns: _Columns, program: _Program, x: Floats, first: int, stop: int, totals: Floats
 ) -> None:
-    ranks = np.zeros((len(columns.variables), BLOCK), np.uint8)
+    bins = np.zeros((len(columns.variables), BLOCK), np.uint8)
     levels = np.zeros((len(columns.factors), BLOCK), np.uint32)
-    places, roots = np.empty((TREES_AT_ONCE, BLOCK), np.uint8), np.empty(TREES_AT_ONCE, np.int64)
+    places = np.empty((TREES_AT_ONCE, BLOCK), np.uint8)
+    roots = np.empty(TREES_AT_ONCE, np.int64)
     marks, found = np.zeros(BLOCK, np.uint8), np.empty(BLOCK, np.uint64)
     n_trees = len(program.bounds) - 1
     for start in range(first, stop, BLOCK):
         end = min(start + BLOCK, stop)
-        for column in range(len(ranks)):
+        for column in range(len(bins)):
             values = x[columns.variables[column]][start:end]
-            rank_values(
-                values, columns.cuts[column], columns.n_cuts[column], MISSING, found, ranks[column]
+            bin_values(
+                values, columns.cuts[column], columns.n_cuts[column], MISSING, found, bins[column]
             )
         for column in range(len(levels)):
             values, own = x[columns.factors[column]][start:end], levels[column]
@@ -171,7 +174,7 @@ def _add_span(
         for column in range(len(totals)):
             sums, n_waiting = totals[column][start:end], 0
             for tree in range(column, n_trees, len(totals)):
-                _place_rows(program, tree, ranks, levels, len(sums), marks, places[n_waiting])
+                _place_rows(program, tree, bins, levels, len(sums), marks, places[n_waiting])
                 roots[n_waiting], n_waiting = program.bounds[tree, 0], n_waiting + 1
                 if n_waiting == TREES_AT_ONCE or tree + len(totals) >= n_trees:
                     _add_values(program.values, roots[:n_waiting], places, sums)
@@ -180,14 +183,14 @@ def _add_span(
 
 @inlined
 def _place_rows(
-    program: _Program, tree: int, ranks: Ints, levels: Ints, n_rows: int, marks: Ints, places: Ints
+    program: _Program, tree: int, bins: Ints, levels: Ints, n_rows: int, marks: Ints, places: Ints
 ) -> None:
     for i in range(BLOCK):
         places[i] = 0
     for move in program.moves[program.first_move[tree] : program.first_move[tree + 1]]:
         column, parent, child = move["column"], move["parent"], move["child"]
         if move["table"] < 0:
-            move_rows(ranks[column], move["low"], move["high"], parent, child, places, BLOCK)
+            move_rows(bins[column], move["low"], move["high"], parent, child, places, BLOCK)
         else:
             _mark_levels(move, program.level_table[move["table"] :], levels[column][:n_rows], marks)
             move_rows(marks, 1, 1, parent, child, places, BLOCK)

@@ -31,7 +31,7 @@ SPREAD = -2  # every child predicts the row, in proportion to its training weigh
 
 MAX_BRANCHES = np.iinfo(np.uint16).max
 
-# Surrogates use the same record, without the fields about children and fallback.
+# Surrogates use the same record, without the fields about children and fallback. None is LINEAR.
 NODE = np.dtype(
     [
         ("cut", np.float64),

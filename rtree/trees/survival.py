@@ -6,6 +6,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.integrity import check_codes, require, require_shapes
+from rtree.trees.membership import Membership
 from rtree.trees.structure import Tree
 
 # survfit's tolerance, both for tied times and for a curve that is exactly one half.
@@ -97,18 +98,14 @@ class Curves:
     """Called with a node, it gives the curve of the rows at or below that node."""
 
     def __init__(self, table: RiskTable, tree: Tree) -> None:
-        parents, sizes, ends = tree.parents().tolist(), [1] * tree.n_nodes, table.ends.tolist()
+        parents, ends = tree.parents().tolist(), table.ends.tolist()
         for node in range(tree.n_nodes - 1, 0, -1):
-            sizes[parents[node]] += sizes[node]
             ends[parents[node]] = max(ends[parents[node]], ends[node])
-        # In printing order, the entries of a subtree are adjacent.
-        places = np.argsort(tree.preorder())
-        self._order = np.argsort(places[table.nodes], kind="stable")
-        self._bounds = places[table.nodes[self._order]].searchsorted([places, places + sizes])
         self._table, self._ends = table, ends
+        self._entries = Membership(tree, table.nodes)
 
     def __call__(self, node: int) -> Curve:
-        table, own = self._table, self._order[slice(*self._bounds[:, node])]
+        table, own = self._table, self._entries[node]
         steps, events, leaving = _totals(table.steps[own], table.events[own], table.leaving[own])
         falls = events > 0
         # Entries and exits cancel only up to rounding.

@@ -110,6 +110,7 @@ def _check_trees(trees: Tree, bounds: Ints, n_levels: Ints, lowest_fallback: int
     if len(trees.surrogates) or len(trees.surrogate_bounds):
         at = _nodes_of_surrogates(trees, bounds)
         require(is_inner[at].all(), "a leaf has surrogates")
+        require((trees.surrogates["kind"] != LINEAR).all(), "a surrogate is a linear split")
         of = np.searchsorted(inner, at)
         _check_splits(
             trees.surrogates, n_branches[of], owners[of], trees.level_table, bounds, n_levels
@@ -133,6 +134,7 @@ def _check_splits(
     kinds, variables = splits["kind"], splits["variable"].astype(np.int64)
     check_codes(kinds, LINEAR + 1, "a split's kind", lowest=LEAF + 1)
     fallbacks = splits["fallback"] if "fallback" in (splits.dtype.names or ()) else 0
+    # gbm's splits have a third branch, to which only the fallback leads.
     n_tested = n_branches - ((kinds == BELOW) & (n_branches == 3) & (fallbacks == 2))
     require(((n_tested == 2) | (kinds == LEVELS)).all(), "a comparison has not two branches")
     is_linear = kinds == LINEAR

@@ -4,10 +4,10 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import kernel, subroutine
-from rtree.base.threads import ordered_map, spans
+from rtree.base.threads import run_all, spans
 from rtree.trees.ensemble import Ensemble, member
-from rtree.trees.routing import branch_for_value
-from rtree.trees.structure import LEAF, LEAF_VALUE, UNKNOWN, Tree
+from rtree.trees.routing import branch_or_fallback
+from rtree.trees.structure import LEAF, LEAF_VALUE, Tree
 
 VISITS_PER_TASK = 2**24
 
@@ -20,36 +20,40 @@ def weighted_totals(
     A split on any other variable shares the point between its first two children, by their weight.
     """
     assert ensemble.node_weights is not None
-    trees, weights = ensemble.expanded(), ensemble.node_weights.astype(np.float64)
-    lines = np.full(max(*variables, int(trees.packed.nodes["variable"].max())) + 1, -1)
-    lines[variables] = np.arange(len(variables))
-    totals, points = np.tile(start, (grid.shape[1], 1)), np.array(grid.T, np.float64, order="C")
+    trees = ensemble.expanded()
+    weights = ensemble.node_weights.astype(np.float64)
+    # Each variable's place in a point, or -1 if it is not in the grid.
+    axes = np.full(max(*variables, int(trees.packed.nodes["variable"].max())) + 1, -1)
+    axes[variables] = np.arange(len(variables))
+    totals = np.tile(start, (grid.shape[1], 1))
+    points = np.array(grid.T, np.float64, order="C")
 
     def add(span: range) -> None:
         own = slice(span.start, span.stop)
-        _walk(trees.packed, trees.bounds, weights, lines, points[own], totals[own])
+        _walk(trees.packed, trees.bounds, weights, axes, points[own], totals[own])
 
-    list(ordered_map(add, spans(len(points), max(VISITS_PER_TASK // trees.packed.n_nodes, 1))))
+    run_all(add, spans(len(points), max(VISITS_PER_TASK // trees.packed.n_nodes, 1)))
     return totals
 
 
 @kernel
 def _walk(
-    packed: Tree, bounds: Ints, weights: Floats, lines: Ints, points: Floats, totals: Floats
+    packed: Tree, bounds: Ints, weights: Floats, axes: Ints, points: Floats, totals: Floats
 ) -> None:
-    waiting, shares = np.empty(packed.nodes.size, np.int64), np.empty(packed.nodes.size)
+    waiting = np.empty(packed.nodes.size, np.int64)
+    shares = np.empty(packed.nodes.size)
     for k in range(len(bounds) - 1):
         tree, own = member(packed, bounds, k), weights[bounds[k, 0] :]
         for point in range(len(points)):
             cell = totals[point, k % totals.shape[1] :]
-            cell[0] = _add_tree(tree, own, lines, points[point], waiting, shares, cell[0])
+            cell[0] = _add_tree(tree, own, axes, points[point], waiting, shares, cell[0])
 
 
 @subroutine
 def _add_tree(
     tree: Tree,
     weights: Floats,
-    lines: Ints,
+    axes: Ints,
     point: Floats,
     waiting: Ints,
     shares: Floats,
@@ -59,13 +63,14 @@ def _add_tree(
     top = 0
     while top >= 0:
         split = tree.nodes[waiting[top]]
-        first, line, share = split["first_child"], lines[split["variable"]], shares[top]
+        first = split["first_child"]
+        axis = axes[split["variable"]]
+        share = shares[top]
         if split["kind"] == LEAF:
             total += share * split[LEAF_VALUE]
             top -= 1
-        elif line >= 0:
-            branch = branch_for_value(tree, split, point[line])
-            waiting[top] = first + (split["fallback"] if branch == UNKNOWN else branch)
+        elif axis >= 0:
+            waiting[top] = first + branch_or_fallback(split, tree.level_table, point[axis])
         else:
             both = weights[first] + weights[first + 1]
             right = share * weights[first + 1] / both if both > 0 else share / 2

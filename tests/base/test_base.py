@@ -20,7 +20,13 @@ def test_an_unknown_argument_names_the_nearest():
 
 @pytest.mark.parametrize(
     ("check", "value"),
-    [(check_count, 2.5), (check_count, -1), (check_number, float("nan")), (check_flag, "FALSE")],
+    [
+        (check_count, 2.5),
+        (check_count, -1),
+        (check_count, 10**400),
+        (check_number, float("nan")),
+        (check_flag, "FALSE"),
+    ],
 )
 def test_bad_values_are_named(check, value):
     with pytest.raises(rt.ArgumentError, match="size must be"):

@@ -29,7 +29,7 @@ def decision(tree, node, row, players):
     split = tree.nodes[node]
     own = ("sum", node) if split["kind"] == LINEAR else players[split["variable"]]
     for at, test in enumerate([split, *tree.surrogates_of(node)]):
-        branch = branch_for_value(tree, test, tested_value(tree, test, row[:, None], 0))
+        branch = branch_for_value(test, tree.level_table, tested_value(tree, test, row[:, None], 0))
         if branch != UNKNOWN:
             return players[test["variable"]] if at else own, int(branch)
     return own, int(split["fallback"])

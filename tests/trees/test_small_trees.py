@@ -4,7 +4,7 @@ import pytest
 
 import rtree as rt
 from rtree.trees.combination import LinkedSum
-from rtree.trees.small_trees import add_small_trees, suits
+from rtree.trees.small_trees import add_small_trees, can_add_small_trees
 
 
 @pytest.mark.parametrize("seed", [None, 1])
@@ -27,7 +27,7 @@ def test_sums_are_those_of_the_walk(response, n_trees, seed):
     x[0, : len(cuts) + 2] = [*cuts, -np.inf, np.inf]
 
     totals = np.full((n_columns, n), 0.3)
-    assert suits(trees, n)
+    assert can_add_small_trees(trees, n)
     add_small_trees(trees, x, totals, 2)
     steps = LinkedSum(np.ones(len(trees)), np.zeros(n_columns), "identity")
     np.testing.assert_array_equal(totals.T, trees.totals(x, steps, start=0.3))

@@ -61,7 +61,8 @@ def divide_classes(
     n_classes = len(method.loss)
     levels = scratch.present[: list_present(scratch, sides)]
     n_occurring, unsplit = start_groups(method, scratch, weight)
-    classes, sizes = scratch.classes[:n_occurring], (minbucket, n_rows - minbucket)
+    classes = scratch.classes[:n_occurring]
+    sizes = (minbucket, n_rows - minbucket)
 
     if n_classes > 2 and len(levels) <= MOST_LEVELS_IN_FULL:
         return unsplit - _try_subsets(
@@ -85,7 +86,7 @@ def _weigh_by_level(method: Classes, scratch: Scratch, entries: Ints, n_levels: 
         for entry in entries:
             scratch.sums[key_of(entry), method.y[row_of(entry)]] += method.weights[row_of(entry)]
         return
-    # Whole numbers add up in memory in half the time.
+    # Without weights the rows are counted in integers, which takes half the time.
     for level in range(n_levels):
         for k in range(len(method.loss)):
             scratch.by_class[level, k] = 0
@@ -194,7 +195,10 @@ def _try_subsets(
     # R parity: only the last declared level stays put. If it is absent every division comes up
     # twice, and rounding may prefer the second.
     n_free = len(levels) - (levels[len(levels) - 1] == len(sides) - 1)
-    division, best, best_moved, moved_go_left = (0, 0.0, weight), unsplit, 0, False
+    division = (0, 0.0, weight)
+    best = unsplit
+    best_moved = 0
+    moved_go_left = False
     square, needed = ROUNDING * weight * weight, 0.0
     tallied = 0  # the levels whose classes are in MOVED
     for step in range(1, 1 << n_free):
@@ -247,7 +251,8 @@ def _try_prefixes(
     if n_first > 0:
         send_prefix(levels, n_first, first_go_left, sides)
     for k in classes:
-        scratch.groups[REST, k], scratch.groups[MOVED, k] = scratch.groups[MOVED, k], 0.0
+        scratch.groups[REST, k] = scratch.groups[MOVED, k]
+        scratch.groups[MOVED, k] = 0.0
     return best
 
 

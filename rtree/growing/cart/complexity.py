@@ -44,7 +44,8 @@ def _close_split(node: Record, left: Record, right: Record) -> None:
     risk = weaker["subtree_risk"] + stronger["subtree_risk"]
     splits = weaker["subtree_splits"] + stronger["subtree_splits"] + 1
     if (node["risk"] - risk) / splits > weaker["complexity"]:
-        risk, splits = weaker["risk"] + stronger["subtree_risk"], stronger["subtree_splits"] + 1
+        risk = weaker["risk"] + stronger["subtree_risk"]
+        splits = stronger["subtree_splits"] + 1
         if (node["risk"] - risk) / splits > stronger["complexity"]:
             risk, splits = weaker["risk"] + stronger["risk"], 1
     node["complexity"] = (node["risk"] - risk) / splits

@@ -106,7 +106,8 @@ def _cross_validate(
     method: Method, folds: Folds, batches: Iterable[FoldTrees], cuts: Floats
 ) -> Floats:
     """Return each tree's total held-out error, and the standard error of that."""
-    thresholds, errors = fold_thresholds(folds, cuts), HeldOutErrors.of(len(folds.rows), len(cuts))
+    thresholds = fold_thresholds(folds, cuts)
+    errors = HeldOutErrors.of(len(folds.rows), len(cuts))
     for trees in batches:
         first, rows = trees.first_thresholds(thresholds), trees.held_rows(folds)
         add_errors(method, trees.batch, first, rows, *errors)
@@ -114,7 +115,7 @@ def _cross_validate(
 
 
 def fold_thresholds(folds: Folds, cuts: Floats) -> Floats:
-    """Return the complexity at which each fold's tree stands for each tree of the table."""
+    """Return ``[fold, row of the table]``: the complexity at which to prune the fold's tree."""
     with np.errstate(invalid="ignore", over="ignore"):
         between = np.concatenate([10 * cuts[:1], np.sqrt(cuts[:-1] * cuts[1:])])
     return folds.rescale(descending(between))

@@ -10,7 +10,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import inlined, subroutine
 from rtree.base.processor import prefetch
-from rtree.growing.cuts import midpoint
+from rtree.growing.cuts import strict_cut_between
 
 KEY_SHIFT = 32
 TAG_SHIFT = 31
@@ -96,7 +96,6 @@ def _write_to_both(entries: Ints, i: int, n_front: int, spare: Ints) -> int:
 @subroutine
 def cut_after(entries: Ints, position: int, values: Floats) -> float:
     """Return the cut between the entry at `position` and the next."""
-    below, above = values[row_of(entries[position])], values[row_of(entries[position + 1])]
-    cut = midpoint(below, above)
-    # Between adjacent doubles the midpoint can round down, which would misplace the lower one.
-    return cut if cut > below else above
+    below = values[row_of(entries[position])]
+    above = values[row_of(entries[position + 1])]
+    return strict_cut_between(below, above)

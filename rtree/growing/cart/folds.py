@@ -87,7 +87,7 @@ def grow_with_folds(
 ) -> Generator[FoldTrees, None, None]:
     """Yield the tree of all rows (with no folds) if `whole_first`, then the folds' trees."""
     n_folds = 0 if folds is None else len(folds.ratios)
-    tasks = [range(0)] * whole_first
+    tasks = [range(0)] if whole_first else []  # The tree of all rows holds no fold out.
     tasks += spans(n_folds, max(1, ENTRIES_PER_TASK // columns.orders.size))
     threads = min(thread_count(n_jobs), max(1, BYTES_FOR_THREADS // columns.orders.nbytes))
     with progress(STEPS_PER_TREE * (n_folds + whole_first), "step") as advance_bar:

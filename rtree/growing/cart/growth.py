@@ -73,7 +73,8 @@ def advance(
         n_entries += (node["stop"] - node["start"]) * len(work.orders)
         if _may_split(node, limits, job["alpha"]) and node["max_complexity"] > job["alpha"]:
             # A fold's tree is never shown, so it needs no competitors.
-            totals, n_wanted = batch.totals[at], 1 if len(work.held) > 0 else 1 + limits.maxcompete
+            totals = batch.totals[at]
+            n_wanted = 1 if len(work.held) > 0 else 1 + limits.maxcompete
             n_ranked = rank_splits(
                 columns, method, work, scratch, job, node, totals, limits.minbucket, n_wanted
             )
@@ -97,7 +98,8 @@ def _take_rows(orders: Ints, work: Workspace, job: Record, root: Record) -> None
     held, n_rows = work.held[job["held_start"] : job["held_stop"]], 0
     for row in held:
         work.copies[row] = 0
-    marks = work.sides  # One byte a row stays in the cache, where the counts would not.
+    # A row's copies (0, 1 or more) and its tag are packed in a byte, so that all stay in the cache.
+    marks = work.sides
     for row in range(len(marks)):
         marks[row] = min(work.copies[row], 2) << 1 | work.tags[row]
     for at in range(len(orders)):
@@ -139,7 +141,10 @@ def _choose_sides(
     n_ranked: int,
 ) -> bool:
     """Record the node's splits and fill `work.sides`. Return whether every row has a side."""
-    cursor, primary, x, sides = batch.cursor[0], work.ranking[0], columns.x, work.sides
+    cursor = batch.cursor[0]
+    primary = work.ranking[0]
+    x = columns.x
+    sides = work.sides
     node = batch.nodes[cursor["node"]]
     node["first_split"], node["first_level"] = cursor["n_splits"], cursor["n_level_entries"]
     for rank in range(n_ranked):
@@ -193,7 +198,9 @@ def _keep(n_levels: Ints, work: Workspace, batch: Batch, rank: int, role: int) -
     for level in range(n_levels[variable]):
         side = work.level_sides[split["start"] + level]
         batch.level_table[cursor["n_level_entries"] + level] = side
-    split["node"], split["variable"], split["role"] = cursor["node"], variable, role
+    split["node"] = cursor["node"]
+    split["variable"] = variable
+    split["role"] = role
     split["start"] = cursor["n_level_entries"]
     cursor["n_level_entries"] += n_levels[variable]
     cursor["n_splits"] += 1
@@ -215,7 +222,8 @@ def _make_children(
     all_placed: bool,
 ) -> None:
     cursor, summing = batch.cursor[0], _summing_order(work)
-    node, alpha = batch.nodes[cursor["node"]], batch.jobs[cursor["job"]]["alpha"]
+    node = batch.nodes[cursor["node"]]
+    alpha = batch.jobs[cursor["job"]]["alpha"]
     start, stop, held_start = node["start"], node["stop"], node["held_start"]
     stops = divide(work.orders[summing, start:stop], work.sides, all_placed, work.spare)
     held = work.held[held_start : node["held_stop"]]

@@ -45,7 +45,7 @@ def add_errors(
 ) -> None:
     """Add each row's error at each threshold to ``sums[0]``, and its square to ``sums[1]``.
 
-    If `steps` has room, finite errors go there instead, as changes from one threshold to the next.
+    Unless `steps` is empty, finite errors go there instead, as changes between thresholds.
     """
     errors, squares = sums[0], sums[1]
     for row in rows:

@@ -27,7 +27,7 @@ def list_present(scratch: Scratch, sides: Ints) -> int:
 
 @subroutine
 def sort_levels(levels: Ints, keys: Floats) -> None:
-    """Shell-sort by key, with equal keys in level order."""
+    """Sort by key. Unlike the sorts of `shell_sort`, this leaves equal keys in level order."""
     gap = len(levels)
     while gap > 1:
         gap = max(1, gap * 5 // 11)

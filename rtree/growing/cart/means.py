@@ -43,7 +43,7 @@ def describe_mean(
 
 @inlined
 def _has_bounds(method: Means, entries: Ints, context: SplitContext) -> bool:
-    """Most variables cannot win. A bound shows it sooner than R's order of sums would."""
+    """Say whether a quick bound can be tried. It rules out most variables before the exact scan."""
     return context.min_improve > 0 and len(method.weights) == 0 and len(entries) == context.n_rows
 
 
@@ -56,9 +56,13 @@ def _rounding(context: SplitContext) -> float:
 
 @subroutine
 def _any_cut_may_improve(method: Means, entries: Ints, context: SplitContext) -> bool:
-    """Follow the sum of residuals a stride at a time. The strides' own sums overlap in time."""
+    """Bound the gain over each stride of rows, from the largest running sum of residuals in it.
+
+    Each stride is summed by itself, so the processor can work on several at once.
+    """
     n, first = len(entries), max(context.minbucket - 1, 0)
-    bound, rounding = context.min_improve * context.risk * NEARLY_ONE / n, _rounding(context)
+    bound = context.min_improve * context.risk * NEARLY_ONE / n
+    rounding = _rounding(context)
     excess, stop = 0.0, n - context.minbucket
     for i in range(first):
         excess += method.y[row_of(entries[i])] - context.value
@@ -79,7 +83,7 @@ def _any_cut_may_improve(method: Means, entries: Ints, context: SplitContext) ->
 def _any_grouping_may_improve(
     method: Means, by_level: Ints, entries: Ints, context: SplitContext
 ) -> bool:
-    """Try a child for each level, which no division in two can beat.
+    """Bound the gain by that of a child for each level, which no division in two can beat.
 
     A level's count and its residuals, in fixed point, share an integer: one quick addition a row.
     """
@@ -136,7 +140,9 @@ def group_means(
     ):
         return 0.0
     mean, rest = _mean_and_weight(method, entries)
-    excesses, weights, counts = scratch.sums[:, 0], scratch.sums[:, 1], scratch.counts[0]
+    excesses = scratch.sums[:, 0]
+    weights = scratch.sums[:, 1]
+    counts = scratch.counts[0]
     clear_levels(scratch, len(sides), 2)
     for entry in entries:
         level, w = key_of(entry), weight_of(method.weights, entry)
@@ -149,7 +155,9 @@ def group_means(
 @subroutine
 def divide_means(scratch: Scratch, sides: Ints, rest: float, n_rows: int, minbucket: int) -> float:
     """Search the levels' totals, which are in `scratch`, and return the risk that is saved."""
-    excesses, weights, counts = scratch.sums[:, 0], scratch.sums[:, 1], scratch.counts[0]
+    excesses = scratch.sums[:, 0]
+    weights = scratch.sums[:, 1]
+    counts = scratch.counts[0]
     levels = scratch.present[: list_present(scratch, sides)]
     for level in levels:
         scratch.keys[level] = excesses[level] / weights[level]

@@ -46,7 +46,8 @@ def describe_rate(
     weight = log_ratio = 0.0
     for entry in rows:
         w = weight_of(method.weights, entry)
-        expected, observed = rate * method.y[row_of(entry), 0], method.y[row_of(entry), 1]
+        expected = rate * method.y[row_of(entry), 0]
+        observed = method.y[row_of(entry), 1]
         weight += w
         log_ratio -= (expected - observed) * w
         if observed > 0 and w > 0:
@@ -108,7 +109,9 @@ def group_rates(
     events_rest, time_rest = _events_and_time(method, entries)
     if events_rest == 0:
         return 0.0
-    times, events, counts = scratch.sums[:, 0], scratch.sums[:, 1], scratch.counts[0]
+    times = scratch.sums[:, 0]
+    events = scratch.sums[:, 1]
+    counts = scratch.counts[0]
     clear_levels(scratch, len(sides), 2)
     for entry in entries:
         level, w = key_of(entry), weight_of(method.weights, entry)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
+from rtree.rcompat.quantiles import r_quantile
 from rtree.rcompat.sums import r_cumsum, r_sum
 
 MOST_INTERVALS = 1000
@@ -68,8 +69,4 @@ def _event_times(times: Floats) -> Floats:
     times = times[keep]
     if len(times) <= MOST_INTERVALS:
         return times
-    # R parity: R's quantiles, whose interpolation rounds differently from numpy's.
-    position = 1 + (len(times) - 1) * (np.arange(MOST_INTERVALS + 1) / MOST_INTERVALS)
-    below = np.floor(position)
-    low, high = times[below.astype(int) - 1], times[np.ceil(position).astype(int) - 1]
-    return (1 - (position - below)) * low + (position - below) * high
+    return r_quantile(times, np.arange(MOST_INTERVALS + 1) / MOST_INTERVALS)

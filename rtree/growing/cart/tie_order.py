@@ -63,7 +63,9 @@ def _insertion_sort(block: Ints) -> None:
 def _divide(block: Ints, positions: Ints) -> tuple[int, int]:
     """Swap rows around a pivot. Return where the low block stops and the high block starts."""
     n = len(block)
-    first, middle, last = key_of(block[0]), key_of(block[(n - 1) // 2]), key_of(block[n - 1])
+    first = key_of(block[0])
+    middle = key_of(block[(n - 1) // 2])
+    last = key_of(block[n - 1])
     pivot = max(min(first, middle), min(max(first, middle), last))
 
     # Listing the positions first finds the pairs of Hoare's two scans without their branches.

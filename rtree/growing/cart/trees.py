@@ -86,7 +86,8 @@ def _ordered_as_levels(batch: Batch, n_ordered_levels: Ints) -> tuple[Records, I
     splits, tables = batch.splits.copy(), [batch.level_table]
     start = len(batch.level_table)
     for variable in n_ordered_levels.nonzero()[0].tolist():
-        at, n_levels = (splits["variable"] == variable).nonzero()[0], n_ordered_levels[variable]
+        at = (splits["variable"] == variable).nonzero()[0]
+        n_levels = n_ordered_levels[variable]
         # R parity: a level that lies on the cut, and so was absent, goes with the lower ones.
         is_low = np.arange(n_levels) <= splits["cut"][at, None]
         sides = np.where(is_low == (splits["kind"][at, None] == BELOW), LEFT, RIGHT)

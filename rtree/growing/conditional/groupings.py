@@ -55,7 +55,8 @@ def best_grouping(
     places = (np.cumsum(weights > 0) - 1)[codes]
     cells = places * length + rows[CLASS].astype(np.intp)
     totals = np.bincount(cells, rows[SCORE] * rows[WEIGHT], len(present) * length)
-    weights, sums = weights[present], totals.astype(np.float64).reshape(-1, length)
+    weights = weights[present]
+    sums = totals.astype(np.float64).reshape(-1, length)
     deviations = sums - weights[:, None] * vectors.means
     deviations *= np.sqrt(vectors.precisions / moments.variance)
     sides, is_best = np.zeros(len(present), bool), False

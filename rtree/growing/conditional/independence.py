@@ -89,7 +89,8 @@ def _test_all(
             last = _copy_present(table, line, start, stop, scratch.present)
             rows, line, first, is_described = scratch.present, PREDICTOR, 0, False
         if not is_described:
-            moments, is_described = describe(rows, first, last, vectors), not has_missing[variable]
+            moments = describe(rows, first, last, vectors)
+            is_described = not has_missing[variable]
         statistic, rank = 0.0, 0
         if moments.rank > 0 and n_levels[variable] > 0:
             statistic, rank = _test_levels(rows, line, first, last, moments, vectors, scratch)

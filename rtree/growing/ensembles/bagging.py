@@ -51,7 +51,9 @@ def grow_bag(
         routed = route_rows(packed, rows.x, copies.astype(np.int32)[None])
         return packed, routed, member.impurity_decrease(n_variables)
 
-    packer, decrease, staged = Packer(n_trees), np.zeros(n_variables), StagedErrors(rows, n_classes)
+    packer = Packer(n_trees)
+    decrease = np.zeros(n_variables)
+    staged = StagedErrors(rows, n_classes)
     threads = n_jobs if rows.x.size >= LEAST_WORK_FOR_THREADS else 1
     with progress(n_trees, "tree") as advance:
         for packed, routed, own_decrease in ordered_map(grow, range(n_trees), threads):

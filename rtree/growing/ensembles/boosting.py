@@ -47,7 +47,8 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
     n_other_classes = len(np.unique(rows.y)) - 1 if rule == "Zhu" else 1
     weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights / rows.weights.max()
     generator = None if seed is None else np.random.default_rng(seed)
-    packer, staged = Packer(n_trees=1), StagedErrors(rows, grower.n_classes, weighted=True)
+    packer = Packer(n_trees=1)
+    staged = StagedErrors(rows, grower.n_classes, weighted=True)
     tree_weights: list[float] = []
     decrease, early_stop = np.zeros(n_variables), ""
     with progress(n_rounds, "tree") as advance:
@@ -88,7 +89,8 @@ def boost(grower: MemberGrower, n_rounds: int, rule: Coefficient, seed: int | No
 def _route(tree: Tree, x: Floats) -> RoutedRows:
     """Find the leaf of every row."""
     n_rows = x.shape[1]
-    rows, bounds = np.arange(n_rows, dtype=np.int32), np.array([0, n_rows], np.int64)
+    rows = np.arange(n_rows, dtype=np.int32)
+    bounds = np.array([0, n_rows], np.int64)
     return RoutedRows(rows, find_nodes(tree, x), bounds)
 
 

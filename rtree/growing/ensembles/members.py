@@ -52,7 +52,9 @@ class MemberGrower:
         y, n_classes = self.rows.y, self.n_classes
         method = class_method(y, n_classes, weights) if n_classes else anova_method(y, weights)
         grown = grow_tree(self._columns, method, self._limits, copies)
-        nodes, weight, inner = grown.tree.nodes, grown.statistics.weight, ~grown.tree.is_leaf
+        nodes = grown.tree.nodes
+        weight = grown.statistics.weight
+        inner = ~grown.tree.is_leaf
         left = nodes["first_child"][inner]
         nodes["fallback"][inner] = weight[left] < weight[left + 1]
         return Member(grown.tree, grown.statistics)

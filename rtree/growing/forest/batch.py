@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints, Records
+from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.jit import deferred, inlined, kernel
 from rtree.growing.forest.plan import ForestData, ForestPlan
 from rtree.trees.ensemble import Ensemble, member
@@ -58,6 +58,12 @@ def make_leaf(nodes: Records, gains: Floats, node: int, prediction: float) -> No
     leaf["kind"], leaf[LEAF_VALUE], gains[node] = LEAF, prediction, 0.0
     leaf["variable"] = leaf["first_child"] = leaf["start"] = 0
     leaf["n_children"] = leaf["fallback"] = 0
+
+
+@inlined
+def mark_split_variables(nodes: Records, is_used: Flags) -> None:
+    for node in range(len(nodes)):
+        is_used[np.uint32(nodes[node]["variable"])] |= nodes[node]["kind"] != LEAF
 
 
 def trees_per_batch(data: ForestData, plan: ForestPlan) -> int:

@@ -127,7 +127,9 @@ class Collector:
         return errors
 
     def finish(self, seed: int | None, n_jobs: int | None) -> Forest:
-        plan, oob, test = self._plan, self._tallies.oob.results(), self._tallies.test
+        plan = self._plan
+        oob = self._tallies.oob.results()
+        test = self._tallies.test
         out_of_bag = np.concatenate(self._out_of_bag)
         mean_importance = self._importance / plan.ntree
         variance = np.maximum(
@@ -154,7 +156,8 @@ class Collector:
 
     def _add_importance(self, importance: PermutationImportance) -> None:
         # `add.at` is many times quicker in one dimension.
-        width, increases = importance.increases.shape[1], importance.increases.ravel()
+        width = importance.increases.shape[1]
+        increases = importance.increases.ravel()
         cells = (importance.variables[:, None] * width + np.arange(width)).ravel()
         np.add.at(self._importance.ravel(), cells, increases)
         np.add.at(self._importance_squared.ravel(), cells, increases * increases)

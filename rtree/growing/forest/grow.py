@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
+from rtree.base.executors import map_on_executor
 from rtree.base.threads import ordered_map, progress
 from rtree.growing.forest.collect import Collector, Forest
 from rtree.growing.forest.out_of_bag import BatchResult, evaluate_batch
@@ -84,10 +85,10 @@ def _on_own_streams(
     n_jobs: int | None,
     executor: Any,
 ) -> Iterator[BatchResult]:
-    from rtree.growing.forest.parallel.executors import map_on_executor
     from rtree.growing.forest.parallel.job import Job, batch_streams
 
-    job, tasks = Job.prepare(data, plan, n_jobs), batch_streams(data, plan, seed, first_tree)
+    job = Job.prepare(data, plan, n_jobs)
+    tasks = batch_streams(data, plan, seed, first_tree)
     if executor is None:
         return ordered_map(job.run, tasks, n_jobs)
     return map_on_executor(executor, job, tasks)

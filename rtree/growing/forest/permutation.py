@@ -6,10 +6,10 @@ import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.jit import kernel, subroutine
-from rtree.growing.forest.batch import Batch, RoutedRows
+from rtree.growing.forest.batch import Batch, RoutedRows, mark_split_variables
 from rtree.trees.ensemble import member
 from rtree.trees.routing import AnyRouter, descend, router_for
-from rtree.trees.structure import LEAF, LEAF_VALUE, Tree
+from rtree.trees.structure import LEAF_VALUE, Tree
 
 
 class PermutationImportance(NamedTuple):
@@ -96,9 +96,7 @@ def permutation_importance(
 @kernel
 def _mark_split_variables(packed: Tree, bounds: Ints, used: Flags) -> None:
     for k in range(len(used)):
-        for node in range(bounds[k, 0], bounds[k + 1, 0]):
-            split = packed.nodes[node]
-            used[k, split["variable"]] |= split["kind"] != LEAF
+        mark_split_variables(packed.nodes[bounds[k, 0] : bounds[k + 1, 0]], used[k])
 
 
 @kernel
@@ -197,7 +195,8 @@ def _find_first_uses(tree: Tree, leaves: Ints, n_slots: int, scratch: _Scratch) 
 def _shuffle(column: Floats, words: Ints) -> None:
     for drawn in range(len(words)):
         remaining = len(words) - drawn
-        last, other = np.uint64(remaining - 1), np.uint32(remaining * (words[drawn] * 2.0**-32))
+        last = np.uint64(remaining - 1)
+        other = np.uint32(remaining * (words[drawn] * 2.0**-32))
         column[last], column[other] = column[other], column[last]
 
 
@@ -212,7 +211,8 @@ def _add_errors(
 ) -> None:
     """Add the errors that a shuffle causes, less those that it corrects."""
     for i in range(len(rows)):
-        before, after = scratch.predicted[i], tree.nodes[np.uint32(scratch.nodes[i])][LEAF_VALUE]
+        before = scratch.predicted[i]
+        after = tree.nodes[np.uint32(scratch.nodes[i])][LEAF_VALUE]
         if after != before:
             actual = scratch.y[i]
             loss = np.float64(after != actual) - np.float64(before != actual)

@@ -4,7 +4,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import kernel
-from rtree.base.threads import ordered_map, spans
+from rtree.base.threads import run_all, spans
 
 ROWS_PER_TASK = 128
 
@@ -22,8 +22,7 @@ def proximity(leaves: Ints, other_leaves: Ints | None = None, n_jobs: int | None
     def fill(rows: range) -> None:
         _count_shared_leaves(leaves, members, bounds, rows.start, rows.stop, shared)
 
-    for _ in ordered_map(fill, spans(len(shared), ROWS_PER_TASK), n_jobs):
-        pass
+    run_all(fill, spans(len(shared), ROWS_PER_TASK), n_jobs)
     if counted is None:
         shared /= len(leaves)
     else:

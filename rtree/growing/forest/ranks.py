@@ -1,4 +1,7 @@
-"""Columns coded once as ranks of their distinct values, so that no node needs to sort values."""
+"""Columns coded once as ranks of their distinct values, so that no node needs to sort values.
+
+Unlike bins, ranks lose nothing: every cut between two values can still be found.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +9,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import kernel
-from rtree.base.threads import ordered_map, spans
+from rtree.base.threads import run_all, spans
 from rtree.growing.sorting import argsort_rows
 
 CELLS_PER_TASK = 2**17
@@ -30,8 +33,7 @@ def rank_columns(x: Floats, n_levels: Ints, n_jobs: int | None = None) -> Ranks:
         _rank_sorted(x[block], orders, Ranks(*(field[block] for field in ranks)))
 
     blocks = spans(len(x), max(1, CELLS_PER_TASK // x.shape[1]))
-    for _ in ordered_map(rank_block, blocks, n_jobs if len(blocks) > 1 else 1):
-        pass
+    run_all(rank_block, blocks, n_jobs if len(blocks) > 1 else 1)
     return ranks
 
 
@@ -40,7 +42,9 @@ def _rank_sorted(x: Floats, orders: Ints, ranks: Ranks) -> None:
     """`orders` holds only those variables that are not factors."""
     n_sorted = 0
     for variable in range(len(x)):
-        values, codes, n_levels = x[variable], ranks.codes[variable], ranks.n_codes[variable]
+        values = x[variable]
+        codes = ranks.codes[variable]
+        n_levels = ranks.n_codes[variable]
         if n_levels > 0:
             for row in range(len(values)):
                 codes[row] = n_levels if np.isnan(values[row]) else values[row]

@@ -42,14 +42,17 @@ def cross_validate(
         Stream.seeded(seed) if stream is randomness else abs(seed) for seed in seeds
     ]
     folds = list(_fitted_folds(rows, plan, labels, sources, n_jobs))
-    n_trees, sizes = min(len(fold.error) for fold in folds), np.bincount(labels)
+    n_trees = min(len(fold.error) for fold in folds)
+    sizes = np.bincount(labels)
     totals = np.array([fold.error[:n_trees] for fold in folds]).T * sizes
     # A fold without weight has no error.
     is_scored = np.bincount(labels, rows.weights[:n]) > 0
     error = np.array([r_sum(own) for own in totals[:, is_scored]]) / sizes[is_scored].sum()
-    n_best, scores = (int(np.argmin(error)) + 1) * plan.n_columns, np.empty((plan.n_columns, n))
+    n_best = (int(np.argmin(error)) + 1) * plan.n_columns
+    scores = np.empty((plan.n_columns, n))
     for label, (start, trees, _) in enumerate(folds):
-        held_out, first = np.flatnonzero(labels == label), np.full(plan.n_columns, start)
+        held_out = np.flatnonzero(labels == label)
+        first = np.full(plan.n_columns, start)
         x = rows.x.take(held_out, axis=1)
         scores[:, held_out] = add_trees(trees.part(0, n_best), x, first, n_jobs).T
     return CrossValidated(error, scores, sources[-1])

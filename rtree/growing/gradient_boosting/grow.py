@@ -1,4 +1,4 @@
-"""Boosting from its start or from earlier scores, by whichever grower suits the randomness."""
+"""Boosting from its start or from earlier scores: on R's stream, or by histograms given a seed."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ from rtree.rcompat.stream import Stream
 from rtree.rcompat.sums import r_sum
 from rtree.trees.combination import LinkedSum
 from rtree.trees.ensemble import Ensemble
-from rtree.trees.small_trees import add_small_trees, suits
+from rtree.trees.small_trees import add_small_trees, can_add_small_trees
 
 # R's stream, which gives R's trees, or the seed of a fit that has no use for it.
 Randomness = Stream | int
@@ -77,7 +77,7 @@ def add_trees(trees: Ensemble, x: Floats, scores: Floats, n_jobs: int | None = N
 
     R parity: the sum begins with the starting score, so it has the bits that the grower had.
     """
-    if suits(trees, x.shape[1]):
+    if can_add_small_trees(trees, x.shape[1]):
         totals = np.array(np.broadcast_to(scores, (x.shape[1], scores.shape[-1])).T, order="C")
         add_small_trees(trees, x, totals, n_jobs)
         return totals.T

@@ -51,6 +51,12 @@ def _log(value: float, quick: bool) -> float:
 
 
 @inlined
+def target(distribution: int, y: float, column: int) -> float:
+    """Return a row's `y` for one column of scores."""
+    return 1.0 * (y == column) if distribution == MULTINOMIAL else y
+
+
+@inlined
 def gradient(
     distribution: int, alpha: float, y: float, score: float, offset: float, quick: bool = False
 ) -> float:
@@ -200,7 +206,8 @@ def starting_score(rows: Rows, plan: Plan) -> float:
     if plan.distribution == MULTINOMIAL:
         return 0.0
     if plan.distribution in (LAPLACE, QUANTILE):
-        order, total = np.argsort(y - offset, kind="stable"), float(np.cumsum(weights)[-1])
+        order = np.argsort(y - offset, kind="stable")
+        total = float(np.cumsum(weights)[-1])
         return _central(plan.distribution, plan.alpha, (y - offset)[order], weights[order], total)
     if plan.distribution == BERNOULLI and offset.any():
         return _log_odds_beside_offset(y, weights, offset)

@@ -37,7 +37,8 @@ class CellScratch(NamedTuple):
     entries: Records
     listed: Ints  # uint32: cells
     weights: Floats  # by cell
-    # A bit per occupied cell, a bit per non-zero word of those, and a bit per such word again.
+    # A bit per occupied cell, a bit per non-zero word of those, and a bit per such word again. The
+    # forests' `Bitmap` has two levels, with which a large table's many tiny nodes would be slow.
     cell_bits: Ints
     word_bits: Ints
     block_bits: Ints

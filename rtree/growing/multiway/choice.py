@@ -100,7 +100,9 @@ def _set_least_gaps(cells: Cells, least_gaps: Floats) -> None:
 @subroutine
 def score_candidate(search: Search, variable: int, cases: Records, weight: float) -> None:
     """Find and score one predictor's split of `cases`, whose weight is `weight`."""
-    rules, scorer, candidate = search.rules, search.scorer, search.candidates[variable]
+    rules = search.rules
+    scorer = search.scorer
+    candidate = search.candidates[variable]
     candidate["is_possible"] = False
     n_entries, n_known = tabulate(search.cells, variable, cases, search.scratch)
     entries = search.scratch.entries[:n_entries]
@@ -147,11 +149,14 @@ def best_candidate(search: Search) -> int:
     rules = search.rules
     least_gain, margin, best_score = -math.inf, ROUNDING_NOISE, -math.inf
     if rules.is_c45:
-        least_gain, margin, best_score = _average_gain(search) - AVERAGE_GAIN_SLACK, TINY, 0.0
+        least_gain = _average_gain(search) - AVERAGE_GAIN_SLACK
+        margin = TINY
+        best_score = 0.0
     best, best_gain = NO_SPLIT, 0.0
     for variable in range(len(search.candidates)):
         candidate = search.candidates[variable]
-        score, gain = candidate["scores"][rules.criterion], candidate["scores"][GAIN]
+        score = candidate["scores"][rules.criterion]
+        gain = candidate["scores"][GAIN]
         if not candidate["is_possible"] or gain < least_gain:
             continue
         if rules.is_c45:
@@ -181,7 +186,9 @@ def threshold(search: Search, variable: int) -> float:
         return middle
     # The slack keeps a value that lies on the midpoint, whichever way that was rounded.
     limit = middle + min(TINY, search.least_gaps[variable])
-    values, low, high = search.cells.values[variable], 0, search.cells.counts[variable]
+    values = search.cells.values[variable]
+    low = 0
+    high = search.cells.counts[variable]
     while high - low > 1:
         probe = (low + high) // 2
         if values[probe] <= limit and values[probe] < candidate["above"]:

@@ -21,7 +21,8 @@ from rtree.trees.tally import Impurity, class_impurity
 
 def describe_nodes(tree: Tree, rows: Rows, impurity: Impurity) -> NodeStatistics:
     """Return the statistics of every node. An empty branch predicts as its parent does."""
-    n, class_weights = np.zeros(tree.n_nodes), np.zeros((tree.n_nodes, rows.n_classes))
+    n = np.zeros(tree.n_nodes)
+    class_weights = np.zeros((tree.n_nodes, rows.n_classes))
     walk, cursor = start_walk(tree, rows), 0
     while cursor != FINISHED:
         cursor = _count_some(walk, rows.weights, n, class_weights, cursor)

@@ -51,10 +51,8 @@ def grow_id3(
 
 
 def grow_c45(frame: ModelFrame, control: C45Control) -> tuple[Tree, NodeStatistics]:
-    rows, rules = (
-        _rows_with_weight(frame),
-        Rules(True, GAIN_RATIO, control.min_cases, 0.0, ANY_DEPTH),
-    )
+    rows = _rows_with_weight(frame)
+    rules = Rules(True, GAIN_RATIO, control.min_cases, 0.0, ANY_DEPTH)
     _check_branches(rows, frame.schema.names, control.min_cases)
     tree = without_useless_splits(*grow(rows, rules))
     if not control.unpruned:
@@ -96,7 +94,8 @@ def _rows_with_weight(frame: ModelFrame) -> Rows:
         frame = frame.take(np.flatnonzero(frame.weights))
     weights = np.ones(len(frame.y)) if frame.weights is None else frame.weights.copy()
     assert frame.schema.response is not None
-    n_levels, n_classes = frame.schema.n_levels.astype(np.int64), len(frame.schema.response.levels)
+    n_levels = frame.schema.n_levels.astype(np.int64)
+    n_classes = len(frame.schema.response.levels)
     return Rows(frame.x, frame.y.astype(np.uint32), weights, n_levels, n_classes)
 
 

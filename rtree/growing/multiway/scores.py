@@ -110,7 +110,9 @@ def find_cut(
     information = _w_log_w(table, known) - all_terms
 
     # Scores stay multiplied by the node's weight, which saves a division per cut.
-    margin, best_score, best_gain = rules.margin * weight, rules.to_beat * weight, 0.0
+    margin = rules.margin * weight
+    best_score = rules.to_beat * weight
+    best_gain = 0.0
     best, n_cuts, below = NO_CUT, 0, 0.0
     for at in range(len(entries) - 1):
         label, moved = entries[at]["label"], entries[at]["weight"]

@@ -114,14 +114,15 @@ def _group_by_branch(walk: Walk, node: int) -> None:
     """Order a node's cases as: those that its split cannot place, then branch 0, branch 1, ..."""
     split, visit = walk.tree.nodes[node], walk.visits[node]
     children = walk.visits[split["first_child"] : split["first_child"] + split["n_children"]]
-    cases, values = walk.cases[visit["start"] : visit["stop"]], walk.x[split["variable"]]
+    cases = walk.cases[visit["start"] : visit["stop"]]
+    values = walk.x[split["variable"]]
     for child in children:
         child["parent"], child["depth"] = node, visit["depth"] + 1
         child["n_placed"], child["share"] = 0, 0.0
 
     n_unknown, placed_weight = 0, 0.0
     for at in range(len(cases)):
-        branch = branch_for_value(walk.tree, split, values[cases[at]["row"]])
+        branch = branch_for_value(split, walk.tree.level_table, values[cases[at]["row"]])
         walk.branches[at] = branch
         if branch == UNKNOWN:
             n_unknown += 1
@@ -189,7 +190,7 @@ def _remove_unknown_cases(walk: Walk, node: int) -> None:
     cases = walk.cases[visit["stop"] - visit["n_placed"] - n_unknown : visit["stop"]]
     n_found = 0
     for at in range(len(cases)):
-        if branch_for_value(walk.tree, split, values[cases[at]["row"]]) == UNKNOWN:
+        if branch_for_value(split, walk.tree.level_table, values[cases[at]["row"]]) == UNKNOWN:
             walk.spare_cases[n_found] = cases[at]
             n_found += 1
         else:

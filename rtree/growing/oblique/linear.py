@@ -133,7 +133,8 @@ def _stepwise(
     # The second part is the extended BIC's: the more columns there are, the more fit by chance.
     penalty = math.log(n_rows) + math.log(max(len(columns), 1))
     chosen: list[int] = []
-    factor, projections = np.zeros((min(max_terms, len(columns)), len(columns))), []
+    factor = np.zeros((min(max_terms, len(columns)), len(columns)))
+    projections = []
     while len(chosen) < len(factor) and unexplained > TIED * whole:
         explained = np.where(variances > COLLINEAR, covariances**2, 0) / np.fmax(
             variances, COLLINEAR
@@ -145,7 +146,8 @@ def _stepwise(
         loadings = (columns @ (shares * columns[best]) - factor[:, best] @ factor) / deviation
         factor[len(chosen)] = loadings
         projections.append(covariances[best] / deviation)
-        covariances, variances = covariances - projections[-1] * loadings, variances - loadings**2
+        covariances = covariances - projections[-1] * loadings
+        variances = variances - loadings**2
         unexplained -= explained[best]
         chosen.append(best)
     return np.array(chosen, np.int64), factor[: len(chosen), chosen], np.array(projections)

@@ -42,7 +42,8 @@ class Target(NamedTuple):
 
     def group_means(self, groups: Ints, n_groups: int) -> tuple[Floats, Floats]:
         """Return each group's mean vector, zero if it has no weight, and its weight."""
-        cells, amounts = groups * self.n_slots + self.slots, self.weights * self.values
+        cells = groups * self.n_slots + self.slots
+        amounts = self.weights * self.values
         sums = np.bincount(cells, amounts, n_groups * self.n_slots).reshape(n_groups, -1)
         weights = np.bincount(groups, self.weights, n_groups).astype(np.float64)
         return sums / np.where(weights > 0, weights, 1)[:, np.newaxis], weights
@@ -127,4 +128,6 @@ def _scan(
             right_squares -= amount * (2 * right[slot] - amount)
             left[slot] += amount
             right[slot] -= amount
-            n_left, left_weight, previous = n_left + 1, left_weight + target.weights[at], value
+            n_left = n_left + 1
+            left_weight = left_weight + target.weights[at]
+            previous = value

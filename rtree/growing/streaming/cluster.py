@@ -1,8 +1,8 @@
 """A coded table whose partitions stay on the workers of a Dask cluster.
 
-Each part of the Dask frame is coded into the temporary files of the worker that Dask gives it to,
-its home. A pass goes to the homes, and only its tables come back. A part whose home is lost is
-coded again elsewhere, and catches up from what the passes carry.
+Each part of the Dask frame is coded into the temporary files of one worker. A pass is sent to the
+workers, and only its tables come back. If a worker is lost, its parts are coded again elsewhere,
+and catch up from the earlier decisions, which a pass can carry.
 """
 
 import uuid
@@ -58,7 +58,7 @@ class ClusterTable(CodedTable):
         self._rows = {part: rows for part, rows in enumerate(spans) if rows}
         coding = Coding(settled.recodings, self.bins, layout)
         self._code = partial(_code_part, self._key, frame, size, coding)
-        self._homes: dict[int, str] = {}
+        self._workers: dict[int, str] = {}  # the address that holds each part
         self._attached: dict[str, np.ndarray] = {}
         self._unsent: dict[int, list[str]] = {}
 
@@ -68,9 +68,9 @@ class ClusterTable(CodedTable):
             for _ in range(MOST_LOSSES_IN_A_PASS + 1):
                 futures = self._submit(step, left)
                 try:
-                    for home, (parts, future) in futures.items():
-                        if (found := self._result(home, future)) is None:
-                            self._homes = {p: h for p, h in self._homes.items() if h != home}
+                    for worker, (parts, future) in futures.items():
+                        if (found := self._result(worker, future)) is None:
+                            self._workers = {p: w for p, w in self._workers.items() if w != worker}
                             continue
                         step.merge(tables, found[0])
                         left -= parts
@@ -96,36 +96,36 @@ class ClusterTable(CodedTable):
             self._source.client.run(_close, self._key, on_error="ignore")
 
     def _submit(self, step: Pass[Tables], parts: set[int]) -> dict[str, tuple[set[int], Any]]:
-        """Send a pass to the homes of some parts, after finding one for any that has none."""
-        if homeless := {p: (p, self._rows[p].start) for p in sorted(parts - self._homes.keys())}:
-            self._homes |= zip(homeless, self._source.on_workers(self._code, homeless), strict=True)
-            self._unsent |= {part: list(self._attached) for part in homeless}
-        by_home: dict[str, dict[int, dict[str, np.ndarray]]] = defaultdict(dict)
+        """Send a pass to the workers that hold some parts, first coding any that none holds."""
+        if unheld := {p: (p, self._rows[p].start) for p in sorted(parts - self._workers.keys())}:
+            self._workers |= zip(unheld, self._source.on_workers(self._code, unheld), strict=True)
+            self._unsent |= {part: list(self._attached) for part in unheld}
+        by_worker: dict[str, dict[int, dict[str, np.ndarray]]] = defaultdict(dict)
         for part in sorted(parts):
             rows, names, self._unsent[part] = self._rows[part], self._unsent[part], []
             vectors = {name: self._attached[name][rows.start : rows.stop] for name in names}
-            by_home[self._homes[part]][part] = vectors
+            by_worker[self._workers[part]][part] = vectors
         submit = partial(self._source.client.submit, pure=False)
         # Dask would search a task's arguments, and take their named tuples apart.
         return {
-            home: (set(own), submit(_Visit(self._key, step, own), workers=[home]))
-            for home, own in by_home.items()
+            worker: (set(own), submit(_WorkerTask(self._key, step, own), workers=[worker]))
+            for worker, own in by_worker.items()
         }
 
-    def _result(self, home: str, future: Any) -> tuple[Any] | None:
+    def _result(self, worker: str, future: Any) -> tuple[Any] | None:
         """Wait for a worker's tables. Return None if it is lost."""
         while True:
             try:
                 return future.result(timeout=SECONDS_BETWEEN_CHECKS)
             except TimeoutError:
-                if home not in self._source.client.nthreads():
+                if worker not in self._source.client.nthreads():
                     return None
             except (CancelledError, KilledWorker):
                 return None
 
 
-class _Visit:
-    """A pass over some parts in their home, with any vectors that they have yet to be given."""
+class _WorkerTask:
+    """A pass over one worker's parts, with any attached vectors that they still lack."""
 
     def __init__(self, key: str, step: Pass[Any], parts: dict[int, dict[str, np.ndarray]]) -> None:
         self._key, self._step, self._parts = key, step, parts
@@ -153,7 +153,7 @@ def _code_part(
     start: int,
 ) -> str:
     held = _held.setdefault(key, _Held(Spill(), {}))
-    partitions = list(spilled(frame.encoded(batches), size, held.spill, start))
+    partitions = spilled(frame.encoded(batches), size, held.spill, start)
     run_pass(coding, partitions, 1, bool)
     held.parts[part] = partitions
     return str(get_worker().address)

@@ -1,7 +1,8 @@
-"""The rows of a fit, in partitions on disk, and the one way to work on them: a `Pass`."""
+"""The rows of a fit, binned and kept in partitions on disk. Learners read them by a `Pass`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
@@ -12,7 +13,7 @@ from rtree.base.arrays import Ints
 from rtree.base.errors import LimitError
 from rtree.base.threads import ordered_map, progress, thread_count
 from rtree.frame.batched_frame import BatchedFrame, Recodings, Rows, Settled
-from rtree.growing.gradient_boosting.histogram.binning import MOST_BINS, Bins, binned, find_bins
+from rtree.growing.binning import MOST_BINS, Bins, binned, find_bins
 from rtree.growing.streaming.partitions import Partition, Spill
 from rtree.sources.sizes import BYTES_PER_CELL
 
@@ -31,7 +32,7 @@ class Pass(ABC, Generic[Tables]):
     Tables are integers, minima or maxima, which do not depend on how the rows are divided.
     """
 
-    # If so, partitions are taken side by side, each with tables of its own.
+    # If `add` uses one thread, several partitions are added at once, each to tables of its own.
     takes_one_thread: ClassVar[bool] = False
 
     @abstractmethod
@@ -106,7 +107,7 @@ def coded_table(frame: BatchedFrame, layout: Layout, n_jobs: int | None) -> Iter
             yield on_cluster
         return
     with closing(Spill()) as spill, closing(frame.batches()) as batches:
-        partitions = list(spilled(batches, size, spill))
+        partitions = spilled(batches, size, spill)
         frame.table.close()
         settled = frame.settle()
         table = CodedTable(settled, bins_of(settled, threads), memory, threads, partitions, spill)
@@ -114,39 +115,50 @@ def coded_table(frame: BatchedFrame, layout: Layout, n_jobs: int | None) -> Iter
         yield table
 
 
-def spilled(
-    batches: Iterable[Rows], size: int, spill: Spill, start: int = 0
-) -> Iterator[Partition]:
-    """Cut the rows into partitions of one size, whatever that of the batches."""
-    held: dict[str, np.ndarray] = {}
-    n_held = 0
+def spilled(batches: Iterable[Rows], size: int, spill: Spill, start: int = 0) -> list[Partition]:
+    """Write the rows as partitions of one size. Each is written while the next is being read."""
 
-    def flush() -> Partition:
-        partition = Partition(spill, start, n_held)
-        for name, array in held.items():
-            partition[name] = array[..., :n_held]
+    def write(first_row: int, arrays: dict[str, np.ndarray]) -> Partition:
+        partition = Partition(spill, first_row, len(arrays["y"]))
+        for name, array in arrays.items():
+            partition[name] = array
         return partition
 
+    writes: list[Future[Partition]] = []
+    with ThreadPoolExecutor(1, thread_name_prefix="rtree") as writer:
+        for arrays in _regrouped(batches, size):
+            if writes:
+                writes[-1].result()  # Its buffer is the next to be filled.
+            writes.append(writer.submit(write, start + size * len(writes), arrays))
+    return [each.result() for each in writes]
+
+
+def _regrouped(batches: Iterable[Rows], size: int) -> Iterator[dict[str, np.ndarray]]:
+    """Yield the arrays of `size` rows at a time, in two buffers that take turns."""
+    held: dict[str, np.ndarray] = {}
+    spare: dict[str, np.ndarray] = {}
+    n_held = 0
     for rows in batches:
         arrays = {name: own for name, own in rows._asdict().items() if own is not None}
-        held = held or {name: np.empty((*own.shape[:-1], size)) for name, own in arrays.items()}
         at = 0
         while count := min(size - n_held, len(rows.y) - at):
+            held = held or {name: np.empty((*own.shape[:-1], size)) for name, own in arrays.items()}
             for name, array in arrays.items():
                 held[name][..., n_held : n_held + count] = array[..., at : at + count]
             at, n_held = at + count, n_held + count
             if n_held == size:
-                yield flush()
-                start, n_held = start + size, 0
+                yield held
+                held, spare, n_held = spare, held, 0
     if n_held:
-        yield flush()
+        yield {name: array[..., :n_held] for name, array in held.items()}
 
 
 def bins_of(frame: Settled, threads: int) -> Bins:
     """Bin numbers and ordered factors by the sample. A level of another factor is its own bin."""
     schema, x = frame.sample.schema, frame.sample.x
     n_levels = np.where(schema.is_ordered, 0, schema.n_levels)
-    for at in np.flatnonzero(n_levels >= MOST_BINS):
+    at = int(n_levels.argmax())
+    if n_levels[at] >= MOST_BINS:
         raise LimitError(
             f"{schema.names[at]!r} has {n_levels[at]:,} levels. In a table that is larger than "
             f"memory= the limit is {MOST_BINS - 1:,}. Leave it out, or group its values."

@@ -1,5 +1,6 @@
 """Consecutive rows of a table, as named arrays in temporary files."""
 
+import math
 import mmap
 import os
 import tempfile
@@ -38,7 +39,7 @@ class Spill:
         return Place(offset, array.shape, array.dtype)
 
     def read(self, name: str, place: Place) -> np.ndarray:
-        size = int(np.prod(place.shape)) * place.dtype.itemsize
+        size = math.prod(place.shape) * place.dtype.itemsize
         mapped = mmap.mmap(self._files[name].fileno(), size, offset=place.offset)
         return np.frombuffer(mapped, place.dtype).reshape(place.shape)
 

@@ -11,12 +11,12 @@ from rtree.base.errors import ArgumentError
 from rtree.base.threads import spans
 from rtree.frame.batched_frame import BatchedFrame
 from rtree.frame.schema import Predictor
+from rtree.growing.binning import Bins
 from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.means import Means
 from rtree.growing.cart.methods import anova_method, class_method
 from rtree.growing.cart.streamed.counting import store_codes
 from rtree.growing.cart.streamed.grow import grow_streamed
-from rtree.growing.gradient_boosting.histogram.binning import Bins
 from rtree.growing.streaming.coded_table import CodedTable, Pass, coded_table
 from rtree.growing.streaming.partitions import Partition
 from rtree.models.cart.control import RpartControl

@@ -1,7 +1,8 @@
 import os
 import resource
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,12 @@ import pytest
 
 import rtree as rt
 from rtree.frame import batched_frame
-from rtree.frame.batched_frame import BatchedFrame
+from rtree.frame.batched_frame import BatchedFrame, Rows
 from rtree.frame.model_frame import model_frame
 from rtree.frame.sources import formula_source
-from rtree.growing.gradient_boosting.histogram.binning import binned
-from rtree.growing.streaming.coded_table import coded_table
+from rtree.growing.binning import binned
+from rtree.growing.streaming.coded_table import coded_table, spilled
+from rtree.growing.streaming.partitions import Spill
 from rtree.sources import queries
 
 N = 900
@@ -127,6 +129,21 @@ def test_the_sample_does_not_depend_on_the_batches(table, monkeypatch):
 def test_what_cannot_be_streamed_is_refused(table, formula, options, message):
     with pytest.raises(rt.RtreeError, match=message), coded(formula, table.to_reader(), **options):
         pass
+
+
+def test_reading_does_not_overtake_a_slow_disk():
+    class SlowSpill(Spill):
+        def write(self, name, array):
+            time.sleep(0.005)
+            return super().write(name, array)
+
+    y = np.arange(47.0)
+    batches = (Rows(np.array([own, -own]), own, None, None) for own in np.split(y, [3, 31]))
+    with closing(SlowSpill()) as spill:
+        partitions = spilled(batches, 10, spill, start=100)
+        assert [own.start for own in partitions] == [100, 110, 120, 130, 140]
+        np.testing.assert_array_equal(np.hstack([own["y"] for own in partitions]), y)
+        np.testing.assert_array_equal(np.hstack([own["x"] for own in partitions]), [y, -y])
 
 
 def open_files(folder):

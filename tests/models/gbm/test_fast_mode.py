@@ -6,8 +6,8 @@ import pytest
 
 import rtree as rt
 from rtree.base.errors import ArgumentError
+from rtree.growing.binning import binned, find_bins
 from rtree.growing.gradient_boosting.histogram import batches
-from rtree.growing.gradient_boosting.histogram.binning import binned, find_bins
 
 QUANTILE = {"name": "quantile", "alpha": 0.8}
 RESPONSES = [

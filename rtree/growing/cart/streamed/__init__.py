@@ -1,6 +1,11 @@
-"""rpart's trees on a `CodedTable`: the tree and its folds' trees, a level at a time.
+"""rpart's trees on a table that is larger than memory, with the cuts of the in-memory grower.
 
-`levels.grow_levels` grows every node that rpart could keep, from tables of counts by bin.
-`search` looks inside the bins that a bound cannot rule out, so its cuts are those of the ordinary
-grower. `assembly` then applies cp in rpart's own order, and has that grower finish small nodes.
+`levels` grows the tree and its folds' trees together, a level at a time. For each level:
+
+- `routes` sends the rows to the new nodes, and `describing` finds each node's size, value and risk;
+- `counting` counts each node's rows by bin, and `scores` scores the cuts between bins;
+- `search` has the bins that may hide a better cut counted again more finely, until none is left.
+
+That grows every node that rpart could keep. `assembly` then applies cp in rpart's own order, and
+has the in-memory grower finish the small nodes.
 """

@@ -1,4 +1,4 @@
-"""Turn a tree's nodes into a `Batch`, visiting and pruning them as the ordinary grower does."""
+"""Turn a tree's nodes into a `Batch`, visiting and pruning them as the in-memory grower does."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -53,7 +53,8 @@ class _Gathering(Pass[Gathered]):
 
 
 def _deferred_nodes(node: Node) -> Iterator[Node]:
-    yield from [node] if node.is_deferred else []
+    if node.is_deferred:
+        yield node
     for child in node.children:
         yield from _deferred_nodes(child)
 
@@ -66,9 +67,11 @@ class Assembly:
     ) -> None:
         self._problem, self._growth, self._root, self._room = problem, growth, root, room
         self._alpha, self._largest = alpha, largest
-        self._waiting, self._gathered = list(_deferred_nodes(root)), dict[int, list[Floats]]()
+        self._waiting = list(_deferred_nodes(root))
+        self._gathered = dict[int, list[Floats]]()
         self._cursor = np.zeros(1, CURSOR)[0]
-        self._nodes, self._totals = np.zeros(0, GROWING_NODE), np.zeros((0, len(root.totals)))
+        self._nodes = np.zeros(0, GROWING_NODE)
+        self._totals = np.zeros((0, len(root.totals)))
         self._splits, self._level_table = np.zeros(0, SPLIT), np.zeros(0, np.int32)
 
     def batch(self) -> Batch:
@@ -80,7 +83,8 @@ class Assembly:
             if most > alpha and node.children:
                 self._add_splits(at, Splits.joined([*node.ranked, *node.surrogates]))
                 first = self._add_described(node.children, at, min(node.risk, most) - alpha)
-                self._nodes["first_child"][at], self._nodes["majority"][at] = first, node.majority
+                self._nodes["first_child"][at] = first
+                self._nodes["majority"][at] = node.majority
                 pending |= {first: node.children[0], first + 1: node.children[1]}
                 at = first
                 continue
@@ -94,10 +98,8 @@ class Assembly:
             own = np.flatnonzero(nodes["depth"] == depth)
             above = nodes["complexity"][nodes["parent"][own]]
             nodes["complexity"][own] = np.minimum(nodes["complexity"][own], above)
-        splits, levels = (
-            self._splits[: cursor["n_splits"]],
-            self._level_table[: cursor["n_level_entries"]],
-        )
+        splits = self._splits[: cursor["n_splits"]]
+        levels = self._level_table[: cursor["n_level_entries"]]
         totals = self._totals[: len(nodes)]
         return Batch(new_jobs(1), np.zeros(1, CURSOR), nodes, totals, splits, levels, _NO_ROWS)
 
@@ -105,7 +107,8 @@ class Assembly:
         records = np.zeros(len(nodes), GROWING_NODE)
         for name in ("weight", "value", "risk", "depth"):
             records[name] = [getattr(node, name) for node in nodes]
-        records["stop"], records["parent"] = [node.n for node in nodes], parent
+        records["stop"] = [node.n for node in nodes]
+        records["parent"] = parent
         records["max_complexity"] = max_complexity
         return self._add_nodes(records, np.array([node.totals for node in nodes]))
 
@@ -148,7 +151,9 @@ class Assembly:
         block, n_variables = self._rows_of(node), len(examples.x)
         weights = block[-1] if problem.is_weighted else np.zeros(0)
         method = with_rows(problem.method, block[n_variables], weights)
-        x, schema, match_r = block[:n_variables], examples.schema, not has_exact_sums(method)
+        x = block[:n_variables]
+        schema = examples.schema
+        match_r = not has_exact_sums(method)
         columns = prepare(
             x, schema.n_levels, schema.is_ordered, costs=problem.costs, match_r=match_r, n_jobs=1
         )
@@ -169,7 +174,8 @@ class Assembly:
             row_bytes = 8 * COPIES_OF_GATHERED_ROWS * (len(self._problem.costs) + 2)
             n_rows = np.cumsum([own.n for own in self._waiting])
             count = max(int(n_rows.searchsorted(self._room // row_bytes)), 1)
-            numbers, self._gathered = [own.number for own in self._waiting[:count]], {}
+            numbers = [own.number for own in self._waiting[:count]]
+            self._gathered = {}
             found = self._problem.table.run(_Gathering(self._growth, numbers))
             parts = zip(*(found[start] for start in sorted(found)), strict=True)
             self._gathered = dict(zip(numbers, map(list, parts), strict=True))

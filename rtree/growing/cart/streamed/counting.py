@@ -13,12 +13,12 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.processor import prefetch
+from rtree.growing.binning import Bins
 from rtree.growing.cart.entries import weight_of
 from rtree.growing.cart.records import UNPLACED
 from rtree.growing.cart.streamed.describing import fixed_weight
 from rtree.growing.cart.streamed.nodes import Splits
 from rtree.growing.cart.streamed.routes import Growth, NodeRows, by_nodes
-from rtree.growing.gradient_boosting.histogram.binning import Bins
 from rtree.growing.streaming.coded_table import Pass
 from rtree.growing.streaming.partitions import Partition
 from rtree.trees.routing import branch_for_value
@@ -165,7 +165,7 @@ def _label(
     if cells.labelling == BY_SIDE:
         split = queries.primaries.records[at]
         value = rows.x[np.uint64(split["variable"]), row]
-        side = branch_for_value(queries.primaries, split, value)  # type: ignore[arg-type]
+        side = branch_for_value(split, queries.primaries.level_table, value)
         # R parity: a row that is not counted still marks where a surrogate may cut.
         return (UNPLACED if side == UNKNOWN or w == 0 else side) * cells.depth, weight, total
     if w == 0:
@@ -189,7 +189,8 @@ def _count_bins(
 ) -> None:
     width, n_variables = cells.n_labels * cells.depth, codes.shape[1]
     for at in range(start, stop):
-        node, table = queries.scales[at]["node"], tables[at * cells.first_bin[-1] * width :]
+        node = queries.scales[at]["node"]
+        table = tables[at * cells.first_bin[-1] * width :]
         members = rows.order[rows.bounds[node, 0] : rows.bounds[node, 1]]
         for first in range(0, len(members), ROWS_PER_BLOCK):
             block = members[first : first + ROWS_PER_BLOCK]
@@ -203,7 +204,7 @@ def _count_bins(
 
 @subroutine
 def _add_block(codes: Ints, block: Ints, labelled: Ints, cells: Cells, table: Ints) -> None:
-    """Four variables at a time, whose places stay in registers and tables in the nearest cache."""
+    """Count a block of rows, four variables at a time, so that their cells stay in the cache."""
     n_variables, width = codes.shape[1], np.uint64(cells.n_labels * cells.depth)
     for first in range(0, n_variables, 4):
         count, last = min(n_variables - first, 4), n_variables - 1
@@ -264,16 +265,20 @@ def _count_intervals(
     labelled: Ints,
     tables: IntervalTables,
 ) -> None:
+    """For each node and variable, list the rows whose bin has an interval, and count those."""
     first_bin = cells.first_bin
     for at in range(start, stop):
-        node, firsts = queries.scales[at]["node"], first_interval[at * first_bin[-1] :]
+        node = queries.scales[at]["node"]
+        firsts = first_interval[at * first_bin[-1] :]
         n_variables = 0
         for variable in range(len(variables)):
             if firsts[first_bin[variable]] < firsts[first_bin[variable + 1]]:
                 variables[n_variables] = variable
                 n_variables += 1
+        if n_variables == 0:
+            continue
         members = rows.order[rows.bounds[node, 0] : rows.bounds[node, 1]]
-        for first in range(0, len(members) if n_variables else 0, ROWS_PER_SCAN):
+        for first in range(0, len(members), ROWS_PER_SCAN):
             for variable in variables[:n_variables]:
                 own, values, n_hits = firsts[first_bin[variable] :], rows.x[variable], 0
                 column, nexts = codes[:, variable], own[1:]
@@ -314,7 +319,10 @@ def _cell_of(intervals: Records, start: int, stop: int, value: float) -> int:
 
 @inlined
 def _add_value(tables: IntervalTables, cells: Cells, labelled: Ints, x: float) -> None:
-    label, weight, total, cell = labelled[0], labelled[1], labelled[2], np.uint64(labelled[3])
+    label = labelled[0]
+    weight = labelled[1]
+    total = labelled[2]
+    cell = np.uint64(labelled[3])
     tables.greatest[cell, 0] = max(tables.greatest[cell, 0], -x)
     tables.greatest[cell, 1] = max(tables.greatest[cell, 1], x)
     tables.counts[cell, np.uint64(label)] += 1

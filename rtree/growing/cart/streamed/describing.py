@@ -13,7 +13,7 @@ from rtree.growing.cart.classes import Classes
 from rtree.growing.cart.entries import weight_of
 from rtree.growing.cart.held_out import describe_root
 from rtree.growing.cart.records import GROWING_NODE
-from rtree.growing.cart.streamed.nodes import Node, fixed_point_scale
+from rtree.growing.cart.streamed.nodes import Node
 from rtree.growing.cart.streamed.routes import Growth, NodeRows, by_nodes
 from rtree.growing.streaming.coded_table import CodedTable, Pass
 from rtree.growing.streaming.partitions import Partition
@@ -31,21 +31,14 @@ SCALES = np.dtype(
 
 def scales_of(nodes: Sequence[Node]) -> Records:
     rows = [
-        (
-            own.number,
-            own.value,
-            own.weight_scale,
-            own.sum_scale,
-            fixed_point_scale(own.most_squares),
-        )
-        for own in nodes
+        (own.number, own.value, own.weight_scale, own.sum_scale, own.squares_scale) for own in nodes
     ]
     return np.array(rows, SCALES)
 
 
 @inlined
 def fixed_weight(weight: float, scale: float) -> int:
-    """However light a row is, it counts."""
+    """Return a weight in fixed point. A positive one is never rounded to 0."""
     return max(int(weight * scale + 0.5), int(weight > 0))
 
 
@@ -100,7 +93,11 @@ def _add_rows(
                 weight = fixed_weight(weight_of(rows.weights, row), scale["weight"])
                 own[np.uint64(rows.y[row])] += weight
             continue
-        low, high, weight, total, squares = -greatest[at, 0], greatest[at, 1], 0, 0, 0
+        low = -greatest[at, 0]
+        high = greatest[at, 1]
+        weight = 0
+        total = 0
+        squares = 0
         for row in members:
             y, w = rows.y[row], weight_of(rows.weights, row)
             if w > 0:
@@ -118,7 +115,8 @@ def describe(table: CodedTable, growth: Growth, nodes: Sequence[Node], n_classes
         scales = scales_of(nodes)
         found, unsettled = table.run(_Describing(growth, scales, n_classes)), []
         for node, scale, n, sums, greatest in zip(nodes, scales, *found[:3], strict=True):
-            node.n, node.weight = int(n), float(sums[: n_classes or 1].sum() / scale["weight"])
+            node.n = int(n)
+            node.weight = float(sums[: n_classes or 1].sum() / scale["weight"])
             is_settled = not 0 < node.weight < node.most_weight * LEAST_SHARE
             node.most_weight = node.weight + node.most_weight * ROUNDING_SHARE
             if n_classes:

@@ -1,4 +1,4 @@
-"""The best division of a factor's levels, from their cells, by the ordinary grower's searches."""
+"""The best division of a factor's levels, from their cells, by the in-memory grower's searches."""
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import by_class, kernel, subroutine
@@ -47,7 +47,8 @@ def _group_classes(
             scratch.sums[level, k] = table[level, k, cells.weight_at] * units[0]
             scratch.sums[level, cells.n_labels] += method.split_scale[k] * scratch.sums[level, k]
             scratch.counts[0, level] += table[level, k, 0]
-            n_rows, total = n_rows + table[level, k, 0], total + table[level, k, cells.weight_at]
+            n_rows = n_rows + table[level, k, 0]
+            total = total + table[level, k, cells.weight_at]
         scratch.groups[REST, k] = total * units[0]
         weight += method.split_scale[k] * scratch.groups[REST, k]
     if n_rows < 2 * minbucket:

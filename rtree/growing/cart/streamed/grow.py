@@ -52,7 +52,8 @@ def grow_streamed(
 
     `method_for` is given the weight of each class. Without classes, the tree is one of means.
     """
-    schema, roots = table.frame.examples.schema, _roots(table, 1 + n_folds, n_classes)
+    schema = table.frame.examples.schema
+    roots = _roots(table, 1 + n_folds, n_classes)
     method = method_for(roots[0].totals[:-1])
     if isinstance(method, Classes):
         choose_classes(method, roots)
@@ -92,10 +93,8 @@ def _roots(table: CodedTable, n_trees: int, n_classes: int) -> list[Node]:
     examples, n_rows = table.frame.examples, table.frame.n_rows
     if n_rows > MAX_ROWS:
         raise LimitError(f"A tree can be grown on at most {MAX_ROWS:,} rows. Use a sample.")
-    y, most_weight = (
-        examples.y,
-        n_rows * (1.0 if examples.weights is None else examples.weights.max()),
-    )
+    y = examples.y
+    most_weight = n_rows * (1.0 if examples.weights is None else examples.weights.max())
     reach = np.ptp(y)
     if examples.offset is not None:
         y, reach = y - examples.offset, reach + np.ptp(examples.offset)
@@ -129,7 +128,9 @@ class _HeldOut(Pass[HeldOutErrors]):
 
     def add(self, tables: HeldOutErrors, partition: Partition, threads: int) -> None:
         method = with_rows(self.method, partition["y"], partition.get("weights"))
-        x, labels, where = partition["x"], partition["folds"], np.empty(partition.n_rows, np.int32)
+        x = partition["x"]
+        labels = partition["folds"]
+        where = np.empty(partition.n_rows, np.int32)
         for fold, (batch, tree, first) in enumerate(self.folds):
             rows = np.flatnonzero(labels == fold)
             where[rows] = find_nodes(tree, x, rows)

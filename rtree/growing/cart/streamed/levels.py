@@ -12,7 +12,7 @@ from rtree.growing.cart.streamed.nodes import Node
 from rtree.growing.cart.streamed.routes import Growth, Routes
 from rtree.growing.cart.streamed.search import Problem, rank_splits, rank_surrogates
 
-# The ordinary grower finishes a node of few rows, or with a small share of all, if it has room.
+# The in-memory grower finishes a node of few rows, or with a small share of all, if it has room.
 FEW_ROWS, SMALL_SHARE = 2**12, 2**-8
 GROWER_BYTES_PER_CELL = 64
 
@@ -20,10 +20,14 @@ GROWER_BYTES_PER_CELL = 64
 def grow_levels(problem: Problem, roots: list[Node], alphas: Floats) -> tuple[Growth, float]:
     """Split every node that rpart might. Return the splits, and the largest improvement."""
     table, limits, method = problem.table, problem.limits, problem.method
-    x, n_classes = table.frame.examples.x, len(method.loss) if isinstance(method, Classes) else 0
+    x = table.frame.examples.x
+    n_classes = len(method.loss) if isinstance(method, Classes) else 0
     room = table.memory // (GROWER_BYTES_PER_CELL * len(x))
     most_deferred = min(room, max(FEW_ROWS, SMALL_SHARE * roots[0].n))
-    growth, numbers, largest, nodes = Growth(len(roots)), count(len(roots)), 0.0, roots
+    growth = Growth(len(roots))
+    numbers = count(len(roots))
+    largest = 0.0
+    nodes = roots
     while True:
         searched = []
         for node in nodes:
@@ -31,7 +35,8 @@ def grow_levels(problem: Problem, roots: list[Node], alphas: Floats) -> tuple[Gr
             may_split = node.n >= limits.minsplit and node.depth < limits.maxdepth
             if may_split and node.max_complexity > alphas[node.tree] and node.risk > 0:
                 node.is_deferred = node.n <= most_deferred
-                searched += [] if node.is_deferred else [node]
+                if not node.is_deferred:
+                    searched.append(node)
         rank_splits(problem, growth, searched, largest * NEGLIGIBLE)
         largest = _drop_negligible(searched, problem.costs, largest)
         if not (parents := [node for node in searched if node.ranked]):
@@ -43,7 +48,7 @@ def grow_levels(problem: Problem, roots: list[Node], alphas: Floats) -> tuple[Gr
         for node in parents:
             bounds = node.value, node.most_weight, node.most_squares
             node.children = tuple(
-                Node(next(numbers), node.tree, node.depth + 1, *bounds) for _ in "LR"
+                Node(next(numbers), node.tree, node.depth + 1, *bounds) for _ in range(2)
             )
             for child in node.children:
                 child.max_complexity = node.max_complexity - alphas[node.tree]

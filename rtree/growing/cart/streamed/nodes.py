@@ -1,4 +1,4 @@
-"""The nodes of the growing trees, as the process that steers the passes knows them."""
+"""The nodes of the growing trees, as the main process holds them: without their rows."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
 from rtree.growing.cart.records import SPLIT, UNPLACED
+from rtree.growing.fixed_point import fixed_point_scale
 
 SUM_BITS = 60
 
@@ -40,7 +41,7 @@ class Node:
     risk: float = 0.0
     totals: Floats = field(default_factory=lambda: np.zeros(2))  # as in a `Batch`
     max_complexity: float = math.inf  # never below the bound that rpart's order of growth gives
-    is_deferred: bool = False  # to the ordinary grower
+    is_deferred: bool = False  # small enough to be left to the in-memory grower
     ranked: list[Splits] = field(default_factory=list)  # the primary, then its competitors
     surrogates: list[Splits] = field(default_factory=list)
     majority: int = UNPLACED
@@ -48,13 +49,13 @@ class Node:
 
     @property
     def weight_scale(self) -> float:
-        return fixed_point_scale(self.most_weight)
+        return fixed_point_scale(self.most_weight, SUM_BITS)
 
     @property
     def sum_scale(self) -> float:
-        return fixed_point_scale(math.sqrt(self.most_weight) * math.sqrt(self.most_squares))
+        most_sum = math.sqrt(self.most_weight) * math.sqrt(self.most_squares)
+        return fixed_point_scale(most_sum, SUM_BITS)
 
-
-def fixed_point_scale(bound: float) -> float:
-    """Return a power of two, by which sums up to `bound` fit an int64 and whole ones stay exact."""
-    return math.ldexp(1.0, min(SUM_BITS - math.frexp(bound)[1], 1000))
+    @property
+    def squares_scale(self) -> float:
+        return fixed_point_scale(self.most_squares, SUM_BITS)

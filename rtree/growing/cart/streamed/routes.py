@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
-from rtree.base.jit import kernel, subroutine
-from rtree.base.threads import ordered_map, spans
+from rtree.base.jit import kernel
+from rtree.base.threads import run_all, spans
 from rtree.growing.cart.entries import copy_entries
 from rtree.growing.cart.records import LEFT, RIGHT, UNPLACED
 from rtree.growing.cart.streamed.nodes import Node, Splits
 from rtree.growing.streaming.partitions import Partition
-from rtree.trees.routing import branch_for_value
+from rtree.trees.routing import branch_for_value, first_to_place
 from rtree.trees.structure import UNKNOWN
 
 TASKS_PER_THREAD = 4
@@ -44,8 +44,11 @@ class Routes(NamedTuple):
     def of(cls, parents: Sequence[Node], usesurrogate: int) -> "Routes":
         nodes, splits = np.zeros(len(parents), ROUTE), list[Splits]()
         for at, node in enumerate(parents):
-            first, fallback = len(splits), node.majority if usesurrogate == 2 else UNPLACED
-            splits += [node.ranked[0], *node.surrogates * (usesurrogate > 0)]
+            first = len(splits)
+            fallback = node.majority if usesurrogate == 2 else UNPLACED
+            splits.append(node.ranked[0])
+            if usesurrogate > 0:
+                splits += node.surrogates
             nodes[at] = node.number, node.children[0].number, first, len(splits), fallback
         return cls(nodes, Splits.joined(splits))
 
@@ -59,7 +62,7 @@ class Growth(NamedTuple):
     def rows_in(self, partition: Partition, threads: int) -> NodeRows:
         state = partition.state
         if "bounds" not in state:
-            self._plant(partition)
+            self._list_roots(partition)
         arrays = partition["x"], partition["y"], partition.get("weights"), partition["order"]
         for routes in self.levels[len(state["placed"]) :]:
             new = np.zeros((2 * len(routes.nodes), 2), np.int64)
@@ -67,7 +70,8 @@ class Growth(NamedTuple):
             state["placed"].append(_apply(routes, NodeRows(*arrays, state["bounds"]), threads))
         return NodeRows(*arrays, state["bounds"])
 
-    def _plant(self, partition: Partition) -> None:
+    def _list_roots(self, partition: Partition) -> None:
+        """Put all rows at the root of the main tree, and each fold's training rows at its own."""
         lists = [np.arange(partition.n_rows, dtype=np.uint32)]
         if self.n_trees > 1:
             folds = partition["folds"]
@@ -81,7 +85,7 @@ def by_nodes(task: Callable[[slice], None], count: int, rows: NodeRows, threads:
     """Share some nodes among threads. Each node has tables of its own, so none are merged."""
     threads = threads if len(rows.y) >= FEWEST_ROWS_FOR_THREADS else 1
     size = math.ceil(count / (threads * TASKS_PER_THREAD if threads > 1 else 1))
-    list(ordered_map(task, [slice(own.start, own.stop) for own in spans(count, size)], threads))
+    run_all(task, [slice(own.start, own.stop) for own in spans(count, size)], threads)
 
 
 def _apply(routes: Routes, rows: NodeRows, threads: int) -> Ints:
@@ -101,38 +105,31 @@ def _divide(
     rows: NodeRows, routes: Records, splits: Splits, placed: Ints, sides: Ints, spare: Ints
 ) -> None:
     """Order each node's rows as left, right. Those that stay at the node are dropped."""
+    levels = splits.level_table
     for route in routes:
         start = rows.bounds[route["node"], 0]
         own = rows.order[start : rows.bounds[route["node"], 1]]
         primary = splits.records[route["first_split"]]
         values = rows.x[primary["variable"]]
         for i in range(len(own)):
-            branch = branch_for_value(splits, primary, values[own[i]])  # type: ignore[arg-type]
+            branch = branch_for_value(primary, levels, values[own[i]])
             sides[i] = UNPLACED if branch == UNKNOWN else branch
         n_left = n_right = 0
         for i in range(len(own)):
             row, side = own[i], int(sides[i])
             # R parity: a row whose level is absent from the split (it has no weight) stays here.
             if side == UNPLACED and math.isnan(values[row]):
-                side = _by_surrogates(
-                    rows.x, row, splits, route["first_split"] + 1, route["stop"], placed
-                )
-                side = route["fallback"] if side == UNKNOWN else side
+                first, stop = route["first_split"] + 1, route["stop"]
+                at, side = first_to_place(splits.records, first, stop, levels, rows.x, row)
+                if side == UNKNOWN:
+                    side = route["fallback"]
+                else:
+                    placed[at] += 1
             own[np.uint64(n_left)] = spare[np.uint64(n_right)] = row
             n_left += side == LEFT
             n_right += side == RIGHT
         copy_entries(spare[:n_right], own[n_left:])
-        left, right = rows.bounds[route["first_child"]], rows.bounds[route["first_child"] + 1]
+        left = rows.bounds[route["first_child"]]
+        right = rows.bounds[route["first_child"] + 1]
         left[0], left[1] = start, start + n_left
         right[0], right[1] = start + n_left, start + n_left + n_right
-
-
-@subroutine
-def _by_surrogates(x: Floats, row: int, splits: Splits, start: int, stop: int, placed: Ints) -> int:
-    for at in range(start, stop):
-        split = splits.records[at]
-        branch = branch_for_value(splits, split, x[split["variable"], row])  # type: ignore[arg-type]
-        if branch != UNKNOWN:
-            placed[at] += 1
-            return branch
-    return UNKNOWN

@@ -142,10 +142,8 @@ def _mean_bound(method: Means, sides: Sides, own: Record) -> float:
     bound = 0.0
     for corner in range(4):
         # All the negative deviations, or all the positive ones, with no weight or with all.
-        part, moved = (
-            sides.inside[((corner & 1) + 1) * sides.cells.depth - 1],
-            inside * (corner >> 1),
-        )
+        part = sides.inside[((corner & 1) + 1) * sides.cells.depth - 1]
+        moved = inside * (corner >> 1)
         low, high = sum_below + part, sum_above + sum_inside - part
         bound = max(bound, _scaled_squares(own, low, below + moved, high, above + inside - moved))
     return bound
@@ -217,22 +215,20 @@ def scan_cells(
         for j in range(len(below)):
             below[j], above[j] = belows[at, j], scan.totals[run["candidate"], j] - belows[at, j]
         for i in range(run["size"]):
-            cell, greatest = run["first_cell"] + i, tables.greatest[run["first_range"] + i]
+            cell = run["first_cell"] + i
+            greatest = tables.greatest[run["first_range"] + i]
             sums, low, high = tables.counts[cell], -greatest[0], greatest[1]
             sizes[cell] = _count(sums, cells, cells.n_labels)
             if sizes[cell] == 0:
                 continue
             for j in range(len(below)):
                 inside[j], above[j], sums[j] = sums[j], above[j] - sums[j], below[j]
-            n_below, n_inside = (
-                _count(below, cells, scan.n_counted),
-                _count(inside, cells, scan.n_counted),
-            )
+            n_below = _count(below, cells, scan.n_counted)
+            n_inside = _count(inside, cells, scan.n_counted)
             n_rest = n_inside + _count(above, cells, scan.n_counted)
             if np.isnan(previous):
-                if (
-                    own["upper"] == run["low"]
-                ):  # A bin's range may be wider than it is in this node.
+                # A bin's range may be wider than it is in this node.
+                if own["upper"] == run["low"]:
                     own["upper"] = low
             elif n_below >= scan.fewest and n_rest >= scan.fewest:
                 gain, below_goes_left = _gain(method, sides, own)

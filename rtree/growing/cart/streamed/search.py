@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints, Records
-from rtree.base.threads import ordered_map, spans
+from rtree.base.threads import run_all, spans
 from rtree.growing.cart.batches import new_scratch
 from rtree.growing.cart.classes import ROUNDING, Classes
 from rtree.growing.cart.means import Means
@@ -42,7 +42,7 @@ from rtree.growing.cart.streamed.scores import (
     scan_cells,
 )
 from rtree.growing.cart.surrogates import FEWEST_ROWS, LEAST_ADJUSTED_AGREEMENT
-from rtree.growing.cuts import midpoint
+from rtree.growing.cuts import strict_cut_between
 from rtree.growing.streaming.coded_table import CodedTable
 from rtree.trees.structure import BELOW, LEVELS, NOT_BELOW, UNKNOWN
 
@@ -51,8 +51,8 @@ FEWEST_TABLE_BYTES, MOST_TABLE_BYTES, TABLES_IN_MEMORY = 2**22, 2**26, 8
 FEWEST_PARTS, MOST_PARTS = 32, 4096
 CELLS_IN_CACHE, CELLS_FOR_FEW_ROWS = 2**17, 2**19
 CELLS_PER_TASK = 2**16
-# In a larger node no bound rules out the bins of a variable that is mere noise, and so looking
-# inside them costs many times the rest. It is done only for the splits that move rows.
+# No bound rules out the bins of a variable that is mere noise, and looking inside them all is slow.
+# So a larger node does that only for splits that route rows. Its others are cut between bins.
 MOST_ROWS_ALL_EXACT = 2**17
 
 
@@ -107,10 +107,14 @@ def rank_surrogates(problem: Problem, growth: Growth, nodes: Sequence[Node]) -> 
 
 
 class _Search(ABC):
-    """Its tables are by node and variable. A candidate ranks by its gain over its divisor."""
+    """Finds the best cut of each variable in each of some nodes. Each such pair is a candidate.
+
+    A candidate must gain more than its floor, and ranks by its gain over its divisor. A cell is
+    open while it may hold a cut that would change the ranking.
+    """
 
     method: Scoring
-    n_counted: int
+    n_counted: int  # these two are as in `Scan`
     fewest: int
     n_wanted: Ints  # by node
     n_exact: Ints  # how many of those must be the very best, and not merely on the edge of a bin
@@ -120,10 +124,8 @@ class _Search(ABC):
         self, problem: Problem, growth: Growth, nodes: Sequence[Node], cells: Cells, splits: Splits
     ) -> None:
         self.problem, self.growth, self.nodes, self.cells = problem, growth, nodes, cells
-        self.queries, self.n_levels = (
-            Queries(scales_of(nodes), splits),
-            problem.table.n_unordered_levels,
-        )
+        self.queries = Queries(scales_of(nodes), splits)
+        self.n_levels = problem.table.n_unordered_levels
         self.best = np.zeros((len(nodes), len(self.n_levels)), CANDIDATE)
         self.best["lower"], self.best["upper"] = -np.inf, np.nan
         self.best["sum_unit"] = 1 / self.queries.scales["sum"][:, None]
@@ -133,7 +135,7 @@ class _Search(ABC):
         self.level_sides: dict[tuple[int, int], Ints] = {}
 
     @abstractmethod
-    def standards(self) -> tuple[Floats, Floats]:
+    def floors_and_divisors(self) -> tuple[Floats, Floats]:
         """Return the gains that the candidates must exceed, and their divisors."""
 
     @abstractmethod
@@ -146,7 +148,7 @@ class _Search(ABC):
         by_node = counts.reshape(len(self.nodes), first_bin[-1], -1)
         by_node[:, first_bin[1:] - 1] = 0  # the missing values
         self.totals = np.add.reduceat(by_node, first_bin[:-1], axis=1)
-        self.floors, self.divisors = self.standards()
+        self.floors, self.divisors = self.floors_and_divisors()
         self.best["gain"] = self.floors
         self._group_factors(by_node)
         open_cells = self._scan_bins(counts)
@@ -165,14 +167,15 @@ class _Search(ABC):
             return Splits(records, self.level_sides[at, variable])
         lower, upper = float(best["lower"]), float(best["upper"])
         records["kind"] = BELOW if best["below_goes_left"] else NOT_BELOW
-        records["cut"] = cut if (cut := midpoint(lower, upper)) > lower else upper
+        records["cut"] = strict_cut_between(lower, upper)
         return Splits(records)
 
     def _keys(self) -> Floats:
         return np.where(self.best["gain"] > self.floors, self.best["gain"] / self.divisors, 0.0)
 
     def _group_factors(self, by_node: Ints) -> None:
-        cells, scratch = self.cells, new_scratch(self.problem.method, int(self.n_levels.max()))
+        cells = self.cells
+        scratch = new_scratch(self.problem.method, int(self.n_levels.max()))
         for variable in np.flatnonzero(self.n_levels).tolist():
             first, n_levels = cells.first_bin[variable], self.n_levels[variable]
             for at in np.flatnonzero(self.floors[:, variable] < np.inf).tolist():
@@ -186,11 +189,11 @@ class _Search(ABC):
         first_bin = self.cells.first_bin
         at, variables = np.nonzero((self.n_levels == 0) & (self.floors < np.inf))
         runs = np.zeros(len(at), RUN)
-        runs["candidate"], runs["size"] = (
-            at * len(self.n_levels) + variables,
-            np.diff(first_bin)[variables],
-        )
-        runs["first_range"], runs["low"], runs["high"] = first_bin[variables], np.nan, np.nan
+        runs["candidate"] = at * len(self.n_levels) + variables
+        runs["size"] = np.diff(first_bin)[variables]
+        runs["first_range"] = first_bin[variables]
+        runs["low"] = np.nan
+        runs["high"] = np.nan
         runs["first_cell"] = at * first_bin[-1] + runs["first_range"]
         belows = np.zeros((len(runs), self.cells.width), np.int64)
         return self._scan(runs, belows, IntervalTables(counts, self.problem.bin_ranges), None)
@@ -203,7 +206,9 @@ class _Search(ABC):
         room = self.problem.table_bytes // (8 * (self.cells.width + 4))
         count = max(int(sizes.cumsum().searchsorted(room)), 1)
         order = np.lexsort((open_cells["low"][:count], open_cells["bin"][:count]))
-        chosen, runs, intervals = open_cells[order], np.zeros(count, RUN), np.zeros(count, INTERVAL)
+        chosen = open_cells[order]
+        runs = np.zeros(count, RUN)
+        intervals = np.zeros(count, INTERVAL)
         runs["size"], runs["first_cell"] = sizes[order], sizes[order].cumsum() - sizes[order]
         runs["first_range"] = runs["first_cell"]
         for name in ("candidate", "low", "high"):
@@ -223,7 +228,8 @@ class _Search(ABC):
         self, runs: Records, belows: Ints, tables: IntervalTables, bins: Ints | None
     ) -> Records:
         """Return the cells that are open. `bins` holds those of the runs, unless cells are bins."""
-        bounds, sizes = np.full(len(tables.counts), -np.inf), np.zeros(len(tables.counts), np.int64)
+        bounds = np.full(len(tables.counts), -np.inf)
+        sizes = np.zeros(len(tables.counts), np.int64)
         totals = self.totals.reshape(self.best.size, -1)
         scan = Scan(self.best.ravel(), totals, self.n_counted, self.fewest)
 
@@ -238,7 +244,7 @@ class _Search(ABC):
         firsts = runs["first_cell"].searchsorted(np.arange(0, len(bounds), CELLS_PER_TASK))
         starts = runs["candidate"].searchsorted(runs["candidate"][firsts[firsts < len(runs)]])
         tasks = list(map(slice, starts, [*starts[1:], len(runs)]))
-        list(ordered_map(scan_runs, tasks, self.problem.table.threads if len(tasks) > 1 else 1))
+        run_all(scan_runs, tasks, self.problem.table.threads if len(tasks) > 1 else 1)
 
         cells = np.flatnonzero(sizes if bins is None else bounds > 0)
         run = runs["first_cell"].searchsorted(cells, "right") - 1
@@ -251,7 +257,8 @@ class _Search(ABC):
             "is_bin": np.full(len(cells), bins is None),
         }
         is_open = self._may_matter(columns)
-        cells, columns = cells[is_open], {name: own[is_open] for name, own in columns.items()}
+        cells = cells[is_open]
+        columns = {name: own[is_open] for name, own in columns.items()}
         columns["bin"] = cells if bins is None else bins[run[is_open]]
         columns["n_rows"], columns["below"] = sizes[cells], tables.counts[cells]
         found = np.empty(
@@ -262,6 +269,7 @@ class _Search(ABC):
         return found
 
     def _may_matter(self, cells: Records | dict[str, np.ndarray]) -> np.ndarray:
+        """Mark the cells that are open."""
         keys = self._keys()
         descending = np.column_stack([np.full(len(keys), np.inf), -np.sort(-keys, axis=1)])
         last, last_exact = (
@@ -278,9 +286,8 @@ class _Search(ABC):
         # A cut lies midway between two values of this node, which a bin's range does not give.
         is_beside = cells["is_bin"] & (low < high) & ((high == lower) | (low == upper))
         is_ranked = keys.ravel()[at] >= last[node]
-        return (may_rank & may_win & (cells["bound"] > self.floors.ravel()[at])) | (
-            is_beside & is_ranked
-        )
+        is_above_floor = cells["bound"] > self.floors.ravel()[at]
+        return (may_rank & may_win & is_above_floor) | (is_beside & is_ranked)
 
 
 class _SplitSearch(_Search):
@@ -288,11 +295,9 @@ class _SplitSearch(_Search):
         self, problem: Problem, growth: Growth, nodes: Sequence[Node], cells: Cells, least: float
     ) -> None:
         super().__init__(problem, growth, nodes, cells, Splits())
-        self.method, self.n_counted, self.fewest = (
-            problem.method,
-            cells.n_labels,
-            problem.limits.minbucket,
-        )
+        self.method = problem.method
+        self.n_counted = cells.n_labels
+        self.fewest = problem.limits.minbucket
         # A fold's tree is never shown, so it needs no competitors.
         self.n_wanted = np.array(
             [1 if own.tree else 1 + problem.limits.maxcompete for own in nodes]
@@ -308,7 +313,7 @@ class _SplitSearch(_Search):
             self.slack = ROUNDING * self.units
         self.least = least
 
-    def standards(self) -> tuple[Floats, Floats]:
+    def floors_and_divisors(self) -> tuple[Floats, Floats]:
         units = np.broadcast_to(self.units[:, None], self.best.shape)
         return self.least * units, units * self.problem.costs
 
@@ -328,15 +333,15 @@ class _SurrogateSearch(_Search):
         super().__init__(
             problem, growth, nodes, cells, Splits.joined([own.ranked[0] for own in nodes])
         )
-        self.method, self.n_counted, self.fewest = Agreement(), UNPLACED, FEWEST_ROWS
-        self.n_wanted, self.slack = (
-            np.full(len(nodes), problem.limits.maxsurrogate),
-            np.zeros(len(nodes)),
-        )
+        self.method = Agreement()
+        self.n_counted = UNPLACED
+        self.fewest = FEWEST_ROWS
+        self.n_wanted = np.full(len(nodes), problem.limits.maxsurrogate)
+        self.slack = np.zeros(len(nodes))
         are_exact = [own.n <= MOST_ROWS_ALL_EXACT or problem.may_not_place(own) for own in nodes]
         self.n_exact = self.n_wanted * are_exact
 
-    def standards(self) -> tuple[Floats, Floats]:
+    def floors_and_divisors(self) -> tuple[Floats, Floats]:
         primary = np.arange(len(self.nodes)), self.queries.primaries.records["variable"]
         sides = self.totals[:, :, self.cells.weight_at :: self.cells.depth][:, :, :UNPLACED]
         for node, (left, right) in zip(self.nodes, sides[primary].tolist(), strict=True):

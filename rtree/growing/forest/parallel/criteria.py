@@ -33,7 +33,7 @@ class NodeSummary(NamedTuple):
 
 class ClassTotals(NamedTuple):
     weights: Floats  # of one row of each class
-    # Counts are whole, since a processor adds those up in memory several times faster.
+    # Counts are integers, which a processor adds up in memory several times faster than floats.
     counts: Ints  # all zero between nodes
     on_left: Ints
     in_node: Floats  # count × weight
@@ -44,6 +44,7 @@ class ClassTotals(NamedTuple):
 def sum_up_two_classes(
     items: Records, amounts: Ints, first: int, second: int, stream: Ints
 ) -> NodeSummary:
+    """An amount is the row's count, repeated in the high 32 bits if it is of the second class."""
     packed = 0
     for i in range(len(items)):
         count = np.int64(items[i]["count"])
@@ -51,7 +52,8 @@ def sum_up_two_classes(
         packed += amounts[i]
     weight, n_second = packed & (2**32 - 1), packed >> 32
     is_second = draw_below(stream, 2) == 1 if 2 * n_second == weight else 2 * n_second > weight
-    prediction, is_pure = second if is_second else first, n_second == 0 or n_second == weight
+    prediction = second if is_second else first
+    is_pure = n_second == 0 or n_second == weight
     return NodeSummary(
         float(prediction), is_pure, float(weight), float(n_second), 32, 2 / weight, 0
     )
@@ -65,13 +67,15 @@ def sum_up_numbers(items: Records, amounts: Ints) -> NodeSummary:
         y = items[i]["y"]
         weight += int(items[i]["count"])
         total += items[i]["count"] * y
-        lowest, highest = y if y < lowest else lowest, y if y > highest else highest
+        lowest = y if y < lowest else lowest
+        highest = y if y > highest else highest
     if lowest == highest:
         return NodeSummary(lowest, True, float(weight), 0.0, 0, 0.0, 0)
     count_bits = 1
     while weight >> count_bits:
         count_bits += 1
-    mean, unit = total / weight, (highest - lowest) * weight / (1 << (62 - count_bits))
+    mean = total / weight
+    unit = (highest - lowest) * weight / (1 << (62 - count_bits))
     per_unit, packed = 1 / unit, 0
     for i in range(len(items)):
         coded = np.int64(math.floor((items[i]["y"] - mean) * per_unit + 0.5))

@@ -1,7 +1,7 @@
 """Add up a node's rows by key, in key order, without comparing rows with each other.
 
-Three ways suit three ratios of rows to possible keys. All are free of branches that depend on the
-data, since a mispredicted branch costs more than everything else done to a row.
+There are three ways: for a handful of rows, for few possible keys, and for many. None has a branch
+that depends on the data, since a mispredicted one costs more than all else that is done to a row.
 """
 
 from typing import NamedTuple

@@ -50,7 +50,9 @@ class BatchGrower:
     def __init__(
         self, columns: Columns, class_weights: Floats, rules: Rules, most_trees: int, most_rows: int
     ) -> None:
-        n_variables, n_classes, room = len(columns.x), rules.n_classes, most_rows + FEW_ROWS
+        n_variables = len(columns.x)
+        n_classes = rules.n_classes
+        room = most_rows + FEW_ROWS
         counts, on_left = np.zeros((2, n_classes), np.int64)
         work = Workspace(
             sample=np.empty(room, ITEM),
@@ -70,7 +72,8 @@ class BatchGrower:
             n_pending=np.zeros(1, np.int64),
         )
         self._scratch = work, np.empty(2 * room, ITEM), np.empty(room, WAITING)
-        most_leaves, factors = most_trees * most_rows, columns.n_levels[columns.n_levels > 2]
+        most_leaves = most_trees * most_rows
+        factors = columns.n_levels[columns.n_levels > 2]
         table_room = most_trees * (factors + 1).sum() + most_leaves * FEW_LEVELS * factors.any()
         self._packed = Tree(np.empty(2 * most_leaves, NODE), np.empty(table_room, np.int32))
         self._rules, self._gains = rules, np.empty(2 * most_leaves)
@@ -187,7 +190,8 @@ def _grow_tree(
                 )
                 gains[node] = max(choice.score, 0.0) * summary.gain_per_score
                 moved = start + half if start < half else start - half
-                keys, missing = work.keys[choice.keys_line], columns.ranks.n_codes[choice.variable]
+                keys = work.keys[choice.keys_line]
+                missing = columns.ranks.n_codes[choice.variable]
                 n_left = divide(own, keys, choice, missing, summary.class_bits, items[moved:])
                 entry = waiting[n_waiting]
                 entry["gain"], entry["prediction"] = gains[node], summary.prediction
@@ -238,7 +242,7 @@ def _move_best_to_end(heap: Records, last: int) -> None:
 
 @inlined
 def _swap(heap: Records, one: int, other: int) -> None:
-    """Records are references, so the exchange goes through the array's spare last entry."""
+    """A record is a view, so the swap goes through the array's spare last entry."""
     heap[-1] = heap[one]
     heap[one] = heap[other]
     heap[other] = heap[-1]

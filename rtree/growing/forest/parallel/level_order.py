@@ -16,6 +16,7 @@ from rtree.base.arrays import Floats, Ints, Records
 from rtree.base.jit import inlined, subroutine
 from rtree.growing.forest.parallel.draws import normal
 from rtree.growing.forest.parallel.grouping import Groups
+from rtree.growing.shell_sort import sort_by_gonnet_gaps
 from rtree.trees.structure import UNKNOWN
 
 FEW_LEVELS = 6
@@ -43,7 +44,8 @@ def is_sorted_per_node(n_levels: int, class_bits: int) -> bool:
 def sort_by_mean(groups: Groups, n_groups: int, count_bits: int, means: Floats) -> None:
     for stop in range(n_groups):
         key, total = groups.keys[stop], groups.sums[stop]
-        mean, at = (total >> count_bits) / (total & ((1 << count_bits) - 1)), np.uint64(stop)
+        mean = (total >> count_bits) / (total & ((1 << count_bits) - 1))
+        at = np.uint64(stop)
         while at > 0 and means[at - np.uint64(1)] > mean:
             before = at - np.uint64(1)
             groups.keys[at], groups.sums[at] = groups.keys[before], groups.sums[before]
@@ -75,7 +77,7 @@ def rank_levels(
         n_present += scratch.sizes[level] > 0
     present = scratch.order[:n_present]
     _draw_effects(present, squares, stream, scratch.sizes, scratch.effects)
-    _shell_sort(present, scratch.effects)
+    sort_by_gonnet_gaps(present, scratch.effects)
     for rank in range(n_present):
         ranks[present[rank]] = rank
     ranks[n_levels] = n_levels
@@ -128,16 +130,3 @@ def _draw_effects(
             effect *= math.sqrt(between * (1 - reliability))
             effect += reliability * (effects[level] / sizes[level] - total / n)
         effects[level] = effect
-
-
-@subroutine
-def _shell_sort(order: Ints, keys: Floats) -> None:
-    gap = len(order)
-    while gap > 1:
-        gap = max(gap * 5 // 11, 1)
-        for stop in range(gap, len(order)):
-            moving, at = order[stop], stop
-            while at >= gap and keys[order[at - gap]] > keys[moving]:
-                order[at] = order[at - gap]
-                at -= gap
-            order[at] = moving

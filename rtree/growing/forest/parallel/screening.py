@@ -72,10 +72,8 @@ def screen_rows(
             # A run of closed bins becomes one item, keyed by the start of its last.
             n_kept += closed == 0
             closed += bins[at]
-            out.keys[np.uint64(n_kept - 1)], out.amounts[np.uint64(n_kept - 1)] = (
-                at << shift,
-                closed,
-            )
+            out.keys[np.uint64(n_kept - 1)] = at << shift
+            out.amounts[np.uint64(n_kept - 1)] = closed
         n_open += is_open
     if n_open == 0:
         return 0

@@ -75,7 +75,7 @@ class BestSplit(NamedTuple):
     upper: int
     missing_left: bool
     left_levels: int  # as bits, for a factor that is sorted per node; else 0
-    keys_line: int
+    keys_line: int  # the half of `Workspace.keys` that holds this variable's keys
 
 
 @inlined
@@ -104,8 +104,9 @@ def choose_split(
         if not _gather_codes(columns, variable, items, bits, level_table, work, stream, keys):
             continue
         n_keys = (missing + 1) << bits
-        for i in range(n_rows if bits > 0 else 0):
-            keys[i] = np.int64(keys[i]) << bits | work.classes[i]
+        if bits > 0:
+            for i in range(n_rows):
+                keys[i] = np.int64(keys[i]) << bits | work.classes[i]
         if _is_worth_screening(columns, rules, node, variable, n_rows):
             n_rows = screen_rows(keys, amounts, n_rows, n_keys, node, best.score, work.screen)
             keys, amounts = work.screen.keys, work.screen.amounts
@@ -223,10 +224,8 @@ def record_split(
     elif n_levels > 0:
         split["cut"] = (choice.lower + choice.upper) / 2
     else:
-        keys, pending = (
-            work.keys[choice.keys_line][: len(items)],
-            work.pending_cuts[work.n_pending[0]],
-        )
+        keys = work.keys[choice.keys_line][: len(items)]
+        pending = work.pending_cuts[work.n_pending[0]]
         pending["node"] = node
         pending["below"] = items[_position_of(choice.lower, keys, class_bits)]["row"]
         pending["above"] = items[_position_of(choice.upper, keys, class_bits)]["row"]
@@ -245,7 +244,7 @@ def place_cuts(x: Floats, work: Workspace, nodes: Records) -> None:
 
 @inlined
 def _position_of(code: int, keys: Ints, class_bits: int) -> np.uint32:
-    """Look at all keys, several at a time, which is quicker than stopping at the first match."""
+    """Find a key with this code. A vectorized pass over all beats stopping at the first match."""
     found = np.uint32(0)
     for i in range(len(keys)):
         found = max(found, np.uint32(i if code_of(keys[i], class_bits) == code else 0))

@@ -76,7 +76,8 @@ class _Grower:
         sampler = Sampler.prepare(data, plan)
         most_leaves = len(sampler.sample) + 1
         self._max_nodes = 2 * min(most_leaves, plan.maxnodes or most_leaves) - 1
-        pool, picked_at = np.arange(len(data.x), dtype=np.int64), np.empty(plan.mtry, np.int64)
+        pool = np.arange(len(data.x), dtype=np.int64)
+        picked_at = np.empty(plan.mtry, np.int64)
         most_rows = max(data.n_rows, 0 if data.x_test is None else data.x_test.shape[1])
         self._inputs = ForestInputs(
             variables=Variables(data.x, n_levels, pool, picked_at),

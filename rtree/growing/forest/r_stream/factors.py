@@ -107,7 +107,8 @@ def try_random_masks(
             left[k] = 0.0
         for at in range(n_present):
             level = level_weights.present[at]
-            goes_left, weights = float((mask >> level) & 1), level_weights.by_level[level]
+            goes_left = float((mask >> level) & 1)
+            weights = level_weights.by_level[level]
             for k in range(len(left)):
                 left[k] += goes_left * weights[k]
         score = _score_mask(left, totals, total)
@@ -129,13 +130,20 @@ def try_ordered_levels(
         weight = by_level[level, 0] + by_level[level, 1]
         shares[level] = by_level[level, 0] / weight if weight > 0 else 0.0
     quicksort(sorter, n_levels)
-    left0, left1, right0, right1 = 0.0, 0.0, level_weights.totals[0], level_weights.totals[1]
+    left0 = 0.0
+    left1 = 0.0
+    right0 = level_weights.totals[0]
+    right1 = level_weights.totals[1]
     left, right = 0.0, right0 + right1
     best, cut = -np.inf, 0.0
     for at in range(n_levels - 1):
         moved0, moved1 = by_level[sorter.order[at], 0], by_level[sorter.order[at], 1]
-        left0, left1, left = left0 + moved0, left1 + moved1, left + (moved0 + moved1)
-        right0, right1, right = right0 - moved0, right1 - moved1, right - (moved0 + moved1)
+        left0 = left0 + moved0
+        left1 = left1 + moved1
+        left = left + (moved0 + moved1)
+        right0 = right0 - moved0
+        right1 = right1 - moved1
+        right = right - (moved0 + moved1)
         if shares[at] < shares[at + 1] and left > LIGHTEST_SIDE and right > LIGHTEST_SIDE:
             score = (left0 * left0 + left1 * left1) / left
             score += (right0 * right0 + right1 * right1) / right

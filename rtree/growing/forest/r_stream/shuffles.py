@@ -6,8 +6,8 @@ import numpy as np
 
 from rtree.base.arrays import Flags, Ints, Records
 from rtree.base.jit import kernel, subroutine
+from rtree.growing.forest.batch import mark_split_variables
 from rtree.rcompat.stream import N_WORDS, Stream, draw_words, skip
-from rtree.trees.structure import LEAF
 
 
 class ReservedDraws(NamedTuple):
@@ -40,8 +40,7 @@ def reserve(
 ) -> None:
     """Set aside `per_variable` draws for each variable that tree k splits on."""
     is_used, count = reserved.is_used[k], 0
-    for node in range(len(nodes)):
-        is_used[np.uint32(nodes[node]["variable"])] |= nodes[node]["kind"] != LEAF
+    mark_split_variables(nodes, is_used)
     for variable in range(len(is_used)):
         count += per_variable * is_used[variable]
     for i in range(N_WORDS):

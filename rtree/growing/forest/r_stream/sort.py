@@ -61,7 +61,10 @@ def _partition(sorter: Sorter, first: int, pivot: int, last: int) -> tuple[int, 
 
     All the places where either scan could stop are listed first, without branching on the keys.
     """
-    keys, order, ups, downs = sorter.keys, sorter.order, sorter.stops[0], sorter.stops[1]
+    keys = sorter.keys
+    order = sorter.order
+    ups = sorter.stops[0]
+    downs = sorter.stops[1]
     for step in range(3):
         lower, upper = (pivot, last) if step == 1 else (first, pivot)
         if keys[np.uint64(lower)] > keys[np.uint64(upper)]:

@@ -2,6 +2,7 @@
 
 All totals are then whole numbers, so the order of rows is free. A node adds its rows into a table
 indexed by rank instead of sorting them, with both class counts packed in one word.
+`weighted_classes` grows the same trees, but takes up to twice as long on this, the commonest case.
 """
 
 from typing import NamedTuple
@@ -132,41 +133,29 @@ def _split_node(
         else:
             best_score, position = _search_cuts(stream, table, n_filled, total, best_score)
             if position != NOT_CHOSEN:
-                best_variable, lower, upper = (
-                    variable,
-                    table.filled[position],
-                    table.filled[position + 1],
-                )
+                best_variable = variable
+                lower = table.filled[position]
+                upper = table.filled[position + 1]
     if best_variable == NOT_CHOSEN:
         return
     n_levels = variables.n_levels[best_variable]
     if n_levels > 0:
-        split_by_levels(buffer, node, best_variable, n_levels, mask)
         lower = NOT_CHOSEN
     else:
-        values, (below, above) = (
-            variables.x[best_variable],
-            _rows_at(ranks.codes[best_variable], rows, lower, upper),
-        )
-        split_between(buffer, node, best_variable, values[below], values[above])
         mask = 0
     new_rows, new_counts = work.rows[1 - half][start:stop], work.counts[1 - half][start:stop]
-    n_left, left_total = _divide(
-        ranks.codes[best_variable], lower, mask, rows, counts, new_rows, new_counts
+    n_left, left_total, below, above = _divide(
+        ranks.codes[best_variable], lower, upper, mask, rows, counts, new_rows, new_counts
     )
+    if n_levels > 0:
+        split_by_levels(buffer, node, best_variable, n_levels, mask)
+    else:
+        values = variables.x[best_variable]
+        split_between(buffer, node, best_variable, values[below], values[above])
     left = add_children(buffer, node, n_left, best_score - _purity(total))
     work.by_node[left, 0] = work.by_node[left + 1, 0] = 1 - half
-    work.by_node[left, 1], work.by_node[left + 1, 1] = left_total, total - left_total
-
-
-@inlined
-def _rows_at(codes: Ints, rows: Ints, lower: int, upper: int) -> tuple[int, int]:
-    """Return a row with each of two ranks."""
-    below = above = 0
-    for row in rows:
-        below = row if codes[row] == lower else below
-        above = row if codes[row] == upper else above
-    return below, above
+    work.by_node[left, 1] = left_total
+    work.by_node[left + 1, 1] = total - left_total
 
 
 @inlined
@@ -239,13 +228,21 @@ def _search_levels(
 
 @subroutine
 def _divide(
-    codes: Ints, lower: int, mask: int, rows: Ints, counts: Ints, new_rows: Ints, new_counts: Ints
-) -> tuple[int, int]:
+    codes: Ints,
+    lower: int,
+    upper: int,
+    mask: int,
+    rows: Ints,
+    counts: Ints,
+    new_rows: Ints,
+    new_counts: Ints,
+) -> tuple[int, int, int, int]:
     """List the rows with a rank up to `lower`, or a level in `mask`, before the others.
 
-    Return their number and packed total. Each row is written to both ends, to avoid a branch.
+    Return their number, their packed total, and a row of rank `lower` and one of rank `upper`.
+    Each row is written to both ends, to avoid a branch.
     """
-    n_left = left_total = 0
+    n_left = left_total = below = above = 0
     for i in range(len(rows)):
         row, row_counts = rows[i], counts[i]
         code = int(codes[row])
@@ -255,4 +252,6 @@ def _divide(
         new_counts[front] = new_counts[back] = row_counts
         n_left += goes_left
         left_total += row_counts & -goes_left
-    return n_left, left_total
+        below = row if code == lower else below
+        above = row if code == upper else above
+    return n_left, left_total, below, above

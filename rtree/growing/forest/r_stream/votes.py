@@ -1,8 +1,8 @@
 """The votes of out-of-bag and test rows, and their predicted classes after each tree.
 
 R parity: after every tree, R chooses a class anew for every row that has votes, and each choice
-spends draws. Unless the top score is tied only their number matters, and that changes only with the
-row's votes.
+spends draws. A row whose top score is not tied needs only the number of those draws, so that they
+can be skipped, and that number changes only when the row gets a vote.
 """
 
 from typing import NamedTuple

@@ -180,7 +180,9 @@ def _split_node(
     buffer: TreeBuffer,
     node: int,
 ) -> None:
-    totals, trial, best = work.level_weights.totals, work.trial[: len(rows)], work.best
+    totals = work.level_weights.totals
+    trial = work.trial[: len(rows)]
+    best = work.best
     best_score, best_variable, mask, n_left = -np.inf, NOT_CHOSEN, 0, 0
     for nth in range(len(variables.picked_at)):
         variable = pick_variable(stream, variables, nth)

@@ -8,8 +8,8 @@ import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.numba_internals import JIT_IS_DISABLED
-from rtree.base.threads import ordered_map, thread_count
-from rtree.growing.gradient_boosting.histogram.binning import Bins, binned, find_bins
+from rtree.base.threads import run_all, thread_count
+from rtree.growing.binning import Bins, binned, find_bins
 from rtree.growing.gradient_boosting.histogram.growth import grow_batch
 from rtree.growing.gradient_boosting.histogram.histograms import Groups
 from rtree.growing.gradient_boosting.histogram.leaves import VALUES, Residuals
@@ -41,7 +41,10 @@ def batches_by_histogram(
     n_cells = (len(rows.y) + int(team.bins.counts.max()) * plan.n_splits) * (len(rows.x) + 32)
     n_entries = plan.n_splits * (4 + int(rows.n_levels.max()))
     size = max(min(CELLS_PER_BATCH // n_cells, ENTRIES_PER_BATCH // n_entries) // plan.n_columns, 1)
-    n_shares, n_done, n_wanted, least = len(team.signals) // SPACING, 0, plan.n_trees, np.inf
+    n_shares = len(team.signals) // SPACING
+    n_done = 0
+    n_wanted = plan.n_trees
+    least = np.inf
 
     def work(first: int, batch: Batch, share: int) -> None:
         grow = partial(grow_batch, team, share, first, weights, *room, batch)
@@ -56,10 +59,11 @@ def batches_by_histogram(
     while n_done < n_wanted:
         batch = Batch.empty(rows, plan, min(size, n_wanted - n_done, patience or size))
         team.signals[IS_OVER] = 0
-        list(ordered_map(partial(work, first_iteration + n_done, batch), range(n_shares), n_shares))
+        run_all(partial(work, first_iteration + n_done, batch), range(n_shares), n_shares)
         part = batch.finished(scores)
         if patience and part.valid_error.min() < least:
-            least, n_best = part.valid_error.min(), n_done + int(part.valid_error.argmin()) + 1
+            least = part.valid_error.min()
+            n_best = n_done + int(part.valid_error.argmin()) + 1
             n_wanted = min(n_best + patience, plan.n_trees)
         n_done += len(part.valid_error)
         yield part

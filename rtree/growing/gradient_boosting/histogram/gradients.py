@@ -28,6 +28,7 @@ from rtree.growing.gradient_boosting.losses import (
     gradient,
     leaf_terms,
     loss,
+    target,
 )
 from rtree.growing.gradient_boosting.plan import Plan
 from rtree.growing.splitmix import random_word
@@ -60,7 +61,7 @@ def update_rows(scoring: Scoring, plan: Plan, growth: Growth, share: int) -> Non
             losses[i] = 0.0
         for column in range(plan.n_columns):
             y, scores = scoring.y[start:stop], scoring.probabilities[column][start:stop]
-            _derive_any(plan, column, y, scores, offset, weights, losses, gradients, hessians)
+            _fill_derivatives(plan, column, y, scores, offset, weights, losses, gradients, hessians)
             derivatives = scoring.derivatives[column][2 * start :]
             for i in range(n_train):
                 derivatives[2 * i], derivatives[2 * i + 1] = gradients[i], hessians[i]
@@ -68,7 +69,8 @@ def update_rows(scoring: Scoring, plan: Plan, growth: Growth, share: int) -> Non
                 gradients[i] *= gradients[i]
             scoring.derivative_sums[block, column, SQUARED_GRADIENTS] = _total(gradients[:n_train])
             scoring.derivative_sums[block, column, HESSIANS] = _total(hessians[:n_train])
-        sums, words = scoring.loss_sums[block], slice(start // WORD_BITS, -(-stop // WORD_BITS))
+        sums = scoring.loss_sums[block]
+        words = slice(start // WORD_BITS, -(-stop // WORD_BITS))
         sums[LOSS] = _total(losses[:n_train])
         sums[VALIDATION_LOSS] = _total(losses[n_train : stop - start])
         if plan.bag_fraction < 1:
@@ -84,7 +86,7 @@ def update_rows(scoring: Scoring, plan: Plan, growth: Growth, share: int) -> Non
 
 
 @subroutine
-def _derive_any(
+def _fill_derivatives(
     plan: Plan,
     column: int,
     y: Floats,
@@ -96,23 +98,24 @@ def _derive_any(
     hessians: Floats,
 ) -> None:
     """Give each distribution a loop of its own, which has no branch and so is vectorized."""
-    code, given = plan.distribution, (plan.alpha, column, y, scores, offset, weights)
+    code = plan.distribution
+    given = (plan.alpha, column, y, scores, offset, weights)
     if code == GAUSSIAN:
-        _derive(GAUSSIAN, given, losses, gradients, hessians)
+        _fill_as(GAUSSIAN, given, losses, gradients, hessians)
     elif code == BERNOULLI:
-        _derive(BERNOULLI, given, losses, gradients, hessians)
+        _fill_as(BERNOULLI, given, losses, gradients, hessians)
     elif code == MULTINOMIAL:
-        _derive(MULTINOMIAL, given, losses, gradients, hessians)
+        _fill_as(MULTINOMIAL, given, losses, gradients, hessians)
     elif code == POISSON:
-        _derive(POISSON, given, losses, gradients, hessians)
+        _fill_as(POISSON, given, losses, gradients, hessians)
     elif code == ADABOOST:
-        _derive(ADABOOST, given, losses, gradients, hessians)
+        _fill_as(ADABOOST, given, losses, gradients, hessians)
     else:
-        _derive(LAPLACE if code == LAPLACE else QUANTILE, given, losses, gradients, hessians)
+        _fill_as(LAPLACE if code == LAPLACE else QUANTILE, given, losses, gradients, hessians)
 
 
 @inlined
-def _derive(
+def _fill_as(
     code: int,
     given: tuple[float, int, Floats, Floats, Floats, Floats],
     losses: Floats,
@@ -121,12 +124,12 @@ def _derive(
 ) -> None:
     alpha, column, y, scores, offset, weights = given
     for i in range(len(y)):
-        target = 1.0 * (y[i] == column) if code == MULTINOMIAL else y[i]
+        observed = target(code, y[i], column)
         score, shift, weight = scores[i], offset[i], weights[i]
-        slope = gradient(code, alpha, target, score, shift, True)
-        losses[i] += loss(code, alpha, target, score, shift, weight, True)
+        slope = gradient(code, alpha, observed, score, shift, True)
+        losses[i] += loss(code, alpha, observed, score, shift, weight, True)
         gradients[i] = weight * slope
-        hessians[i] = leaf_terms(code, target, score, shift, weight, slope, True)[1]
+        hessians[i] = leaf_terms(code, observed, score, shift, weight, slope, True)[1]
 
 
 @subroutine
@@ -167,8 +170,8 @@ def _draw_from(key: np.uint64, row: int, chance: float) -> np.uint64:
 def _draw(key: np.uint64, word: int, chance: float) -> np.uint64:
     """Return 64 bits, each of which is set with the given chance.
 
-    A fair word halves the chance of a bit by `&`, and adds a half to that by `|`. So the binary
-    digits of the chance, from the last, say which to take.
+    If a bit is set with chance p, `&` with a random bit makes that p / 2, and `|` makes it
+    p / 2 + 1 / 2. So the chance is built up from its binary digits, starting with the last.
     """
     digits, drawn = max(int(chance * 2**CHANCE_BITS), 1), np.uint64(0)
     for place in range(CHANCE_BITS):

@@ -3,8 +3,9 @@
 import math
 
 from rtree.base.arrays import Floats, Ints, Record, Records
-from rtree.base.jit import deferred, inlined, kernel, subroutine
-from rtree.growing.gradient_boosting.histogram.binning import Bins
+from rtree.base.jit import deferred, kernel, subroutine
+from rtree.growing.binning import Bins
+from rtree.growing.fixed_point import fixed_point_scale
 from rtree.growing.gradient_boosting.histogram.leaves import (
     Residuals,
     set_central_values,
@@ -21,8 +22,8 @@ from rtree.growing.gradient_boosting.histogram.search import (
 )
 from rtree.growing.gradient_boosting.histogram.team import (
     LIST_ROOT,
-    PART_ROWS,
     SEARCH,
+    SPLIT_ROWS,
     UPDATE_ROWS,
     Team,
     follow,
@@ -44,7 +45,6 @@ from rtree.growing.gradient_boosting.plan import Batch, Plan
 from rtree.trees.structure import AT_MOST, LEVELS, UNKNOWN
 
 SUM_BITS = 61  # of 63, which leaves room for rounding
-LARGEST_POWER = 1000
 
 
 @kernel
@@ -57,16 +57,18 @@ def grow_batch(
     values: Records,
     batch: Batch,
 ) -> None:
-    """Fill `batch` if `share` is 0, and otherwise help with that. One kernel compiles sooner."""
+    """Share 0 leads, and fills `batch`. The others follow. One kernel for both compiles faster."""
     if share > 0:
         follow(team, share)
         return
     plan, scoring, growth = team.plan, team.scoring, team.growth
     job, n_columns = growth.job[0], plan.n_columns
     # A batch ends with the rows ready for the next, so only the first has to prepare them.
-    is_ready = job["iteration"] == first_iteration
-    for done in range(0 if is_ready else -1, len(batch.errors)):
-        for column in range(n_columns if done >= 0 else 0):
+    if job["iteration"] != first_iteration:
+        job["iteration"] = first_iteration
+        take_step(team, UPDATE_ROWS)
+    for done in range(len(batch.errors)):
+        for column in range(n_columns):
             job["column"], tree = column, done * n_columns + column
             _grow_tree(team, batch, tree)
             start, stop = batch.starts[tree, 0], batch.starts[tree + 1, 0]
@@ -79,8 +81,7 @@ def grow_batch(
             settle_leaves(plan, growth, nodes, weights, values)
         job["iteration"] = first_iteration + done + 1
         take_step(team, UPDATE_ROWS)
-        if done >= 0:
-            record_errors(plan, scoring.loss_sums, total_weights, batch.errors[done])
+        record_errors(plan, scoring.loss_sums, total_weights, batch.errors[done])
 
 
 @subroutine
@@ -99,24 +100,24 @@ def record_errors(plan: Plan, sums: Floats, total_weights: Floats, errors: Float
 def _grow_tree(team: Team, batch: Batch, tree: int) -> None:
     start_tree(team, batch, tree)
     take_step(team, LIST_ROOT)
-    sum_root(team.growth)
+    _sum_root(team.growth)
     for n_leaves in range(1, team.plan.n_splits + 1):
         take_step(team, SEARCH)
         if not split_best_leaf(team, batch, tree, n_leaves):
             break
-        take_step(team, PART_ROWS)
+        take_step(team, SPLIT_ROWS)
 
 
 @subroutine
 def start_tree(team: Team, batch: Batch, tree: int) -> None:
     job, root, starts = team.growth.job[0], team.growth.leaves[0], batch.starts
     _choose_scales(team.scoring, team.growth)
-    job["parted"] = job["added"] = job["smaller"] = root["node"] = root["histogram"] = 0
+    job["left_leaf"] = job["right_leaf"] = job["smaller"] = root["node"] = root["histogram"] = 0
     starts[tree + 1, 0], starts[tree + 1, 1] = starts[tree, 0] + 1, starts[tree, 1]
 
 
 @subroutine
-def sum_root(growth: Growth) -> None:
+def _sum_root(growth: Growth) -> None:
     root = growth.leaves[0]
     root["gradient"] = root["hessian"] = 0
     for share in range(len(growth.listed_sums)):
@@ -128,8 +129,8 @@ def sum_root(growth: Growth) -> None:
 def split_best_leaf(team: Team, batch: Batch, tree: int, n_leaves: int) -> bool:
     """After a search, write the best split into the tree and the job. Say whether there is one."""
     plan, growth, ends = team.plan, team.growth, batch.starts[tree + 1]
-    job, parted = growth.job[0], _choose_leaf(growth, n_leaves)
-    leaf, split = growth.leaves[parted], growth.splits[parted]
+    job, left_leaf = growth.job[0], _choose_leaf(growth, n_leaves)
+    leaf, split = growth.leaves[left_leaf], growth.splits[left_leaf]
     if not split["gain"] > 0:
         return False
     scale, variable = job["gradient_scale"], split["variable"]
@@ -137,12 +138,12 @@ def split_best_leaf(team: Team, batch: Batch, tree: int, n_leaves: int) -> bool:
     batch.improvements[at] = split["gain"] / scale * job["hessian_scale"] / scale
     node, histogram = batch.nodes[at], growth.histograms[leaf["histogram"]]
     cells = histogram[team.groups.first_cell[variable] :][: team.bins.counts[variable]]
-    sums, table = node_of(plan, growth, parted), batch.level_table[ends[1] :]
+    sums, table = node_of(plan, growth, left_leaf), batch.level_table[ends[1] :]
     node["first_child"], node["n_children"] = 2 * n_leaves - 1, 2
     n_written = _write_split(team.bins, growth, split, sums, cells, node, table)
     node["start"] = ends[1] - batch.starts[tree, 1] if n_written else 0
     ends[0], ends[1] = ends[0] + 2, ends[1] + n_written
-    _add_children(growth, parted, n_leaves)
+    _add_children(growth, left_leaf, n_leaves)
     job["is_last"] = n_leaves == plan.n_splits
     return True
 
@@ -155,14 +156,9 @@ def _choose_scales(scoring: Scoring, growth: Growth) -> None:
         squares += scoring.derivative_sums[block, job["column"], SQUARED_GRADIENTS]
         hessians += scoring.derivative_sums[block, job["column"], HESSIANS]
     largest_sum = math.sqrt(max(squares, 1e-300)) * math.sqrt(scoring.n_train)
-    job["gradient_scale"] = scale = _scale_for(largest_sum, SUM_BITS)
-    job["hessian_scale"] = _scale_for(hessians + growth.ridge, SUM_BITS - growth.count_bits)
+    job["gradient_scale"] = scale = fixed_point_scale(largest_sum, SUM_BITS)
+    job["hessian_scale"] = fixed_point_scale(hessians + growth.ridge, SUM_BITS - growth.count_bits)
     job["noise"] = squares * scale * scale / max(hessians * job["hessian_scale"], 1.0)
-
-
-@inlined
-def _scale_for(largest: float, bits: int) -> float:
-    return math.ldexp(1.0, min(bits - math.frexp(largest)[1], LARGEST_POWER))
 
 
 @subroutine
@@ -174,7 +170,7 @@ def _choose_leaf(growth: Growth, n_leaves: int) -> int:
         for share in range(len(candidates)):
             if candidates[share, child]["gain"] > candidates[best, child]["gain"]:
                 best = share
-        splits[job["added"] if child else job["parted"]] = candidates[best, child]
+        splits[job["right_leaf"] if child else job["left_leaf"]] = candidates[best, child]
     best = 0
     for leaf in range(n_leaves):
         if splits[leaf]["gain"] > splits[best]["gain"]:
@@ -190,7 +186,9 @@ def _write_split(
 
     Missing values and levels that the node's bag lacks follow the side with more of its rows.
     """
-    variable, missing, goes_right = split["variable"], len(cells) - 1, growth.goes_right
+    variable = split["variable"]
+    missing = len(cells) - 1
+    goes_right = growth.goes_right
     of_level = bins.of_level[bins.level_starts[variable] : bins.level_starts[variable + 1]]
     n_left = count_of(split["left_hessian"], sums.count_bits)
     larger = int(2 * n_left < count_of(sums.hessian, sums.count_bits))
@@ -198,7 +196,7 @@ def _write_split(
     if len(of_level) == 0:
         side = larger if split["missing_left"] == NO_MISSING else 1 - split["missing_left"]
         node["fallback"] = goes_right[missing] = side
-        # Within a run of empty bins any cut parts the bag alike, and the middle one is safest.
+        # Within a run of empty bins any cut divides the bag alike, and the middle one is safest.
         last = following = split["last_left"]
         while following + 1 < missing and cells[following + 1, 1] == 0:
             following += 1
@@ -221,14 +219,17 @@ def _write_split(
 
 
 @subroutine
-def _add_children(growth: Growth, parted: int, added: int) -> None:
+def _add_children(growth: Growth, left_leaf: int, right_leaf: int) -> None:
     """The larger child takes over its parent's histogram, from which the smaller is subtracted."""
-    job, split = growth.job[0], growth.splits[parted]
-    left, right = growth.leaves[parted], growth.leaves[added]
+    job, split = growth.job[0], growth.splits[left_leaf]
+    left, right = growth.leaves[left_leaf], growth.leaves[right_leaf]
     right["gradient"] = left["gradient"] - split["left_gradient"]
     right["hessian"] = left["hessian"] - split["left_hessian"]
     left["gradient"], left["hessian"] = split["left_gradient"], split["left_hessian"]
-    left["node"], right["node"] = 2 * added - 1, 2 * added
-    job["parted"], job["added"], job["smaller"], right["histogram"] = parted, added, added, added
+    left["node"], right["node"] = 2 * right_leaf - 1, 2 * right_leaf
+    job["left_leaf"], job["right_leaf"] = left_leaf, right_leaf
     if count_of(left["hessian"], growth.count_bits) < count_of(right["hessian"], growth.count_bits):
-        job["smaller"], left["histogram"], right["histogram"] = parted, added, left["histogram"]
+        job["smaller"] = left_leaf
+        left["histogram"], right["histogram"] = right_leaf, left["histogram"]
+    else:
+        job["smaller"] = right["histogram"] = right_leaf

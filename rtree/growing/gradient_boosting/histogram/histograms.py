@@ -13,9 +13,9 @@ import numpy as np
 from rtree.base.arrays import Ints
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.processor import prefetch
-from rtree.base.threads import ordered_map
+from rtree.base.threads import run_all
 from rtree.base.vectors import add_pair, read_word
-from rtree.growing.gradient_boosting.histogram.binning import BYTE_BINS
+from rtree.growing.binning import BYTE_BINS
 
 MOST_IN_GROUP = 10  # their cells about fill the first-level cache
 # Not a power of two, which would put the first bins of all variables in the same cache set.
@@ -44,7 +44,7 @@ class Groups(NamedTuple):
         def fill(group: int) -> None:
             _transpose(columns[firsts[group] : firsts[group + 1]], codes[group])
 
-        list(ordered_map(fill, range(n_groups), threads))
+        run_all(fill, range(n_groups), threads)
         sizes = n_bins if columns.itemsize > 1 else np.full(n_variables, CELLS_PER_BYTE_VARIABLE)
         return cls(codes, firsts, np.concatenate([[0], np.cumsum(sizes)]), n_bins)
 
@@ -102,7 +102,9 @@ def _add_bytes(codes: Ints, width: int, rows: Ints, pairs: Ints, cells: Ints) ->
             prefetch(codes, ahead * codes.shape[1])
             prefetch(pairs, 2 * ahead)
         first, second = pair_at(rows[i])
-        gradient, hessian, start = pairs[first], pairs[second], int(rows[i]) * codes.shape[1]
+        gradient = pairs[first]
+        hessian = pairs[second]
+        start = int(rows[i]) * codes.shape[1]
         # Reading the bins one by one, between the additions, takes half as long again.
         low, high = read_word(codes, start), read_word(codes, start + 8)
         for k in range(MOST_IN_GROUP):  # a fixed count, so that the loop is unrolled

@@ -100,12 +100,14 @@ def set_central_values(
     for row in range(scoring.n_train):
         if _is_in(scoring.bag, row):
             leaf = growth.leaf_of_row[0, row]
-            at, offset = room.ends[leaf], scoring.offset[row] if len(scoring.offset) else 0.0
+            at = room.ends[leaf]
+            offset = scoring.offset[row] if len(scoring.offset) else 0.0
             room.values[at] = scoring.y[row] - offset - scoring.scores[0, row]
             room.weights[at] = scoring.weights[row] if len(scoring.weights) else 1.0
             room.ends[leaf] += 1
     for leaf in range(len(leaves)):
-        start, stop = room.ends[leaf - 1] if leaf else 0, room.ends[leaf]
+        start = room.ends[leaf - 1] if leaf else 0
+        stop = room.ends[leaf]
         n, total = stop - start, 0.0
         bits = room.values[start:stop].view(np.uint64).reshape(1, n)
         argsort_into(bits, room.sorting, room.order[:n].reshape(1, n))
@@ -122,7 +124,7 @@ def set_central_values(
 def _make_monotone(monotone: Ints, nodes: Records, weights: Floats, values: Records) -> None:
     """Limit the leaves, so that at a constrained split none on the low side is above the high side.
 
-    The border lies midway between the sides' means, or wherever it need move no leaf.
+    The sides meet midway between their means, unless another border leaves every leaf as it is.
     """
     for at in range(len(nodes) - 1, -1, -1):
         own, first = values[at], nodes[at]["first_child"]
@@ -130,7 +132,9 @@ def _make_monotone(monotone: Ints, nodes: Records, weights: Floats, values: Reco
         if nodes[at]["kind"] == LEAF:
             own["mean"] = own["least"] = own["most"] = nodes[at][LEAF_VALUE]
         else:
-            left, right, share = values[first], values[first + 1], weights[first] / weights[at]
+            left = values[first]
+            right = values[first + 1]
+            share = weights[first] / weights[at]
             own["mean"] = share * left["mean"] + (1 - share) * right["mean"]
             own["least"] = min(left["least"], right["least"])
             own["most"] = max(left["most"], right["most"])
@@ -140,13 +144,10 @@ def _make_monotone(monotone: Ints, nodes: Records, weights: Floats, values: Reco
             node[LEAF_VALUE] = min(max(node[LEAF_VALUE], floor), ceiling)
             continue
         falls = int(monotone[node["variable"]] < 0)
-        low, high = values[node["first_child"] + falls], values[node["first_child"] + 1 - falls]
-        low["floor"], low["ceiling"], high["floor"], high["ceiling"] = (
-            floor,
-            ceiling,
-            floor,
-            ceiling,
-        )
+        low = values[node["first_child"] + falls]
+        high = values[node["first_child"] + 1 - falls]
+        low["floor"] = high["floor"] = floor
+        low["ceiling"] = high["ceiling"] = ceiling
         if monotone[node["variable"]]:
             border = max((low["mean"] + high["mean"]) / 2, min(low["most"], high["least"]))
             border = min(border, max(low["most"], high["least"]))

@@ -10,10 +10,10 @@ from rtree.base.arrays import Ints
 from rtree.base.jit import subroutine
 from rtree.base.processor import trailing_zeros
 from rtree.base.vectors import WORD_BITS, mark_equal
-from rtree.growing.gradient_boosting.histogram.binning import Bins
+from rtree.growing.binning import Bins
 from rtree.growing.gradient_boosting.histogram.histograms import pair_at
 from rtree.growing.gradient_boosting.histogram.workspace import Growth, Scoring
-from rtree.trees.ranks import move_rows
+from rtree.trees.bins import move_rows
 
 N_LISTED = 2  # in `Growth.listed_sums`, after the pair
 
@@ -36,21 +36,24 @@ def list_root(scoring: Scoring, growth: Growth, share: int) -> None:
 
 
 @subroutine
-def part_rows(bag: Ints, columns: Ints, bins: Bins, growth: Growth, share: int) -> None:
+def split_rows(bag: Ints, columns: Ints, bins: Bins, growth: Growth, share: int) -> None:
     """Apply the job's split to a share of the rows, and list those of the smaller child."""
-    job, start, stop = growth.job[0], growth.first_row[share], growth.first_row[share + 1]
-    variable = growth.splits[job["parted"]]["variable"]
-    codes, leaves = columns[variable][start:stop], growth.leaf_of_row[job["column"]][start:stop]
-    parted, added = np.uint8(job["parted"]), np.uint8(job["added"])
+    job = growth.job[0]
+    start = growth.first_row[share]
+    stop = growth.first_row[share + 1]
+    variable = growth.splits[job["left_leaf"]]["variable"]
+    codes = columns[variable][start:stop]
+    leaves = growth.leaf_of_row[job["column"]][start:stop]
+    left_leaf, right_leaf = np.uint8(job["left_leaf"]), np.uint8(job["right_leaf"])
     if bins.level_starts[variable + 1] > bins.level_starts[variable]:
-        goes_right, change = growth.goes_right, np.uint8(parted ^ added)
+        goes_right, change = growth.goes_right, np.uint8(left_leaf ^ right_leaf)
         for i in range(len(leaves)):
-            leaves[i] ^= change * (goes_right[codes[i]] & np.uint8(leaves[i] == parted))
+            leaves[i] ^= change * (goes_right[codes[i]] & np.uint8(leaves[i] == left_leaf))
     else:
-        first = growth.splits[job["parted"]]["last_left"] + 1
+        first = growth.splits[job["left_leaf"]]["last_left"] + 1
         missing = bins.counts[variable] - 1
         last = missing - 1 + int(growth.goes_right[missing])
-        move_rows(codes, first, last, job["parted"], job["added"], leaves, len(leaves))
+        move_rows(codes, first, last, job["left_leaf"], job["right_leaf"], leaves, len(leaves))
     if not job["is_last"]:
         _list_leaf(bag, growth, share, job["smaller"])
 
@@ -58,7 +61,8 @@ def part_rows(bag: Ints, columns: Ints, bins: Bins, growth: Growth, share: int) 
 @subroutine
 def _list_leaf(bag: Ints, growth: Growth, share: int, leaf: int) -> int:
     first, stop = growth.first_row[share], growth.first_row[share + 1]
-    leaves, listed = growth.leaf_of_row[growth.job[0]["column"]], growth.listed[first:stop]
+    leaves = growth.leaf_of_row[growth.job[0]["column"]]
+    listed = growth.listed[first:stop]
     count = 0
     for start in range(first, stop, WORD_BITS):
         marks = mark_equal(leaves, start, np.uint8(leaf)) & bag[np.uint64(start // WORD_BITS)]

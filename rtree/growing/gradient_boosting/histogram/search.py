@@ -12,6 +12,7 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Record
 from rtree.base.jit import inlined, subroutine
+from rtree.growing.shell_sort import sort_by_knuth_gaps
 
 SPLIT = np.dtype(
     [
@@ -31,7 +32,7 @@ CHANCE_GAIN_OF_NUMBER = 6.0
 
 
 class Node(NamedTuple):
-    """The pair of sums of the node that is searched, and the rules in their units."""
+    """The sums of the node that is searched, and the limits on its split, in fixed point."""
 
     gradient: int
     hessian: int
@@ -63,7 +64,8 @@ def _gain_factor(node: Node) -> float:
 @inlined
 def _is_allowed(node: Node, hessian: int) -> bool:
     """Say whether both sides have rows enough, and some curvature."""
-    n_left, n = count_of(hessian, node.count_bits), count_of(node.hessian, node.count_bits)
+    n_left = count_of(hessian, node.count_bits)
+    n = count_of(node.hessian, node.count_bits)
     is_curved = 0 < hessian >> node.count_bits < node.hessian >> node.count_bits
     return min(n_left, n - n_left) >= node.fewest and is_curved
 
@@ -128,12 +130,15 @@ def search_factor(
 
 @subroutine
 def weigh_levels(node: Node, cells: Ints) -> tuple[int, float, float]:
-    """Return the number of levels present, the gain from parting them all, and its real share.
+    """Return the number of levels present, the gain of a child for each, and its reliability.
 
-    Among k levels that mean nothing, that gain is about noise * chi-squared(k - 1). What chance
-    would give beyond a number's due is discounted, so many levels are no advantage.
+    Among k levels that mean nothing, that gain is about noise * chi-squared(k - 1). The reliability
+    is the share of the gain that is left after taking off what chance gives to the factor beyond
+    what it would give to a number. It keeps a factor from winning just by having many levels.
     """
-    mean, n_present, spread = node.gradient / (node.hessian >> node.count_bits), 0, 0.0
+    mean = node.gradient / (node.hessian >> node.count_bits)
+    n_present = 0
+    spread = 0.0
     for level in range(len(cells)):
         hessian = float(cells[level, 1] >> node.count_bits)
         excess = cells[level, 0] - mean * hessian
@@ -154,17 +159,8 @@ def order_levels(
     for level in range(len(cells)):
         if cells[level, 1] != 0:
             hessian = float(cells[level, 1] >> node.count_bits)
-            keys[at] = (cells[level, 0] - node.gradient / total * hessian) / max(hessian + prior, 1)
+            excess = cells[level, 0] - node.gradient / total * hessian
+            keys[level] = excess / max(hessian + prior, 1)
             order[at] = level
             at += 1
-    step = 1
-    while step < n_present // 9:
-        step = 3 * step + 1
-    while step > 0:  # Shell's sort
-        for i in range(step, n_present):
-            key, level, at = keys[i], order[i], i
-            while at >= step and keys[at - step] > key:
-                keys[at], order[at] = keys[at - step], order[at - step]
-                at -= step
-            keys[at], order[at] = key, level
-        step //= 3
+    sort_by_knuth_gaps(order[:n_present], keys, n_present // 9 - 1)

@@ -1,8 +1,9 @@
-"""The steps that threads share, and how they take them without leaving their kernels.
+"""The steps that a team of threads take together, without leaving their kernels.
 
-A step can be over in microseconds, far sooner than a sleeping thread wakes. So the leader announces
-a step by a counter, which the others watch. A share belongs to whoever claims it first, and the
-leader claims any that are left, so it never waits for a thread that the system is not running.
+A step is cut into shares: a span of rows, or of variables, for each thread. It can be over in
+microseconds, far sooner than a sleeping thread wakes. So the leader announces a step by a counter,
+on which the others spin. A share belongs to whoever claims it first, and the leader claims any that
+are left, so it never waits for a thread that the system is not running.
 """
 
 from typing import NamedTuple
@@ -10,10 +11,10 @@ from typing import NamedTuple
 from rtree.base.arrays import Ints
 from rtree.base.atomics import advance_to, publish, read
 from rtree.base.jit import inlined, subroutine
-from rtree.growing.gradient_boosting.histogram.binning import Bins
+from rtree.growing.binning import Bins
 from rtree.growing.gradient_boosting.histogram.gradients import update_rows
 from rtree.growing.gradient_boosting.histogram.histograms import Groups, add_rows, clear, subtract
-from rtree.growing.gradient_boosting.histogram.partition import N_LISTED, list_root, part_rows
+from rtree.growing.gradient_boosting.histogram.partition import N_LISTED, list_root, split_rows
 from rtree.growing.gradient_boosting.histogram.search import (
     Node,
     count_of,
@@ -23,8 +24,9 @@ from rtree.growing.gradient_boosting.histogram.search import (
 from rtree.growing.gradient_boosting.histogram.workspace import SPACING, Growth, Scoring
 from rtree.growing.gradient_boosting.plan import Plan
 
-# SEARCH makes the histograms too. A streamed fit makes them by FILL, and adds them up for COMPARE.
-UPDATE_ROWS, LIST_ROOT, PART_ROWS, SEARCH, FILL, COMPARE = range(6)
+# SEARCH fills the histograms and compares their cuts. A streamed fit does the two apart: each
+# partition takes FILL, and the leader takes COMPARE on the sum of their histograms.
+UPDATE_ROWS, LIST_ROOT, SPLIT_ROWS, SEARCH, FILL, COMPARE = range(6)
 # In `Team.signals`. Share k has its two counters at k * SPACING, and the leader's share needs none.
 ANNOUNCED, IS_OVER = range(2)
 CLAIMED, FINISHED = range(2)
@@ -78,8 +80,8 @@ def _do_share(team: Team, share: int) -> None:
         update_rows(team.scoring, team.plan, team.growth, share)
     elif step == LIST_ROOT:
         list_root(team.scoring, team.growth, share)
-    elif step == PART_ROWS:
-        part_rows(team.scoring.bag, team.columns, team.bins, team.growth, share)
+    elif step == SPLIT_ROWS:
+        split_rows(team.scoring.bag, team.columns, team.bins, team.growth, share)
     else:
         _search_children(team.plan, team.bins, team.groups, team.scoring.pairs, team.growth, share)
 
@@ -97,9 +99,10 @@ def _search_children(
 ) -> None:
     """For a share of the variables, make the histograms of the new leaves and search them."""
     job, n_shares = growth.job[0], len(growth.candidates)
-    n_groups, n_children = len(groups.codes) // n_shares, 2 if job["added"] else 1
+    n_groups = len(groups.codes) // n_shares
+    n_children = 2 if job["right_leaf"] else 1
     smaller = growth.leaves[job["smaller"]]["histogram"]
-    larger = growth.leaves[job["parted"] + job["added"] - job["smaller"]]["histogram"]
+    larger = growth.leaves[job["left_leaf"] + job["right_leaf"] - job["smaller"]]["histogram"]
     order, keys = growth.level_order[share], growth.level_keys[share]
     growth.candidates[share, 0]["gain"] = growth.candidates[share, 1]["gain"] = 0.0
     for group in range(share * n_groups, (share + 1) * n_groups):
@@ -113,7 +116,8 @@ def _search_children(
         if n_children == 2:
             subtract(groups, group, growth.entries[larger], growth.entries[smaller])
         for child in range(n_children):
-            leaf, best = job["added"] if child else job["parted"], growth.candidates[share, child]
+            leaf = job["right_leaf"] if child else job["left_leaf"]
+            best = growth.candidates[share, child]
             node = node_of(plan, growth, leaf)
             histogram = growth.histograms[growth.leaves[leaf]["histogram"]]
             count = count_of(node.hessian, node.count_bits)

@@ -28,8 +28,8 @@ JOB = np.dtype(
         ("gradient_scale", np.float64),
         ("hessian_scale", np.float64),
         ("noise", np.float64),
-        ("parted", np.int64),  # the leaf that is split, which becomes the left child
-        ("added", np.int64),  # the right child; 0 at the root
+        ("left_leaf", np.int64),  # the leaf that is split: its left child keeps the number
+        ("right_leaf", np.int64),  # a new number; 0 at the root
         ("smaller", np.int64),  # of those two
         ("is_last", np.int64),  # whether the children need no search
     ]
@@ -146,7 +146,10 @@ def _aligned_pairs(n_histograms: int, n_cells: int) -> Ints:
 
 
 def ridge_for(rows: Rows, plan: Plan) -> float:
-    """Return a typical row's weight, where the curvature can vanish and Newton's step explode."""
+    """Return the ridge that is added to a leaf's Hessian, so that Newton's step cannot explode.
+
+    It is a typical row's weight, or 0 for a loss whose Hessian never vanishes.
+    """
     if plan.distribution in (GAUSSIAN, LAPLACE, QUANTILE):
         return 0.0
     weights, y = rows.weights[: rows.n_train], rows.y[: rows.n_train]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rtree.base.arrays import Floats
-from rtree.base.threads import ordered_map, spans, thread_count
+from rtree.base.threads import run_all, spans, thread_count
 from rtree.growing.gradient_boosting.plan import Batch, Boosted, Plan, Rows
 from rtree.growing.gradient_boosting.r_stream.growth import (
     FEWEST_CELLS_FOR_THREADS,
@@ -34,12 +34,13 @@ def batches_on_stream(
     growth = Growth.empty(rows, plan, bag_size, n_shares)
     scratch = LeafScratch.empty(rows, plan, bag_size)
     measure(rows, plan, bag, scores, np.zeros(3))
-    n_splits, n_entries = plan.n_columns * plan.n_splits, 4 + int(rows.n_levels.max())
+    n_splits = plan.n_columns * plan.n_splits
+    n_entries = 4 + int(rows.n_levels.max())
     size = min(CELLS_PER_BATCH // rows.x.size, ENTRIES_PER_BATCH // n_entries) // n_splits
     arguments = (rows, plan, bag, growth)
     for span in spans(plan.n_trees, max(size, 1)):
         batch = Batch.empty(rows, plan, len(span))
         growth.progress["tree"] = 0
         while (first_new := advance(*arguments, scratch, batch, scores, stream)) != FINISHED:
-            list(ordered_map(partial(search, *arguments, first_new), range(n_shares), n_shares))
+            run_all(partial(search, *arguments, first_new), range(n_shares), n_shares)
         yield batch.finished(scores)

@@ -12,9 +12,10 @@ from rtree.growing.gradient_boosting.losses import (
     gradient,
     loss,
     mean_error,
+    target,
 )
 from rtree.growing.gradient_boosting.plan import Batch, Plan, Rows
-from rtree.growing.gradient_boosting.r_stream.leaves import LeafScratch, set_values, target
+from rtree.growing.gradient_boosting.r_stream.leaves import LeafScratch, set_values
 from rtree.growing.gradient_boosting.r_stream.search import list_rows, rank_levels, search
 from rtree.growing.gradient_boosting.r_stream.workspace import (
     LEFT,
@@ -24,6 +25,7 @@ from rtree.growing.gradient_boosting.r_stream.workspace import (
     Growth,
 )
 from rtree.rcompat.stream import Stream, draw
+from rtree.trees.routing import apply_split
 from rtree.trees.structure import BELOW, LEAF, LEAF_VALUE, LEVELS
 
 FINISHED = -1
@@ -89,7 +91,7 @@ def _start_tree(rows: Rows, plan: Plan, bag: Bag, growth: Growth, column: int) -
     scores, total, weight = bag.probabilities[column], 0.0, 0.0
     for i in range(len(bag.rows) - 1):
         row = bag.rows[i]
-        y = target(plan, rows.y[row], column)
+        y = target(plan.distribution, rows.y[row], column)
         slope = gradient(plan.distribution, plan.alpha, y, scores[row], rows.offset[row])
         weighted = bag.sign * rows.weights[row] * slope
         bag.gradients[row], bag.weighted_gradients[row] = slope, weighted
@@ -114,7 +116,9 @@ def _set_group(
 @deferred
 def _split_best_leaf(rows: Rows, bag: Bag, growth: Growth, batch: Batch) -> bool:
     """Split the first leaf with the largest improvement, and say whether any had one."""
-    progress, best, place = growth.progress[0], growth.splits[0, growth.leaves[0]], 0
+    progress = growth.progress[0]
+    best = growth.splits[0, growth.leaves[0]]
+    place = 0
     for at in range(progress["n_leaves"]):
         for share in range(len(growth.splits)):
             rival = growth.splits[share, growth.leaves[at]]
@@ -125,50 +129,50 @@ def _split_best_leaf(rows: Rows, bag: Bag, growth: Growth, batch: Batch) -> bool
                 best, place = rival, at
     if not best["improvement"] > 0:
         return False
-    node, first, variable = growth.leaves[place], progress["n_nodes"], best["variable"]
+    node = growth.leaves[place]
+    first = progress["n_nodes"]
+    variable = best["variable"]
     first_node, first_entry = batch.starts[progress["tree"], 0], batch.starts[progress["tree"], 1]
     split, n_levels = batch.nodes[first_node + node], rows.n_levels[variable]
     split["variable"], split["first_child"] = variable, first
     split["n_children"], split["fallback"] = 3, MISSING
     batch.improvements[first_node + node] = best["improvement"]
+    branches = batch.level_table[first_entry + progress["n_table_entries"] :]
     if n_levels == 0:
         split["kind"], split["cut"] = BELOW, best["cut"]
-        _move_by_cut(growth.node_of_row, node, first, rows.x[variable], best["cut"])
+        _move_rows(BELOW, best["cut"], branches, rows.x[variable], node, first, growth.node_of_row)
     else:
         split["kind"], split["start"] = LEVELS, progress["n_table_entries"]
-        branches = batch.level_table[first_entry + progress["n_table_entries"] :]
         rank_levels(rows, bag, growth, 0, node, variable)
         for at in range(n_levels):
             branches[growth.level_order[0, at]] = LEFT if at < best["cut"] else RIGHT
         progress["n_table_entries"] += n_levels
-        _move_by_level(growth.node_of_row, node, first, rows.x[variable], branches)
+        _move_rows(LEVELS, 0.0, branches, rows.x[variable], node, first, growth.node_of_row)
     _add_children(growth, place, best)
     return True
 
 
-@subroutine
-def _move_by_cut(node_of_row: Ints, node: int, first: int, values: Floats, cut: float) -> None:
+@inlined
+def _move_rows(
+    kind: int, cut: float, branches: Ints, values: Floats, node: int, first: int, node_of_row: Ints
+) -> None:
+    """Move the rows at `node`, in the bag or not, to its children, which start at `first`."""
     for row in range(len(node_of_row)):
-        child = first + (values[row] >= cut) + MISSING * math.isnan(values[row])
-        node_of_row[row] = child if node_of_row[row] == node else node_of_row[row]
-
-
-@subroutine
-def _move_by_level(node_of_row: Ints, node: int, first: int, codes: Floats, branches: Ints) -> None:
-    for row in range(len(node_of_row)):
-        code, now = codes[row], int(node_of_row[row])
-        branch = max(
-            int(branches[np.uint32(code if code > 0 else 0.0)]), MISSING * math.isnan(code)
-        )
-        node_of_row[row] = now + (first + branch - now) * (now == node)
+        child = first + apply_split(kind, cut, branches, 0, values[row], MISSING)
+        now = int(node_of_row[row])
+        node_of_row[row] = now + (child - now) * (now == node)
 
 
 @subroutine
 def _add_children(growth: Growth, place: int, best: Record) -> None:
     """R parity: children inherit the search's running totals, which are not added up afresh."""
-    progress, groups, node = growth.progress[0], growth.groups, growth.leaves[place]
+    progress = growth.progress[0]
+    groups = growth.groups
+    node = growth.leaves[place]
     parent, first = groups[node], progress["n_nodes"]
-    start, side, n_left = parent["start"], 1 - parent["side"], best["left_count"]
+    start = parent["start"]
+    side = 1 - parent["side"]
+    n_left = best["left_count"]
     n_missing = best["missing_count"]
     n_right = parent["count"] - n_left - n_missing
     left, right, missing = groups[first + LEFT], groups[first + RIGHT], groups[first + MISSING]
@@ -188,7 +192,8 @@ def _add_children(growth: Growth, place: int, best: Record) -> None:
 @subroutine
 def _finish_tree(plan: Plan, growth: Growth, batch: Batch, nodes: Records, scores: Floats) -> None:
     progress = growth.progress[0]
-    starts, stops = batch.starts[progress["tree"]], batch.starts[progress["tree"] + 1]
+    starts = batch.starts[progress["tree"]]
+    stops = batch.starts[progress["tree"] + 1]
     for node in range(len(nodes)):
         batch.node_weights[starts[0] + node] = max(growth.groups[node]["weight"], 0.0)
         if nodes[node]["kind"] == LEAF:

@@ -6,17 +6,17 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints, Records
-from rtree.base.jit import deferred, inlined, subroutine
+from rtree.base.jit import deferred, subroutine
 from rtree.growing.gradient_boosting.losses import (
     GAUSSIAN,
     LAPLACE,
-    MULTINOMIAL,
     POISSON,
     QUANTILE,
     bounded_log_rate,
     central_residual,
     leaf_terms,
     leaf_value,
+    target,
 )
 from rtree.growing.gradient_boosting.plan import Plan, Rows
 from rtree.growing.gradient_boosting.r_stream.workspace import MISSING, Bag, Growth
@@ -46,11 +46,6 @@ class LeafScratch(NamedTuple):
             SortScratch.of_size(size),
             bool(rows.offset.any()),
         )
-
-
-@inlined
-def target(plan: Plan, y: float, column: int) -> float:
-    return 1.0 * (y == column) if plan.distribution == MULTINOMIAL else y
 
 
 @deferred
@@ -88,7 +83,8 @@ def _newton_values(
     scores = bag.probabilities[column]
     for i in range(len(bag.rows) - 1):
         row = bag.rows[i]
-        y, node = target(plan, rows.y[row], column), growth.node_of_row[row]
+        y = target(plan.distribution, rows.y[row], column)
+        node = growth.node_of_row[row]
         above, below = leaf_terms(
             plan.distribution,
             y,
@@ -125,10 +121,8 @@ def _central_values(
         row = bag.rows[position]
         node = growth.node_of_row[row]
         at = np.uint64(growth.groups[node]["start"] + int(tallies[node, 1]))
-        scratch.ascending[at], scratch.weights[at] = (
-            scratch.residuals[0, position],
-            rows.weights[row],
-        )
+        scratch.ascending[at] = scratch.residuals[0, position]
+        scratch.weights[at] = rows.weights[row]
         tallies[node, 1] += 1
     for node in range(len(nodes)):
         if nodes[node]["kind"] == LEAF:

@@ -8,13 +8,14 @@ import math
 
 import numpy as np
 
-from rtree.base.arrays import Ints, Record, Records
+from rtree.base.arrays import Ints, Record
 from rtree.base.jit import inlined, kernel, subroutine
-from rtree.growing.cuts import midpoint
+from rtree.growing.cuts import strict_cut_between
 from rtree.growing.gradient_boosting.plan import Plan, Rows
 from rtree.growing.gradient_boosting.r_stream.workspace import LEFT, RIGHT, Bag, Growth
+from rtree.growing.shell_sort import sort_by_knuth_gaps
 
-# Far more than rounding can part the two forms of an improvement, relative to their terms.
+# The quick test and R's formula round differently. This share of their terms more than covers it.
 SLACK = 1e-8
 
 
@@ -53,11 +54,14 @@ def list_rows(bag: Bag, growth: Growth, first_new: int, line: int) -> None:
             target[count] = row
             count += np.uint64(holds[row])
         return
-    parent, groups = growth.groups[growth.progress[0]["last_split"]], growth.groups
+    parent = growth.groups[growth.progress[0]["last_split"]]
+    groups = growth.groups
     source = growth.lists[parent["side"], line, parent["start"] :][: parent["count"]]
     target = growth.lists[1 - parent["side"], line]
-    left, right = np.uint64(groups[first_new]["start"]), np.uint64(groups[first_new + 1]["start"])
-    missing, node_of_row = np.uint64(groups[first_new + 2]["start"]), growth.node_of_row
+    left = np.uint64(groups[first_new]["start"])
+    right = np.uint64(groups[first_new + 1]["start"])
+    missing = np.uint64(groups[first_new + 2]["start"])
+    node_of_row = growth.node_of_row
     if groups[first_new + 2]["count"] == 0:
         for i in range(len(source)):
             row = source[i]
@@ -139,7 +143,9 @@ def _scan(
     An improvement is ``contrast² / (left weight * right weight * their sum)``, plus a part for the
     missing values that is the same at every cut.
     """
-    values, gradients, weights = rows.x[variable], bag.weighted_gradients, rows.weights
+    values = rows.x[variable]
+    gradients = bag.weighted_gradients
+    weights = rows.weights
     direction, fewest = bag.sign * plan.monotone[variable], plan.fewest_in_leaf
     size = known[0] * known[0] / known[1] if known[1] > 0 else math.inf
     size += missing[0] * missing[0] / missing[1] if missing[1] > 0 else 0.0
@@ -159,8 +165,7 @@ def _scan(
             continue
         improvement = _improvement(left, right, missing)
         if improvement > best["improvement"]:
-            cut = midpoint(lower, upper)
-            best["cut"], best["variable"] = cut if cut > lower else upper, variable
+            best["cut"], best["variable"] = strict_cut_between(lower, upper), variable
             best["improvement"] = improvement
             _record(best, left, right, missing, n_left, len(own) - n_known)
             needed = ((1 - SLACK) * improvement - allowance) * known[1]
@@ -180,25 +185,29 @@ def _less(sums: Sums, move: Sums) -> Sums:
 def _search_factor(
     rows: Rows, plan: Plan, bag: Bag, growth: Growth, share: int, node: int, variable: int
 ) -> None:
-    levels, order, best = (
-        growth.levels[share],
-        growth.level_order[share],
-        growth.splits[share, node],
-    )
+    levels = growth.levels[share]
+    order = growth.level_order[share]
+    best = growth.splits[share, node]
     right, missing, n_missing = rank_levels(rows, bag, growth, share, node, variable)
-    left, n_left, n_known = (0.0, 0.0), 0, growth.groups[node]["count"] - n_missing
+    left = (0.0, 0.0)
+    n_left = 0
+    n_known = growth.groups[node]["count"] - n_missing
     for at in range(rows.n_levels[variable] - 1):
-        if not levels[order[at + 1]]["mean"] < math.inf:
+        if not growth.level_means[share, order[at + 1]] < math.inf:
             break
         level = levels[order[at]]
         move = level["total"], level["weight"]
-        left, right, n_left = _plus(left, move), _less(right, move), n_left + level["count"]
+        left = _plus(left, move)
+        right = _less(right, move)
+        n_left = n_left + level["count"]
         improvement = _improvement(left, right, missing)
         if (
             improvement > best["improvement"]
             and min(n_left, n_known - n_left) >= plan.fewest_in_leaf
         ):
-            best["improvement"], best["cut"], best["variable"] = improvement, at + 1, variable
+            best["improvement"] = improvement
+            best["cut"] = at + 1
+            best["variable"] = variable
             _record(best, left, right, missing, n_left, n_missing)
 
 
@@ -210,7 +219,8 @@ def rank_levels(
 
     Return the sums of the rows with a level, of those without, and the number of those.
     """
-    levels, codes = growth.levels[share, : rows.n_levels[variable]], rows.x[variable]
+    levels = growth.levels[share, : rows.n_levels[variable]]
+    codes = rows.x[variable]
     for code in range(len(levels)):
         levels[code]["total"], levels[code]["weight"], levels[code]["count"] = 0.0, 0.0, 0
     group, gradients = growth.groups[node], bag.weighted_gradients
@@ -220,36 +230,23 @@ def rank_levels(
         row = own[i]
         if math.isnan(codes[row]):
             move = gradients[row], rows.weights[row]
-            known, missing, n_missing = _less(known, move), _plus(missing, move), n_missing + 1
+            known = _less(known, move)
+            missing = _plus(missing, move)
+            n_missing = n_missing + 1
         else:
             level = levels[np.uint32(codes[row])]
             level["total"] += gradients[row]
             level["count"] += 1
             if bag.is_weighted:
                 level["weight"] += rows.weights[row]
+    order = growth.level_order[share][: len(levels)]
+    means = growth.level_means[share]
     for code in range(len(levels)):
         level = levels[code]
         if not bag.is_weighted:
             level["weight"] = level["count"]
-        level["mean"] = level["total"] / level["weight"] if level["weight"] != 0 else math.inf
-    _shell_sort(levels, growth.level_order[share])
-    return known, missing, n_missing
-
-
-@subroutine
-def _shell_sort(levels: Records, order: Ints) -> None:
-    """R parity: this sort is not stable, and another would order levels of equal mean otherwise."""
-    for code in range(len(levels)):
         order[code] = code
-    step = 1
-    while step <= len(levels) // 9:
-        step = 3 * step + 1
-    while step > 0:
-        for first_free in range(step, len(levels)):
-            at, code = first_free, order[first_free]
-            mean = levels[np.uint64(code)]["mean"]
-            while at >= step and levels[np.uint64(order[np.uint64(at - step)])]["mean"] > mean:
-                order[np.uint64(at)] = order[np.uint64(at - step)]
-                at -= step
-            order[np.uint64(at)] = code
-        step //= 3
+        means[code] = level["total"] / level["weight"] if level["weight"] != 0 else math.inf
+    # R parity: any other sort would put levels of equal mean in another order.
+    sort_by_knuth_gaps(order, means, len(order) // 9)
+    return known, missing, n_missing

@@ -39,9 +39,7 @@ SPLIT = np.dtype(
         ("missing_count", np.int64),
     ]
 )
-LEVEL = np.dtype(
-    [("total", np.float64), ("weight", np.float64), ("mean", np.float64), ("count", np.int64)]
-)
+LEVEL = np.dtype([("total", np.float64), ("weight", np.float64), ("count", np.int64)])
 PROGRESS = np.dtype(
     [
         ("tree", np.int64),  # counted within the batch
@@ -86,8 +84,8 @@ class Growth(NamedTuple):
     """The tree that is being grown. A share is the variables that one thread searches."""
 
     progress: Records  # one record
-    # [line, position]: the training rows by each numeric variable, missing values last. Factors
-    # share a last line, which is in row order.
+    # [line, position]: each numeric variable has a line of the training rows in its order, missing
+    # values last. Factors share one more line, which is in row order.
     orders: Ints
     lines: Ints  # by variable
     lists: Ints  # [side, line, position]: the bag in those orders. Children take the other side.
@@ -96,6 +94,7 @@ class Growth(NamedTuple):
     leaves: Ints  # in the order in which they win ties
     splits: Records  # [share, node]
     levels: Records  # [share, level]
+    level_means: Floats  # [share, level]
     level_order: Ints  # [share, position]
 
     @classmethod
@@ -120,5 +119,6 @@ class Growth(NamedTuple):
             np.zeros(most_nodes, np.int64),
             np.zeros((n_shares, most_nodes), SPLIT),
             np.zeros((n_shares, most_levels), LEVEL),
+            np.zeros((n_shares, most_levels)),
             np.zeros((n_shares, most_levels), np.int64),
         )

@@ -10,18 +10,18 @@ import pandas as pd
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError
+from rtree.growing.binning import binned
 from rtree.growing.gradient_boosting.grow import check_bag, check_converged, collected
-from rtree.growing.gradient_boosting.histogram.binning import binned
 from rtree.growing.gradient_boosting.histogram.workspace import ridge_for
 from rtree.growing.gradient_boosting.losses import ADABOOST, BERNOULLI, POISSON
 from rtree.growing.gradient_boosting.plan import Boosted, Plan
+from rtree.growing.gradient_boosting.streamed.follower import SPILLED, Follower, Step
 from rtree.growing.gradient_boosting.streamed.leader import Leader
-from rtree.growing.gradient_boosting.streamed.part import SPILLED, Part, Step
 from rtree.growing.gradient_boosting.streamed.passes import (
-    Asking,
     Counting,
     Division,
     Setup,
+    Summing,
 )
 from rtree.growing.streaming.coded_table import CodedTable
 
@@ -79,7 +79,8 @@ def cross_validated_error(
     fits = (boost_table(table, plan, event, own, seed + 1 + own.fold) for own in divisions)
     # A fold without weight has no error.
     scored = [fit for fit in fits if not np.isnan(fit.boosted.valid_error).all()]
-    errors, sizes = [fit.boosted.valid_error for fit in scored], [fit.n_valid for fit in scored]
+    errors = [fit.boosted.valid_error for fit in scored]
+    sizes = [fit.n_valid for fit in scored]
     return np.average(errors, axis=0, weights=sizes)
 
 
@@ -100,18 +101,20 @@ def _leader(table: CodedTable, setup: Setup, total_weights: Floats) -> Leader:
         binned(frame.x[:, :1], table.bins, 1)[:, :1], frame.y, weights, np.zeros(n), n
     )
     first = sample.taken(np.zeros(1, np.intp), 1)
-    team = Part.of(first, setup.plan, table.bins, setup.seed, 0, setup.n_train).team
+    team = Follower.of(first, setup.plan, table.bins, setup.seed, 0, setup.n_train).team
     team = team._replace(
         scoring=team.scoring._replace(weights=np.zeros(0), n_train=setup.n_train),
         growth=team.growth._replace(ridge=ridge_for(sample, setup.plan)),
     )
 
-    def ask(steps: Sequence[Step], question: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    def add_up(
+        steps: Sequence[Step], method: Callable[..., Any], arguments: tuple[Any, ...]
+    ) -> Any:
         nonlocal n_sent
-        answers = table.run(Asking(setup, n_sent, steps[n_sent:], question, arguments))
-        if answers.needs_all_steps:
-            answers = table.run(Asking(setup, 0, steps, question, arguments))
+        sums = table.run(Summing(setup, n_sent, steps[n_sent:], method, arguments))
+        if sums.needs_all_steps:
+            sums = table.run(Summing(setup, 0, steps, method, arguments))
         n_sent = len(steps)
-        return answers.total
+        return sums.total
 
-    return Leader(team, first, total_weights, frame.weights is not None, ask)
+    return Leader(team, first, total_weights, frame.weights is not None, add_up)

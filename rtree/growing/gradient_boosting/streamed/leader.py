@@ -21,7 +21,7 @@ from rtree.growing.gradient_boosting.histogram.leaves import (
 from rtree.growing.gradient_boosting.histogram.team import (
     COMPARE,
     LIST_ROOT,
-    PART_ROWS,
+    SPLIT_ROWS,
     UPDATE_ROWS,
     Team,
 )
@@ -36,40 +36,42 @@ from rtree.growing.gradient_boosting.losses import (
     leaf_value,
 )
 from rtree.growing.gradient_boosting.plan import Batch, Boosted, Rows
-from rtree.growing.gradient_boosting.streamed.part import (
+from rtree.growing.gradient_boosting.streamed.follower import (
     DIGIT_BITS,
     N_DIGITS,
-    Part,
+    Follower,
     Step,
     from_ordered_bits,
     run_step,
 )
 from rtree.trees.structure import LEAF_VALUE
 
-# Bring every partition up to the last of the steps, call a method of `Part`, and add the answers.
-Ask = Callable[[Sequence[Step], Callable[..., Any], tuple[Any, ...]], Any]
+# Bring every partition up to the last of the steps, call a method of `Follower`, and add it up.
+AddUp = Callable[[Sequence[Step], Callable[..., Any], tuple[Any, ...]], Any]
 LAST_START_STEP = 1e-9
 LARGEST_START_STEP = 2.0  # in log-odds, where Newton's step can overshoot
 
 
 class Leader:
-    """`team` and `row` stand for the shape of the data, and hold no sums of their own."""
+    """Runs the histogram grower's search on sums. `team` and `row` hold just one dummy row."""
 
     def __init__(
-        self, team: Team, row: Rows, total_weights: Floats, is_weighted: bool, ask: Ask
+        self, team: Team, row: Rows, total_weights: Floats, is_weighted: bool, add_up: AddUp
     ) -> None:
         self._team, self._row, self._is_weighted = team, row, is_weighted
         self._total_weights = total_weights  # of the training and the validation rows
         self._steps: list[Step] = []
-        self._ask = ask
+        self._add_up = add_up
 
     def starting_score(self) -> float:
         """Return the best constant score, by Newton's steps."""
         code, start = self._team.plan.distribution, 0.0
         if code in (LAPLACE, QUANTILE):
             return float(self._central_residuals(1)[0])
-        for _ in range(0 if code == MULTINOMIAL else MOST_NEWTON_STEPS):
-            above, below = self._total(Part.start_terms, start)
+        if code == MULTINOMIAL:
+            return start
+        for _ in range(MOST_NEWTON_STEPS):
+            above, below = self._total(Follower.start_terms, start)
             step = leaf_value(code, above, below)
             if code not in (BERNOULLI, ADABOOST):
                 return step
@@ -95,33 +97,33 @@ class Leader:
             if patience and iteration >= n_best + patience:
                 return
 
-    def _total(self, question: Callable[..., Any], *arguments: Any) -> Any:
-        return self._ask(self._steps, question, arguments)
+    def _total(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        return self._add_up(self._steps, method, arguments)
 
-    def _announce(self, kind: int) -> None:
-        """The partitions take the step with their next question, which saves a pass."""
+    def _broadcast(self, kind: int) -> None:
+        """Queue a step. The partitions take it when they are next summed, which saves a pass."""
         self._steps.append(Step.of(kind, self._team))
 
     def _update_rows(self, iteration: int) -> Floats:
         self._team.growth.job["iteration"] = iteration
-        self._announce(UPDATE_ROWS)
-        losses, derivatives = np.split(self._total(Part.row_sums), [N_LOSS_SUMS])
+        self._broadcast(UPDATE_ROWS)
+        losses, derivatives = np.split(self._total(Follower.row_sums), [N_LOSS_SUMS])
         self._team.scoring.derivative_sums[0].flat = derivatives
         return losses[None]
 
     def _grow_tree(self, batch: Batch, tree: int) -> None:
         team, growth = self._team, self._team.growth
         start_tree(team, batch, tree)
-        self._announce(LIST_ROOT)
+        self._broadcast(LIST_ROOT)
         for n_leaves in range(1, team.plan.n_splits + 1):
             smaller = growth.leaves[growth.job[0]["smaller"]]
             cells = growth.histograms[smaller["histogram"]]
-            cells[:] = self._total(Part.histogram)
+            cells[:] = self._total(Follower.histogram)
             smaller["gradient"], smaller["hessian"] = cells[: team.bins.counts[0]].sum(axis=0)
             run_step(team, COMPARE)
             if not split_best_leaf(team, batch, tree, n_leaves):
                 break
-            self._announce(PART_ROWS)
+            self._broadcast(SPLIT_ROWS)
         own = slice(batch.starts[tree, 0], batch.starts[tree + 1, 0])
         self._set_leaves(batch.nodes[own], batch.node_weights[own])
 
@@ -130,7 +132,7 @@ class Leader:
         leaves = growth.leaves["node"][: (len(nodes) + 1) // 2]
         weigh_leaves(self._team.scoring, growth, nodes, weights)
         if self._is_weighted:
-            weights[leaves] = self._total(Part.leaf_weights)[: len(leaves)]
+            weights[leaves] = self._total(Follower.leaf_weights)[: len(leaves)]
         if plan.distribution in (LAPLACE, QUANTILE):
             nodes[LEAF_VALUE][leaves] = self._central_residuals(len(leaves))
         else:
@@ -138,10 +140,15 @@ class Leader:
         settle_leaves(plan, growth, nodes, weights, np.zeros(len(nodes), VALUES))
 
     def _central_residuals(self, n_leaves: int) -> Floats:
-        """Find each leaf's median or quantile a digit at a time, to 7 significant figures."""
-        plan, known, below = self._team.plan, np.zeros(n_leaves, np.int64), np.zeros(n_leaves)
+        """Find each leaf's median or quantile, to 7 significant figures, by radix selection.
+
+        Each pass weighs the rows by the next few bits of their residuals, which settles those bits.
+        """
+        plan = self._team.plan
+        known = np.zeros(n_leaves, np.int64)
+        below = np.zeros(n_leaves)
         for n_known in range(N_DIGITS):
-            weights = self._total(Part.residual_digits, known, n_known)
+            weights = self._total(Follower.residual_digits, known, n_known)
             reached = below[:, None] + weights.cumsum(axis=1)
             if n_known == 0:
                 total = reached[:, -1:]

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Floats, Ints
-from rtree.growing.gradient_boosting.histogram.binning import Bins
+from rtree.growing.binning import Bins
 from rtree.growing.gradient_boosting.losses import ADABOOST, BERNOULLI
 from rtree.growing.gradient_boosting.plan import Plan, Rows
-from rtree.growing.gradient_boosting.streamed.part import Part, Step
+from rtree.growing.gradient_boosting.streamed.follower import Follower, Step
 from rtree.growing.streaming.coded_table import Pass
 from rtree.growing.streaming.partitions import Partition
 
@@ -92,63 +92,62 @@ class Setup(NamedTuple):
 
     def rows(self, codes: Any, y: Floats, weights: Floats, offset: Floats, n_train: int) -> Rows:
         y = y == self.event if self.plan.distribution in (BERNOULLI, ADABOOST) else y
-        n_levels, scaled = np.diff(self.bins.level_starts), weights * self.weight_scale
+        n_levels = np.diff(self.bins.level_starts)
+        scaled = weights * self.weight_scale
         return Rows(codes, n_levels, np.array(y, float), scaled, np.array(offset), n_train)
 
-    def start(self, partition: Partition) -> tuple[Part, bool]:
-        """Return a partition's side of the fit, and whether that had to be spilled."""
+    def start(self, partition: Partition) -> tuple[Follower, bool]:
+        """Return a partition's follower, and whether its arrays had to go to disk."""
         order, n_train = self.division.positions(partition)
         offset = partition["offset"] if "offset" in partition else np.zeros(partition.n_rows)
         arrays = partition["bins"], partition["y"], _weights(partition), offset
         codes, y, weights, offset = (np.ascontiguousarray(array[..., order]) for array in arrays)
-        rows, n_before = (
-            self.rows(codes, y, weights, offset, n_train),
-            self.n_before[partition.start],
-        )
-        part = Part.of(rows, self.plan, self.bins, self.seed, n_before, self.n_train)
+        rows = self.rows(codes, y, weights, offset, n_train)
+        n_before = self.n_before[partition.start]
+        follower = Follower.of(rows, self.plan, self.bins, self.seed, n_before, self.n_train)
         row_bytes = 2 * len(codes) * codes.itemsize + BYTES_PER_ROW
         row_bytes += BYTES_PER_SCORE * self.plan.n_columns
         if (partition.start + partition.n_rows) * row_bytes <= RESIDENT_SHARE * self.memory:
-            return part, False
-        return part.spilled(partition), True
+            return follower, False
+        return follower.spilled(partition), True
 
 
 @dataclass(eq=False)
-class Answers:
+class Sums:
     total: Any = 0
     # Whether a partition lacks the earlier steps, because its worker was lost.
     needs_all_steps: bool = False
 
 
 @dataclass(frozen=True)
-class Asking(Pass[Answers]):
-    """Takes the steps from number `first` on, and adds up the answers to a question."""
+class Summing(Pass[Sums]):
+    """Each partition takes the steps from number `first` on, and adds its `method` to the sums."""
 
     setup: Setup
     first: int
     steps: Sequence[Step]
-    question: Callable[..., Any]
+    method: Callable[..., Any]
     arguments: tuple[Any, ...]
 
     takes_one_thread = True
 
-    def start(self) -> Answers:
-        return Answers()
+    def start(self) -> Sums:
+        return Sums()
 
-    def add(self, tables: Answers, partition: Partition, threads: int) -> None:
-        key, n_taken, part, is_spilled = partition.state.get("gbm", ("", 0, None, False))
+    def add(self, tables: Sums, partition: Partition, threads: int) -> None:
+        key, n_taken, follower, is_spilled = partition.state.get("gbm", ("", 0, None, False))
         if key != self.setup.key:
             partition.state.pop("gbm", None)
-            n_taken, (part, is_spilled) = 0, self.setup.start(partition)
+            n_taken, (follower, is_spilled) = 0, self.setup.start(partition)
         last = self.first + len(self.steps)
         if n_taken < self.first:
             tables.needs_all_steps, last = True, n_taken
         else:
-            at_hand = part.mapped(partition) if is_spilled else part
-            at_hand.take(self.steps[n_taken - self.first :])
-            tables.total = tables.total + self.question(at_hand, *self.arguments)
-        partition.state["gbm"] = self.setup.key, last, part, is_spilled
+            loaded = follower.mapped(partition) if is_spilled else follower
+            loaded.take(self.steps[n_taken - self.first :])
+            tables.total = tables.total + self.method(loaded, *self.arguments)
+        partition.state["gbm"] = self.setup.key, last, follower, is_spilled
 
-    def merge(self, tables: Answers, others: Answers) -> None:
+    def merge(self, tables: Sums, others: Sums) -> None:
         tables.total = tables.total + others.total
         tables.needs_all_steps |= others.needs_all_steps

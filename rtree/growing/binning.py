@@ -1,4 +1,7 @@
-"""Predictors as small integers. A variable's last bin holds its missing values."""
+"""Choose each predictor's bins, and code its values by them, for gbm and for streamed fits.
+
+A variable's last bin holds its missing values.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,10 +10,10 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import kernel
-from rtree.base.threads import ordered_map
+from rtree.base.threads import run_all
 from rtree.base.vectors import WORD_BITS
 from rtree.growing.cuts import cut_between
-from rtree.trees.ranks import CUTS_ROOM, MOST_CUTS, rank_values
+from rtree.trees.bins import CUTS_ROOM, MOST_CUTS, bin_values
 
 BYTE_BINS = 256
 MOST_BINS = 2**16
@@ -50,7 +53,7 @@ def find_bins(x: Floats, n_levels: Ints, fitted: Ints, threads: int) -> Bins:
         n_present = int(np.searchsorted(ascending, np.nan))
         bins.counts[variable] = _place_cuts(ascending[:n_present], cuts[variable]) + 2
 
-    list(ordered_map(find, range(len(x)), threads if x.size > FEWEST_CELLS_FOR_THREADS else 1))
+    run_all(find, range(len(x)), threads if x.size > FEWEST_CELLS_FOR_THREADS else 1)
     return bins
 
 
@@ -64,7 +67,7 @@ def binned(x: Floats, bins: Bins, threads: int) -> Ints:
         missing = bins.counts[variable] - 1
         _code(x[variable], bins.cuts[variable], of_level, missing, codes[variable])
 
-    list(ordered_map(code, range(len(x)), threads if x.size > FEWEST_CELLS_FOR_THREADS else 1))
+    run_all(code, range(len(x)), threads if x.size > FEWEST_CELLS_FOR_THREADS else 1)
     return codes
 
 
@@ -96,12 +99,15 @@ def _place_cuts(ascending: Floats, cuts: Floats) -> int:
         if ascending[i] == ascending[i - 1]:
             continue
         is_large = i - run_start > large
-        in_bin, run_start = in_bin + (0 if is_large else i - run_start), i
+        in_bin = in_bin + (0 if is_large else i - run_start)
+        run_start = i
         precedes_large = i + large < n and ascending[i + large] == ascending[i]
         is_full = in_bin >= FEWEST_IN_BIN and in_bin * max(bins_left, 1) >= rows_left
         if n_distinct < BYTE_BINS or is_large or precedes_large or is_full:
             cuts[n_cuts] = cut_between(ascending[i - 1], ascending[i])
-            n_cuts, rows_left, bins_left = n_cuts + 1, rows_left - in_bin, bins_left - (in_bin > 0)
+            n_cuts = n_cuts + 1
+            rows_left = rows_left - in_bin
+            bins_left = bins_left - (in_bin > 0)
             in_bin = 0
             if n_cuts == MOST_CUTS:
                 break
@@ -117,4 +123,4 @@ def _code(values: Floats, cuts: Floats, of_level: Ints, missing: int, codes: Int
     scratch = np.empty(ROWS_PER_SEARCH, np.uint64)
     for start in range(0, len(values), ROWS_PER_SEARCH):
         block = values[start : start + ROWS_PER_SEARCH]
-        rank_values(block, cuts, missing - 1, missing, scratch, codes[start:])
+        bin_values(block, cuts, missing - 1, missing, scratch, codes[start:])

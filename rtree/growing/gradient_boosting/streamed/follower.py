@@ -1,4 +1,4 @@
-"""One partition's side of a streamed fit: its scores, and its sums at each step."""
+"""One partition in a streamed fit: it applies the leader's steps to its rows, and sums them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
@@ -8,11 +8,11 @@ import numpy as np
 from rtree.base.arrays import Flags, Floats, Ints, Records
 from rtree.base.jit import kernel
 from rtree.base.vectors import WORD_BITS
+from rtree.growing.binning import Bins
 from rtree.growing.gradient_boosting.histogram.batches import assemble_team
-from rtree.growing.gradient_boosting.histogram.binning import Bins
 from rtree.growing.gradient_boosting.histogram.team import (
     FILL,
-    PART_ROWS,
+    SPLIT_ROWS,
     UPDATE_ROWS,
     Team,
     take_step,
@@ -32,7 +32,7 @@ _SIGN = np.uint32(1 << 31)
 class Step(NamedTuple):
     """What the leader has decided. A partition that takes the same steps gets the same state."""
 
-    kind: int  # UPDATE_ROWS, LIST_ROOT or PART_ROWS
+    kind: int  # UPDATE_ROWS, LIST_ROOT or SPLIT_ROWS
     job: Records
     split: Records
     table: Any  # the step of each leaf, or which bins go right
@@ -41,10 +41,12 @@ class Step(NamedTuple):
     def of(cls, kind: int, leader: Team) -> "Step":
         growth = leader.growth
         table = growth.steps if kind == UPDATE_ROWS else growth.goes_right
-        return cls(kind, growth.job.copy(), growth.splits[growth.job["parted"]], table.copy())
+        return cls(kind, growth.job.copy(), growth.splits[growth.job["left_leaf"]], table.copy())
 
 
-class Part(NamedTuple):
+class Follower(NamedTuple):
+    """A histogram grower of one thread, which never searches for a split."""
+
     team: Team
 
     @classmethod
@@ -89,14 +91,14 @@ class Part(NamedTuple):
     def take(self, steps: Sequence[Step]) -> None:
         growth = self.team.growth
         for kind, job, split, table in steps:
-            growth.job[:], growth.splits[job["parted"]] = job, split
+            growth.job[:], growth.splits[job["left_leaf"]] = job, split
             if kind == UPDATE_ROWS:
                 growth.steps[:] = table
-            elif kind == PART_ROWS:
+            elif kind == SPLIT_ROWS:
                 growth.goes_right[:] = table
             run_step(self.team, kind)
 
-    # What the leader can ask for. Each answer adds up over partitions.
+    # The leader calls the next five on every partition, and adds up what they return.
 
     def row_sums(self) -> Floats:
         """The sums of the losses, then those of each column's derivatives."""

@@ -1,4 +1,4 @@
-"""Run a job's batches on a Dask cluster, or on any `concurrent.futures.Executor`."""
+"""Run a job's tasks on a Dask cluster, or on any `concurrent.futures.Executor`."""
 
 import sys
 import uuid
@@ -18,7 +18,7 @@ class Job(Protocol):
     """What all tasks share. It is sent to each worker once."""
 
     def run(self, task: Any, /) -> Any:
-        """Return a result that is true as a condition."""
+        """Return a result, which is never None."""
 
 
 # In a worker: the latest job that it was sent. It stays until the next one replaces it.
@@ -26,7 +26,7 @@ _held: dict[str, Job] = {}
 
 
 def map_on_executor(executor: Any, job: Job, tasks: Iterable[Any]) -> Iterator[Any]:
-    """Yield each task's batch, in order."""
+    """Yield each task's result, in order."""
     distributed = sys.modules.get("distributed")
     if distributed is not None and isinstance(executor, distributed.Client):
         return _map_on_dask(executor, job, tasks)
@@ -44,7 +44,7 @@ def _map_on_dask(client: Any, job: Job, tasks: Iterable[Any]) -> Iterator[Any]:
     while left:
         client.submit(int, pure=False).result()  # waits for a worker, which scatter does not
         [shared] = client.scatter([job], hash=False)
-        # Falling priority makes batches finish in about the order in which they are collected.
+        # Falling priority makes tasks finish in about the order in which they are collected.
         futures = deque(
             client.submit(type(job).run, shared, task, pure=False, priority=-number)
             for number, task in enumerate(left)
@@ -76,9 +76,10 @@ def _map_on_pool(pool: Executor, job: Job, tasks: Iterable[Any]) -> Iterator[Any
     try:
         while pending:
             task, future = pending.popleft()
-            result = future.result() or pool.submit(_run_held, name, job, task).result()
+            result = future.result()
+            if result is None:
+                result = pool.submit(_run_held, name, job, task).result()
             pending.extend(islice(submissions, 1))
-            assert result is not None
             yield result
     finally:
         _held.pop(name, None)
