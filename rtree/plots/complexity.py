@@ -12,6 +12,7 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
 from rtree.plots import canvas
 from rtree.plots.parameters import COMPANION
+from rtree.pruning.cp_choice import chosen_rows
 
 MOST_TICKS = 10
 # Longer sequences get a band and no markers, which would run together.
@@ -30,8 +31,7 @@ def plot_cp(
     ax = canvas.new_axes(ax)
     _draw_errors(ax, errors, spread, cptable["rel error"].to_numpy())
     if np.isfinite(errors).any():
-        best = int(np.nanargmin(errors))
-        simplest = int(np.argmax(errors <= errors[best] + np.nan_to_num(spread[best])))
+        best, simplest = chosen_rows(errors, spread)
         _mark_choices(ax, errors, spread if minline else None, splits + 1, best, simplest)
     # As in R, a tree stands at the geometric mean of the range of cp that gives it.
     middles = np.sqrt(np.maximum(cp[1:] * cp[:-1], 0))

@@ -8,9 +8,9 @@ import numpy as np
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.threads import ordered_map, progress, thread_count
+from rtree.folds.dealing import random_folds_within
 from rtree.growing.gradient_boosting.grow import Randomness, add_trees, boost
 from rtree.growing.gradient_boosting.plan import Plan, Rows
-from rtree.rcompat.sampling import sample_evenly
 from rtree.rcompat.stream import Stream
 from rtree.rcompat.sums import r_sum
 from rtree.trees.ensemble import Ensemble
@@ -36,7 +36,7 @@ def cross_validate(
     """Fit the training rows `n_folds` times, each time with one fold as the validation rows."""
     n = rows.n_train
     stream = randomness if isinstance(randomness, Stream) else Stream.seeded(randomness)
-    labels = _fold_labels(rows.y[:n] if stratify else np.zeros(n), n_folds, stream)
+    labels = random_folds_within(rows.y[:n] if stratify else np.zeros(n), n_folds, stream)
     seeds = (-LARGEST_SEED + (2 * LARGEST_SEED + 1) * stream.uniforms(n_folds)).astype(int).tolist()
     sources: list[Randomness] = [
         Stream.seeded(seed) if stream is randomness else abs(seed) for seed in seeds
@@ -56,14 +56,6 @@ def cross_validate(
         x = rows.x.take(held_out, axis=1)
         scores[:, held_out] = add_trees(trees.part(0, n_best), x, first, n_jobs).T
     return CrossValidated(error, scores, sources[-1])
-
-
-def _fold_labels(strata: Floats, n_folds: int, stream: Stream) -> Ints:
-    labels = np.empty(len(strata), np.int64)
-    for stratum in np.unique(strata):
-        own = np.flatnonzero(strata == stratum)
-        labels[own] = sample_evenly(stream, len(own), len(own), False) % n_folds
-    return labels
 
 
 class _Abandoned(Exception):

@@ -28,6 +28,7 @@ from rtree.printing.cart import RpartView, format_tree
 from rtree.printing.cart_summary import format_summary
 from rtree.printing.tables import Printout
 from rtree.pruning.cost_complexity import Loss
+from rtree.pruning.cp_choice import chosen_rows
 from rtree.rcompat.sums import r_sum
 from rtree.trees.collapse import Collapsed
 from rtree.trees.routing import find_nodes
@@ -314,10 +315,8 @@ class RpartFit(TreeFit):
         errors = self.cross_validated_rows(f"cp={rule!r}")[:, XERROR]
         if not np.isfinite(errors).any():
             raise DataError("No tree has a finite cross-validated error. Give cp as a number.")
-        best = np.nanargmin(errors)
-        if rule == "1se":
-            best = np.argmax(errors <= errors[best] + self.cp_rows[best, XSTD])
-        return float(self.cp_rows[best, CP])
+        best, simplest = chosen_rows(errors, self.cp_rows[:, XSTD])
+        return float(self.cp_rows[simplest if rule == "1se" else best, CP])
 
     def cross_validated_rows(self, purpose: str) -> Floats:
         if self.cp_rows.shape[1] <= XERROR:

@@ -9,6 +9,7 @@ import numpy as np
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError
 from rtree.base.threads import spans
+from rtree.folds.dealing import random_folds
 from rtree.frame.batched_frame import BatchedFrame
 from rtree.frame.schema import Predictor
 from rtree.growing.binning import Bins
@@ -22,7 +23,7 @@ from rtree.growing.streaming.partitions import Partition
 from rtree.models.cart.control import RpartControl
 from rtree.models.cart.fit import RpartFit
 from rtree.models.cart.parameters import Parameters, choose_method, read_cost, read_parms
-from rtree.rcompat.random import permutation, resolve_seed
+from rtree.rcompat.random import resolve_seed
 from rtree.sources.table import LazyTable
 from rtree.trees.rounding import digits_needed
 from rtree.trees.structure import Tree
@@ -89,8 +90,8 @@ def _deal_folds(table: CodedTable, xval: int, seed: int | None) -> int:
         return 0
     labels = np.empty(table.frame.n_rows, np.uint8)
     for number, span in enumerate(spans(len(labels), ROWS_PER_DEAL)):
-        order = permutation(len(span), seed if seed is None else seed + number)
-        labels[span.start : span.stop] = np.remainder(order, xval, out=order)
+        own_seed = seed if seed is None else seed + number
+        labels[span.start : span.stop] = random_folds(len(span), xval, own_seed)
     table.attach("folds", labels)
     return int(labels.max()) + 1 if labels.any() else 0
 
