@@ -157,7 +157,8 @@ def _scan(
         move = gradients[row], (weights[row] if is_weighted else 1.0)
         left, right = _plus(left, move), _less(right, move)
         contrast = right[0] * left[1] - left[0] * right[1]
-        if contrast * contrast < needed * (left[1] * right[1]):
+        # Where only rows without weight remain, their running total can be just below 0.
+        if contrast * contrast < needed * (left[1] * (abs(right[1]) if is_weighted else right[1])):
             continue
         n_left = int(np.int64(i)) + 1
         lower, upper = values[row], values[own[np.uint64(n_left)]]
