@@ -29,7 +29,7 @@ def plot_importance(
 ) -> Axes:
     """Draw a dot chart of each ranking, and return the first. With too few Axes, skip the rest."""
     if ax is None:
-        width = sum(3.6 + canvas.inches_for(map(plain, own.values.index)) for own in rankings)
+        width = sum(4.0 + canvas.inches_for(map(plain, own.values.index)) for own in rankings)
         height = min(1.3 + 0.25 * len(rankings[0].values), canvas.TALLEST_FIGURE)
         panels = canvas.new_panels(len(rankings), (width, max(height, 2.4)))
     else:

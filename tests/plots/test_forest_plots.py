@@ -124,3 +124,10 @@ def test_awkward_names_are_drawn_as_typed():
         assert set(legend(ax)) >= {r"\$\b\$", "_c"}
     for ax in (rt.varImpPlot(forest, main=name), rt.partialPlot(forest, data, name, r"$\b$")):
         ax.figure.canvas.draw()
+
+
+def test_a_chart_of_importance_is_wide_enough_for_the_churn_names():
+    churn = rt.data("mlc_churn").head(200).drop(columns="state")
+    forest = rt.randomForest("churn ~ .", churn, ntree=5, importance=True, seed=1)
+    for ax in rt.varImpPlot(forest).figure.axes:
+        assert {tick.get_text() for tick in ax.get_yticklabels()} == set(churn) - {"churn"}
