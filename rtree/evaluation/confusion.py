@@ -1,4 +1,4 @@
-"""caret's `confusionMatrix`."""
+"""caret's `confusionMatrix`, and its single rates."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from rtree.metrics.confusion import class_statistics, count_pairs, overall_stati
 from rtree.printing.confusion import format_confusion
 from rtree.rcompat.collation import collate
 from rtree.rcompat.labels import label_of
+from rtree.stats.table_types import read_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -159,6 +160,109 @@ def specificity(data: Any, reference: Any = None, negative: Any = None) -> float
     1.0
     """
     return _share_found(data, reference, negative, by_default=slice(1, None))
+
+
+@checked
+def posPredValue(
+    data: Any, reference: Any = None, positive: object = None, prevalence: float | None = None
+) -> float:
+    """Return the share of the rows predicted as `positive`, by default the first class, that are.
+
+    The arguments are those of `confusionMatrix`, for two classes.
+
+    >>> import rtree as rt
+    >>> round(rt.posPredValue(["no", "no", "yes"], ["no", "yes", "yes"]), 4)
+    0.5
+    """
+    return float(_two_class_rates(data, reference, positive, prevalence)["Pos Pred Value"])
+
+
+@checked
+def negPredValue(
+    data: Any, reference: Any = None, negative: object = None, prevalence: float | None = None
+) -> float:
+    """Return the share of the rows predicted as `negative`, by default the second class, that are.
+
+    The arguments are those of `confusionMatrix`, so `prevalence` is the other class's.
+
+    >>> import rtree as rt
+    >>> rt.negPredValue(["no", "no", "yes"], ["no", "yes", "yes"])
+    1.0
+    """
+    if negative is None:
+        return float(_two_class_rates(data, reference, None, prevalence)["Neg Pred Value"])
+    own = None if prevalence is None else 1 - check_number("prevalence", prevalence, 0, 1)
+    return posPredValue(data, reference, negative, own)
+
+
+@checked
+def precision(data: Any, reference: Any = None, relevant: object = None) -> float:
+    """Return the share of the rows predicted as `relevant`, by default the first class, that are.
+
+    `data` and `reference` are as for `confusionMatrix`, with two classes.
+
+    >>> import rtree as rt
+    >>> rt.precision(["no", "no", "yes"], ["no", "yes", "yes"], relevant="yes")
+    1.0
+    """
+    return float(_two_class_rates(data, reference, relevant)["Precision"])
+
+
+@checked
+def recall(data: Any, reference: Any = None, relevant: object = None) -> float:
+    """Return the share of the `relevant` class, by default the first, that is predicted as such.
+
+    `data` and `reference` are as for `confusionMatrix`, with two classes.
+
+    >>> import rtree as rt
+    >>> rt.recall(["no", "no", "yes"], ["no", "yes", "yes"], relevant="yes")
+    0.5
+    """
+    return float(_two_class_rates(data, reference, relevant)["Recall"])
+
+
+@checked
+def F_meas(data: Any, reference: Any = None, relevant: object = None, beta: float = 1) -> float:
+    """Return the harmonic mean of `precision` and `recall`, which counts `beta` times as much.
+
+    >>> import rtree as rt
+    >>> round(rt.F_meas(["no", "no", "yes"], ["no", "yes", "yes"], relevant="yes"), 4)
+    0.6667
+    """
+    rates, weight = _two_class_rates(data, reference, relevant), check_number("beta", beta, 0) ** 2
+    right, found = rates["Precision"], rates["Recall"]
+    with np.errstate(invalid="ignore"):
+        return float((1 + weight) * right * found / (weight * right + found))
+
+
+@checked
+def fourfoldplot(x: Any, *, main: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    """Draw a 2 × 2 table, such as that of `confusionMatrix`, as four quarter circles.
+
+    As in R, the areas are those of a table with equal margins and the same odds ratio. The rings
+    show its 95% interval: if those of neighbouring quarters overlap, there may be no association.
+
+    >>> import rtree as rt
+    >>> rt.fourfoldplot([[30, 10], [5, 55]]).get_title()
+    'Odds ratio 33 (10.3 to 105)'
+    """
+    from rtree.plots.confusion import plot_fourfold
+
+    counts, axes = read_table(x)
+    if counts.shape != (2, 2) or not (np.isfinite(counts) & (counts >= 0)).all():
+        raise DataError("fourfoldplot() takes a 2 × 2 table of counts.")
+    return plot_fourfold(pd.DataFrame(counts, *axes), main, ax)
+
+
+def _two_class_rates(
+    data: Any, reference: Any, event: object, prevalence: float | None = None
+) -> pd.Series:
+    rates = confusionMatrix(data, reference, event, prevalence=prevalence).byClass
+    if isinstance(rates, pd.DataFrame):
+        raise DataError(
+            f"This needs two classes, not {len(rates)}. See confusionMatrix(...).byClass."
+        )
+    return rates
 
 
 def _share_found(data: Any, reference: Any, labels: Any, by_default: slice) -> float:

@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, checked
+from rtree.base.errors import ArgumentError
 from rtree.evaluation.outcomes import read_scored
+from rtree.evaluation.score_charts import lift_chart
+from rtree.formulas.terms import is_formula
 from rtree.frame.schema import Response
 from rtree.metrics.ranking import Ranking, rank_scores
 from rtree.models.attribution import outcome_name
@@ -78,23 +81,39 @@ class Lift:
 
 
 @checked
-def lift(response: Any, predictor: Any, *, positive: object = None, groups: int = 10) -> Lift:
+def lift(
+    response: Any,
+    predictor: Any = None,
+    *,
+    positive: object = None,
+    groups: int = 10,
+    data: Any = None,
+    class_: object = None,
+) -> Any:
     """Show how many of the events are found by taking the rows with the highest scores first.
 
-    The result has a `table` of deciles, and plots.
+    The result has a `table` of deciles, and plots. With caret's formula, ``"y ~ tree + glm"``, it
+    has a curve for each model instead, and their points as `data`.
 
     Args:
-        response: The actual classes, of which there are two.
+        response: The actual classes, of which there are two; or a formula.
         predictor: A score for each row, or the table from ``predict(type="prob")``. Two Series
             must have the same index.
         positive: The event, which high scores point to. By default yes, true or 1, or else the
             rarer class, unless the scores are the other's column of a table of probabilities.
         groups: How many groups of equal size to cut the rows into, at most one per row.
+        data: A table that holds the formula's variables.
+        class_: caret's name for `positive`. With a formula, the event defaults to the first class.
 
     >>> import rtree as rt
     >>> rt.lift([0, 0, 0, 1, 0, 1], [1, 2, 3, 4, 5, 6], groups=3).table["gain"].tolist()
     [0.5, 1.0, 1.0]
     """
+    positive = class_ if positive is None else positive
+    if is_formula(response) and (predictor is None or data is None):
+        return lift_chart(response, predictor if data is None else data, positive)
+    if predictor is None or data is not None:
+        raise ArgumentError('lift() takes classes and scores, or a formula "y ~ score" and data.')
     scored = read_scored(response, predictor)
     if positive is not None:
         event = scored.response.code(positive)

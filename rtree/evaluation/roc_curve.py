@@ -14,6 +14,7 @@ from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, wa
 from rtree.base.messages import suggest_or_list
 from rtree.base.pairing import name_of
 from rtree.columns.coercion import as_factor
+from rtree.evaluation.multiclass import MulticlassRoc
 from rtree.evaluation.outcomes import Scored, read_scored
 from rtree.formulas.terms import is_formula
 from rtree.frame.schema import Response
@@ -110,6 +111,8 @@ class Roc:
         print_auc_y: float | None = None,
         print_thres: bool | Literal["best"] = False,
         legacy_axes: bool = True,
+        auc_polygon: bool = False,
+        grid: bool = True,
     ) -> "Axes":
         """Draw the curve. Give several curves one `ax` and a `label` each to compare them.
 
@@ -127,6 +130,8 @@ class Roc:
             print_auc_y: The height of that text. By default, below any written before.
             print_thres: Whether to mark the threshold of the best sensitivity + specificity.
             legacy_axes: Whether the x axis shows 1 − specificity, not specificity from 1 to 0.
+            auc_polygon: Whether the area under the curve is shaded.
+            grid: Whether grid lines are drawn.
         """
         from rtree.plots import performance as draw
         from rtree.plots.line_style import read_style
@@ -142,6 +147,8 @@ class Roc:
             check_flag("legacy_axes", legacy_axes),
             xlab,
             ylab,
+            check_flag("auc_polygon", auc_polygon),
+            check_flag("grid", grid),
         )
         style = read_style(add, col, lty, lwd, main)
         return draw.plot_roc(
@@ -276,7 +283,7 @@ def auc(
     >>> rt.auc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])
     0.75
     """
-    if isinstance(response, Roc):
+    if isinstance(response, Roc | MulticlassRoc):
         if any(given is not None for given in (predictor, positive, levels, direction)):
             raise ArgumentError("auc() of a curve takes nothing else. Give the options to roc().")
         return response.auc
@@ -330,9 +337,15 @@ def roc_test(
 
 
 def _from_formula(formula: Any, data: Any) -> list[pd.Series]:
-    left, right, index = read_variables(formula, data)
-    if len(left) != 1 or len(right) != 1:
+    classes, scores = vectors_of(formula, data)
+    if classes is None or len(scores) != 1:
         raise ArgumentError('roc() takes a formula with one variable a side, as in "y ~ score".')
+    return [classes, *scores]
+
+
+def vectors_of(formula: Any, data: Any) -> tuple[pd.Series | None, list[pd.Series]]:
+    """Return a formula's left side as classes, and the variables of its right."""
+    left, right, index = read_variables(formula, data)
     vectors = []
     for name, column in (left | right).items():
         values: Any = column.values
@@ -342,7 +355,7 @@ def _from_formula(formula: Any, data: Any) -> list[pd.Series]:
             labels = pd.Index(factor.originals or factor.levels)
             values = pd.Categorical.from_codes(codes, labels, column.ordered)
         vectors.append(pd.Series(values, index, name=name))
-    return vectors
+    return vectors[0] if left else None, vectors[len(left) :]
 
 
 def _chosen_event(response: Response, positive: object, levels: Any) -> int:

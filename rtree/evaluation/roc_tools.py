@@ -1,5 +1,6 @@
-"""pROC's functions of a curve: `coords`, `ci_auc` and `plot_roc`."""
+"""pROC's functions of a curve: its points, its interval and its plots."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -33,8 +34,9 @@ CURVE_OPTIONS = ("data", "positive", "levels", "direction", "quiet")
 def coords(
     roc: Roc,
     x: Any = "all",
-    *,
+    input: Literal["threshold", "specificity", "sensitivity"] = "threshold",
     ret: Any = ("threshold", "specificity", "sensitivity"),
+    *,
     best_method: Literal["youden", "closest.topleft"] = "youden",
     transpose: Literal[False] = False,
 ) -> pd.DataFrame:
@@ -42,7 +44,9 @@ def coords(
 
     Args:
         roc: A result of `roc`.
-        x: "all"; "best", which gives several rows if they tie; or thresholds.
+        x: "all"; "best", which gives several rows if they tie; or values of `input`.
+        input: What numbers in `x` are. A rate between two points gives a row that is interpolated,
+            and has no threshold.
         ret: The columns: threshold, specificity, sensitivity, accuracy, "1-" before one of those
             three, tn, tp, fn, fp, npv, ppv, fpr, tpr, tnr, fnr, precision, recall, youden or
             closest.topleft.
@@ -59,13 +63,18 @@ def coords(
     if transpose:
         raise ArgumentError("transpose must be False. Use the result's .T.")
     check_choice("best_method", best_method, ("youden", "closest.topleft"))
-    table = pd.DataFrame(_measures(tally(roc.ranking))).iloc[::-1]
-    table.insert(0, "threshold", roc.thresholds)
-    if not isinstance(x, str):
+    check_choice("input", input, ("threshold", "specificity", "sensitivity"))
+    counts, thresholds = tally(roc.ranking), roc.thresholds[::-1]
+    if is_rate := input != "threshold" and not isinstance(x, str):
+        rates = np.array([check_number("x", each, 0, 1) for each in np.ravel(x)])
+        counts, thresholds = _at_rates(counts, thresholds, input, rates)
+    table = pd.DataFrame({"threshold": thresholds} | _measures(counts))
+    table = table if is_rate else table.iloc[::-1]
+    if not isinstance(x, str) and not is_rate:
         given = np.array([check_number("x", each) for each in np.ravel(x)])
         rows = np.searchsorted(roc.ranking.scores, given if roc.direction == "<" else -given)
         table = table.iloc[rows].assign(threshold=given)
-    elif check_choice("x", x, ("all", "best")) == "best":
+    elif not is_rate and check_choice("x", x, ("all", "best")) == "best":
         merit = table[best_method] * (1 if best_method == "youden" else -1)
         table = table[merit == merit.max()]
     columns = [check_choice("ret", name, list(table)) for name in np.ravel(ret).tolist()]
@@ -83,6 +92,9 @@ def ci_auc(response: Any, predictor: Any = None, *, conf_level: float = 0.95) ->
     return _curve(response, predictor, {}).ci_auc(conf_level)
 
 
+ci = ci_auc
+
+
 def plot_roc(x: Any, predictor: Any = None, **options: Any) -> "Axes":
     """Draw a curve, or that of classes and scores, with the options of `roc` and of its plot.
 
@@ -92,6 +104,67 @@ def plot_roc(x: Any, predictor: Any = None, **options: Any) -> "Axes":
     """
     for_curve = {name: options.pop(name) for name in CURVE_OPTIONS if name in options}
     return _curve(x, predictor, for_curve).plot(**options)
+
+
+@checked
+def lines(
+    x: Roc,
+    *,
+    col: Any = None,
+    lty: int | str = 1,
+    lwd: float = 1.8,
+    label: str | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Add a ROC curve to the current plot, or to `ax`. The options are those of `Roc.plot`.
+
+    >>> import rtree as rt
+    >>> ax = rt.plot_roc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])
+    >>> rt.lines(rt.roc([0, 1, 0, 1], [0.1, 0.6, 0.4, 0.5]), col="red") is ax
+    True
+    """
+    if not isinstance(x, Roc):
+        raise UnknownArgumentError("lines() adds the result of roc(). For numbers, use ax.plot.")
+    return x.plot(add=True, col=col, lty=lty, lwd=lwd, label=label, ax=ax)
+
+
+@checked
+def ggroc(
+    data: Roc | Mapping[str, Roc] | Sequence[Roc],
+    *,
+    legacy_axes: bool = True,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw a ROC curve, or a dict or list of them under their names, on matplotlib's Axes.
+
+    >>> import rtree as rt
+    >>> curve = rt.roc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])
+    >>> rt.ggroc({"tree": curve}).lines[0].get_label()
+    'tree, AUC 0.750'
+    """
+    named: Any = dict(enumerate(data, 1)) if isinstance(data, Sequence) else data
+    named = named if isinstance(named, Mapping) else {None: named}
+    if not named or not all(isinstance(curve, Roc) for curve in named.values()):
+        raise UnknownArgumentError("ggroc() takes a result of roc(), or a dict or list of them.")
+    for name, curve in named.items():
+        ax = curve.plot(ax=ax, label=None if name is None else str(name), legacy_axes=legacy_axes)
+    assert ax is not None
+    return ax
+
+
+def _at_rates(t: Tally, thresholds: Floats, rate: str, wanted: Floats) -> tuple[Tally, Floats]:
+    """Of the points that have a rate, take the best. Where there is none, interpolate."""
+    order = np.arange(len(t.tp))[:: 1 if rate == "sensitivity" else -1]
+    rates = (t.tp / t.pos if rate == "sensitivity" else t.tn / t.neg)[order]
+    after = np.searchsorted(rates, wanted)
+    is_point = rates[after] == wanted
+    with np.errstate(invalid="ignore", divide="ignore"):
+        back = np.where(is_point, 0, (rates[after] - wanted) / (rates[after] - rates[after - 1]))
+    tp, fp = (
+        own[after] - back * (own[after] - own[after - 1]) for own in (t.tp[order], t.fp[order])
+    )
+    found = t._replace(tp=tp, fp=fp, fn=t.pos - tp, tn=t.neg - fp)
+    return found, np.where(is_point, thresholds[order[after]], np.nan)
 
 
 def _curve(first: Any, predictor: Any, options: dict[str, Any]) -> Roc:

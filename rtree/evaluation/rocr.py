@@ -13,7 +13,14 @@ from rtree.base.errors import ArgumentError, DataError, UnknownArgumentError, wa
 from rtree.base.messages import counted
 from rtree.evaluation.outcomes import ROCR, Scored, read_scored
 from rtree.frame.schema import Response
-from rtree.metrics.cutoff_measures import BY_CUTOFF, Tally, partial_auc, precision_recall_auc, tally
+from rtree.metrics.cutoff_measures import (
+    BY_CUTOFF,
+    Tally,
+    break_even,
+    partial_auc,
+    precision_recall_auc,
+    tally,
+)
 from rtree.metrics.ranking import rank_scores
 from rtree.models.attribution import outcome_name
 from rtree.rcompat.collation import collate
@@ -204,9 +211,9 @@ def performance(
 
     Args:
         prediction_obj: The result of `prediction`.
-        measure: "auc", "aucpr" (under the precision-recall curve), or one of acc, err, tpr (rec,
-            sens), fpr (fall), tnr (spec), fnr (miss), ppv (prec), npv, pcfall, pcmiss, rpp, rnp,
-            phi (mat), chisq, odds, lift, f and cost.
+        measure: "auc", "aucpr" (under the precision-recall curve), "prbe" (where precision equals
+            recall), or one of acc, err, tpr (rec, sens), fpr (fall), tnr (spec), fnr (miss), ppv
+            (prec), npv, pcfall, pcmiss, rpp, rnp, phi (mat), chisq, odds, lift, f and cost.
         x_measure: A second of these, for the x axis.
         fpr_stop: The false positive rate at which "auc" stops.
         alpha: The weight of precision in "f"; 0.5 by default.
@@ -220,7 +227,7 @@ def performance(
     """
     if not isinstance(pred := prediction_obj, Prediction):
         raise UnknownArgumentError("performance() takes the result of prediction(scores, labels).")
-    check_choice("measure", measure, [*AREAS, *BY_CUTOFF])
+    check_choice("measure", measure, [*AREAS, "prbe", *BY_CUTOFF])
     check_choice("x_measure", x_measure, BY_CUTOFF)
     settings: dict[str, Any] = {}
     for name, value in zip(SETTINGS, (fpr_stop, alpha, cost_fp, cost_fn), strict=True):
@@ -230,9 +237,13 @@ def performance(
                 raise ArgumentError(f"{name} applies only to the measure {owner!r}.")
             settings[name] = check_number(name, value, 0, largest)
     runs = pred.tallies
+    if measure not in BY_CUTOFF and x_measure != "cutoff":
+        raise ArgumentError(f'"{measure}" is one number, so it takes no x_measure.')
+    if measure == "prbe":
+        x, y = map(list, zip(*map(break_even, runs), strict=True))
+        title = "Precision/recall break-even point"
+        return Performance("Cutoff", title, "none", x, y, [], pred.event_name)
     if measure in AREAS:
-        if x_measure != "cutoff":
-            raise ArgumentError(f'"{measure}" is one number, so it takes no x_measure.')
         stop = settings.get("fpr_stop", 1)
         areas = [
             partial_auc(r, stop) if measure == "auc" else precision_recall_auc(r) for r in runs

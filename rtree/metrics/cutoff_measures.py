@@ -40,6 +40,18 @@ def partial_auc(t: Tally, fpr_stop: float) -> float:
     return float(np.cumsum(np.r_[0, 0.5 * np.diff(x) * (y[1:] + y[:-1])])[-1])
 
 
+def break_even(t: Tally) -> tuple[Floats, Floats]:
+    """Return the cutoffs at which precision equals recall, and their value there."""
+    cutoffs, tp, flagged = t.cutoffs[1:], t.tp[1:], (t.tp + t.fp)[1:]
+    precision, recall = tp / flagged, tp / t.pos
+    lead = precision - recall
+    places = np.flatnonzero(lead == 0).astype(np.float64)
+    crossings = np.flatnonzero(lead[:-1] * lead[1:] < 0)
+    between = crossings + lead[crossings] / (lead[crossings] - lead[crossings + 1])
+    places, every = np.sort(np.append(places, between))[::-1], np.arange(len(tp))
+    return np.interp(places, every, cutoffs), np.interp(places, every, recall)
+
+
 def _tpr(t: Tally) -> Floats:
     return t.tp / t.pos
 

@@ -14,11 +14,15 @@ Model = TypeVar("Model")
 def predict(fit: Any, *args: Any, **kwargs: Any) -> Any:
     """Predict from any fit: ``predict(fit, newdata, type=...)`` is ``fit.predict(...)``.
 
+    A dict of fits gives a dict of their predictions.
+
     >>> import rtree as rt
     >>> iris = rt.data("iris")
     >>> rt.predict(rt.rpart("Species ~ .", data=iris), iris.tail(1), type="class").tolist()
     ['virginica']
     """
+    if isinstance(fit, dict):
+        return {name: predict(own, *args, **kwargs) for name, own in fit.items()}
     return _method(fit, "predict")(*args, **kwargs)
 
 

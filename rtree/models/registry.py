@@ -103,6 +103,7 @@ LEARNERS = {
 # Everything that makes a fit: `train` and `calibrate` do so by way of a learner.
 FIT_MAKERS = (
     *LEARNERS.values(),
+    Learner("knn", "knn", "KnnFit", "knn", "Nearest neighbours, for train", train_methods=("knn",)),
     Learner("train", "tuned", "TrainFit", "train", "A tuned learner", package="resampling"),
     Learner(
         "calibrate",
@@ -114,7 +115,7 @@ FIT_MAKERS = (
         package="resampling",
     ),
 )
-TRAIN_METHODS = {name: own for own in LEARNERS.values() for name in own.train_methods}
+TRAIN_METHODS = {name: own for own in FIT_MAKERS for name in own.train_methods}
 
 
 def train_method(name: str) -> "Method":

@@ -69,6 +69,20 @@ def new_panels(
     return list(panels.flat)
 
 
+def grid_panels(
+    count: int, size: tuple[float, float], shape: tuple[int, int] | None = None
+) -> list[Axes]:
+    """Return `count` Axes of `size` inches each. Rows are added if `shape` has too few."""
+    n_columns = shape[0] if shape else count if count < 4 else int(np.ceil(count**0.5))
+    n_columns = min(n_columns, count)
+    n_rows = -(-count // n_columns)
+    whole = size[0] * n_columns + 0.8, size[1] * n_rows
+    panels = new_panels(n_columns * n_rows, whole, n_rows=n_rows)
+    for spare in panels[count:]:
+        spare.remove()
+    return panels[:count]
+
+
 def inches_for(names: Iterable[str]) -> float:
     """Return about how wide the longest name is, to size a figure before it is drawn."""
     return 0.075 * min(max(map(len, names)), LONGEST_NAME)

@@ -14,7 +14,6 @@ from rtree.plots.canvas import BLUE, INK, MUTED, ORANGE, finish, new_axes, new_p
 
 PANEL_SIZE = (4.8, 3.8)
 MOST_POINTS = 20_000
-N_NAMED = 3
 LONGEST_LABEL = 20
 # About how much of a panel's height and width a letter of a label takes.
 LINE_SHARE, LETTER_SHARE = 0.055, 0.016
@@ -33,6 +32,7 @@ class Diagnostics(NamedTuple):
     rank: int
     # What a glm's linear predictor measures. None for an lm.
     link_scale: str | None
+    n_named: int = 3
 
     @property
     def fitted_title(self) -> str:
@@ -166,7 +166,7 @@ def _scatter(ax: Axes, rows: Diagnostics, x: Floats, y: Floats, sizes: Floats) -
 def _name_largest(ax: Axes, rows: Diagnostics, x: Floats, y: Floats, sizes: Floats) -> None:
     """Label the rows of the largest `sizes`, each label below any that it would cover."""
     ax.margins(0.06, 0.08)
-    named = np.argsort(-sizes, kind="stable")[: min(N_NAMED, np.isfinite(sizes).sum())]
+    named = np.argsort(-sizes, kind="stable")[: min(rows.n_named, np.isfinite(sizes).sum())]
     width, line = np.ptp(ax.get_xlim()), LINE_SHARE * np.ptp(ax.get_ylim())
     placed: list[tuple[float, float, float]] = []
     for row in named[np.argsort(-y[named], kind="stable")]:

@@ -32,6 +32,8 @@ class RocNotes(NamedTuple):
     legacy_axes: bool = True
     xlab: str | None = None
     ylab: str | None = None
+    is_shaded: bool = False
+    has_grid: bool = True
 
 
 _PLAIN, _NO_NOTES = Style(), RocNotes()
@@ -49,6 +51,8 @@ def plot_roc(
     ax = style.open(ax, SQUARE)
     x, y = 1 - np.asarray(specificities), np.asarray(sensitivities)
     colour = _add_curve(ax, x, y, label, "Chance", style=style)
+    if notes.is_shaded:
+        ax.fill_between(x, y, color=colour, alpha=0.12, linewidth=0)
     if notes.auc is not None:
         below_others = 0.45 - 0.06 * sum(text.get_gid() == _AREA for text in ax.texts)
         height = below_others if notes.auc_height is None else notes.auc_height
@@ -64,6 +68,7 @@ def plot_roc(
     titles = {"xlabel": notes.xlab, "ylabel": notes.ylab}
     ax.set(**{axis: plain(title) for axis, title in titles.items() if title is not None})
     _finish_shares(ax, "lower right")
+    ax.grid(notes.has_grid)
     if ax.xaxis.get_gid() == _SPECIFICITY:  # Only the ticks change, so any curve can be added.
         ax.xaxis.set_major_formatter(lambda share, _: f"{1 - share:z.0%}")
     return ax

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rtree.base.arrays import Floats
-from rtree.plots.canvas import BLUE, GRID, INK, colours, finish, new_axes, plain
+from rtree.plots.canvas import BLUE, GRID, INK, MUTED, colours, finish, grid_panels, new_axes, plain
 
 LONGEST_NAME_IN_ROW = 14
 
@@ -65,6 +65,41 @@ def plot_means(
     bars = ax.errorbar(means, np.arange(len(means)), xerr=margins, fmt="o", color=BLUE, capsize=3)
     key = {f"mean and {100 * level:g}% interval": bars}
     return _finish_models(ax, list(means.index), measure, key)
+
+
+def plot_profiles(scores: pd.DataFrame, measure: str, ax: Axes | None) -> Axes:
+    """Join the models' scores on each resample."""
+    ax, places = new_axes(ax, _size(scores.shape[1])), np.arange(scores.shape[1])
+    lines = ax.plot(scores.to_numpy().T, places, "o-", color=BLUE, alpha=0.4)
+    return _finish_models(ax, list(scores.columns), measure, {"one resample": lines[0]})
+
+
+def plot_differences(pairs: pd.DataFrame, measure: str, ax: Axes) -> Axes:
+    """Draw the mean difference of each two models, with its corrected interval."""
+    means, margins = pairs["estimate"], pairs["high"] - pairs["estimate"]
+    ax.axvline(0, color=MUTED, linewidth=0.9, linestyle="--")
+    bars = ax.errorbar(means, np.arange(len(means)), xerr=margins, fmt="o", color=BLUE, capsize=3)
+    names = [f"{first} − {second}" for first, second in pairs.index]
+    return _finish_models(ax, names, f"Difference in {measure}", {"mean and interval": bars})
+
+
+def model_panels(count: int, n_models: int, shape: tuple[int, int] | None) -> list[Axes]:
+    width, height = _size(n_models)
+    return grid_panels(count, (width - 0.8 if count == 1 else 3.4, height), shape)
+
+
+def share_key(panels: list[Axes], main: str | None) -> Axes:
+    """Leave the legend and the axis title to the first panel, and return it."""
+    first, *others = panels
+    for ax in others:
+        ax.set_ylabel("")
+        if legend := ax.get_legend():
+            legend.remove()
+    if main is not None and others:
+        first.figure.suptitle(plain(main))
+    elif main is not None:
+        first.set_title(plain(main), pad=30)
+    return first
 
 
 def plot_scores(

@@ -20,6 +20,7 @@ from rtree.rcompat.collation import collate
 from rtree.rcompat.number_format import format_numbers
 from rtree.resampling.folds import named
 from rtree.resampling.tuned.fit import TrainFit
+from rtree.stats.hypothesis_tests import TTest, t_test
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,17 +55,20 @@ class Resamples:
         table.insert(0, "Resample", self.names)
         return table
 
+    def scores_of(self, metric: str | None = None) -> pd.DataFrame:
+        """Return one measure, by default the first, with a column per model."""
+        at = self.metrics.index(check_choice("metric", metric or self.metrics[0], self.metrics))
+        return pd.DataFrame(self.scores[:, :, at], columns=list(self.models), copy=True)
+
     @checked
-    def summary(self) -> ResamplesSummary:
-        """Return each model's quartiles and mean, in a table for each measure."""
+    def summary(self, metric: str | Sequence[str] | None = None) -> ResamplesSummary:
+        """Return each model's quartiles and mean, in a table for each measure or each `metric`."""
         tables = {}
-        for at, metric in enumerate(self.metrics):
-            scores = pd.DataFrame(self.scores[:, :, at], columns=list(self.models))
+        for name in self.metrics if metric is None else np.ravel(metric).tolist():
+            scores = self.scores_of(name)
             table = scores.describe().loc[["min", "25%", "50%", "mean", "75%", "max"]].T
-            tables[metric] = Matrix(
-                table.assign(n=scores.isna().sum()).set_axis(STATISTICS, axis=1)
-            )
-        parts = [f"{metric} \n{table!r}\n" for metric, table in tables.items()]
+            tables[name] = Matrix(table.assign(n=scores.isna().sum()).set_axis(STATISTICS, axis=1))
+        parts = [f"{name} \n{table!r}\n" for name, table in tables.items()]
         return ResamplesSummary("\n".join([self._heading(), "", *parts]), tables)
 
     @checked
@@ -91,8 +95,8 @@ class Resamples:
         """Draw a box plot of each model's scores, by default on the first measure."""
         from rtree.plots.tuning import plot_spreads
 
-        name = check_choice("metric", metric or self.metrics[0], self.metrics)
-        return plot_spreads(self.scores[:, :, self.metrics.index(name)], self.models, name, ax)
+        scores = self.scores_of(metric).to_numpy()
+        return plot_spreads(scores, self.models, metric or self.metrics[0], ax)
 
     def __repr__(self) -> str:
         return f"{self._heading()}\nPerformance metrics: {', '.join(self.metrics)} "
@@ -204,36 +208,30 @@ def diff(x: Any, confLevel: float = 0.95) -> Differences:
 
 
 @checked
-def bwplot(x: Resamples, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
-    """Draw a box plot of each model's scores in `resamples`, by default on the first measure.
+def modelCor(x: Resamples, metric: str | None = None) -> pd.DataFrame:
+    """Correlate the models' scores in `resamples`, by default on the first measure.
 
     >>> import rtree as rt
     >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
-    >>> rt.bwplot(rt.resamples(fits), metric="Kappa").get_xlabel()
-    'Kappa'
+    >>> rt.modelCor(rt.resamples(fits)).shape
+    (2, 2)
     """
-    return _check_resamples("bwplot", x).plot(metric, ax=ax)
+    if not isinstance(x, Resamples):
+        raise UnknownArgumentError("modelCor() takes the result of resamples().")
+    return Matrix(x.scores_of(metric).corr())
 
 
 @checked
-def dotplot(
-    x: Resamples, metric: str | None = None, *, conf_level: float = 0.95, ax: "Axes | None" = None
-) -> "Axes":
-    """Draw each model's mean in `resamples` with its t interval, by default on the first measure.
+def compare_models(a: TrainFit, b: TrainFit, metric: str | None = None) -> TTest:
+    """Test `a` less `b`, two fits of `train`, by a paired t; by default on `a`'s metric.
 
     >>> import rtree as rt
-    >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
-    >>> rt.dotplot(rt.resamples(fits)).get_xlabel()
-    'Accuracy'
+    >>> fits = [rt.train("Sepal.Length ~ .", rt.data("iris"), m, seed=1) for m in ("lm", "rpart")]
+    >>> rt.compare_models(*fits).p_value < 0.001
+    True
     """
-    from rtree.plots.tuning import plot_means
-
-    metrics = _check_resamples("dotplot", x).metrics
-    name = check_choice("metric", metric or metrics[0], metrics)
-    level = check_number("conf_level", conf_level, 0, 1)
-    scores = pd.DataFrame(x.scores[:, :, metrics.index(name)], columns=list(x.models))
-    margins = scores.sem() * special.stdtrit(scores.count() - 1, (1 + level) / 2)
-    return plot_means(scores.mean(), margins, level, name, ax)
+    scores = resamples([a, b]).scores_of(metric or a.metric)
+    return t_test(scores.iloc[:, 0].to_numpy() - scores.iloc[:, 1].to_numpy())
 
 
 @checked
@@ -250,9 +248,3 @@ def getTrainPerf(x: TrainFit) -> pd.DataFrame:
         raise ArgumentError('This fit was not resampled. Fit it with trainControl("cv").')
     means = pd.DataFrame([x.scores.means[x.best]], columns=list(x.scores.measures))
     return means.add_prefix("Train").assign(method=x.method)
-
-
-def _check_resamples(caller: str, x: object) -> Resamples:
-    if not isinstance(x, Resamples):
-        raise UnknownArgumentError(f"{caller}() takes the result of resamples(). Try plot().")
-    return x

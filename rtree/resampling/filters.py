@@ -1,5 +1,6 @@
 """caret's ways to find predictors that add little."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from rtree.base.errors import DataError
 from rtree.columns.source import as_pandas
 
 FEWEST_COLUMNS_FOR_ONE_PASS = 100
+RANK_TOLERANCE = 1e-7
 
 
 @checked
@@ -37,7 +39,7 @@ def nearZeroVar(
     >>> rt.nearZeroVar(rt.data("mlc_churn"))
     ['number_vmail_messages']
     """
-    frame = _as_frame(x)
+    frame = as_frame(x)
     freqCut, uniqueCut = check_number("freqCut", freqCut), check_number("uniqueCut", uniqueCut)
     check_flag("names", names)
     tallies = [column.value_counts().to_numpy() for _, column in frame.items()]
@@ -74,7 +76,7 @@ def findCorrelation(
     >>> rt.findCorrelation(rt.data("iris").corr(numeric_only=True))
     ['Petal.Length']
     """
-    frame, cutoff = _as_frame(x), check_number("cutoff", cutoff, 0, 1)
+    frame, cutoff = as_frame(x), check_number("cutoff", cutoff, 0, 1)
     check_flag("names", names)
     is_numeric = all(dtype.kind in "fiu" for dtype in frame.dtypes)
     if (
@@ -99,6 +101,37 @@ def findCorrelation(
     return dropped
 
 
+@checked
+def findLinearCombos(x: Any) -> dict[str, list[Any]]:
+    """Find the columns that are weighted sums of earlier ones.
+
+    Returns:
+        Their labels as "remove". As "linearCombos", a list for each: it, and then its parts.
+
+    >>> import rtree as rt
+    >>> rt.findLinearCombos({"a": [1, 0, 2], "b": [0, 1, 1], "total": [1, 1, 3]})
+    {'linearCombos': [['total', 'a', 'b']], 'remove': ['total']}
+    """
+    frame = as_frame(x)
+    if not all(dtype.kind in "fiub" for dtype in frame.dtypes) or frame.isna().any(axis=None):
+        raise DataError("x must hold numbers, with none missing. For factors, see dummyVars().")
+    triangle = np.linalg.qr(frame.to_numpy(np.float64), mode="r")
+    if not np.isfinite(sizes := np.linalg.norm(triangle, axis=0)).all():
+        raise DataError("x has values that are infinite, or too large to square.")
+    triangle /= np.where(sizes > 0, sizes, 1)
+    kept, combinations, basis = list[int](), [], np.empty((len(triangle), 0))
+    for at, column in enumerate(triangle.T):
+        rest = column - basis @ (basis.T @ column)
+        rest -= basis @ (basis.T @ rest)  # Once more, for what rounding left.
+        if (size := np.linalg.norm(rest)) > RANK_TOLERANCE:
+            kept.append(at)
+            basis = np.column_stack([basis, rest / size])
+        else:
+            is_part = np.abs(np.linalg.lstsq(triangle[:, kept], column)[0]) > RANK_TOLERANCE
+            combinations.append(frame.columns[[at, *compress(kept, is_part)]].tolist())
+    return {"linearCombos": combinations, "remove": [own[0] for own in combinations]}
+
+
 def _drop_in_turn(sizes: Floats, cutoff: float) -> list[int]:
     sizes = sizes - np.diag(sizes.diagonal())
     order = np.argsort(-sizes.sum(axis=0), kind="stable")
@@ -109,8 +142,8 @@ def _drop_in_turn(sizes: Floats, cutoff: float) -> list[int]:
     return order[~kept].tolist()
 
 
-def _as_frame(x: Any) -> pd.DataFrame:
-    frame = pd.DataFrame(x) if isinstance(x, pd.Series | np.ndarray) else as_pandas(x, "x")
+def as_frame(x: Any, argument: str = "x") -> pd.DataFrame:
+    frame = pd.DataFrame(x) if isinstance(x, pd.Series | np.ndarray) else as_pandas(x, argument)
     if frame.empty:
-        raise DataError("x has no rows or no columns.")
+        raise DataError(f"{argument} has no rows or no columns.")
     return frame

@@ -1,4 +1,4 @@
-"""caret's `varImp`."""
+"""caret's `varImp` and `predictors`."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_count, check_flag, checked
+from rtree.models.cart.fit import RpartFit
 from rtree.models.fit import Fit, check_fit
 from rtree.models.registry import learner_of, train_method
 from rtree.models.train_method import Method
@@ -107,6 +108,24 @@ def varImp(object: Fit, scale: bool = True) -> Any:
         low, high = table.min(axis=None), table.max(axis=None)
         table = (table - low) / (high - low) * 100 if high > low else (table > 0) * 100.0
     return TrainImportance(ImportanceTable(table), fit.method)
+
+
+@checked
+def predictors(x: Fit) -> list[str]:
+    """Return the names of the variables that a model uses, or for `train` its final model.
+
+    As in caret, those of an rpart tree include its competitors and surrogates. For only those that
+    a prediction can depend on, see the fit's `variables`.
+
+    >>> import rtree as rt
+    >>> rt.predictors(rt.lm("Petal.Width ~ Species + Sepal.Width", rt.data("iris")))
+    ['Species', 'Sepal.Width']
+    """
+    fit = x.finalModel if isinstance(x, TrainFit) else check_fit("predictors", x)
+    if not isinstance(fit, RpartFit):
+        return list(fit.variables)
+    primary = fit.frame["var"][fit.frame["var"] != "<leaf>"]
+    return list(dict.fromkeys([*primary, *fit.splits.index]))
 
 
 def _ranked(table: pd.DataFrame, draws: bool) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def defaultSummary(data: Any, lev: Any = None, model: str | None = None) -> pd.S
     >>> rt.defaultSummary({"pred": [1, 2, 3], "obs": [2, 3, 4]}).round(6).to_dict()
     {'RMSE': 1.0, 'Rsquared': 1.0, 'MAE': 1.0}
     """
-    return postResample(_column(data, "pred"), _column(data, "obs"))
+    return postResample(column_of(data, "pred"), column_of(data, "obs"))
 
 
 @checked
@@ -61,12 +61,12 @@ def twoClassSummary(data: Any, lev: Any = None, model: str | None = None) -> pd.
     >>> rt.twoClassSummary({"obs": ["a", "b"], "pred": ["a", "a"], "a": [0.9, 0.6]}).to_dict()
     {'ROC': 1.0, 'Sens': 1.0, 'Spec': 0.0}
     """
-    predicted, observed, levels = _read(_column(data, "pred"), _column(data, "obs"))
+    predicted, observed, levels = _read(column_of(data, "pred"), column_of(data, "obs"))
     check_two_classes(len(levels))
     event = check_choice("lev[0]", levels[0] if lev is None else label_of(next(iter(lev))), levels)
     if event != levels[0]:
         predicted, observed = 1 - predicted, 1 - observed
-    chances = np.asarray(_column(data, event), np.float64)[:, None]
+    chances = np.asarray(column_of(data, event), np.float64)[:, None]
     return pd.Series(two_class_summary(Prediction(predicted, chances), observed, 2))
 
 
@@ -164,7 +164,7 @@ def _errors(predicted: Floats, observed: Floats) -> dict[str, float]:
     }
 
 
-def _column(data: Any, name: str) -> Any:
+def column_of(data: Any, name: str) -> Any:
     names = {label_of(own): own for own in (data.keys() if hasattr(data, "keys") else ())}
     if name not in names:
         raise ArgumentError(f"data must be a data frame with the column {name!r}.")
@@ -185,6 +185,13 @@ def _read(pred: Any, obs: Any) -> tuple[Floats, Floats, tuple[str, ...]]:
         )
     levels = tuple(dict.fromkeys(observed.levels + as_factor(predicted, "pred").levels))
     return with_levels(predicted, levels).values, observed.values, levels
+
+
+def read_classes(pred: Any, obs: Any) -> tuple[Floats, Floats, tuple[str, ...]]:
+    predicted, observed, levels = _read(pred, obs)
+    if not levels:
+        raise DataError("This summary needs classes, but obs holds numbers. Use defaultSummary.")
+    return predicted, observed, levels
 
 
 def _has_classes(column: Column) -> bool:

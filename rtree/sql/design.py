@@ -87,28 +87,30 @@ def _by_level(tests: Tests, positions: list[int], table: Floats) -> Sql:
 class DerivedTests(Tests):
     """Writes conditions on columns that are computed from the predictors of `outer`.
 
-    `columns` gives each as a product, with the decimals that it is rounded to; without them they
-    are the predictors themselves. ``steps[column]`` holds its centre, its scale and its fill.
+    `sources` says which of `columns` each is: a product, with the decimals that it is rounded to.
+    Without those it is a predictor itself. ``steps[column]`` holds its centre, scale and fill.
     """
 
     def __init__(
         self,
         schema: Schema,
         outer: Tests,
+        sources: Sequence[int],
         columns: Sequence[tuple[Product, int | None]] | None,
         steps: Floats | None,
     ) -> None:
         super().__init__(schema, outer.layout)
         self._outer, self._products, self._steps = outer, columns, steps
+        self._sources = sources
 
     def _has_level(self, variable: int, codes: Sequence[int]) -> Sql:
-        return self._outer._has_level(variable, codes)
+        return self._outer._has_level(self._sources[variable], codes)
 
     def _read(self, variable: int, widens: bool) -> Value:
         if self._products is None:
-            value = self._outer.number(variable)
+            value = self._outer.number(self._sources[variable])
         else:
-            value = _column(self._outer, *self._products[variable])
+            value = _column(self._outer, *self._products[self._sources[variable]])
         if self._steps is None:
             return value
         compute, number, text = Arithmetic(self.layout), self.sql.number, value.sql

@@ -8,6 +8,7 @@ import pandas as pd
 from rtree.base.arguments import check_flag, check_number, checked
 from rtree.base.errors import ArgumentError, warn
 from rtree.base.messages import listing
+from rtree.models.fit import Fit, check_fit
 from rtree.models.generics import residuals
 from rtree.models.given_arguments import callers_name
 from rtree.models.glm.linear_fit import LinearFit, check_linear
@@ -110,6 +111,21 @@ def resid(fit: Any, type: str | None = None, *, data: Any = None) -> pd.Series:
 
 
 @checked
+def formula(fit: Fit) -> str:
+    """Return a fit's formula as text. For an lm or glm, ``.`` is spelled out.
+
+    >>> import rtree as rt
+    >>> rt.formula(rt.lm("Petal.Width ~ .", rt.data("iris").iloc[:, 2:]))
+    'Petal.Width ~ Petal.Length + Species'
+    """
+    if isinstance(fit, LinearFit):
+        return fit.formula
+    if not (text := check_fit("formula", fit).schema.formula):
+        raise ArgumentError("This model was fitted on x and y, so it has no formula.")
+    return text
+
+
+@checked
 def deviance(fit: LinearFit) -> float:
     """Return a glm's residual deviance, or an lm's weighted sum of squared residuals.
 
@@ -121,6 +137,17 @@ def deviance(fit: LinearFit) -> float:
     6.1566
     """
     return check_linear("deviance", fit).deviance
+
+
+@checked
+def df_residual(fit: LinearFit) -> int:
+    """Return the residual degrees of freedom of an lm or glm fit.
+
+    >>> import rtree as rt
+    >>> rt.df_residual(rt.lm("Petal.Width ~ Species", rt.data("iris")))
+    147
+    """
+    return int(check_linear("df_residual", fit).df_residual)
 
 
 @checked

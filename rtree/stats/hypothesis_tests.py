@@ -19,6 +19,7 @@ from rtree.formulas.terms import is_formula
 from rtree.printing.htest import RELATIONS, format_htest, format_hypothesis
 from rtree.rcompat.labels import label_of
 from rtree.rcompat.sums import r_mean, r_sum, r_var
+from rtree.stats.exact_tables import exact_p_value
 from rtree.stats.table_types import Matrix, Table, as_table, read_table
 from rtree.stats.tables import table
 from rtree.stats.variables import read_variables
@@ -46,16 +47,19 @@ class HypothesisTest:
     null_value: float | None = None
     quantity: str = ""  # what `null_value` is a value of
     alternative: str = "two.sided"
+    hypothesis: str | None = None  # the alternative in words, if there is no `null_value`
 
     def __repr__(self) -> str:
         statistics = {self.symbol: self.statistic, "df": self.parameter}
-        null = self.null_value
+        hypothesis = self.hypothesis
+        if self.null_value is not None:
+            hypothesis = format_hypothesis(self.quantity, self.alternative, self.null_value)
         return format_htest(
             self.method,
             self.data_name,
             {name: x for name, x in statistics.items() if x is not None},
             self.p_value,
-            None if null is None else format_hypothesis(self.quantity, self.alternative, null),
+            hypothesis,
             self.conf_int,
             self.conf_level,
             None if self.estimate is None else {str(k): x for k, x in self.estimate.items()},
@@ -142,13 +146,13 @@ def chisq_test(
 def fisher_test(
     x: Any, y: Any = None, *, alternative: Alternative = "two.sided", conf_level: float = 0.95
 ) -> HypothesisTest:
-    """Test exactly whether the two variables of a 2 × 2 table are independent.
+    """Test exactly whether the two variables of a table are independent.
 
-    The result has `p_value`, the conditional odds ratio as `estimate`, and its `conf_int`. R stops
-    its search for those two early, so their later digits differ.
+    The result has `p_value` and, for a 2 × 2 table, the conditional odds ratio as `estimate` and
+    its `conf_int`. R stops its search for those two early, so their later digits differ.
 
     Args:
-        x: A 2 × 2 table of counts; or with `y`, a vector of labels.
+        x: A two-way table of counts; or with `y`, a vector of labels.
         y: A second vector of labels. Two Series must have the same index.
         alternative: What the odds ratio is if it is not 1.
         conf_level: The level of the interval.
@@ -162,17 +166,24 @@ def fisher_test(
     side = check_choice("alternative", alternative, RELATIONS).replace(".", "-")
     level = check_number("conf_level", conf_level, 0, 1)
     counts, axes = _read_counts(x, y)
-    if counts.shape != (2, 2):
-        shape = " × ".join(map(str, counts.shape))
-        raise DataError(f"fisher_test() takes a 2 × 2 table, not {shape} counts. Use chisq_test.")
+    if counts.ndim != 2:
+        raise DataError("fisher_test() takes a table of two or more rows and columns.")
     if (counts % 1).any():
         raise DataError("x must hold counts, but has fractions.")
     counts = counts.astype(np.int64)
+    method, name = "Fisher's Exact Test for Count Data", _name_of_table(x, axes)
+    if counts.shape != (2, 2):
+        if alternative != "two.sided":
+            raise ArgumentError("Only a 2 × 2 table has a one-sided test.")
+        p_value = exact_p_value(counts)
+        return HypothesisTest(
+            method=method, data_name=name, p_value=p_value, hypothesis="two.sided"
+        )
     ratio = stats.contingency.odds_ratio(counts)
     low, high = ratio.confidence_interval(level, side)
     return HypothesisTest(
-        method="Fisher's Exact Test for Count Data",
-        data_name=_name_of_table(x, axes),
+        method=method,
+        data_name=name,
         p_value=float(stats.fisher_exact(counts, side).pvalue),
         conf_int=(float(low), float(high)),
         conf_level=level,
@@ -260,16 +271,8 @@ def t_test(
     """
     check_choice("alternative", alternative, RELATIONS)
     mu, level = check_number("mu", mu), check_number("conf_level", conf_level, 0, 1)
-    paired, var_equal = check_flag("paired", paired), check_flag("var_equal", var_equal)
-    if paired and (y is None or is_formula(x)):
-        raise ArgumentError("A paired test needs two vectors, x and y, that pair row by row.")
-    if is_formula(x) and (y is None or data is None):
-        samples, quantity, name = _grouped_samples(x, y if data is None else data, subset)
-    elif data is None and subset is None:
-        samples, quantity, name = _given_samples(x, y, paired)
-    else:
-        raise ArgumentError('data and subset go with a formula, such as "y ~ group", and no y.')
-
+    var_equal = check_flag("var_equal", var_equal)
+    samples, quantity, name = read_samples(x, y, paired, data, subset)
     known = [sample[~np.isnan(sample)] for sample in samples.values()]
     means = np.array(list(map(r_mean, known)))
     stderr, df, method = _standard_error(known, var_equal)
@@ -320,6 +323,17 @@ def read_two_samples(x: Any, y: Any, paired: bool) -> tuple[Floats, Floats, str]
     return first, second, "x and y" if names[0] == names[1] else " and ".join(names)
 
 
+def read_samples(x: Any, y: Any, paired: bool, data: Any, subset: Any) -> Samples:
+    """Read one sample, two, the differences of pairs, or a formula's two groups."""
+    if check_flag("paired", paired) and (y is None or is_formula(x)):
+        raise ArgumentError("A paired test needs two vectors, x and y, that pair row by row.")
+    if is_formula(x) and (y is None or data is None):
+        return _grouped_samples(x, y if data is None else data, subset)
+    if data is None and subset is None:
+        return _given_samples(x, y, paired)
+    raise ArgumentError('data and subset go with a formula, such as "y ~ group", and no y.')
+
+
 def _given_samples(x: Any, y: Any, paired: bool) -> Samples:
     if y is None:
         return {"mean of x": read_sample(x, "x")}, "mean", name_of(x, "x")
@@ -329,25 +343,33 @@ def _given_samples(x: Any, y: Any, paired: bool) -> Samples:
     return {"mean difference": first - second}, "mean difference", name
 
 
-def _grouped_samples(formula: Any, data: Any, subset: Any) -> Samples:
+def read_groups(formula: Any, data: Any, subset: Any) -> tuple[dict[str, Floats], str, str | None]:
+    """Return the left side's values for each level of the right, and the names of both sides."""
     left, right, _ = read_variables(formula, data, subset)
     if not left or len(right) > 1:
-        raise ArgumentError('t_test() takes a formula such as "amount ~ group" or "amount ~ 1".')
+        raise ArgumentError('A test takes a formula such as "amount ~ group" or "amount ~ 1".')
     name, column = left.popitem()
     values = _numbers(column, name)
     if not right:
-        return {"mean of x": values}, "mean", name
+        return {"": values}, name, None
     by, groups = right.popitem()
     groups = as_factor(
         groups._replace(values=np.where(np.isnan(values), np.nan, groups.values)), by
     )
-    if len(groups.levels) != 2:
+    return {label: values[groups.values == at] for at, label in enumerate(groups.levels)}, name, by
+
+
+def _grouped_samples(formula: Any, data: Any, subset: Any) -> Samples:
+    groups, name, by = read_groups(formula, data, subset)
+    if by is None:
+        return {"mean of x": groups[""]}, "mean", name
+    if len(groups) != 2:
         raise DataError(
-            f"{by} must have two levels, but has {len(groups.levels):,}. Choose two with subset=."
+            f"{by} must have two levels, but has {len(groups):,}. Choose two with subset=."
         )
-    titles = [f"group {label}" for label in groups.levels]
-    samples = {f"mean in {title}": values[groups.values == at] for at, title in enumerate(titles)}
-    return samples, f"difference in means between {' and '.join(titles)}", f"{name} by {by}"
+    samples = {f"mean in group {label}": values for label, values in groups.items()}
+    titles = " and ".join(f"group {label}" for label in groups)
+    return samples, f"difference in means between {titles}", f"{name} by {by}"
 
 
 def _standard_error(samples: list[Floats], var_equal: bool) -> tuple[float, float, str]:

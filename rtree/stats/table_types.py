@@ -1,15 +1,41 @@
 """Tables as pandas objects that print as R's do, and their conversion to and from arrays."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from rtree.base.errors import DataError
 from rtree.printing.tables import format_named_texts, format_text_matrix
 from rtree.rcompat.labels import typed_label
-from rtree.rcompat.number_format import format_numbers, r_round
+from rtree.rcompat.number_format import format_number, format_numbers, r_round
+
+
+class TableSummary(NamedTuple):
+    """The result of `summary` for a table. A one-way table has no test."""
+
+    n_cases: float
+    n_vars: int
+    statistic: float = np.nan
+    parameter: int = 0  # degrees of freedom
+    p_value: float = np.nan
+    approx_ok: bool = True
+
+    def __repr__(self) -> str:
+        cases = format_number(self.n_cases)
+        lines = [f"Number of cases in table: {cases} ", f"Number of factors: {self.n_vars} "]
+        if self.n_vars > 1:
+            chisq, p_value = (
+                format_number(own, 4, missing="NaN") for own in (self.statistic, self.p_value)
+            )
+            lines.append("Test for independence of all factors:")
+            lines.append(f"\tChisq = {chisq}, df = {self.parameter}, p-value = {p_value}")
+        return "\n".join(
+            lines + ["\tChi-squared approximation may be incorrect"] * (not self.approx_ok)
+        )
 
 
 def _keeping_type(name: str) -> Callable[..., Any]:
@@ -38,6 +64,20 @@ class _PrintsAsTable:
         if isinstance(decimals, int | np.integer) and np.all(self.dtypes == np.float64):
             rounded.iloc[:] = r_round(self.to_numpy(), int(decimals))
         return rounded
+
+    def summary(self) -> "TableSummary":
+        """Count the cases, and test whether all the ways of the table are independent."""
+        counts, _ = read_table(self)
+        n, ways = counts.sum(), range(counts.ndim)
+        if counts.ndim == 1:
+            return TableSummary(n, 1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            shares = [np.moveaxis(counts, way, 0).reshape(counts.shape[way], -1) for way in ways]
+            expected = n * reduce(np.multiply.outer, [own.sum(axis=1) / n for own in shares])
+            statistic = float(((counts - expected) ** 2 / expected).sum())
+        df = counts.size - 1 - sum(size - 1 for size in counts.shape)
+        p_value = float(special.chdtrc(df, statistic))
+        return TableSummary(n, counts.ndim, statistic, df, p_value, bool((expected >= 5).all()))
 
     def __repr__(self: Any) -> str:
         try:

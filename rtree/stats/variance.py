@@ -136,9 +136,13 @@ def _check_comparable(first: LinearFit, other: LinearFit, number: int) -> None:
             f"anova() compares fits of one kind, but model 1 is {kind(first)} and model {number} "
             f"is {kind(other)}."
         )
+    check_same_data(first, other, number, "anova")
+
+
+def check_same_data(first: LinearFit, other: LinearFit, number: int, caller: str) -> None:
     if first.response.name != other.response.name:
         raise ArgumentError(
-            f"anova() compares fits of one response, but model 1 has {first.response.name} and "
+            f"{caller}() compares fits of one response, but model 1 has {first.response.name} and "
             f"model {number} has {other.response.name}."
         )
     if first.nobs != other.nobs:

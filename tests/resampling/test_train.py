@@ -45,7 +45,7 @@ def test_threads_and_executors_give_the_same_result_and_stream(seed):
 
 
 @pytest.mark.parametrize("has_formula", [True, False])
-@pytest.mark.parametrize("method", TRAIN_METHODS)
+@pytest.mark.parametrize("method", [own for own in TRAIN_METHODS if own != "knn"])  # see test_tools
 def test_every_method_takes_every_column_type_and_is_saved_and_scored(
     method, has_formula, tmp_path
 ):
@@ -248,7 +248,7 @@ def test_expand_grid_varies_the_first_column_fastest():
         (lambda: quick(tuneGrid={"cp": ["small"]}), "cp must be a finite number"),
         (lambda: quick(tuneGrid={"cp": []}), "columns of one length"),
         (lambda: quick(data=customers()), "missing values in"),
-        (lambda: quick(preProcess=["pca"]), "A step of preProcess"),
+        (lambda: quick(preProcess=["ica"]), "A step of preProcess"),
         (lambda: quick(trControl="cv"), "trainControl"),
         (lambda: quick(trControl={"method": "oob"}), "no out-of-bag score"),
         (lambda: quick(trControl={"method": "none"}, tuneLength=3), "fits one setting"),

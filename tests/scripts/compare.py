@@ -24,6 +24,7 @@ NAMES = sorted(path.name.removesuffix(".json.gz") for path in FOLDER.glob("recor
 MARK = re.compile(r"# (value|text|plot|runs|differs|reworded|missing)(: .*)?$")
 NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?")
 CALL = re.compile(r"^ *Call:.*?\) *$|^\w+\(formula = .*?\) *$", re.MULTILINE | re.DOTALL)
+ECHO = re.compile(r"^(data:  |<environment: ).*$", re.MULTILINE)  # R's expressions and addresses
 NOT_PORTED = ("differs", "reworded", "missing")
 
 
@@ -74,7 +75,7 @@ def check_values(value, n, some, **recorded):
 def check_text(ours, theirs):
     """Every number that R prints, outside its call, must be printed in the same order."""
     left = map(float, NUMBER.findall(ours))
-    for line in CALL.sub("", theirs).splitlines():
+    for line in ECHO.sub("", CALL.sub("", theirs)).splitlines():
         for number in NUMBER.findall(line):
             assert float(number) in left, f"no {number} of R's line {line!r} in\n{ours}"
 

@@ -80,7 +80,6 @@ def test_areas_totals_and_accessors_equal_rs(case, run):
         ("cor_test(iris.Species, iris.Species)", "must hold numbers"),
         ("shapiro_test([1, 2])", "3 to 5,000"),
         ("shapiro_test([1, 1, 1])", "constant"),
-        ("fisher_test(counts)", "not 3 × 2"),
         ("fisher_test([[1.5, 2], [3, 4]])", "fractions"),
         ("margin_table(counts, 0)", "counts from 1"),
         ("sigma(iris)", "lm"),

@@ -24,11 +24,13 @@ from rtree.models.registry import TRAIN_METHODS, train_method
 from rtree.models.single_tree import TreeFit
 from rtree.printing.tuning import RULES
 from rtree.rcompat.collation import collate
+from rtree.resampling.preprocessing.steps import Scaling
 from rtree.resampling.tuned.control import TITLES
 from rtree.resampling.tuned.fit import TrainFit
-from rtree.resampling.tuned.inputs import STEPS, Preprocessing, design_columns
+from rtree.resampling.tuned.inputs import design_columns
 from rtree.resampling.tuned.search import SIZES_SHOWN, HeldOutPredictions, Scores
 
+STEPS = ("center", "scale", "medianImpute")
 METHODS = [name for name, learner in TRAIN_METHODS.items() if learner.name in IMPORTERS]
 ROUNDING = 1e-10
 
@@ -134,7 +136,7 @@ def _renamed(schema: Schema, names: Iterable[str]) -> Schema:
     return replace(schema, predictors=tuple(own._replace(name=name) for own, name in pairs))
 
 
-def _preprocessing(held: RValue, names: list[str]) -> Preprocessing:
+def _preprocessing(held: RValue, names: list[str]) -> Scaling:
     parts = held.members()
     steps = {step: own.labels() for step, own in parts["method"].members().items() if own.length}
     steps.pop("ignore", None)
@@ -152,7 +154,7 @@ def _preprocessing(held: RValue, names: list[str]) -> Preprocessing:
         applied = set(steps[step])
         return np.array([found[name] if name in applied else otherwise for name in names], float)
 
-    return Preprocessing(
+    return Scaling(
         tuple(steps),
         np.isin(names, [name for own in steps.values() for name in own]),
         by_column("center", "mean", 0),
@@ -162,7 +164,7 @@ def _preprocessing(held: RValue, names: list[str]) -> Preprocessing:
 
 
 def _warn_of_cuts_on_levels(
-    final: Fit, schema: Schema, design: Design, steps: Preprocessing | None
+    final: Fit, schema: Schema, design: Design, steps: Scaling | None
 ) -> None:
     """R works out polynomial contrasts anew to predict, and their last bits depend on its BLAS."""
     if not isinstance(final, TreeFit | EnsembleFit):

@@ -226,7 +226,7 @@ class LinearFit(Fit):
         return as_numbers(values, self.response, rows.index)
 
     @checked
-    def plot(self, which: Any = None, *, data: Any = None, ax: Any = None) -> "Axes":
+    def plot(self, which: Any = None, *, id_n: int = 3, data: Any = None, ax: Any = None) -> "Axes":
         """Draw R's diagnostic plots, or the effects with their 95% intervals.
 
         Args:
@@ -235,12 +235,13 @@ class LinearFit(Fit):
                 6, Cook's distances against leverage. ``"diagnostics"`` is R's four (1, 2, 3 and 5)
                 and ``"residuals"`` the first. ``"coefficients"`` draws the effects. By default an
                 lm that has its rows draws the diagnostics, and any other fit the effects.
+            id_n: How many of the most extreme rows are labelled.
             data: The training rows, for the diagnostics of a loaded model.
             ax: The Axes to draw on, one for each plot. The first is returned.
         """
         from rtree.models.glm.plotting import plot_linear
 
-        return plot_linear(self, which, data, ax)
+        return plot_linear(self, which, id_n, data, ax)
 
     def without_training(self) -> Self:
         bare = super().without_training()

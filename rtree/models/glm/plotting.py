@@ -14,7 +14,7 @@ from rtree.plots.glm import plot_effects
 NAMED_PLOTS = {"diagnostics": (1, 2, 3, 5), "residuals": (1,)}
 
 
-def plot_linear(fit: LinearFit, which: Any, data: Any, ax: Any) -> Axes:
+def plot_linear(fit: LinearFit, which: Any, id_n: int, data: Any, ax: Any) -> Axes:
     if which is None:
         has_rows = data is not None or fit.training is not None
         if not (fit.is_lm and has_rows) and np.size(ax) == 1:
@@ -25,10 +25,10 @@ def plot_linear(fit: LinearFit, which: Any, data: Any, ax: Any) -> Axes:
             return _plot_effects(fit, ax)
         which = NAMED_PLOTS[which]
     numbers = [check_count("which", own, 1, 6) for own in np.ravel(which).tolist() or [None]]
-    return _plot_diagnostics(fit, numbers, data, ax)
+    return _plot_diagnostics(fit, numbers, check_count("id_n", id_n, 0, 100), data, ax)
 
 
-def _plot_diagnostics(fit: LinearFit, which: list[int], data: Any, ax: Any) -> Axes:
+def _plot_diagnostics(fit: LinearFit, which: list[int], id_n: int, data: Any, ax: Any) -> Axes:
     rows = Influence.of(fit, data, "A diagnostic plot")
     diagnostics = Diagnostics(
         rows.index,
@@ -40,6 +40,7 @@ def _plot_diagnostics(fit: LinearFit, which: list[int], data: Any, ax: Any) -> A
         rows.cooks_distance,
         fit.rank,
         None if fit.is_lm else fit.link_name(),
+        id_n,
     )
     return plot_diagnostics(diagnostics, which, ax)
 

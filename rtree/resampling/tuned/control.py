@@ -1,8 +1,8 @@
 """`trainControl`, and the resamples that it stands for."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -40,8 +40,9 @@ class GivenRows:
         return f"<{len(self.parts)} resamples>"
 
 
-class TrainControl(NamedTuple):
-    """Checked controls: see `trainControl`."""
+@dataclass(slots=True)
+class TrainControl:
+    """Controls from `trainControl`. As in R, one can be changed: ``control.sampling = "up"``."""
 
     method: str
     number: int
@@ -60,15 +61,18 @@ class TrainControl(NamedTuple):
     summaryFunction: str | Callable[..., Any]
     selectionFunction: str
     sampling: str | None
-    index: GivenRows | None  # type: ignore[assignment]  # R's name hides tuple.index
+    index: GivenRows | None
     indexOut: GivenRows | None
     seeds: tuple[tuple[int, ...], ...] | None
     allowParallel: bool
 
+    def settings(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def title(self, count: int) -> str:
         window = "a fixed" if self.fixedWindow else "no fixed"
         extras = {"count": count, "percent": round(100 * self.p, 1), "window": window}
-        return TITLES[self.method].format(**self._asdict(), **extras)
+        return TITLES[self.method].format(**self.settings(), **extras)
 
 
 @checked
@@ -173,7 +177,7 @@ def trainControl(
 
 def read_control(control: object) -> TrainControl:
     if isinstance(control, TrainControl):
-        return trainControl(*control)  # type: ignore[arg-type]
+        return trainControl(**control.settings())
     if control is None or isinstance(control, Mapping):
         return trainControl(**dict(control or {}))
     raise ArgumentError(f"trControl must come from trainControl(), not be {control!r:.60}.")

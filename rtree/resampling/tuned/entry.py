@@ -16,10 +16,11 @@ from rtree.models.train_method import Method
 from rtree.rcompat.random import resolve_seed
 from rtree.resampling.candidates import MAX_CANDIDATES
 from rtree.resampling.measures import check_two_classes
+from rtree.resampling.preprocessing.steps import read_steps
 from rtree.resampling.tuned.control import TrainControl, read_control
 from rtree.resampling.tuned.fit import TrainFit
 from rtree.resampling.tuned.grids import read_grid
-from rtree.resampling.tuned.inputs import read_rows, read_steps
+from rtree.resampling.tuned.inputs import read_rows
 from rtree.resampling.tuned.tuning import TuningPlan, tune
 
 
@@ -54,11 +55,11 @@ def train(
         method: "rpart", "rpart2", "rf", "glm", "lm", "treebag", or another in the reference.
         x: A table of predictors. Its factors and missing values reach the learner as they are.
         y: The response of each row of `x`.
-        preProcess: Any of "center", "scale" and "medianImpute", estimated anew for each fit.
+        preProcess: Steps of `preProcess`, such as "center" and "scale", learned anew for each fit.
         weights: A weight for each row: a vector, a column's name or an R expression.
         subset: The rows to use: booleans, an R condition, index labels, or row numbers from 1.
         na_action: A formula refuses missing values, unless this is `na_omit` or "na_pass".
-        metric: The measure that chooses. By default the summary's first, such as Accuracy or RMSE.
+        metric: The measure that chooses. By default Accuracy or RMSE, or else the summary's first.
         maximize: Whether larger is better. By default so, but for RMSE, MAE and logLoss.
         trControl: From `trainControl`. By default, 25 bootstrap samples.
         tuneGrid: A data frame with a row for each setting: see `expand_grid`.
@@ -157,4 +158,6 @@ def _with_call(fit: TrainFit, first: Any, second: Any, given: dict[str, Any]) ->
     if "tuneGrid" in named:  # as plain data, which a model file can hold
         columns = {name: [setting[name] for setting in fit.grid] for name in fit.grid[0]}
         recorded.values["tuneGrid"] = columns or None
+    if isinstance(named.get("trControl"), TrainControl):
+        recorded.values["trControl"] = recorded.values["trControl"].settings()
     return replace(fit, given=recorded, call=recorded.as_call("train"))

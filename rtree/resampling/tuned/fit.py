@@ -9,7 +9,7 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice, checked
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import ArgumentError
+from rtree.base.errors import ArgumentError, NotExpressibleError
 from rtree.base.messages import counted
 from rtree.formulas.syntax import names_in
 from rtree.frame.schema import Unseen, node_of
@@ -17,16 +17,15 @@ from rtree.frame.withheld_levels import withhold_levels
 from rtree.models.attribution import Attribution, ShapleyRequest
 from rtree.models.fit import Fit, ranked
 from rtree.models.glm.design import Design
-from rtree.models.predictions import check_type
+from rtree.models.predictions import as_numbers, check_type
 from rtree.models.registry import train_method
 from rtree.models.train_method import Method, Prediction
 from rtree.models.wrapping_fit import WrappingFit
 from rtree.printing import tuning as text
+from rtree.resampling.preprocessing.steps import POWERS, Preprocessing, Scaling
 from rtree.resampling.tuned.confusion import ResampledConfusion
 from rtree.resampling.tuned.control import trainControl
 from rtree.resampling.tuned.inputs import (
-    STEPS,
-    Preprocessing,
     decimals_of,
     design_columns,
     levels_told_apart,
@@ -49,7 +48,7 @@ class TrainFit(WrappingFit):
     method: str
     finalModel: Fit
     design: Design | None  # None if the learner sees the predictors themselves
-    preprocessing: Preprocessing | None
+    preprocessing: Preprocessing | Scaling | None  # see `steps`
     grid: tuple[dict[str, Any], ...]
     best: int
     scores: Scores | None  # None without resampling
@@ -67,6 +66,12 @@ class TrainFit(WrappingFit):
     number_type: ClassVar[str] = "raw"
     inner_field: ClassVar[str] = "finalModel"
 
+    @cached_property
+    def steps(self) -> Preprocessing | None:
+        """The preprocessing. Fits from R, and some files, hold only its scaling."""
+        held = self.preprocessing
+        return Preprocessing.of_scaling(held) if isinstance(held, Scaling) else held
+
     # caret's components.
 
     @property
@@ -83,7 +88,8 @@ class TrainFit(WrappingFit):
                 columns[f"{name}SD"] = deviations
             for name, counts in zip(scores.measures, scores.counts.T, strict=True):
                 columns |= {f"{name}N": counts} if counts.min() < n_resamples else {}
-        return self._settings.assign(**columns).iloc[self._order].reset_index(drop=True)
+        settings = self._settings[self._method.printed_parameters or ["parameter"]]
+        return settings.assign(**columns).iloc[self._order].reset_index(drop=True)
 
     @property
     def bestTune(self) -> pd.DataFrame:
@@ -178,13 +184,17 @@ class TrainFit(WrappingFit):
     def _write_sql(self, query: "Query") -> str:
         from rtree.sql.design import DerivedTests, products
 
-        design, steps, columns = self.design, self.preprocessing, None
+        design, steps, columns, table = self.design, self.steps, None, None
         if design is not None:
             parts = zip(design.terms, design.parts(self.schema.predictors), strict=True)
             columns = [(own, decimals_of(term)) for term, of in parts for own in products(of)]
+        if steps:
+            if hard := [own for own in steps.steps if own in (*POWERS, "knnImpute", "pca")]:
+                raise NotExpressibleError(f"The preProcess step {hard[0]!r} has no SQL.")
+            table = np.column_stack(steps.scaling[2:])
         if design is not None or steps:
-            table = np.column_stack([steps.centres, steps.scales, steps.fills]) if steps else None
-            query.tests = DerivedTests(self.finalModel.schema, query.tests, columns, table)
+            sources = self._carried.tolist()
+            query.tests = DerivedTests(self.finalModel.schema, query.tests, sources, columns, table)
         query.last_wins_ties = self._method.last_wins_ties
         return self.tuned_model._write_sql(query)
 
@@ -195,10 +205,16 @@ class TrainFit(WrappingFit):
     def shapley_values(self, x: Floats, request: ShapleyRequest) -> Attribution:
         """A factor's dummies are one player. So is an interaction, which its variables share."""
         players, n_players = request.players.tolist(), request.n_players
-        owners: list[frozenset[int]] = [frozenset()] * len(self.finalModel.schema.names)
+        if self.steps and self.steps.rotation is not None:
+            raise ArgumentError(
+                "Every principal component mixes the predictors, so they have no exact Shapley "
+                'values. Fit without the step "pca", or use partialPlot().'
+            )
+        owners: list[frozenset[int]] = [frozenset()] * self._n_columns
         for at, columns in self._columns.items():
             for column in columns:
                 owners[column] |= {players[at]}
+        owners = [owners[column] for column in self._carried]
         groups = {group: at for at, group in enumerate(dict.fromkeys(owners))}
         background = request.background
         inner = request._replace(
@@ -214,7 +230,7 @@ class TrainFit(WrappingFit):
 
     def _final_columns(self, x: Floats) -> Floats:
         x = design_columns(self.design, x)
-        return self.preprocessing.apply(x) if self.preprocessing else x
+        return self.steps.apply(x) if self.steps else x
 
     @property
     def out_of_bag_votes(self) -> Floats | None:
@@ -223,14 +239,14 @@ class TrainFit(WrappingFit):
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         grid = {name: [value] for name, value in self.grid[self.best].items()}
         chosen = {
-            "trControl": trainControl("none")._replace(sampling=self.sampling),
+            "trControl": replace(trainControl("none"), sampling=self.sampling),
             "tuneGrid": grid or None,
         }
         return super().fitted_to_part(row_numbers, changes | chosen | {"tuneLength": None})
 
     @cached_property
     def variables_used(self) -> Ints:
-        used = set(self.finalModel.variables_used.tolist())
+        used = set(self._columns_needed(self.finalModel).tolist())
         found = [at for at, columns in self._columns.items() if used.intersection(columns)]
         return np.array(sorted(found), np.int64)
 
@@ -239,15 +255,23 @@ class TrainFit(WrappingFit):
         """The final model's importance, added up over the columns of each predictor."""
         final = self.finalModel
         values = final.variable_importance.reindex(final.schema.names, fill_value=0).to_numpy()
+        values = self.steps.shared_out(values) if self.steps else values
         totals = [values[columns].sum() for columns in self._columns.values()]
         return ranked(totals, [self.schema.names[at] for at in self._columns])
 
     # Showing it.
 
+    def summary(self, *args: Any, **options: Any) -> Any:
+        """Return the summary of the final model, with any of its options, as caret does."""
+        return self.finalModel.summary(*args, **options)
+
     @checked
-    def summary(self) -> Any:
-        """Return the summary of the final model, as caret does."""
-        return self.finalModel.summary()
+    def residuals(self, *, data: Any = None) -> pd.Series:
+        """Return the response less the prediction, for the training rows or those of `data`."""
+        if self.classes:
+            raise ArgumentError("Classes have no residuals. See confusionMatrix(), or finalModel.")
+        rows = self.training_rows(data, "residuals()")
+        return as_numbers(rows.y - self.outputs(rows.x)[:, 0], self.response, rows.index)
 
     @checked
     def plot(
@@ -272,7 +296,7 @@ class TrainFit(WrappingFit):
 
     def __repr__(self) -> str:
         lines = text.format_heading(self._method.label, self.n_rows, self._n_inputs, self.classes)
-        steps = self.preprocessing
+        steps = self.steps
         lines += text.format_preprocessing(self._step_counts() if steps else {})
         if (scores := self.scores) is None or not self.resampling.startswith("Out of Bag"):
             lines.append(f"Resampling: {self.resampling} ")
@@ -297,39 +321,46 @@ class TrainFit(WrappingFit):
         return "\n".join(lines)
 
     def _step_counts(self) -> dict[str, int]:
-        assert self.preprocessing is not None
-        steps, applies = self.preprocessing[:2]
-        counts = {title: int(applies.sum()) for step, title in STEPS.items() if step in steps}
-        n_ignored = sum(not applies[columns].any() for columns in self._columns.values())
-        return counts | {"ignore": 0 if self.schema.formula else n_ignored}
+        steps = self.steps
+        assert steps is not None
+        is_ignored = steps.kept.copy()
+        is_ignored[steps.numeric_inputs] = False
+        n_ignored = sum(is_ignored[columns].all() for columns in self._columns.values())
+        ignored = {"ignore": 0 if self.schema.formula else int(n_ignored)}
+        return steps.counts() | ignored | {"remove": int(np.count_nonzero(~steps.kept))}
 
     # Saving it.
 
     def without_rows(self) -> Self:
+        if self.steps and self.steps.donors is not None:
+            raise ArgumentError(
+                'The step "knnImpute" needs training rows. To save those, pass rows=True.'
+            )
         bare = self.without_training()
         final, design, scores = bare.finalModel.without_rows(), self.design, self.scores
         predictors, used, pooled = self.schema.predictors, self.variables_used, []
         if design is None:
-            pairs = zip(predictors, final.schema.predictors, strict=True)
+            pairs = zip(self._carried.tolist(), final.schema.predictors, strict=False)
             kept = {
-                at: np.equal(own.levels, seen.levels)
-                for at, (own, seen) in enumerate(pairs)
-                if own.levels
+                at: np.equal(predictors[at].levels, seen.levels)
+                for at, seen in pairs
+                if predictors[at].levels
             }
         else:
-            kept = levels_told_apart(design, predictors, final.variables_used)
+            needed = self._columns_needed(final)
+            kept = levels_told_apart(design, predictors, needed)
             pooled = [at for at, own in kept.items() if not own.all()]
-            unread = set(range(len(design.column_names))) - set(final.variables_used.tolist())
+            unread = set(range(len(design.column_names))) - set(needed.tolist())
             names = list(design.column_names)
             for at, own in enumerate(predictors):
                 if own.levels and (at in pooled or at not in kept):
                     for column in unread.intersection(self._columns.get(at, [])):
                         names[column] = f"<withheld column {column + 1}>"
             design = replace(design, column_names=tuple(names))
-            renamed = tuple(
-                map(lambda own, name: own._replace(name=name), final.schema.predictors, names)
-            )
-            final = replace(final, schema=replace(final.schema, predictors=renamed))
+            renamed = list(final.schema.predictors)
+            for at, column in enumerate(self._carried):
+                renamed[at] = renamed[at]._replace(name=names[column])
+            final = replace(final, schema=replace(final.schema, predictors=tuple(renamed)))
         if scores and scores.holds_single_rows:
             scores = scores._replace(by_resample=None)
         return replace(
@@ -354,10 +385,23 @@ class TrainFit(WrappingFit):
 
     @cached_property
     def _columns(self) -> dict[int, list[int]]:
-        """The final model's columns that each predictor enters."""
+        """The columns, before any preprocessing, that each predictor enters."""
         if self.design is None:
             return {at: [at] for at in range(len(self.schema.names))}
         return self.design.columns_by_variable()
+
+    @property
+    def _n_columns(self) -> int:
+        return len(self.schema.names if self.design is None else self.design.column_names)
+
+    @property
+    def _carried(self) -> Ints:
+        """Which of those each of the final model's columns is. Any components come last."""
+        return self.steps.carried if self.steps else np.arange(self._n_columns)
+
+    def _columns_needed(self, final: Fit) -> Ints:
+        used = final.variables_used
+        return self.steps.inputs_needed(used) if self.steps else used
 
     @property
     def _n_inputs(self) -> int:

@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
-from rtree.base.arguments import check_choice
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.base.errors import ArgumentError, DataError, FormulaError, warn
+from rtree.base.errors import DataError, FormulaError, warn
 from rtree.base.messages import listing
 from rtree.formulas.syntax import Name
 from rtree.formulas.terms import Formula, is_formula
@@ -16,12 +15,10 @@ from rtree.frame.model_frame import ModelFrame, linear_model_frame, model_frame_
 from rtree.frame.schema import Predictor, Schema, node_of
 from rtree.frame.unused_levels import drop_unused_levels
 from rtree.models.glm.design import Coding, Design
-from rtree.rcompat.sums import r_mean, r_var
 from rtree.resampling.balancing import balanced_rows
+from rtree.resampling.preprocessing.steps import Preprocessing
 
 CONTRAST_DECIMALS = 12
-LARGEST_VALUE = 1e150
-STEPS = {"center": "centered", "scale": "scaled", "medianImpute": "median imputation"}
 
 
 def read_rows(
@@ -138,48 +135,6 @@ def learner_rows(rows: ModelFrame, design: Design | None) -> ModelFrame:
     return replace(rows, schema=schema, x=design_columns(design, rows.x))
 
 
-def read_steps(steps: Any) -> tuple[str, ...]:
-    if steps is None:
-        return ()
-    if not isinstance(steps, str | list | tuple):
-        raise ArgumentError('preProcess must list steps, as in ["center", "scale"].')
-    listed = [steps] if isinstance(steps, str) else steps
-    return tuple(dict.fromkeys(check_choice("A step of preProcess", own, STEPS) for own in listed))
-
-
-class Preprocessing(NamedTuple):
-    """Each column becomes ``(x - centre) / scale``, with `fill` for a missing value."""
-
-    steps: tuple[str, ...]
-    applies: Flags
-    centres: Floats
-    scales: Floats
-    fills: Floats
-
-    @classmethod
-    def estimate(cls, steps: tuple[str, ...], rows: ModelFrame) -> Self:
-        applies = np.array([not (own.labels or own.held_as) for own in rows.schema.predictors])
-        centres, scales, fills = np.repeat([[0], [1], [np.nan]], len(applies), axis=1)
-        for at in np.flatnonzero(applies):
-            values = rows.x[at][~np.isnan(rows.x[at])]
-            if not len(values):
-                continue
-            if np.abs(values).max() > LARGEST_VALUE:
-                raise DataError(f"{rows.schema.names[at]!r} is too large to square. Rescale it.")
-            if "center" in steps:
-                centres[at] = r_mean(values)
-            if "scale" in steps:
-                scales[at] = np.nan_to_num(r_var(values - centres[at]) ** 0.5) or 1
-            if "medianImpute" in steps:
-                fills[at] = np.median((values - centres[at]) / scales[at])
-        return cls(steps, applies, centres, scales, fills)
-
-    def apply(self, x: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            scaled = (x - self.centres[:, None]) / self.scales[:, None]
-        return np.where(np.isnan(x), self.fills[:, None], scaled)
-
-
 def prepare(
     rows: ModelFrame, sampling: str | None, steps: tuple[str, ...]
 ) -> tuple[ModelFrame, Preprocessing | None]:
@@ -188,5 +143,11 @@ def prepare(
         rows = rows.take(balanced_rows(rows.y, sampling))
     if not steps:
         return rows, None
-    preprocessing = Preprocessing.estimate(steps, rows)
-    return replace(rows, x=preprocessing.apply(rows.x)), preprocessing
+    predictors = rows.schema.predictors
+    is_numeric = np.array([not (own.labels or own.held_as) for own in predictors])
+    found = Preprocessing.estimate(steps, rows.x, is_numeric, rows.schema.names)
+    carried = [predictors[at] for at in found.carried]
+    if taken := [own.name for own in carried if own.name in found.component_names]:
+        raise DataError(f"A principal component would be called {listing(taken)} too. Rename it.")
+    schema = replace(rows.schema, predictors=(*carried, *map(Predictor, found.component_names)))
+    return replace(rows, schema=schema, x=found.apply(rows.x)), found

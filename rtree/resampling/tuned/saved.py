@@ -2,20 +2,24 @@
 
 from numbers import Real
 
+import numpy as np
+
+from rtree.base.arrays import Ints
 from rtree.base.integrity import check_codes, require, require_shapes
 from rtree.models.glm.design import Coding, Design
 from rtree.models.glm.saved import validate_design
 from rtree.models.registry import TRAIN_METHODS, learner_of, train_method
 from rtree.models.validation import validate_fit
 from rtree.printing.tuning import RULES
+from rtree.resampling.preprocessing.steps import POWERS, STEPS, Preprocessing, Scaling
 from rtree.resampling.tuned.fit import TrainFit
-from rtree.resampling.tuned.inputs import STEPS, Preprocessing
 from rtree.resampling.tuned.search import HeldOutPredictions, Scores
 
 RECORDS: dict[str, type] = {
     "glm_design": Design,
     "glm_coding": Coding,
-    "train_preprocessing": Preprocessing,
+    "train_preprocessing": Scaling,
+    "train_steps": Preprocessing,
     "train_scores": Scores,
     "train_held_out": HeldOutPredictions,
 }
@@ -31,13 +35,9 @@ def validate(fit: TrainFit) -> None:
     if fit.design is not None:
         validate_design(fit.design, fit.schema.predictors)
         n_levels = [0] * len(fit.design.column_names)
+    if fit.preprocessing:
+        n_levels = _validate_steps(fit.steps, np.array(n_levels))
     require(final.schema.n_levels.tolist() == n_levels, "the final model has other columns")
-    if steps := fit.preprocessing:
-        require_shapes(steps, **dict.fromkeys(Preprocessing._fields[1:], (len(n_levels),)))
-        require(set(steps.steps) <= STEPS.keys(), "a step of preprocessing is unknown")
-        is_factor = final.schema.n_levels > 0
-        changes = (steps.centres != 0) | (steps.scales != 1) | (steps.fills == steps.fills)
-        require(not changes[is_factor].any(), "a factor is preprocessed")
     parameters = list(train_method(fit.method).parameters)
     require(0 <= fit.best < len(fit.grid), "the best setting is out of range")
     for setting in fit.grid:
@@ -61,3 +61,23 @@ def validate(fit: TrainFit) -> None:
         check_codes(held_out.resamples, n_resamples or fit.n_rows, "a prediction's resample")
         for codes in (held_out.observed, held_out.predicted) if n_classes else ():
             check_codes(codes[codes == codes], n_classes, "a held-out class")
+
+
+def _validate_steps(steps: Preprocessing | None, n_levels: Ints) -> list[int]:
+    """Return the numbers of levels of the columns that result."""
+    assert steps is not None
+    require_shapes(steps, kept=n_levels.shape)
+    scaling, is_factor = steps.scaling, n_levels[steps.kept] > 0
+    require_shapes(scaling, **dict.fromkeys(Scaling._fields[1:], is_factor.shape))
+    require_shapes(steps, lambdas=(len(POWERS), len(is_factor)))
+    require(set(steps.steps) <= set(STEPS), "a step of preprocessing is unknown")
+    changes = (scaling.centres != 0) | (scaling.scales != 1) | ~np.isnan(scaling.fills)
+    changes |= scaling.applies | ~np.isnan(steps.lambdas).all(axis=0)
+    require(not changes[is_factor].any(), "a factor is preprocessed")
+    n_numeric = len(steps.numeric_inputs)
+    if (donors := steps.donors) is not None:
+        require(donors.shape[1:] == (n_numeric,), "donors has the wrong shape")
+        require(0 < steps.k <= len(donors) and np.isfinite(donors).all(), "too few rows impute")
+    if (rotation := steps.rotation) is not None:
+        require(rotation.ndim == 2 and len(rotation) == n_numeric, "rotation has the wrong shape")
+    return [*n_levels[steps.carried].tolist(), *[0] * len(steps.component_names)]

@@ -189,7 +189,8 @@ def _seeds(control: TrainControl, n_resamples: int, n_fits: int) -> list[int]:
 def _metric(metric: str | None, measures: tuple[str, ...]) -> str:
     if metric in measures:
         return str(metric)
-    if metric is not None:
-        hint = " ROC needs trainControl(summaryFunction=twoClassSummary)." * (metric == "ROC")
-        warn(f"metric {metric!r} is not among {listing(measures)}, so the first is used.{hint}")
+    if metric is None:
+        return next((name for name in ("Accuracy", "RMSE") if name in measures), measures[0])
+    hint = " ROC needs trainControl(summaryFunction=twoClassSummary)." * (metric == "ROC")
+    warn(f"metric {metric!r} is not among {listing(measures)}, so the first is used.{hint}")
     return measures[0]

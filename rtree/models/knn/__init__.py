@@ -1,0 +1,1 @@
+"""Nearest neighbours: a method of `train`, to compare other learners with."""

@@ -1,0 +1,1 @@
+"""caret's transformations of predictors, on their own and inside `train`."""

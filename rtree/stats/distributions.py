@@ -1,0 +1,115 @@
+"""R's distribution functions, for the p-values and intervals that scripts work out themselves.
+
+Each takes a number, an array or a pandas object, and returns the same kind.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from rtree.base.arguments import check_flag, checked
+
+
+def _sign(lower_tail: bool) -> int:
+    return 1 if check_flag("lower_tail", lower_tail) else -1
+
+
+@checked
+def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
+    """Return the chance that a normal variable is below `q` or, without `lower_tail`, above it.
+
+    >>> import rtree as rt
+    >>> print(round(2 * rt.pnorm(1.96, lower_tail=False), 4))
+    0.05
+    """
+    return special.ndtr(_sign(lower_tail) * np.subtract(q, mean) / sd)
+
+
+@checked
+def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
+    """Return the quantiles of a normal distribution: the inverse of `pnorm`.
+
+    >>> import rtree as rt
+    >>> print(round(rt.qnorm(0.975), 4))
+    1.96
+    """
+    return _sign(lower_tail) * special.ndtri(p) * sd + mean
+
+
+@checked
+def plogis(q: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -> Any:
+    """Return the logistic distribution function, which turns log odds into probabilities.
+
+    >>> import rtree as rt
+    >>> rt.plogis([0, 1]).round(4).tolist()
+    [0.5, 0.7311]
+    """
+    return special.expit(_sign(lower_tail) * np.subtract(q, location) / scale)
+
+
+@checked
+def qlogis(p: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -> Any:
+    """Return the log odds of probabilities: the inverse of `plogis`.
+
+    >>> import rtree as rt
+    >>> print(round(rt.qlogis(0.75), 4))
+    1.0986
+    """
+    return _sign(lower_tail) * special.logit(p) * scale + location
+
+
+@checked
+def pchisq(q: Any, df: Any, *, lower_tail: bool = True) -> Any:
+    """Return the chance that a chi-squared variable is below `q` or, without `lower_tail`, above.
+
+    >>> import rtree as rt
+    >>> print(round(rt.pchisq(3.84, 1, lower_tail=False), 4))
+    0.05
+    """
+    return (special.chdtr if _sign(lower_tail) > 0 else special.chdtrc)(df, np.maximum(q, 0))
+
+
+@checked
+def qchisq(p: Any, df: Any, *, lower_tail: bool = True) -> Any:
+    """Return the quantiles of a chi-squared distribution: the inverse of `pchisq`.
+
+    >>> import rtree as rt
+    >>> print(round(rt.qchisq(0.95, 1), 4))
+    3.8415
+    """
+    inverse = special.gammaincinv if _sign(lower_tail) > 0 else special.gammainccinv
+    return 2 * inverse(np.divide(df, 2), p)
+
+
+@checked
+def pt(q: Any, df: Any, *, lower_tail: bool = True) -> Any:
+    """Return the chance that Student's t is below `q` or, without `lower_tail`, above it.
+
+    >>> import rtree as rt
+    >>> print(round(rt.pt(2, 10), 4))
+    0.9633
+    """
+    return special.stdtr(df, np.multiply(q, _sign(lower_tail)))
+
+
+@checked
+def qt(p: Any, df: Any, *, lower_tail: bool = True) -> Any:
+    """Return the quantiles of Student's t: the inverse of `pt`.
+
+    >>> import rtree as rt
+    >>> print(round(rt.qt(0.975, 10), 4))
+    2.2281
+    """
+    return _sign(lower_tail) * special.stdtrit(df, p)
+
+
+@checked
+def pf(q: Any, df1: Any, df2: Any, *, lower_tail: bool = True) -> Any:
+    """Return the chance that an F ratio is below `q` or, without `lower_tail`, above it.
+
+    >>> import rtree as rt
+    >>> print(round(rt.pf(4, 2, 10, lower_tail=False), 4))
+    0.0529
+    """
+    return (special.fdtr if _sign(lower_tail) > 0 else special.fdtrc)(df1, df2, np.maximum(q, 0))
