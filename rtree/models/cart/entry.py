@@ -65,7 +65,7 @@ def rpart(
         control: The result of `rpart_control`, or a dict of its arguments.
         cost: A divisor of each predictor's improvements, in formula order or as a dict by name.
         minsplit, minbucket, cp, maxdepth: How large the tree may grow: see `rpart_control`.
-        maxcompete, maxsurrogate, usesurrogate, xval, surrogatestyle: The other controls there.
+        maxcompete, maxsurrogate, usesurrogate, xval, surrogatestyle: See `rpart_control`.
         validation: Other labelled rows. A split is kept only if it lowers their error.
         seed: Draws the folds. Without it they come from R's stream, once `set_seed` has started it.
         n_jobs: The number of threads, by default all cores. It never changes the result.
