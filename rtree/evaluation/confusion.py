@@ -31,7 +31,18 @@ Mode = Literal["sens_spec", "prec_recall", "everything"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ConfusionMatrix:
-    """The result of `confusionMatrix`."""
+    """The result of `confusionMatrix`.
+
+    Attributes:
+        table: The counts, with a row per predicted class and a column per actual class.
+        overall: Accuracy with its exact interval and test, kappa, and McNemar's test.
+        byClass: Sensitivity, specificity and the other rates. With three or more classes, a row for
+            each.
+        positive: The event class, or None if there are more than two classes.
+
+    Methods:
+        plot
+    """
 
     counts: Ints
     response: Response
@@ -64,7 +75,11 @@ class ConfusionMatrix:
 
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the counts, shaded by their share of each actual class."""
+        """Draw the counts, shaded by their share of each actual class.
+
+        Args:
+            ax: The Axes to draw on.
+        """
         from rtree.plots.confusion import plot_confusion
 
         title = f"Accuracy {self.overall['Accuracy']:.1%}"
@@ -138,9 +153,12 @@ def confusionMatrix(
 
 @checked
 def sensitivity(data: Any, reference: Any = None, positive: object = None) -> float:
-    """Return the share of the `positive` class, by default the first, that is predicted as such.
+    """Return the share of the positive rows that are predicted to be positive.
 
-    `data` and `reference` are as for `confusionMatrix`.
+    Args:
+        data: The predicted classes, or a table of counts with a row per predicted class.
+        reference: The actual classes.
+        positive: The positive class. As in caret, the first by default.
 
     >>> import rtree as rt
     >>> rt.sensitivity(["no", "no", "yes"], ["no", "yes", "yes"], positive="yes")
@@ -151,9 +169,12 @@ def sensitivity(data: Any, reference: Any = None, positive: object = None) -> fl
 
 @checked
 def specificity(data: Any, reference: Any = None, negative: Any = None) -> float:
-    """Return the share of the `negative` classes, by default all but the first, predicted as such.
+    """Return the share of the negative rows that are predicted to be negative.
 
-    `data` and `reference` are as for `confusionMatrix`.
+    Args:
+        data: The predicted classes, or a table of counts with a row per predicted class.
+        reference: The actual classes.
+        negative: The negative class or classes. As in caret, all but the first by default.
 
     >>> import rtree as rt
     >>> rt.specificity(["no", "no", "yes"], ["no", "yes", "yes"], negative="no")

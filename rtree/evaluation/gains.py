@@ -21,7 +21,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Lift:
-    """The result of `lift`."""
+    """The result of `lift`.
+
+    Attributes:
+        table: A row per group, from the highest scores down. Its `gain` is the share of the events
+            found so far.
+        positive: The event class.
+
+    Methods:
+        plot
+    """
 
     ranking: Ranking
     response: Response
@@ -63,7 +72,13 @@ class Lift:
         ax: "Axes | None" = None,
         label: str = "Model",
     ) -> "Axes":
-        """Draw the cumulative gains, or each group's lift. Curves of gains can share an `ax`."""
+        """Draw the cumulative gains, or each group's lift.
+
+        Args:
+            type: Which of the two to draw.
+            ax: The Axes to draw on. Several curves of gains can share one.
+            label: The curve's name in the legend.
+        """
         from rtree.plots.performance import plot_gains, plot_lift
 
         event = outcome_name(self.response, self.event)

@@ -33,7 +33,20 @@ Direction = Literal["<", ">", "auto"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Roc:
-    """The result of `roc`."""
+    """The result of `roc`.
+
+    Attributes:
+        auc: The area under the curve.
+        ci: The lower end of its 95% interval, the area, and the upper end.
+        var: DeLong's variance of the area.
+        thresholds, sensitivities, specificities: The points of the curve, as arrays.
+        coords: The same points, as a table.
+        positive: The class of the cases.
+        direction: "<" if controls score lower than cases, ">" if higher.
+
+    Methods:
+        plot
+    """
 
     # Of the scores, negated if `direction` is ">".
     ranking: Ranking
@@ -175,7 +188,18 @@ def _four_digits(value: float) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RocTest:
-    """The result of `roc_test`. A paired test has `conf_int`; an unpaired one has `parameter`."""
+    """The result of `roc_test`.
+
+    Attributes:
+        statistic, p_value: DeLong's statistic and its p-value.
+        estimate: The two areas.
+        conf_int: For a paired test, the interval for their difference.
+        parameter: For an unpaired test, the degrees of freedom.
+        roc1, roc2: The two curves.
+
+    Methods:
+        plot
+    """
 
     statistic: float
     p_value: float
@@ -189,7 +213,11 @@ class RocTest:
 
     @checked
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw both curves."""
+        """Draw both curves.
+
+        Args:
+            ax: The Axes to draw on.
+        """
         return self.roc2.plot(ax=self.roc1.plot(ax=ax, label="roc1"), label="roc2")
 
     def __repr__(self) -> str:
@@ -277,7 +305,12 @@ def auc(
     levels: Sequence[Any] | None = None,
     direction: Direction | None = None,
 ) -> float:
-    """Return the area under a ROC curve, given the result of `roc` or the arguments of `roc`.
+    """Return the area under a ROC curve.
+
+    Args:
+        response: A result of `roc`, or the actual classes, of which there are two.
+        predictor: With classes, a score for each row.
+        positive, levels, direction: As for `roc`.
 
     >>> import rtree as rt
     >>> rt.auc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])

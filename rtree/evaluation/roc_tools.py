@@ -83,7 +83,15 @@ def coords(
 
 @checked
 def ci_auc(response: Any, predictor: Any = None, *, conf_level: float = 0.95) -> pd.Series:
-    """Return the area between the ends of DeLong's interval, of a curve or of classes and scores.
+    """Return the area under a ROC curve with DeLong's confidence interval.
+
+    Args:
+        response: A result of `roc`, or the actual classes, of which there are two.
+        predictor: With classes, a score for each row.
+        conf_level: The level of the interval.
+
+    Returns:
+        The lower end, the area and the upper end.
 
     >>> import rtree as rt
     >>> rt.ci_auc([0, 0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4, 0.5]).round(4).tolist()
@@ -96,7 +104,12 @@ ci = ci_auc
 
 
 def plot_roc(x: Any, predictor: Any = None, **options: Any) -> "Axes":
-    """Draw a curve, or that of classes and scores, with the options of `roc` and of its plot.
+    """Draw a ROC curve, and return the Axes.
+
+    Args:
+        x: A result of `roc`, or the actual classes, of which there are two.
+        predictor: With classes, a score for each row.
+        options: The arguments of `roc` and of `Roc.plot`.
 
     >>> import rtree as rt
     >>> rt.plot_roc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5], print_auc=True).texts[0].get_text()

@@ -44,7 +44,14 @@ def _of_each_run(field: str) -> Any:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prediction:
-    """The result of `prediction`. Each list has an entry per run."""
+    """The result of `prediction`. Each list has an entry per run.
+
+    Attributes:
+        cutoffs: The scores at which the prediction changes, from the highest down.
+        tp, fp, tn, fn: The true and false positives and negatives at each cutoff.
+        n_pos, n_neg: The number of rows of each class.
+        positive: The class that high scores point to.
+    """
 
     response: Response
     event: int
@@ -72,7 +79,17 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Performance:
-    """The result of `performance`. Each list has an entry per run, or is empty."""
+    """The result of `performance`. Each list has an entry per run, or is empty.
+
+    Attributes:
+        x_values, y_values: The values of the two measures. An area is a single number in
+            `y_values`.
+        alpha_values: With two measures, the cutoffs.
+        x_name, y_name, alpha_name: What those three are.
+
+    Methods:
+        plot
+    """
 
     x_name: str
     y_name: str
@@ -101,9 +118,8 @@ class Performance:
     ) -> "Axes":
         """Draw one measure against the other, with a curve for each run.
 
-        The arguments from `ax` to `main` are those of `Roc.plot`.
-
         Args:
+            ax, label, add, col, lty, lwd, main: As for `Roc.plot`.
             xlab: The title of the x axis.
             ylab: That of the y axis.
             colorize: Whether the curve's colour shows the cutoff.
@@ -218,7 +234,7 @@ def performance(
         fpr_stop: The false positive rate at which "auc" stops.
         alpha: The weight of precision in "f"; 0.5 by default.
         cost_fp: The cost of a false positive in "cost"; 1 by default.
-        cost_fn: That of a false negative.
+        cost_fn: The cost of a false negative in "cost"; 1 by default.
 
     >>> import rtree as rt
     >>> pred = rt.prediction([0.1, 0.4, 0.35, 0.8], ["no", "no", "yes", "yes"])

@@ -40,7 +40,15 @@ class ResamplesSummary(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Resamples:
-    """The result of `resamples`."""
+    """The result of `resamples`.
+
+    Attributes:
+        values: A row per resample, and a column such as ``rf~Accuracy`` per model and measure.
+        models, metrics: The names of the models and of the measures.
+
+    Methods:
+        summary, diff, plot
+    """
 
     models: tuple[str, ...]
     metrics: tuple[str, ...]
@@ -73,7 +81,11 @@ class Resamples:
 
     @checked
     def diff(self, confLevel: float = 0.95) -> "Differences":
-        """Compare each two models by a paired t-test, with Bonferroni's correction."""
+        """Compare each two models by a paired t-test, with Bonferroni's correction.
+
+        Args:
+            confLevel: The level of the intervals.
+        """
         pairs = list(combinations(range(len(self.models)), 2))
         alpha, rows = (1 - check_number("confLevel", confLevel, 0, 1)) / len(pairs), {}
         for at, metric in enumerate(self.metrics):
@@ -92,7 +104,12 @@ class Resamples:
 
     @checked
     def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw a box plot of each model's scores, by default on the first measure."""
+        """Draw a box plot of each model's scores.
+
+        Args:
+            metric: The measure. By default the first.
+            ax: The Axes to draw on.
+        """
         from rtree.plots.tuning import plot_spreads
 
         scores = self.scores_of(metric).to_numpy()
@@ -107,7 +124,16 @@ class Resamples:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Differences:
-    """The result of `diff`."""
+    """The result of `diff`.
+
+    Attributes:
+        table: A row per measure and pair of models, with the mean difference, its interval, and the
+            p-value after Bonferroni's correction.
+        models, metrics: The names of the models and of the measures.
+
+    Methods:
+        summary
+    """
 
     models: tuple[str, ...]
     metrics: tuple[str, ...]
@@ -148,11 +174,14 @@ class Differences:
 def resamples(
     x: Mapping[str, TrainFit] | Sequence[TrainFit], modelNames: Sequence[str] | None = None
 ) -> Resamples:
-    """Gather the scores of fits of `train` that used the same resamples.
+    """Gather the scores of fits of `train` that used the same resamples, to compare them.
 
     To get the same resamples, call `set_seed` with one seed before each `train`, or give each the
-    same ``seed=`` or ``trainControl(index=)``. The result has `values`, `summary`, `diff` and
-    `plot`.
+    same ``seed=`` or ``trainControl(index=)``.
+
+    Args:
+        x: The fits, as a list or as a dict by name.
+        modelNames: A name for each fit.
 
     >>> import rtree as rt
     >>> iris, methods = rt.data("iris"), ["rpart", "rpart2"]
@@ -193,7 +222,13 @@ def resamples(
 
 @checked
 def diff(x: Any, confLevel: float = 0.95) -> Differences:
-    """Test the differences between the models of `resamples`: earlier minus later.
+    """Test whether models score differently on the same resamples, by paired t-tests.
+
+    Each difference is the earlier model's score less the later one's.
+
+    Args:
+        x: A result of `resamples`.
+        confLevel: The level of the intervals.
 
     >>> import rtree as rt
     >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
@@ -237,6 +272,9 @@ def compare_models(a: TrainFit, b: TrainFit, metric: str | None = None) -> TTest
 @checked
 def getTrainPerf(x: TrainFit) -> pd.DataFrame:
     """Return one row: the mean scores of the setting that `train` chose, and its method.
+
+    Args:
+        x: A fit of `train`.
 
     >>> import rtree as rt
     >>> list(rt.getTrainPerf(rt.train("Species ~ .", rt.data("iris"), "rpart", seed=1)))

@@ -29,11 +29,14 @@ def nearZeroVar(
 
     Args:
         x: A table.
-        freqCut: A column is flagged if its commonest value is more than this many times as common
-            as the next,
-        uniqueCut: and its distinct values are at most this percentage of the rows.
+        freqCut: How many times as common as the next a column's commonest value may be.
+        uniqueCut: A column past `freqCut` is flagged if its distinct values are at most this
+            percentage of the rows.
         saveMetrics: Whether to return those figures for every column instead.
         names: Accepted for R's sake. The result is always a list of column labels.
+
+    Returns:
+        A list of the flagged columns' labels, or with `saveMetrics` a data frame.
 
     >>> import rtree as rt
     >>> rt.nearZeroVar(rt.data("mlc_churn"))
@@ -71,6 +74,9 @@ def findCorrelation(
         verbose: Whether to print the columns that go.
         names: Accepted for R's sake. The result is always a list of column labels.
         exact: Whether to find the means anew after each drop; by default under 100 columns.
+
+    Returns:
+        A list of the labels of the columns to drop.
 
     >>> import rtree as rt
     >>> rt.findCorrelation(rt.data("iris").corr(numeric_only=True))

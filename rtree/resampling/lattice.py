@@ -33,15 +33,15 @@ def bwplot(
     main: str | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Draw a box plot of each model's scores in `resamples`, with a panel for each measure.
+    """Draw a box plot of each model's scores on the resamples.
 
     Args:
-        x: The result of `resamples`.
-        metric: One measure or several. By default all, or on `ax` the first.
+        x: A result of `resamples`.
+        metric: The measure. By default the first.
         layout: The numbers of columns and rows of panels.
         scales: Changes nothing, since each panel has its own scale.
         main: The title.
-        ax: The Axes to draw one measure on.
+        ax: The Axes to draw on.
 
     >>> import rtree as rt
     >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
@@ -65,9 +65,13 @@ def dotplot(
     main: str | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Draw each model's mean in `resamples` with its t interval, or the differences from `diff`.
+    """Draw each model's mean score on the resamples, with its t interval.
 
-    The other arguments are those of `bwplot`. Differences have the intervals that `diff` gave them.
+    Args:
+        x: A result of `resamples`.
+        metric: The measure. By default the first.
+        conf_level: The level of the intervals.
+        ax: The Axes to draw on.
 
     >>> import rtree as rt
     >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]

@@ -29,6 +29,10 @@ def postResample(pred: Any, obs: Any) -> pd.Series:
 
     Rsquared is the squared correlation. Rows without a prediction are left out.
 
+    Args:
+        pred: The predicted classes or numbers.
+        obs: The observed ones.
+
     >>> import rtree as rt
     >>> rt.postResample(["a", "b", "b", "b"], ["a", "a", "b", "b"]).to_dict()
     {'Accuracy': 0.75, 'Kappa': 0.5}
@@ -39,7 +43,11 @@ def postResample(pred: Any, obs: Any) -> pd.Series:
 
 @checked
 def defaultSummary(data: Any, lev: Any = None, model: str | None = None) -> pd.Series:
-    """Return `postResample` of the columns `pred` and `obs`: the default of `trainControl`.
+    """Return the scores that `train` uses by default: those of `postResample`.
+
+    Args:
+        data: A table with the columns `pred` and `obs`.
+        lev, model: Not used. `train` passes them to every summary function.
 
     >>> import rtree as rt
     >>> rt.defaultSummary({"pred": [1, 2, 3], "obs": [2, 3, 4]}).round(6).to_dict()
@@ -72,7 +80,12 @@ def twoClassSummary(data: Any, lev: Any = None, model: str | None = None) -> pd.
 
 @checked
 def RMSE(pred: Any, obs: Any, na_rm: bool = False) -> float:
-    """Return the root mean squared error. It is NaN if a value is missing, unless `na_rm`.
+    """Return the root mean squared error.
+
+    Args:
+        pred: The predicted numbers.
+        obs: The observed numbers.
+        na_rm: Whether to skip missing values. Otherwise they make the result NaN.
 
     >>> import rtree as rt
     >>> rt.RMSE([1, 2], [3, 4])
@@ -83,7 +96,12 @@ def RMSE(pred: Any, obs: Any, na_rm: bool = False) -> float:
 
 @checked
 def MAE(pred: Any, obs: Any, na_rm: bool = False) -> float:
-    """Return the mean absolute error. It is NaN if a value is missing, unless `na_rm`.
+    """Return the mean absolute error.
+
+    Args:
+        pred: The predicted numbers.
+        obs: The observed numbers.
+        na_rm: Whether to skip missing values. Otherwise they make the result NaN.
 
     >>> import rtree as rt
     >>> rt.MAE([1, 2], [2, 5])
@@ -96,9 +114,13 @@ def MAE(pred: Any, obs: Any, na_rm: bool = False) -> float:
 def R2(
     pred: Any, obs: Any, formula: Literal["corr", "traditional"] = "corr", na_rm: bool = False
 ) -> float:
-    """Return the squared correlation or, if "traditional", the share of the variance explained.
+    """Return R², by default as the squared correlation of predicted and observed values.
 
-    It is NaN if a value is missing, unless `na_rm`.
+    Args:
+        pred: The predicted numbers.
+        obs: The observed numbers.
+        formula: "corr", or "traditional" for the share of the variance explained.
+        na_rm: Whether to skip missing values. Otherwise they make the result NaN.
 
     >>> import rtree as rt
     >>> rt.R2([1, 2, 3], [2, 3, 4], formula="traditional")

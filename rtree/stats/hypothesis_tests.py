@@ -33,7 +33,17 @@ Alternative = Literal["two.sided", "less", "greater"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class HypothesisTest:
-    """The result of a test. What a test does not have is None."""
+    """The result of a test. It prints as in R, and what the test does not have is None.
+
+    Attributes:
+        statistic: The test statistic.
+        parameter: Its degrees of freedom.
+        p_value: The p-value.
+        estimate: What was estimated, such as the means, as a Series.
+        conf_int, conf_level: The two ends of the confidence interval, and its level.
+        null_value, alternative: The value under the null hypothesis, and the side that is tested.
+        method: The test's name.
+    """
 
     method: str
     data_name: str
@@ -68,7 +78,12 @@ class HypothesisTest:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ChisqTest(HypothesisTest):
-    """The result of `chisq_test`."""
+    """The result of `chisq_test`.
+
+    Attributes:
+        observed, expected: The counts, and those expected under the null hypothesis.
+        residuals, stdres: Pearson's residuals, and the standardized ones.
+    """
 
     observed: Table
     expected: Table
@@ -78,7 +93,11 @@ class ChisqTest(HypothesisTest):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TTest(HypothesisTest):
-    """The result of `t_test`."""
+    """The result of `t_test`.
+
+    Attributes:
+        stderr: The standard error of the mean, or of the difference.
+    """
 
     stderr: float
 

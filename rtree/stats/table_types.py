@@ -97,11 +97,18 @@ class _PrintsAsTable:
 
 
 class Counts(_PrintsAsTable, pd.Series):
-    """A one-way table."""
+    """A one-way table: a Series that prints as R's table.
+
+    Arithmetic, rounding and sorting give a table again. Other methods give plain pandas objects.
+    """
 
 
 class CrossTable(_PrintsAsTable, pd.DataFrame):
-    """A table of two or more ways. The third and later are outer levels of the columns."""
+    """A table of two or more ways: a data frame that prints as R's table.
+
+    The third and later ways are outer levels of the columns. Arithmetic, rounding and transposing
+    give a table again. Other methods give plain pandas objects.
+    """
 
 
 class Matrix(CrossTable):

@@ -20,7 +20,14 @@ PredictionType = Literal["link", "response", "terms", "class", "prob"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GlmFit(LinearFit):
-    """What `glm` returns. Its attributes have R's names, with dots as underscores."""
+    """What `glm` returns. Its attributes have R's names, with dots as underscores.
+
+    Attributes:
+        positive: Of two classes, the one whose probability is modelled. Otherwise None.
+        linear_predictors: Each training row's fitted value on the scale of the link.
+        iter: The number of iterations.
+        converged: Whether they converged.
+    """
 
     iter: int
     converged: bool
@@ -53,6 +60,9 @@ class GlmFit(LinearFit):
             se_fit: Whether to return the columns ``fit`` and ``se_fit``, for link or response.
             offset: The new rows' offset, if the fit was given its own as a vector.
             unseen: Whether a level that the fit never saw is a warning or an error.
+
+        Returns:
+            A Series, or a data frame if there are several values for each row.
         """
         response = self.response
         check_type(type, ("link", "response", "terms", "class", "prob"), response)

@@ -40,7 +40,24 @@ OFFSET_VECTOR = (
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LinearFit(Fit):
-    """A fit of `lm` or `glm`. Its attributes have R's names, with dots as underscores."""
+    """A fit of `lm` or `glm`. Its attributes have R's names, with dots as underscores.
+
+    Attributes:
+        coefficients: The estimates, by R's names. An aliased one, whose column repeats others, is
+            NaN.
+        vcov: Their covariance matrix.
+        fitted_values: The fitted mean of each training row.
+        deviance, null_deviance: The deviance of the model, and of one without predictors.
+        df_residual, df_null: The degrees of freedom of those two.
+        aic: Akaike's information criterion.
+        rank: The number of coefficients that are not aliased.
+        nobs: The number of rows that were fitted.
+        formula: The formula as R shows it, with its ``.`` written out.
+        anova: For a result of `rtree.step`, the table of the steps that led to it.
+
+    Methods:
+        residuals
+    """
 
     family: Family
     design: Design

@@ -42,7 +42,7 @@ class GivenRows:
 
 @dataclass(slots=True)
 class TrainControl:
-    """Controls from `trainControl`. As in R, one can be changed: ``control.sampling = "up"``."""
+    """The result of `trainControl`. It has an attribute for each of that function's arguments."""
 
     method: str
     number: int

@@ -52,7 +52,8 @@ def train(
     Args:
         form: R's formula, whose factors become dummy columns, or the predictors `x`.
         data: The table that the formula reads, or the response `y`.
-        method: "rpart", "rpart2", "rf", "glm", "lm", "treebag", or another in the reference.
+        method: The learner, by caret's name, such as "rpart", "rf", "gbm" or "glm".
+            `docs/resampling.md` lists them all.
         x: A table of predictors. Its factors and missing values reach the learner as they are.
         y: The response of each row of `x`.
         preProcess: Steps of `preProcess`, such as "center" and "scale", learned anew for each fit.

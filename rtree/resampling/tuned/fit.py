@@ -40,9 +40,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TrainFit(WrappingFit):
-    """What `train` returns. It predicts from the user's own columns.
+    """The tuned model that `train` returns. Its attributes have caret's names.
 
-    Its `finalModel` sees them as dummies and preprocessed, so predict with this fit, not with that.
+    Attributes:
+        results: A row per setting, with each measure's mean and standard deviation over the
+            resamples. A measure that some resamples lack also gets their count, as in `RsquaredN`.
+        bestTune: The chosen setting, as a table of one row.
+        finalModel: The learner's fit to all rows with that setting. It sees the columns as dummies
+            and preprocessed, so predict with this fit, and not with that one.
+        resample: The chosen setting's scores on each resample.
+        pred: With `savePredictions`, the held-out predictions. `rowIndex` counts from 1.
+        method: The learner, by caret's name.
+        metric, maximize: The measure that chose, and whether larger is better.
     """
 
     method: str
@@ -157,11 +166,16 @@ class TrainFit(WrappingFit):
         na_action: Any = None,
         unseen: Unseen = "warn",
     ) -> Any:
-        """Predict one result per row of `newdata`, or of the training rows.
+        """Predict one result per row.
 
-        `type` is "raw" (the class or number), "class" or "prob". No row is dropped, so `na_action`
-        is accepted only for R's sake. An unseen level counts as missing, with a warning, or is
-        refused if `unseen` is "error".
+        Args:
+            newdata: The rows to predict, with the original columns. By default, the training rows.
+            type: "raw" (the class or number), "class" or "prob".
+            na_action: Accepted for R's sake. No row is dropped.
+            unseen: An unseen level counts as missing, with a warning, unless this is "error".
+
+        Returns:
+            A Series, or a data frame with a column per class.
         """
         kind = check_type(type, ("raw", "class", "prob"), self.response)
         return self._predicted(newdata, kind == "prob", unseen)
@@ -280,6 +294,11 @@ class TrainFit(WrappingFit):
         """Draw a measure against the tuning parameter, with one standard error.
 
         If only one setting was tried, draw the final model.
+
+        Args:
+            metric: The measure. By default the one that chose.
+            main: A title.
+            ax: The Axes to draw on.
         """
         from rtree.plots.canvas import titled
         from rtree.plots.tuning import plot_tuning

@@ -19,6 +19,10 @@ MAX_COMBINATIONS = 10**7
 def expand_grid(columns: Mapping[str, Any] | None = None, /, **values: Any) -> pd.DataFrame:
     """Return a row for every combination of the values. As in R, the first varies fastest.
 
+    Args:
+        columns: A dict of the values by name, for names that cannot be keywords.
+        values: A value, or a list of them, for each column.
+
     >>> import rtree as rt
     >>> rt.expand_grid(mtry=[2, 4], nodesize=5)
        mtry  nodesize
