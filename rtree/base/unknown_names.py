@@ -6,12 +6,9 @@ from rtree.base.messages import suggest
 
 # Well-known R functions, by their spelling here, and what does their job.
 ALTERNATIVES = {
-    "tree": "rpart",
-    "cv_tree": "cost_complexity_path(fit, xval=10)",
-    "prune_tree": "prune(fit, best=...)",
-    "prune_misclass": 'prune(fit, best=..., loss="risk")',
     "ranger": "randomForest(..., seed=...)",
-    "cforest": "randomForest",
+    "varimp": "varImpPlot, or randomForest(..., importance=True) for permutation importance",
+    "gpar": 'a dict, as in gp={"fontsize": 8}',
     "J48": "c45",
     "C5_0": "c45",
     "ada": "boosting",

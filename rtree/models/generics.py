@@ -38,8 +38,7 @@ def summary(fit: Any, *args: Any, **kwargs: Any) -> Any:
     >>> rt.summary(rt.data("iris"))["Petal.Length"]["Median"].item()
     4.35
     """
-    is_data = isinstance(fit, list | tuple | range | dict) or hasattr(type(fit), "__array__")
-    if is_data and not type(fit).__module__.startswith("rtree."):
+    if _is_data(fit):
         from rtree.models import data_summary
 
         return data_summary.summary(fit, *args, **kwargs)
@@ -54,6 +53,10 @@ def plot(fit: Any, *args: Any, **kwargs: Any) -> "Axes":
     >>> len(rt.plot(forest).lines)
     4
     """
+    if _is_data(fit) and not isinstance(fit, dict):
+        from rtree.plots import vectors
+
+        return vectors.plot(fit, *args, **kwargs)
     return _method(fit, "plot")(*args, **kwargs)
 
 
@@ -91,6 +94,11 @@ def residuals(fit: Any, *args: Any, **kwargs: Any) -> "pd.Series":
     6
     """
     return _method(fit, "residuals")(*args, **kwargs)
+
+
+def _is_data(value: object) -> bool:
+    is_plain = isinstance(value, list | tuple | range | dict) or hasattr(type(value), "__array__")
+    return is_plain and not type(value).__module__.startswith("rtree.")
 
 
 def _method(fit: object, name: str) -> Any:

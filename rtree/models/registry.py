@@ -79,6 +79,14 @@ LEARNERS = {
             "A conditional inference tree",
             train_methods=("ctree",),
         ),
+        Learner(
+            "tree",
+            "deviance_tree",
+            "DevianceTreeFit",
+            "deviance_tree",
+            "A tree of R's tree package, grown by deviance",
+        ),
+        Learner("cforest", "cforest", "CforestFit", "cforest", "A forest of conditional trees"),
         Learner("c45", "c45", "C45Fit", "c45", "A pruned multiway tree", regresses=False),
         Learner("id3", "id3", "Id3Fit", "id3", "An unpruned multiway tree", regresses=False),
         Learner(

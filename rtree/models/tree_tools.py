@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rtree.base.arguments import check_count, check_flag, checked
+from rtree.base.arguments import check_choice, check_count, check_flag, checked
 from rtree.models.single_tree import TreeFit, check_tree
 from rtree.models.tree_pruning import cross_validated_errors
 from rtree.printing.matrix import RuleTable
+from rtree.printing.rules import AND
+from rtree.printing.tables import Printout
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
 from rtree.pruning.cross_validation import PathErrors
 
@@ -82,13 +84,14 @@ def cost_complexity_path(
 
 
 @checked
-def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
+def rpart_rules(x: TreeFit, *, style: str = "wide", cover: bool = True) -> Any:
     """Return any single tree as a table of rules.
 
     Rules speak of rows without missing values. ``x.reasons(newdata)`` gives the rule of any row.
 
     Args:
         x: The tree.
+        style: "tall" or "tallw" gives text in place of the table, with a line for each condition.
         cover: Whether to include each leaf's share of the training weight.
 
     Returns:
@@ -101,4 +104,46 @@ def rpart_rules(x: TreeFit, *, cover: bool = True) -> pd.DataFrame:
     'Petal.Length >= 2.45 & Petal.Width < 1.75'
     """
     check_tree("rpart_rules", x)
-    return x.rules() if check_flag("cover", cover) else RuleTable(x.rules().drop(columns="cover"))
+    table = x.rules() if check_flag("cover", cover) else RuleTable(x.rules().drop(columns="cover"))
+    if check_choice("style", style, ("wide", "tall", "tallw")) == "wide":
+        return table
+    blocks = []
+    for _, leaf in table.iterrows():
+        value = f"{leaf['prediction']}" if x.classes else f"{leaf['prediction']:.4g}"
+        shares = " ".join(f"{leaf[f'P({label})']:.2f}" for label in x.classes)
+        notes = f" [{shares}]" * bool(shares) + (
+            f" with cover {leaf['cover']:.0%}" if cover else ""
+        )
+        conditions = leaf["rule"].replace(AND, "\n    ")
+        blocks.append(f"{x.response.name} is {value}{notes} when\n    {conditions}")
+    return Printout("\n\n".join(blocks))
+
+
+@checked
+def rpart_predict(
+    object: TreeFit, newdata: Any = None, type: Any = None, nn: bool = False, rules: bool = False
+) -> Any:
+    """Predict from a single tree, and say where each row ended and why.
+
+    Args:
+        object: The tree.
+        newdata: The rows to predict. By default, the training rows.
+        type: As in `predict`.
+        nn: Whether to add the column `nn`, with the node's number.
+        rules: Whether to add the column `because`, with the rule that the row followed.
+
+    Returns:
+        The predictions, as a data frame if anything is added.
+
+    >>> import rtree as rt
+    >>> iris = rt.data("iris")
+    >>> rt.rpart_predict(rt.rpart("Species ~ .", data=iris), iris.head(1), "class", rules=True)
+      Species              because
+    0  setosa  Petal.Length < 2.45
+    """
+    predicted, added = check_tree("rpart_predict", object).predict(newdata, type), {}
+    if check_flag("nn", nn):
+        added["nn"] = object.predict(newdata, "node").to_numpy()
+    if check_flag("rules", rules):
+        added["because"] = object.reasons(newdata).to_numpy()
+    return pd.DataFrame(predicted).assign(**added) if added else predicted

@@ -8,6 +8,7 @@ import pandas as pd
 from rtree.base.arguments import check_flag, check_number, checked
 from rtree.base.errors import ArgumentError, warn
 from rtree.base.messages import listing
+from rtree.models.deviance_tree.fit import DevianceTreeFit
 from rtree.models.fit import Fit, check_fit
 from rtree.models.generics import residuals
 from rtree.models.given_arguments import callers_name
@@ -18,6 +19,7 @@ from rtree.printing.lm import LmSummary
 from rtree.printing.matrix import Matrix, NamedVector
 from rtree.rcompat.number_format import format_number
 from rtree.stats.single_terms import criterion
+from rtree.stats.survival.cox import CoxModel, CoxSummary
 
 
 class LogLik(float):
@@ -36,7 +38,9 @@ class LogLik(float):
 
 
 @checked
-def coef(fit: LinearFit | LmSummary | GlmSummary, complete: bool = True) -> Any:
+def coef(
+    fit: LinearFit | LmSummary | GlmSummary | CoxModel | CoxSummary, complete: bool = True
+) -> Any:
     """Return the coefficients of an lm or glm fit.
 
     Args:
@@ -53,6 +57,10 @@ def coef(fit: LinearFit | LmSummary | GlmSummary, complete: bool = True) -> Any:
     """
     if isinstance(fit, LmSummary | GlmSummary):
         return Matrix(fit.coefficients, copy=True)
+    if isinstance(fit, CoxModel):
+        return NamedVector(fit.coefficients, copy=True)
+    if isinstance(fit, CoxSummary):
+        return Matrix(fit.coefficients, copy=True)
     estimates = check_linear("coef", fit).coefficients
     return estimates if check_flag("complete", complete) else NamedVector(estimates.dropna())
 
@@ -61,7 +69,7 @@ coefficients = coef
 
 
 @checked
-def vcov(fit: LinearFit, complete: bool = True) -> pd.DataFrame:
+def vcov(fit: LinearFit | CoxModel, complete: bool = True) -> pd.DataFrame:
     """Return the covariance matrix of the coefficients.
 
     Args:
@@ -74,6 +82,8 @@ def vcov(fit: LinearFit, complete: bool = True) -> pd.DataFrame:
     (Intercept)   0.0015810158 -3.450711e-04
     Petal.Length -0.0003450711  9.182308e-05
     """
+    if isinstance(fit, CoxModel):
+        return Matrix(fit.var, copy=True)
     covariance, kept = check_linear("vcov", fit).vcov, ~np.isnan(fit.estimates)
     return covariance if check_flag("complete", complete) else Matrix(covariance.loc[kept, kept])
 
@@ -126,7 +136,7 @@ def formula(fit: Fit) -> str:
 
 
 @checked
-def deviance(fit: LinearFit) -> float:
+def deviance(fit: LinearFit | DevianceTreeFit) -> float:
     """Return a glm's residual deviance, or an lm's weighted sum of squared residuals.
 
     Args:
@@ -136,6 +146,8 @@ def deviance(fit: LinearFit) -> float:
     >>> round(rt.deviance(rt.lm("Petal.Width ~ Species", rt.data("iris"))), 4)
     6.1566
     """
+    if isinstance(fit, DevianceTreeFit):
+        return fit.deviance
     return check_linear("deviance", fit).deviance
 
 
@@ -179,7 +191,7 @@ def sigma(fit: LinearFit) -> float:
 
 
 @checked
-def logLik(fit: LinearFit) -> LogLik:
+def logLik(fit: LinearFit | CoxModel) -> LogLik:
     """Return the log-likelihood of an lm or glm fit: a float that has ``df`` and ``nobs``.
 
     Args:
@@ -189,6 +201,10 @@ def logLik(fit: LinearFit) -> LogLik:
     >>> rt.logLik(rt.lm("Petal.Width ~ Species", rt.data("iris")))
     'log Lik.' 26.64252 (df=4)
     """
+    if isinstance(fit, CoxModel):
+        value = LogLik(fit.loglik[1])
+        value.df, value.nobs = len(fit.coefficients), fit.n_events
+        return value
     n_parameters = check_linear("logLik", fit).rank + fit.family.estimates_dispersion
     value = LogLik(n_parameters - fit.aic / 2)
     value.df, value.nobs = n_parameters, fit.nobs
@@ -254,7 +270,7 @@ def extractAIC(fit: LinearFit, *, k: float = 2) -> tuple[int, float]:
 def _criterion(name: str, fits: tuple[LinearFit, ...], k: float | None) -> Any:
     if not fits:
         raise ArgumentError(f"{name}() needs at least one fit.")
-    each = [logLik(check_linear(name, fit)) for fit in fits]
+    each = [logLik(fit if isinstance(fit, CoxModel) else check_linear(name, fit)) for fit in fits]
     values = [float(-2 * own + own.df * (np.log(own.nobs) if k is None else k)) for own in each]
     if len(fits) == 1:
         return values[0]

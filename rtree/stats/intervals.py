@@ -18,6 +18,7 @@ from rtree.models.glm.linear_fit import LinearFit, check_level, check_linear
 from rtree.models.glm.refitting import with_rows
 from rtree.models.glm.submodels import Submodels, solve_submodel
 from rtree.printing.matrix import Matrix, NamedVector
+from rtree.stats.survival.cox import CoxModel
 
 # R parity: an interval is read off a spline through a few points of the profile, and another
 # grid would show in the fifth digit.
@@ -37,7 +38,9 @@ class ProfilePoint(NamedTuple):
 
 
 @checked
-def confint(fit: LinearFit, parm: Any = None, level: float = 0.95, *, data: Any = None) -> Any:
+def confint(
+    fit: LinearFit | CoxModel, parm: Any = None, level: float = 0.95, *, data: Any = None
+) -> Any:
     """Return intervals for the coefficients: by t for an lm, and by profile likelihood for a glm.
 
     Args:
@@ -53,6 +56,8 @@ def confint(fit: LinearFit, parm: Any = None, level: float = 0.95, *, data: Any 
     (Intercept)  -0.4416501 -0.2845010
     Petal.Length  0.3968193  0.4346915
     """
+    if isinstance(fit, CoxModel):
+        return _of_cox(fit, parm, _tails(level))
     chosen, tails = _chosen(check_linear("confint", fit), parm), _tails(level)
     if fit.is_lm:
         return _symmetric(fit, chosen, tails, special.stdtrit(fit.df_residual, tails))
@@ -83,8 +88,14 @@ def confint_default(fit: LinearFit, parm: Any = None, level: float = 0.95) -> pd
     return _symmetric(fit, chosen, tails, special.ndtri(tails))
 
 
-def _chosen(fit: LinearFit, parm: Any) -> list[int]:
-    names = fit.design.column_names
+def _of_cox(fit: CoxModel, parm: Any, tails: Floats) -> pd.DataFrame:
+    chosen, errors = _chosen(fit, parm), np.sqrt(np.diag(fit.var))
+    limits = fit.coefficients.to_numpy()[:, None] + np.outer(errors, special.ndtri(tails))
+    return _labelled(fit, chosen, tails, limits[chosen])
+
+
+def _chosen(fit: LinearFit | CoxModel, parm: Any) -> list[int]:
+    names = list(fit.coefficients.index)
     if parm is None:
         return list(range(len(names)))
     return [
@@ -104,11 +115,13 @@ def _symmetric(fit: LinearFit, chosen: list[int], tails: Floats, quantiles: Floa
     return _labelled(fit, chosen, tails, limits)
 
 
-def _labelled(fit: LinearFit, chosen: list[int], tails: Floats, limits: Floats) -> Matrix:
+def _labelled(
+    fit: LinearFit | CoxModel, chosen: list[int], tails: Floats, limits: Floats
+) -> Matrix:
     lower = np.format_float_positional(float(f"{100 * tails[0]:.3g}"))
     decimals = len(lower.partition(".")[2])
     titles = [f"{100 * tail:.{decimals}f} %" for tail in tails]
-    return Matrix(limits, [fit.design.column_names[at] for at in chosen], titles)
+    return Matrix(limits, list(fit.coefficients.index[chosen]), titles)
 
 
 class Profile:

@@ -58,6 +58,7 @@ VARIANTS = {
         "forest_on_rs_stream": forest_on_rs_stream,
     },
     "bagging": {"bagging": partial(rt.bagging, nbagg=7, seed=1)},
+    "cforest": {"cforest": partial(rt.cforest, ntree=7, seed=1)},
     "boosting": {"boosting": partial(rt.boosting, mfinal=5, coeflearn="Zhu")},
     "gbm": {"gbm": gbm, "gbm_on_rs_stream": gbm_on_rs_stream},
     "glm": {"glm": glm},
@@ -121,7 +122,7 @@ def has_summary(fit):
     """R's summary of a gbm is a table of the predictors. Any other shows the call."""
     if isinstance(fit, rt.GbmFit):
         return set(rt.summary(fit, plotit=False)["var"]) == set(fit.schema.names)
-    return "Call" in str(rt.summary(fit))
+    return fit.call in str(rt.summary(fit)) or "Call" in str(rt.summary(fit))
 
 
 def customers(n_rows=240, seed=0, missing=0.05):

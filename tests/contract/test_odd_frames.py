@@ -112,10 +112,10 @@ def test_one_row_is_its_own_prediction_or_too_few_classes(learner, response):
     else:
         fit = learner("amount ~ age", row)
         assert fit.predict(row).tolist() == pytest.approx(row["amount"].tolist())
-        assert "Call" in str(fit.summary())
+        assert has_summary(fit)
 
 
-@each_task(TREE_LEARNERS)
+@each_task([own for own in TREE_LEARNERS if own.name != "tree"])  # which drops incomplete rows
 def test_missing_and_constant_columns_are_never_split_on(learner, response):
     rows = customers().assign(blank=np.nan, nothing=None, same=1.0, word="a")
     fit = learner(f"{response} ~ blank + nothing + same + word + age + plan", rows)

@@ -1,0 +1,1 @@
+"""Forests of conditional inference trees."""
