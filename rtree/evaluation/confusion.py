@@ -246,6 +246,11 @@ def recall(data: Any, reference: Any = None, relevant: object = None) -> float:
 def F_meas(data: Any, reference: Any = None, relevant: object = None, beta: float = 1) -> float:
     """Return the harmonic mean of `precision` and `recall`, which counts `beta` times as much.
 
+    Args:
+        data: The predicted classes.
+        reference: The actual classes.
+        relevant: The event. As in caret, the first class by default.
+
     >>> import rtree as rt
     >>> round(rt.F_meas(["no", "no", "yes"], ["no", "yes", "yes"], relevant="yes"), 4)
     0.6667
@@ -262,6 +267,11 @@ def fourfoldplot(x: Any, *, main: str | None = None, ax: "Axes | None" = None) -
 
     As in R, the areas are those of a table with equal margins and the same odds ratio. The rings
     show its 95% interval: if those of neighbouring quarters overlap, there may be no association.
+
+    Args:
+        x: The table of counts.
+        main: A title.
+        ax: The Axes to draw on.
 
     >>> import rtree as rt
     >>> rt.fourfoldplot([[30, 10], [5, 55]]).get_title()

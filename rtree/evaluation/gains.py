@@ -120,6 +120,9 @@ def lift(
         data: A table that holds the formula's variables.
         class_: caret's name for `positive`. With a formula, the event defaults to the first class.
 
+    Returns:
+        The table and curve of one model, or with a formula the curves of several.
+
     >>> import rtree as rt
     >>> rt.lift([0, 0, 0, 1, 0, 1], [1, 2, 3, 4, 5, 6], groups=3).table["gain"].tolist()
     [0.5, 1.0, 1.0]

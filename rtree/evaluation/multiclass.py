@@ -34,6 +34,9 @@ def multiclass_roc(response: Any, predictor: pd.DataFrame) -> MulticlassRoc:
 
     `predictor` is the table from ``predict(type="prob")``. The result has `auc`.
 
+    Args:
+        response: The actual classes.
+
     >>> import rtree as rt
     >>> iris = rt.data("iris")
     >>> chances = rt.rpart("Species ~ .", iris).predict(iris, type="prob")

@@ -131,6 +131,10 @@ def lines(
 ) -> "Axes":
     """Add a ROC curve to the current plot, or to `ax`. The options are those of `Roc.plot`.
 
+    Args:
+        x: A result of `roc`.
+        col, lty, lwd, label: As for `Roc.plot`.
+
     >>> import rtree as rt
     >>> ax = rt.plot_roc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])
     >>> rt.lines(rt.roc([0, 1, 0, 1], [0.1, 0.6, 0.4, 0.5]), col="red") is ax
@@ -149,6 +153,11 @@ def ggroc(
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Draw a ROC curve, or a dict or list of them under their names, on matplotlib's Axes.
+
+    Args:
+        data: A result of `roc`, or a dict or list of them.
+        legacy_axes: Whether the x axis shows 1 − specificity, not specificity from 1 to 0.
+        ax: The Axes to draw on.
 
     >>> import rtree as rt
     >>> curve = rt.roc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])

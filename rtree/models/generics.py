@@ -14,7 +14,14 @@ Model = TypeVar("Model")
 def predict(fit: Any, *args: Any, **kwargs: Any) -> Any:
     """Predict from any fit: ``predict(fit, newdata, type=...)`` is ``fit.predict(...)``.
 
-    A dict of fits gives a dict of their predictions.
+    Args:
+        fit: Any fit. A dict of fits gives a dict of their predictions.
+        args, kwargs: The arguments of its method. `newdata` is the table of rows to predict. For
+            every classifier, `type` may be "class" or "prob"; its default is that of the learner in
+            R.
+
+    Returns:
+        A Series with the index of `newdata`, or a data frame with a column per class.
 
     >>> import rtree as rt
     >>> iris = rt.data("iris")
@@ -29,8 +36,14 @@ def predict(fit: Any, *args: Any, **kwargs: Any) -> Any:
 def summary(fit: Any, *args: Any, **kwargs: Any) -> Any:
     """Describe any fit at length, or a data frame or a column as R does.
 
-    For data it is ``summary(object, maxsum=None, digits=None)``, where `maxsum` is the most lines
-    for a factor: 7 in a frame, 100 alone. A column gives a Series, and a frame a dict of them.
+    Args:
+        fit: A fit, a result, a data frame or a column.
+        args, kwargs: The arguments of the fit's method. For data they are `maxsum`, the most lines
+            for a factor (7 in a frame, 100 alone), and `digits`.
+
+    Returns:
+        A result that prints as in R. That of a column is a Series, and that of a frame a dict of
+        them.
 
     >>> import rtree as rt
     >>> "Variable importance" in str(rt.summary(rt.rpart("Species ~ .", data=rt.data("iris"))))
@@ -46,7 +59,11 @@ def summary(fit: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def plot(fit: Any, *args: Any, **kwargs: Any) -> "Axes":
-    """Draw a fit or a result on `ax`, or on a new figure, and return the Axes.
+    """Draw a fit or a result, and return the Axes.
+
+    Args:
+        fit: A fit, or a result that has a `plot` method, such as a ROC curve.
+        args, kwargs: The arguments of that method. Each takes `ax`, the Axes to draw on.
 
     >>> import rtree as rt
     >>> forest = rt.randomForest("Species ~ .", data=rt.data("iris"), ntree=50, seed=1)
@@ -61,7 +78,12 @@ def plot(fit: Any, *args: Any, **kwargs: Any) -> "Axes":
 
 
 def prune(fit: Model, *args: Any, **kwargs: Any) -> Model:
-    """Return a smaller tree, chosen by ``cp=`` (rpart), ``alpha=``, ``best=`` or ``validation=``.
+    """Return a smaller tree, chosen by ``cp=``, ``alpha=``, ``best=`` or ``validation=``.
+
+    Args:
+        fit: Any single tree.
+        args, kwargs: The arguments of `TreeFit.prune`, and for a tree from `rpart` also `cp`, which
+            is a number, "min" or "1se".
 
     >>> import rtree as rt
     >>> fit = rt.rpart("Species ~ .", data=rt.data("iris"))
@@ -74,9 +96,17 @@ def prune(fit: Model, *args: Any, **kwargs: Any) -> Model:
 def update(fit: Model, *args: Any, **kwargs: Any) -> Model:
     """Fit any model again with a changed formula, other data or other arguments, as in R.
 
-    ``update(fit, formula=None, data=None, **changes)``. In `formula`, a ``.`` stands for that side
-    of the old one. Every other argument is the one that `fit` was made with. A loaded model needs
-    its `data` again, and whatever else had a value for each row.
+    Call it as ``update(fit, formula=None, data=None, **changes)``. An argument that is not given is
+    the one that `fit` was made with.
+
+    Args:
+        fit: Any fit.
+        args, kwargs: The changes. In a new `formula`, ``.`` stands for that side of the old one.
+            `data` gives other rows, and any other keyword goes to the learner. A loaded model needs
+            its `data` again, and whatever else had a value for each row.
+
+    Returns:
+        The new fit.
 
     >>> import rtree as rt
     >>> fit = rt.rpart("Species ~ .", data=rt.data("iris"), maxdepth=1)
@@ -87,7 +117,11 @@ def update(fit: Model, *args: Any, **kwargs: Any) -> Model:
 
 
 def residuals(fit: Any, *args: Any, **kwargs: Any) -> "pd.Series":
-    """Return the residuals of an rpart, lm or glm fit on its training rows.
+    """Return the residuals of the training rows.
+
+    Args:
+        fit: A fit of `rpart`, `lm` or `glm`.
+        args, kwargs: The arguments of its method, such as the `type` of residual.
 
     >>> import rtree as rt
     >>> int(rt.residuals(rt.rpart("Species ~ .", data=rt.data("iris"))).sum())

@@ -62,6 +62,10 @@ def multiClassSummary(data: Any, lev: Any = None, model: str | None = None) -> p
     With a column of probabilities for each class it also gives logLoss, and the mean areas AUC and
     prAUC (see `prSummary`) of each class against the rest. Two classes give the first one's rates.
 
+    Args:
+        data: A table with the columns `pred` and `obs`, and any probabilities.
+        lev, model: What `train` passes to every summary function.
+
     >>> import rtree as rt
     >>> scores = rt.multiClassSummary({"obs": list("abcc"), "pred": list("abca")})
     >>> scores[["Accuracy", "Mean_Recall"]].round(4).tolist()

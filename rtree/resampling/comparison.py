@@ -85,6 +85,9 @@ class Resamples:
 
         Args:
             confLevel: The level of the intervals.
+
+        Returns:
+            The differences, as from `rtree.diff`.
         """
         pairs = list(combinations(range(len(self.models)), 2))
         alpha, rows = (1 - check_number("confLevel", confLevel, 0, 1)) / len(pairs), {}
@@ -246,6 +249,10 @@ def diff(x: Any, confLevel: float = 0.95) -> Differences:
 def modelCor(x: Resamples, metric: str | None = None) -> pd.DataFrame:
     """Correlate the models' scores in `resamples`, by default on the first measure.
 
+    Args:
+        x: A result of `resamples`.
+        metric: The measure. By default the first.
+
     >>> import rtree as rt
     >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
     >>> rt.modelCor(rt.resamples(fits)).shape
@@ -259,6 +266,9 @@ def modelCor(x: Resamples, metric: str | None = None) -> pd.DataFrame:
 @checked
 def compare_models(a: TrainFit, b: TrainFit, metric: str | None = None) -> TTest:
     """Test `a` less `b`, two fits of `train`, by a paired t; by default on `a`'s metric.
+
+    Args:
+        metric: The measure. By default that of `a`.
 
     >>> import rtree as rt
     >>> fits = [rt.train("Sepal.Length ~ .", rt.data("iris"), m, seed=1) for m in ("lm", "rpart")]

@@ -111,6 +111,9 @@ def findCorrelation(
 def findLinearCombos(x: Any) -> dict[str, list[Any]]:
     """Find the columns that are weighted sums of earlier ones.
 
+    Args:
+        x: A table or matrix of numbers.
+
     Returns:
         Their labels as "remove". As "linearCombos", a list for each: it, and then its parts.
 

@@ -117,6 +117,9 @@ def predictors(x: Fit) -> list[str]:
     As in caret, those of an rpart tree include its competitors and surrogates. For only those that
     a prediction can depend on, see the fit's `variables`.
 
+    Args:
+        x: A fit.
+
     >>> import rtree as rt
     >>> rt.predictors(rt.lm("Petal.Width ~ Species + Sepal.Width", rt.data("iris")))
     ['Species', 'Sepal.Width']

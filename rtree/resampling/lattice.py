@@ -71,6 +71,8 @@ def dotplot(
         x: A result of `resamples`.
         metric: The measure. By default the first.
         conf_level: The level of the intervals.
+        layout, scales: As for `bwplot`.
+        main: A title.
         ax: The Axes to draw on.
 
     >>> import rtree as rt
@@ -97,6 +99,10 @@ def dotplot(
 def splom(x: Resamples, *, metric: str | None = None) -> "Axes":
     """Draw each two models' scores in `resamples` against each other, by default the first measure.
 
+    Args:
+        x: A result of `resamples`.
+        metric: The measure. By default the first.
+
     >>> import rtree as rt
     >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
     >>> rt.splom(rt.resamples(fits)).get_xlabel()
@@ -112,6 +118,11 @@ def splom(x: Resamples, *, metric: str | None = None) -> "Axes":
 def parallelplot(x: Resamples, metric: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
     """Draw a line for each resample through the models' scores, by default the first measure.
 
+    Args:
+        x: A result of `resamples`.
+        metric: The measure. By default the first.
+        ax: The Axes to draw on.
+
     >>> import rtree as rt
     >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
     >>> len(rt.parallelplot(rt.resamples(fits)).lines)
@@ -126,6 +137,10 @@ def parallelplot(x: Resamples, metric: str | None = None, *, ax: "Axes | None" =
 def xyplot(x: ScoreChart, **options: Any) -> "Axes":
     """Draw the result of `calibration`, or of `lift` with a formula, as its `plot` does.
 
+    Args:
+        x: The result to draw.
+        options: The arguments of its `plot` method.
+
     >>> import rtree as rt
     >>> rt.xyplot(rt.lift("y ~ p", {"y": ["a", "b"], "p": [0.8, 0.3]})).get_ylabel()
     'y = a found'
@@ -139,6 +154,10 @@ def xyplot(x: ScoreChart, **options: Any) -> "Axes":
 
 def ggplot(data: Any, **options: Any) -> "Axes":
     """Draw one of caret's results, as `plot` does. It gives Axes, which take no layers.
+
+    Args:
+        data: The result to draw.
+        options: The arguments of its `plot` method.
 
     >>> import rtree as rt
     >>> rt.ggplot(rt.train("Species ~ .", rt.data("iris"), "rpart", seed=1)).get_xlabel()

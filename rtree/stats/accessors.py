@@ -124,6 +124,9 @@ def resid(fit: Any, type: str | None = None, *, data: Any = None) -> pd.Series:
 def formula(fit: Fit) -> str:
     """Return a fit's formula as text. For an lm or glm, ``.`` is spelled out.
 
+    Args:
+        fit: The model.
+
     >>> import rtree as rt
     >>> rt.formula(rt.lm("Petal.Width ~ .", rt.data("iris").iloc[:, 2:]))
     'Petal.Width ~ Petal.Length + Species'
@@ -154,6 +157,9 @@ def deviance(fit: LinearFit | DevianceTreeFit) -> float:
 @checked
 def df_residual(fit: LinearFit) -> int:
     """Return the residual degrees of freedom of an lm or glm fit.
+
+    Args:
+        fit: The model.
 
     >>> import rtree as rt
     >>> rt.df_residual(rt.lm("Petal.Width ~ Species", rt.data("iris")))

@@ -19,6 +19,11 @@ def _sign(lower_tail: bool) -> int:
 def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
     """Return the chance that a normal variable is below `q` or, without `lower_tail`, above it.
 
+    Args:
+        q: A value, or several.
+        mean, sd: The mean and the standard deviation.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
+
     >>> import rtree as rt
     >>> print(round(2 * rt.pnorm(1.96, lower_tail=False), 4))
     0.05
@@ -29,6 +34,11 @@ def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
 @checked
 def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
     """Return the quantiles of a normal distribution: the inverse of `pnorm`.
+
+    Args:
+        p: A probability, or several.
+        mean, sd: The mean and the standard deviation.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
 
     >>> import rtree as rt
     >>> print(round(rt.qnorm(0.975), 4))
@@ -41,6 +51,11 @@ def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
 def plogis(q: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -> Any:
     """Return the logistic distribution function, which turns log odds into probabilities.
 
+    Args:
+        q: A value, or several.
+        location, scale: The centre and the scale of the distribution.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
+
     >>> import rtree as rt
     >>> rt.plogis([0, 1]).round(4).tolist()
     [0.5, 0.7311]
@@ -51,6 +66,11 @@ def plogis(q: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -
 @checked
 def qlogis(p: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -> Any:
     """Return the log odds of probabilities: the inverse of `plogis`.
+
+    Args:
+        p: A probability, or several.
+        location, scale: The centre and the scale of the distribution.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
 
     >>> import rtree as rt
     >>> print(round(rt.qlogis(0.75), 4))
@@ -63,6 +83,11 @@ def qlogis(p: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -
 def pchisq(q: Any, df: Any, *, lower_tail: bool = True) -> Any:
     """Return the chance that a chi-squared variable is below `q` or, without `lower_tail`, above.
 
+    Args:
+        q: A value, or several.
+        df: The degrees of freedom.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
+
     >>> import rtree as rt
     >>> print(round(rt.pchisq(3.84, 1, lower_tail=False), 4))
     0.05
@@ -73,6 +98,11 @@ def pchisq(q: Any, df: Any, *, lower_tail: bool = True) -> Any:
 @checked
 def qchisq(p: Any, df: Any, *, lower_tail: bool = True) -> Any:
     """Return the quantiles of a chi-squared distribution: the inverse of `pchisq`.
+
+    Args:
+        p: A probability, or several.
+        df: The degrees of freedom.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
 
     >>> import rtree as rt
     >>> print(round(rt.qchisq(0.95, 1), 4))
@@ -86,6 +116,11 @@ def qchisq(p: Any, df: Any, *, lower_tail: bool = True) -> Any:
 def pt(q: Any, df: Any, *, lower_tail: bool = True) -> Any:
     """Return the chance that Student's t is below `q` or, without `lower_tail`, above it.
 
+    Args:
+        q: A value, or several.
+        df: The degrees of freedom.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
+
     >>> import rtree as rt
     >>> print(round(rt.pt(2, 10), 4))
     0.9633
@@ -97,6 +132,11 @@ def pt(q: Any, df: Any, *, lower_tail: bool = True) -> Any:
 def qt(p: Any, df: Any, *, lower_tail: bool = True) -> Any:
     """Return the quantiles of Student's t: the inverse of `pt`.
 
+    Args:
+        p: A probability, or several.
+        df: The degrees of freedom.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
+
     >>> import rtree as rt
     >>> print(round(rt.qt(0.975, 10), 4))
     2.2281
@@ -107,6 +147,11 @@ def qt(p: Any, df: Any, *, lower_tail: bool = True) -> Any:
 @checked
 def pf(q: Any, df1: Any, df2: Any, *, lower_tail: bool = True) -> Any:
     """Return the chance that an F ratio is below `q` or, without `lower_tail`, above it.
+
+    Args:
+        q: A value, or several.
+        df1, df2: The degrees of freedom of the numerator and of the denominator.
+        lower_tail: Whether the probability is that of a smaller value, or of a larger one.
 
     >>> import rtree as rt
     >>> print(round(rt.pf(4, 2, 10, lower_tail=False), 4))

@@ -106,6 +106,10 @@ def kruskal_test(formula: Any, data: Any = None, *, subset: Any = None) -> Hypot
 
     `formula` is ``"amount ~ group"``. The result has `statistic`, `parameter` and `p_value`.
 
+    Args:
+        data: A table that holds the formula's variables.
+        subset: The rows to use, as for `rpart`.
+
     >>> import rtree as rt
     >>> round(rt.kruskal_test("Sepal.Width ~ Species", rt.data("iris")).statistic, 3)
     63.571

@@ -76,6 +76,9 @@ def lrtest(*fits: LinearFit) -> text.Anova:
 
     The fits must be nested, and of the same rows. One alone is tested against its intercept.
 
+    Args:
+        fits: The fits, in order.
+
     >>> import rtree as rt
     >>> rt.lrtest(rt.lm("Petal.Width ~ Sepal.Width", rt.data("iris")))["Chisq"].round(2).tolist()
     [nan, 21.59]

@@ -42,7 +42,7 @@ class GivenRows:
 
 @dataclass(slots=True)
 class TrainControl:
-    """The result of `trainControl`. It has an attribute for each of that function's arguments."""
+    """Controls from `trainControl`. As in R, one can be changed: ``control.sampling = "up"``."""
 
     method: str
     number: int

@@ -276,7 +276,11 @@ class TrainFit(WrappingFit):
     # Showing it.
 
     def summary(self, *args: Any, **options: Any) -> Any:
-        """Return the summary of the final model, with any of its options, as caret does."""
+        """Return the summary of the final model, with any of its options, as caret does.
+
+        Args:
+            args, options: The arguments of the final model's `summary`.
+        """
         return self.finalModel.summary(*args, **options)
 
     @checked
