@@ -35,7 +35,7 @@ def test_bad_values_are_named(check, value):
 
 def test_a_generic_refuses_what_is_not_a_fit():
     with pytest.raises(TypeError, match="does not apply to a DataFrame"):
-        rt.plot(rt.data("iris"))
+        rt.prune(rt.data("iris"))
 
 
 def test_results_come_in_order_and_a_failure_cancels_the_rest():
