@@ -1,4 +1,4 @@
-"""The README, the manual and the vignettes run, and what they point at exists."""
+"""The README, the manual and the vignettes run. Building the site checks their links."""
 
 import inspect
 import re
@@ -24,15 +24,6 @@ def read(page):
 
 def examples(page):
     return re.findall(r"^```python\n(.*?)^```", read(page), re.MULTILINE | re.DOTALL)
-
-
-def prose(page):
-    return re.sub(r"^```.*?^```", "", read(page), flags=re.MULTILINE | re.DOTALL)
-
-
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def file_name(path):
@@ -96,20 +87,6 @@ def test_the_telco_vignette_prints_rs_figures(empty_folder, capsys):
     ]:
         assert figures in printed
     assert len(list(empty_folder.glob("output/*.png"))) == 3
-
-
-@pytest.mark.parametrize("page", PAGES, ids=file_name)
-def test_links_resolve(page):
-    for link in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]+)', prose(page)):
-        path, _, anchor = link.partition("#")
-        target = page.parent / path if path else page
-        assert target.exists(), link
-        assert not anchor or anchor in anchors(target), link
-
-
-def test_the_readme_links_to_every_page_and_vignette():
-    links = set(re.findall(r"\]\(([^)]+)\)", read("README.md")))
-    assert {path.relative_to(ROOT).as_posix() for path in [*MANUAL, *VIGNETTES]} <= links
 
 
 def test_every_public_name_is_in_the_reference():

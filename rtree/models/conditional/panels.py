@@ -8,6 +8,8 @@ from rtree.base.errors import ArgumentError
 
 
 class Panel(NamedTuple):
+    """How the plot of a `ctree` draws a node. Pass it as `inner_panel` or `terminal_panel`."""
+
     name: str
     id: bool = True
     pval: bool = True
