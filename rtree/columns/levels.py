@@ -45,6 +45,7 @@ class Novelty(NamedTuple):
     name: str
     values: list[str]
     n_rows: int
+    is_pooled: bool = False  # with the levels that the model does not use, rather than missing
 
     def __str__(self) -> str:
         return f"{self.name} has {listing(self.values)} in {counted(self.n_rows, 'row')}"
@@ -190,9 +191,11 @@ def report_unseen(novelties: list[Novelty], unseen: str) -> None:
     if not novelties:
         return
     found = f"{UNSEEN_LEVELS}: {'; '.join(map(str, novelties))}."
+    fates = {"a level that the model does not use" if n.is_pooled else "missing" for n in novelties}
+    fate = " or ".join(sorted(fates))
     if unseen == "error":
-        raise DataError(f'{found} Recode them, or pass unseen="warn" to treat them as missing.')
-    warn(f"{found} They count as missing.")
+        raise DataError(f'{found} Recode them, or pass unseen="warn" to treat them as {fate}.')
+    warn(f"{found} They count as {fate}.")
 
 
 def _meaning(label: str, is_value: bool = False) -> str:

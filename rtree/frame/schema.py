@@ -15,7 +15,7 @@ from rtree.base.errors import ArgumentError, DataError, FormulaError
 from rtree.base.messages import counted, listing, suggest
 from rtree.columns.coercion import as_labels, conform, without_blanks
 from rtree.columns.column import Column, HeldAs, Scalar
-from rtree.columns.levels import code_levels, match_respelled, report_unseen
+from rtree.columns.levels import Novelty, code_levels, match_respelled, report_unseen
 from rtree.columns.source import BLANK_OF, Source, matrix_names
 from rtree.formulas.scope import NO_ROWS, Memory, Scope, refuse_durations
 from rtree.formulas.spelling import spell, variable_name
@@ -47,7 +47,7 @@ class Predictor(NamedTuple):
     held_as: HeldAs = ""
     # Whether some labels were left out on saving, so that an unknown one need not be new.
     withholds_levels: bool = False
-    # The withheld level that stands for any unknown label. None if those count as missing.
+    # An unused level that stands for any unknown label. None if those count as missing.
     other_level: int | None = None
 
     @property
@@ -274,9 +274,12 @@ def encode_predictor(predictor: Predictor, scope: Scope) -> Floats | float:
             held_as = ""
     if kind == "factor":
         levels, originals = predictor.levels, predictor.originals
-        novelties = [] if predictor.withholds_levels else scope.novelties
+        novelties: list[Novelty] = []
         codes = code_levels(column, levels, name, novelties, originals, held_as)
-        if predictor.other_level is None:
+        is_pooled = predictor.other_level is not None
+        if not predictor.withholds_levels:
+            scope.novelties += (own._replace(is_pooled=is_pooled) for own in novelties)
+        if not is_pooled:
             return codes
         is_label = ~np.isnan(without_blanks(as_labels(column)).values)
         return np.where(np.isnan(codes) & is_label, predictor.other_level, codes)

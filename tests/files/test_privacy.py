@@ -238,3 +238,9 @@ def test_a_tuned_fit_keeps_only_the_levels_whose_dummies_it_uses(calibrates, pat
     assert found == ["Cyd"]
     assert_frame_equal(scores(loaded, rows), scores(fit, rows))
     assert_agrees(loaded, rows[["agent", "age"]])
+
+    new = rows[["agent", "age"]].head(3).assign(agent=["Zed", "Ann", None])
+    with pytest.warns(rt.RtreeWarning, match="'Zed'.* a level that the model does not use"):
+        before = scores(fit, new)
+    assert_frame_equal(scores(loaded, new), before)
+    assert before.iloc[0].equals(before.iloc[1])

@@ -83,7 +83,7 @@ def from_r(model: RValue, levels: Levels) -> TrainFit:
         selection=rule if rule in RULES else "custom",
         resamples_shown=control["returnResamp"].labels()[0],
         seed=None,
-    )
+    ).with_unseen_levels_pooled()
 
 
 def _check_readable(method: str, parts: Parts, control: Parts) -> None:

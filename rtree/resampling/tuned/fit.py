@@ -354,6 +354,17 @@ class TrainFit(WrappingFit):
 
     # Saving it.
 
+    def with_unseen_levels_pooled(self) -> Self:
+        """Treat an unseen level like those whose dummies go unused, as the saved model has to."""
+        if self.design is None:
+            return self
+        needed = self._columns_needed(self.finalModel)
+        kept = levels_told_apart(self.design, self.schema.predictors, needed)
+        saved = withhold_levels(self.schema, self.variables_used, kept, pooled=kept)
+        pairs = zip(self.schema.predictors, saved.predictors, strict=True)
+        predictors = tuple(own._replace(other_level=other.other_level) for own, other in pairs)
+        return replace(self, schema=replace(self.schema, predictors=predictors))
+
     def without_rows(self) -> Self:
         if self.steps and self.steps.donors is not None:
             raise ArgumentError(

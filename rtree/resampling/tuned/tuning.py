@@ -105,7 +105,7 @@ def tune(plan: TuningPlan, rows: ModelFrame, design: Design | None, n_data_rows:
         resamples_shown=control.returnResamp,
         seed=plan.seed,
         **choice._asdict(),
-    )
+    ).with_unseen_levels_pooled()
     if fit.scores and (n_scored := fit.fewest_scores) < len(fit.scores.resample_names):
         warn(
             f"Some settings have a value of {fit.metric} in only {n_scored} of {len(resamples)} "
