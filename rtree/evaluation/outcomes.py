@@ -19,7 +19,7 @@ from rtree.frame.schema import Response
 from rtree.rcompat.labels import label_of
 
 
-class Call(NamedTuple):
+class CallingConvention(NamedTuple):
     """How a package's function takes classes and scores."""
 
     classes: str  # the argument's name
@@ -28,8 +28,8 @@ class Call(NamedTuple):
     refuses_missing: bool
 
 
-PROC = Call("response", "predictor", "first", refuses_missing=False)
-ROCR = Call("labels", "predictions", "second", refuses_missing=True)
+PROC = CallingConvention("response", "predictor", "first", refuses_missing=False)
+ROCR = CallingConvention("labels", "predictions", "second", refuses_missing=True)
 
 
 class Scored(NamedTuple):
@@ -65,7 +65,7 @@ class Scored(NamedTuple):
         return self._replace(scores=self.by_class[code], named_class=code)
 
 
-def read_outcome(formula: str, scope: Scope, mode: ResponseMode) -> tuple[Response, Floats, Ints]:
+def read_response(formula: str, scope: Scope, mode: ResponseMode) -> tuple[Response, Floats, Ints]:
     """Return a formula's response, its known values, and the positions of their rows."""
     node, _ = split_formula(formula)
     if node is None:
@@ -104,7 +104,7 @@ def complete_pairs(first: Column, second: Column) -> Flags:
     return complete
 
 
-def read_scored(response: Any, predictor: Any, call: Call = PROC) -> Scored:
+def read_scored(response: Any, predictor: Any, call: CallingConvention = PROC) -> Scored:
     """Read a two-class outcome and its scores, or a table with a column of scores per class."""
     if isinstance(predictor, pd.DataFrame) and predictor.shape[1] > 1:
         return _read_table(response, predictor, call)
@@ -142,7 +142,7 @@ def read_scored(response: Any, predictor: Any, call: Call = PROC) -> Scored:
     )
 
 
-def _read_table(response: Any, table: pd.DataFrame, call: Call) -> Scored:
+def _read_table(response: Any, table: pd.DataFrame, call: CallingConvention) -> Scored:
     totals = table.sum(axis="columns", skipna=False, numeric_only=True)
     scored = read_scored(response, totals, call)
     columns = {label_of(label): column for label, column in table.items()}

@@ -43,7 +43,7 @@ def _of_each_run(field: str) -> Any:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Prediction:
+class RocrPrediction:
     """The result of `prediction`. Each list has an entry per run.
 
     Attributes:
@@ -159,7 +159,7 @@ class Performance:
 
 
 @checked
-def prediction(predictions: Any, labels: Any, label_ordering: Any = None) -> Prediction:
+def prediction(predictions: Any, labels: Any, label_ordering: Any = None) -> RocrPrediction:
     """Count the hits and misses of a score at every cutoff, for `performance`.
 
     The result has `positive` and, as lists with an entry per run, `cutoffs`, `tp`, `fp`, `tn`,
@@ -205,12 +205,12 @@ def prediction(predictions: Any, labels: Any, label_ordering: Any = None) -> Pre
             f"High scores are taken to mean {positive!r}, but rows of {negative!r} score higher. "
             "Name the classes with label_ordering=(negative, positive)."
         )
-    return Prediction(runs[0].response, events[0], list(map(tally, rankings)))
+    return RocrPrediction(runs[0].response, events[0], list(map(tally, rankings)))
 
 
 @checked
 def performance(
-    prediction_obj: Prediction,
+    prediction_obj: RocrPrediction,
     measure: str,
     x_measure: str = "cutoff",
     *,
@@ -241,7 +241,7 @@ def performance(
     >>> rt.performance(pred, "auc").y_values[0]
     0.75
     """
-    if not isinstance(pred := prediction_obj, Prediction):
+    if not isinstance(pred := prediction_obj, RocrPrediction):
         raise UnknownArgumentError("performance() takes the result of prediction(scores, labels).")
     check_choice("measure", measure, [*AREAS, "prbe", *BY_CUTOFF])
     check_choice("x_measure", x_measure, BY_CUTOFF)

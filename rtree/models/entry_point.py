@@ -12,12 +12,10 @@ from rtree.formulas.terms import is_formula
 from rtree.frame.sources import TOO_LARGE, formula_source
 from rtree.models.fit import Fitted
 from rtree.models.given_arguments import BY_ROW, Arguments
-from rtree.models.likely_kernels import likely_examples
+from rtree.models.registry import LEARNERS
+from rtree.rcompat.random import uses_r_stream
 from rtree.sources.opening import is_source
 from rtree.sources.sizes import read_memory
-
-# The learners that take a `LazyTable` as their data.
-STREAMING = ("rpart", "gbm")
 
 
 def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
@@ -42,12 +40,18 @@ def entry_point(function: Callable[Params, Fitted]) -> Callable[Params, Fitted]:
     return fit_and_record
 
 
+def likely_examples(learner: str, seed: int | None) -> tuple[str, ...]:
+    """Return the examples that hold the kernels which the next calls are likeliest to need."""
+    mode = " on R's stream" if uses_r_stream(seed) else ""
+    return tuple(name.format(mode=mode) for name in LEARNERS[learner].likely_examples)
+
+
 def _fit_source(function: Callable[..., Fitted], arguments: dict[str, Any]) -> Fitted:
     """Give the learner a frame or, if it streams and the source is too large, the open source."""
     per_row = [arguments.get(name) for name in BY_ROW - {"data"}]
     formula, data, memory = map(arguments.get, ("formula", "data", "memory"))
     with formula_source(formula, data, per_row, memory) as table:
-        if not table.fits and function.__name__ in STREAMING:
+        if not table.fits and LEARNERS[function.__name__].streams:
             return with_arguments(function(**arguments | {"data": table}), function, arguments)
         frame = table.load(TOO_LARGE.format('allow it with memory="{size}"'))
     fit = with_arguments(function(**arguments | {"data": frame}), function, arguments)

@@ -23,6 +23,10 @@ class Learner(NamedTuple):
     regresses: bool = True
     classifies: bool = True
     train_methods: tuple[str, ...] = ()  # `varImp` measures a bare fit by the first
+    streams: bool = False  # whether it takes a `LazyTable` that is too large to load
+    # The `compiling.examples` that spare cores compile during its first call. "{mode}" stands for
+    # " on R's stream" after `set_seed`.
+    likely_examples: tuple[str, ...] = ()
     package: str = "models"
 
     @property
@@ -46,6 +50,7 @@ class Learner(NamedTuple):
         return import_module(f"rtree.{self.package}.{self.folder}.{name}")
 
 
+_TREES = ("classification trees", "regression trees")
 LEARNERS = {
     learner.name: learner
     for learner in (
@@ -56,6 +61,8 @@ LEARNERS = {
             "rpart",
             "A classification, regression, rate or survival tree",
             train_methods=("rpart", "rpart2"),
+            streams=True,
+            likely_examples=_TREES,
         ),
         Learner(
             "randomForest",
@@ -64,6 +71,8 @@ LEARNERS = {
             "random_forest",
             "A classification, regression or unsupervised forest",
             train_methods=("rf",),
+            # A script seldom grows a forest and no single tree.
+            likely_examples=("classification trees", "forests{mode}"),
         ),
         Learner(
             "lm", "lm", "LmFit", "lm", "A linear model", classifies=False, train_methods=("lm",)
@@ -103,9 +112,27 @@ LEARNERS = {
             "bagging",
             "Trees on bootstrap samples",
             train_methods=("treebag",),
+            likely_examples=_TREES,
         ),
-        Learner("boosting", "boosting", "BoostingFit", "boosting", "AdaBoost", regresses=False),
-        Learner("gbm", "gbm", "GbmFit", "gbm", "Gradient boosting", train_methods=("gbm",)),
+        Learner(
+            "boosting",
+            "boosting",
+            "BoostingFit",
+            "boosting",
+            "AdaBoost",
+            regresses=False,
+            likely_examples=_TREES,
+        ),
+        Learner(
+            "gbm",
+            "gbm",
+            "GbmFit",
+            "gbm",
+            "Gradient boosting",
+            train_methods=("gbm",),
+            streams=True,
+            likely_examples=("gbm{mode}",),
+        ),
     )
 }
 # Everything that makes a fit: `train` and `calibrate` do so by way of a learner.

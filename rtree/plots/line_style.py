@@ -20,7 +20,7 @@ LINE_TYPES = {
 }
 
 
-class Style(NamedTuple):
+class LineStyle(NamedTuple):
     """The parameters in matplotlib's terms."""
 
     add: bool = False
@@ -40,9 +40,9 @@ class Style(NamedTuple):
         return titled(new_axes(ax, size), self.main)
 
 
-def read_style(add: bool, col: Any, lty: int | str, lwd: float, main: str | None) -> Style:
+def read_style(add: bool, col: Any, lty: int | str, lwd: float, main: str | None) -> LineStyle:
     col = None if col is None else r_colour("col", col)
-    return Style(check_flag("add", add), col, line_type(lty), check_number("lwd", lwd, 0), main)
+    return LineStyle(check_flag("add", add), col, line_type(lty), check_number("lwd", lwd, 0), main)
 
 
 def line_type(lty: int | str) -> Any:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from rtree.base.arrays import Floats
 from rtree.metrics.confusion import exact_interval
 from rtree.plots.canvas import BLUE, GRID, INK, MUTED, PALETTE, finish, new_axes, plain
-from rtree.plots.line_style import Style
+from rtree.plots.line_style import LineStyle
 
 SQUARE = (5.0, 4.6)
 _CURVE, _AREA = "curve", "area"
@@ -36,7 +36,7 @@ class RocNotes(NamedTuple):
     has_grid: bool = True
 
 
-_PLAIN, _NO_NOTES = Style(), RocNotes()
+_PLAIN, _NO_NOTES = LineStyle(), RocNotes()
 
 
 def plot_roc(
@@ -45,7 +45,7 @@ def plot_roc(
     label: str,
     event: str,
     ax: Axes | None,
-    style: Style = _PLAIN,
+    style: LineStyle = _PLAIN,
     notes: RocNotes = _NO_NOTES,
 ) -> Axes:
     ax = style.open(ax, SQUARE)
@@ -79,7 +79,7 @@ def plot_measures(
     titles: tuple[str, str],
     label: str,
     ax: Axes | None,
-    style: Style,
+    style: LineStyle,
     colorize: bool,
     marked_cutoffs: Sequence[float],
     text_adj: Sequence[float],
@@ -166,7 +166,7 @@ def _add_curve(
     label: str,
     diagonal: str | None,
     marker: str = "",
-    style: Style = _PLAIN,
+    style: LineStyle = _PLAIN,
 ) -> Any:
     """Draw a curve and return its colour. The first one also gets a line labelled `diagonal`."""
     drawn = sum(line.get_gid() == _CURVE for line in ax.lines)

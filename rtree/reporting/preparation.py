@@ -14,7 +14,7 @@ from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.column import Column
 from rtree.columns.levels import fold, relabel
 from rtree.columns.source import Source
-from rtree.evaluation.outcomes import rarer_class, read_outcome
+from rtree.evaluation.outcomes import rarer_class, read_response
 from rtree.folds.dealing import grouped_folds
 from rtree.formulas.scope import Scope
 from rtree.formulas.spelling import variable_name
@@ -179,7 +179,7 @@ def _without_spelling(column: Column) -> Column:
 
 def _two_classes(formula: str, scope: Scope) -> tuple[Column, Ints]:
     """Return the outcome of every row, without unused levels, and the rows where it is known."""
-    response, y, known = read_outcome(formula, scope, "class")
+    response, y, known = read_response(formula, scope, "class")
     if len(classes := used_codes(y)) != 2:
         raise DataError(
             f"A report needs an outcome of two classes, but {response.name} has {len(classes):,}: "

@@ -15,7 +15,7 @@ from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
 from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.source import Source, as_pandas
-from rtree.evaluation.outcomes import rarer_class, read_outcome
+from rtree.evaluation.outcomes import rarer_class, read_response
 from rtree.folds.dealing import stratified_folds
 from rtree.formulas.scope import Scope
 from rtree.frame.rows import read_vector
@@ -170,7 +170,7 @@ def cross_validate(
     if isinstance(folds, str):
         frame = frame.drop(columns=folds, errors="ignore")
     formula, frame = design.without_columns(formula, frame)
-    response, y, rows = read_outcome(formula, Scope(Source(frame)), "as_is")
+    response, y, rows = read_response(formula, Scope(Source(frame)), "as_is")
     is_placed = design.is_placed(rows)
     y, rows = y[is_placed], rows[is_placed]
     task = _Task(formula, frame.iloc[rows], response, y, _event(response, y, positive))

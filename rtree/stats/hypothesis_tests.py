@@ -20,7 +20,7 @@ from rtree.printing.htest import RELATIONS, format_htest, format_hypothesis
 from rtree.rcompat.labels import label_of
 from rtree.rcompat.sums import r_mean, r_sum, r_var
 from rtree.stats.exact_tables import exact_p_value
-from rtree.stats.table_types import Matrix, Table, as_table, read_table
+from rtree.stats.table_types import MatrixTable, Table, as_table, read_table
 from rtree.stats.tables import table
 from rtree.stats.variables import read_variables
 
@@ -155,7 +155,7 @@ def chisq_test(
         method=method,
         data_name=_name_of_table(x, axes),
         observed=as_table(counts, axes),
-        expected=Matrix(expected, *axes) if counts.ndim == 2 else as_table(expected, axes),
+        expected=MatrixTable(expected, *axes) if counts.ndim == 2 else as_table(expected, axes),
         residuals=as_table(residuals, axes),
         stdres=as_table(stdres, axes),
     )

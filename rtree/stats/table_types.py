@@ -111,7 +111,7 @@ class CrossTable(_PrintsAsTable, pd.DataFrame):
     """
 
 
-class Matrix(CrossTable):
+class MatrixTable(CrossTable):
     """A two-way table that prints as R's matrices do, each column with its own decimals."""
 
     def _cells(self, values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import rtree as rt
 from rtree.base import compile_workers, cores, kernel_cache
 from rtree.base.compile_workers import compiling_ahead, start_worker
 from rtree.compiling.examples import EXAMPLES
-from rtree.models.likely_kernels import likely_examples
+from rtree.models.entry_point import likely_examples
 from rtree.models.registry import LEARNERS
 
 TREES = ("classification trees",)

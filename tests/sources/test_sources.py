@@ -68,7 +68,7 @@ def test_resampling_takes_a_source(kind, frame, tmp_path):
         assert run(as_source(kind, frame, tmp_path)).equals(run(frame))
 
 
-@pytest.mark.parametrize("name", sorted(LEARNERS.keys() - {"rpart", "gbm"}))
+@pytest.mark.parametrize("name", [name for name, own in LEARNERS.items() if not own.streams])
 def test_other_learners_say_how_large_a_table_is(name, frame, tmp_path):
     path = as_source("file", frame, tmp_path)
     with pytest.raises(rt.LimitError, match=r'300 rows of 2 columns.*rpart.*memory="4.8KB"'):
