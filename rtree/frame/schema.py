@@ -276,10 +276,10 @@ def encode_predictor(predictor: Predictor, scope: Scope) -> Floats | float:
         levels, originals = predictor.levels, predictor.originals
         novelties: list[Novelty] = []
         codes = code_levels(column, levels, name, novelties, originals, held_as)
-        is_pooled = predictor.other_level is not None
         if not predictor.withholds_levels:
+            is_pooled = predictor.other_level is not None
             scope.novelties += (own._replace(is_pooled=is_pooled) for own in novelties)
-        if not is_pooled:
+        if predictor.other_level is None:
             return codes
         is_label = ~np.isnan(without_blanks(as_labels(column)).values)
         return np.where(np.isnan(codes) & is_label, predictor.other_level, codes)

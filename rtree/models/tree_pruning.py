@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from rtree.base.arguments import check_choice, check_count, check_number
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.errors import DataError
 from rtree.folds.dealing import random_folds
 from rtree.pruning.cost_complexity import Loss, node_losses, nodes_to_cut, pruning_path
@@ -48,7 +48,7 @@ def cross_validated_errors(
     if len(counted) < 2:
         raise DataError("Cross-validation needs at least two rows. Give alpha as a number.")
 
-    def hold_out(kept: Ints, left_out: Ints) -> HeldOut:
+    def hold_out(kept: Flags | Ints, left_out: Flags | Ints) -> HeldOut:
         return fit._regrown(rows.take(counted[kept])).held_out(rows.take(counted[left_out]))
 
     folds = random_folds(len(counted), n_folds, resolve_seed(seed))

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints
-from rtree.base.threads import progress
+from rtree.base.arrays import Flags, Floats, Ints
+from rtree.folds.engine import FoldResamples, Resample, run_trials
 from rtree.pruning.cost_complexity import Loss, node_losses, pruning_path
 from rtree.pruning.holdout import NO_CHANGE, HeldOut, errors_by_alpha
 
@@ -26,7 +26,10 @@ class PathErrors(NamedTuple):
 
 
 def cross_validate_path(
-    alphas: Floats, loss: Loss, folds: Ints, hold_out: Callable[[Ints, Ints], HeldOut]
+    alphas: Floats,
+    loss: Loss,
+    folds: Ints,
+    hold_out: Callable[[Flags | Ints, Flags | Ints], HeldOut],
 ) -> PathErrors:
     """Score each tree of a path by the tree that each fold gives in the middle of its range.
 
@@ -34,16 +37,17 @@ def cross_validate_path(
     """
     # The geometric mean is Breiman's choice. The last tree is a root, in every fold.
     middles = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
-    sums = np.zeros((2, len(alphas)))
-    weights = []
-    n_folds = int(folds.max()) + 1
-    with progress(n_folds, "fold") as advance, np.errstate(invalid="ignore"):
-        for fold in range(n_folds):
-            held_out = hold_out(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
-            path = pruning_path(held_out.tree, node_losses(held_out.statistics, loss))
-            sums += errors_by_alpha(held_out, path.cut_at, middles)
-            weights.append(held_out.weights)
-            advance(1)
+
+    def evaluate(fold: Resample, _: int) -> tuple[Floats, Floats]:
+        held_out = hold_out(fold.training, fold.held_out)
+        path = pruning_path(held_out.tree, node_losses(held_out.statistics, loss))
+        return errors_by_alpha(held_out, path.cut_at, middles), held_out.weights
+
+    sums, weights = np.zeros((2, len(alphas))), []
+    with np.errstate(invalid="ignore"):
+        for [(errors, own_weights)] in run_trials(evaluate, FoldResamples(folds), 1):
+            sums += errors
+            weights.append(own_weights)
         all_weights = np.concatenate(weights)
         mean, mean_square = sums / all_weights.sum()
         # Kish's effective number of rows, so that the scale of the weights does not matter.

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Flags, Floats, Ints
+from rtree.folds.engine import Resample
 from rtree.frame.decoding import decoded
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Predictor, Response
@@ -20,7 +21,6 @@ from rtree.reporting.validation import (
     TEST,
     Validation,
 )
-from rtree.resampling.engine import Resample
 
 
 @dataclass(frozen=True, eq=False)

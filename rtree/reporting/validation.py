@@ -9,8 +9,8 @@ from rtree.base.arrays import Flags, Ints
 from rtree.base.errors import DataError
 from rtree.base.messages import counted
 from rtree.folds.dealing import grouped_folds
+from rtree.folds.engine import Resample
 from rtree.reporting.arguments.sampling import Sampled
-from rtree.resampling.engine import Resample
 from rtree.resampling.forward import ONE_IN, kept_apart, later_blocks, latest_start, shares_many
 from rtree.resampling.periods import Periods
 

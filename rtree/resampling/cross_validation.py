@@ -17,6 +17,7 @@ from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.source import Source, as_pandas
 from rtree.evaluation.outcomes import rarer_class, read_response
 from rtree.folds.dealing import stratified_folds
+from rtree.folds.engine import Resample, run_trials
 from rtree.formulas.scope import Scope
 from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response
@@ -28,7 +29,6 @@ from rtree.models.fit import Fit
 from rtree.rcompat.labels import label_of
 from rtree.rcompat.random import independent_seed
 from rtree.resampling.candidates import Candidate, LearnerFunction, list_candidates
-from rtree.resampling.engine import Resample, run_trials
 from rtree.resampling.fold_design import FoldDesign, resamples_of_folds
 from rtree.resampling.strata import require_complete
 

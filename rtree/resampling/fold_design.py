@@ -10,11 +10,11 @@ from rtree.base.errors import DataError, warn
 from rtree.base.messages import counted
 from rtree.columns.source import Source
 from rtree.folds.dealing import grouped_folds
+from rtree.folds.engine import Resample
 from rtree.formulas.syntax import Name, names_in
 from rtree.formulas.terms import read_formula, split_formula
 from rtree.frame.rows import columns_used_by
 from rtree.rcompat.labels import quote_name
-from rtree.resampling.engine import Resample
 from rtree.resampling.folds import fold_masks
 from rtree.resampling.forward import (
     ONE_IN,

@@ -12,6 +12,7 @@ from rtree.base.arguments import check_choice, check_count, check_flag, check_nu
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError
 from rtree.folds.dealing import random_folds_within
+from rtree.folds.engine import FoldResamples, Resample, run_trials
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.entry_point import with_arguments
 from rtree.models.forest.entry import randomForest
@@ -167,19 +168,24 @@ def rfcv(
     rows, shared = read_forwarded(rfcv, trainx, trainy, options, fixed)
     counts = _predictor_counts(len(rows.x), scale, step)
     folds = _folds(rows, check_count("cv_fold", cv_fold, 2, len(rows.y)), shared.seed)
-    predicted = np.empty((len(counts), len(rows.y)))
-    for fold in np.unique(folds):
-        kept, held_out = rows.take(folds != fold), rows.take(folds == fold)
-        ranked = np.arange(len(rows.x))
-        for at, count in enumerate(counts):
-            chosen, ranks_anew = ranked[:count], at == 0 or recursive
+
+    def evaluate(fold: Resample, _: int) -> Floats:
+        kept, held_out = rows.take(fold.training), rows.take(fold.held_out)
+        ranked, found = np.arange(len(rows.x)), list[Floats]()
+        for count in counts:
+            chosen, ranks_anew = ranked[:count], not found or recursive
             settings = replace(shared, mtry=max(mtry(count), 1), importance=ranks_anew)
             forest = _forest_on(chosen, kept, held_out, settings)
             assert forest.test_results is not None
-            predicted[at, folds == fold] = forest.test_results.predicted
+            found.append(forest.test_results.predicted)
             if ranks_anew:
                 scaled = forest.importance_measures.scaled().iloc[:, -2].to_numpy()
                 ranked = chosen[np.argsort(-scaled, kind="stable")]
+        return np.array(found)
+
+    resamples, predicted = FoldResamples(folds), np.empty((len(counts), len(rows.y)))
+    for fold, [found] in zip(resamples, run_trials(evaluate, resamples, 1), strict=True):
+        predicted[:, fold.held_out] = found
     response = rows.response
     losses = predicted != rows.y if response.levels else (predicted - rows.y) ** 2
     n_var = pd.Index(counts, name="n_var")

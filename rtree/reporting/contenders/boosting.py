@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from rtree.base.arrays import Flags, Floats
 from rtree.base.threads import ordered_map
+from rtree.folds.engine import Resample
 from rtree.growing.gradient_boosting.grow import Earlier, add_trees, boost
 from rtree.growing.gradient_boosting.losses import BERNOULLI
 from rtree.growing.gradient_boosting.plan import Boosted, Plan, Rows
@@ -14,7 +15,6 @@ from rtree.models.gbm.entry import gbm
 from rtree.models.gbm.options import rows_to_boost
 from rtree.reporting.contenders.contender import Contender, Options, Tuned
 from rtree.reporting.study import Study
-from rtree.resampling.engine import Resample
 
 # The numbers of splits in a tree that are tried. The last needs more than `FEW_ROWS`.
 DEPTHS = (1, 2, 6, 18, 54)

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Flags, Floats
+from rtree.folds.engine import Resample, run_trials
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.cart.entry import rpart
 from rtree.models.registry import train_method
 from rtree.models.tree_tools import cost_complexity_path
 from rtree.reporting.contenders.contender import Contender, Options, Tuned
 from rtree.reporting.study import Study
-from rtree.resampling.engine import Resample, run_trials
 
 # A tree that people are to read: few segments, none of them tiny.
 MOST_LEAVES = 14

@@ -13,12 +13,12 @@ from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, RtreeError
 from rtree.base.messages import listing
 from rtree.folds.dealing import stratified_folds
+from rtree.folds.engine import FoldResamples, Resample, run_trials
 from rtree.frame.model_frame import ModelFrame, open_data, replay
 from rtree.metrics.training_summary import sampled_rows
 from rtree.models.fit import Fit
 from rtree.resampling.balancing import BALANCED
 from rtree.resampling.calibrated.copies import find_copies, row_keys
-from rtree.resampling.engine import Resample, run_trials
 
 OUT_OF_BAG, HELD_OUT = "out-of-bag votes", "held-out data"
 # Fewer rows get more folds, so that each fold's model is more like the whole one.
@@ -121,7 +121,7 @@ def _cross_validated(
     n_folds = min(N_FOLDS if len(first) < MANY_ROWS else N_FOLDS_OF_MANY_ROWS, len(first))
     strata, rng = rows.y[first].astype(np.int64), np.random.default_rng(seed)
     fold_of = stratified_folds(strata, n_folds, rng)[group_of]
-    resamples = [Resample.of(f"Fold{k + 1}", fold_of != k, len(fold_of)) for k in range(n_folds)]
+    resamples = FoldResamples(fold_of)
     given = fit.arguments
     changes = {"seed": seed} if "seed" in inspect.signature(fit.learner).parameters else {}
     if table is None:

@@ -12,10 +12,10 @@ from rtree.base.arrays import Ints
 from rtree.base.errors import ArgumentError, warn
 from rtree.columns.column import Column
 from rtree.columns.source import Source
+from rtree.folds.engine import Resample
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.rows import read_subset
 from rtree.resampling import folds, measures
-from rtree.resampling.engine import Resample
 
 Scheme = Literal["boot", "cv", "repeatedcv", "LGOCV", "LOOCV", "timeslice", "oob", "none"]
 TITLES = {

@@ -13,13 +13,13 @@ import pandas as pd
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
+from rtree.folds.engine import Resample, run_trials
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Response
 from rtree.models.predictions import as_class_table, labelled_responses
 from rtree.models.train_method import Grid, Method, Prediction
 from rtree.rcompat.random import independent_seed
 from rtree.rcompat.sums import r_mean, r_var
-from rtree.resampling.engine import Resample, run_trials
 from rtree.resampling.measures import BUILT_IN, confusion_counts
 from rtree.resampling.tuned.control import TrainControl
 from rtree.resampling.tuned.inputs import prepare

@@ -12,12 +12,12 @@ from rtree.base.arrays import Ints
 from rtree.base.errors import ArgumentError, warn
 from rtree.base.messages import listing
 from rtree.base.threads import thread_count
+from rtree.folds.engine import Resample
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.glm.design import Design
 from rtree.models.registry import train_method
 from rtree.models.train_method import Grid, Method
 from rtree.rcompat.random import draw_positions, private_stream, runif, set_seed
-from rtree.resampling.engine import Resample
 from rtree.resampling.tuned.control import TrainControl, make_resamples
 from rtree.resampling.tuned.fit import TrainFit
 from rtree.resampling.tuned.inputs import learner_rows, prepare

@@ -31,6 +31,20 @@ class Resample(NamedTuple):
         return cls(name, training, held_out)
 
 
+class FoldResamples(Sequence[Resample]):
+    """A resample for each fold that has rows. Its masks are made only when it is reached."""
+
+    def __init__(self, folds: Ints) -> None:
+        self._folds, self._labels = folds, np.unique(folds)
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __getitem__(self, position: Any) -> Any:
+        held_out = self._folds == self._labels[position]
+        return Resample(f"Fold{position + 1}", ~held_out, held_out)
+
+
 class Trial(NamedTuple):
     """One fit."""
 
