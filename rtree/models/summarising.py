@@ -19,12 +19,15 @@ if TYPE_CHECKING:
 def summarise_training(fit: "Fit", rows: ModelFrame) -> TrainingSummary:
     """Of a very wide table, only the most important predictors are summarised."""
     schema, (x, n_dropped) = fit.schema, _before_na_action(fit, rows)
+    # A model may score the incomplete rows that it did not learn from, and new data will have some.
+    has_more_rows = x.shape[1] > len(rows.y) and fit.held_out_outputs is None
+    scores = fit.score_summary(x if has_more_rows else None)
     if len(x) > MOST_COLUMNS:
         importance = fit.variable_importance.reindex(schema.names, fill_value=0).to_numpy()
         chosen = np.sort(np.argsort(-importance, kind="stable")[:MOST_COLUMNS])
         schema = replace(schema, predictors=tuple(schema.predictors[at] for at in chosen))
         x = x[chosen]
-    summary = TrainingSummary.of(schema, x, fit.score_summary(), n_dropped)
+    summary = TrainingSummary.of(schema, x, scores, n_dropped)
     return summary._replace(event=fit.default_event)
 
 

@@ -107,6 +107,7 @@ def test_nrows_counts_over_the_batches(run, small_batches):
     assert run("score", "model", "new.csv", "--nrows", "130")[1].splitlines()[-1].startswith("129,")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets no one replace an open file")
 @pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
 def test_a_file_that_changes_meanwhile_is_refused(run, small_batches, monkeypatch, name):
     rt.save(fit_of("rpart"), "model")
@@ -118,6 +119,7 @@ def test_a_file_that_changes_meanwhile_is_refused(run, small_batches, monkeypatc
     assert "changed while being read" in errors
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe_is_read(run, small_batches):
     rt.save(fit_of("rpart"), "model")
     os.mkfifo("pipe")

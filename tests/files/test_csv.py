@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import random
+import re
 import warnings
 
 import numpy as np
@@ -40,7 +41,9 @@ def with_dates(pattern):
     text = CLEAN
     for row in ROWS:
         date = row.split(",")[2]
-        text = text.replace(date, pd.Timestamp(date).strftime(pattern))
+        # Windows' strftime refuses what its locale cannot encode, so it gets one code at a time.
+        spelled = re.sub("%.", lambda code, day=date: f"{pd.Timestamp(day):{code[0]}}", pattern)
+        text = text.replace(date, spelled)
     return text
 
 

@@ -208,7 +208,7 @@ def test_the_summary_holds_no_rows_value_and_counts_no_rare_level():
 
 
 def test_of_very_many_predictors_the_most_important_are_summarised(monkeypatch):
-    monkeypatch.setattr("rtree.models.fit.MOST_COLUMNS", 3)
+    monkeypatch.setattr("rtree.models.summarising.MOST_COLUMNS", 3)
     fit = rt.rpart("churn ~ .", TRAIN, xval=0)
     assert set(rt.drift(fit, NEW).index[:-1]) == set(fit.variable_importance.index[:3])
 

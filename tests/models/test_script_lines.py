@@ -116,7 +116,7 @@ def test_partial_dependence_on_two_predictors(learner, pair):
     ("name", "advice"),
     [
         ("randomforest", "Did you mean 'randomForest'"),
-        ("tree", "Use rpart"),
+        ("J48", "Use c45"),
         ("saveRDS", "Use save"),
     ],
 )

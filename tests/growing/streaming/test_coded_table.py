@@ -1,5 +1,4 @@
 import os
-import resource
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -168,6 +167,7 @@ def test_spilled_data_are_private_and_go_after_ctrl_c(table, tmp_path, monkeypat
 @pytest.mark.parametrize("is_file", [False, True])
 def test_a_full_disk_is_named(table, tmp_path, is_file):
     table.to_pandas().to_parquet(path := tmp_path / "a.parquet")
+    resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (5000, limits[1]))
     try:
