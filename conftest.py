@@ -1,5 +1,6 @@
 """Set-up shared by the tests and the docstring examples."""
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,10 @@ os.environ["MPLBACKEND"] = "Agg"
 # The tests keep every core busy already. numpy is not loaded yet, so its threads heed this.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("RTREE_COMPILE", "alone")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Otherwise each full collection walks the libraries and all the test items.
 
 
 @pytest.fixture(autouse=True)

@@ -26,8 +26,11 @@ class Entry(NamedTuple):
 
     @property
     def page(self) -> str:
-        # Two folders, because some file systems take `roc` and `Roc` for one name.
-        return f"reference/{'classes' if inspect.isclass(self.value) else 'functions'}/{self.name}"
+        # Some file systems take `roc` and `Roc`, or `anova` and `Anova`, for one name.
+        if inspect.isclass(self.value):
+            return f"reference/classes/{self.name}"
+        has_twin = self.name != self.name.lower() and self.name.lower() in rtree.__all__
+        return f"reference/functions/{self.name}{'-capitalised' * has_twin}"
 
 
 @cache

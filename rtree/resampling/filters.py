@@ -115,7 +115,7 @@ def findLinearCombos(x: Any) -> dict[str, list[Any]]:
         x: A table or matrix of numbers.
 
     Returns:
-        Their labels as "remove". As "linearCombos", a list for each: it, and then its parts.
+        A dict. "remove" lists those columns, and "linearCombos" each of them with its parts.
 
     >>> import rtree as rt
     >>> rt.findLinearCombos({"a": [1, 0, 2], "b": [0, 1, 1], "total": [1, 1, 3]})

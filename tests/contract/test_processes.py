@@ -136,15 +136,25 @@ def many_levels():
 @each(LEARNERS)
 @pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning")
 def test_every_learner_refuses_a_formula_or_a_factor_past_its_limit(learner):
-    rows, wide = distinct(100), pd.DataFrame(np.eye(40)).assign(y=[True, False] * 20)
+    rows = distinct(100)
     learner("y ~ x", many_levels().head(100))
     under_caps(
-        lambda: learner(f"y ~ {'log(' * 100_000}x{')' * 100_000}", rows),
+        lambda: learner(f"y ~ {'log(' * 1000}x{')' * 1000}", rows),
         lambda: learner("y ~ " + "x + " * 300_000 + "x", rows),
-        lambda: learner("y ~ .^40", wide),
         lambda: learner("y ~ poly(x, 26)", rows),
         lambda: learner("y ~ I(x %in% 1:1e12)", rows),
         lambda: learner("y ~ g", many_levels()),
+    )
+
+
+@on_linux
+@pytest.mark.parametrize("learner", [rt.rpart, rt.lm])
+def test_the_costliest_formulas_are_refused(learner):
+    """These take the parser, which every learner shares, longest to give up on."""
+    wide = pd.DataFrame(np.eye(40)).assign(y=[True, False] * 20)
+    under_caps(
+        lambda: learner(f"y ~ {'log(' * 100_000}x{')' * 100_000}", distinct(100)),
+        lambda: learner("y ~ .^40", wide),
     )
 
 

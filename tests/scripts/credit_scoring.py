@@ -66,7 +66,7 @@ print(ptree_loss)  # text
 rt.plot(ptree_loss, uniform=True)  # plot
 rt.text(ptree_loss, use_n=True, cex=0.7)  # plot
 ptree_loss.variable_importance  # value
-...  # missing: the style "tall" of rpart.rules
+rt.rpart_rules(ptree_loss, cover=True, style="tall")  # differs: cuts keep more digits
 
 confmat = rt.table(test["bad"], rt.predict(ptree_loss, newdata=test, type="class"))  # value
 confmat.to_numpy().trace() / len(test)  # value
