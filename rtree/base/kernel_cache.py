@@ -11,6 +11,7 @@ import platform
 import re
 import sys
 import tempfile
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -34,6 +35,7 @@ _NOT_COMPILED_IN = {"rtree.base.numba_internals.caching"}
 on_missing: list[Callable[[], None]] = []
 # In a worker of `rtree compile`, the folder to fill. It takes nothing from the other caches.
 being_filled: Path | None = None
+_taking_offer = threading.Lock()
 
 
 class Target(NamedTuple):
@@ -143,6 +145,16 @@ class Entry:
 
 def take_offer() -> bool:
     """Compile the newest offer that no process has claimed, and say whether there was one."""
+    # An offer may itself have to wait, and taking another then could recurse without end.
+    if not _taking_offer.acquire(blocking=False):
+        return False
+    try:
+        return _take_newest_offer()
+    finally:
+        _taking_offer.release()
+
+
+def _take_newest_offer() -> bool:
     for path in _offers():
         with ExitStack() as held:
             if not try_lock(path, held):

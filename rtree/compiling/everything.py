@@ -58,7 +58,7 @@ def _run_examples(folder: Path, settings: dict[str, str]) -> Iterator[str]:
         try:
             with open(writing, "wb") as output:
                 for _ in range(min(thread_count(None), len(EXAMPLES))):
-                    arguments = ["--fill", str(folder), *EXAMPLES]
+                    arguments = ["--fill", str(folder), "--run", str(os.getpid()), *EXAMPLES]
                     workers.append(start_worker(arguments, settings, output, errors))
             for name in map(str.strip, names):
                 if name in EXAMPLES and name not in finished:

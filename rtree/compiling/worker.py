@@ -3,30 +3,28 @@
 import argparse
 import hashlib
 import os
-import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 from rtree.base import kernel_cache
 
-_is_taking_offers = threading.Lock()
-
 
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--fill", type=Path)
+    # Each `rtree compile` must see every example through, whoever else is running it.
+    parser.add_argument("--run", default="")
     parser.add_argument("examples", nargs="*")
     arguments = parser.parse_args()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _end_with_parent()
     kernel_cache.being_filled = arguments.fill
     if not arguments.fill:  # A user's call is waiting for them.
         kernel_cache.on_missing.append(_take_offers)
     folder = kernel_cache.writable_folder()
     with ExitStack() as held:
         for name in arguments.examples if folder else []:
-            # Each `rtree compile` must see every example through, whoever else is running it.
-            key = f"{name} {os.getppid() if arguments.fill else ''}"
+            key = f"{name} {arguments.run}"
             lock = Path(str(folder), hashlib.sha256(key.encode()).hexdigest()[:16])
             if kernel_cache.try_lock(lock, held):
                 from rtree.compiling.examples import run_example
@@ -37,17 +35,22 @@ def main() -> None:
 
 
 def _take_offers() -> None:
-    if _is_taking_offers.acquire(blocking=False):
-        try:
-            while kernel_cache.take_offer():
-                pass
-        finally:
-            _is_taking_offers.release()
+    while kernel_cache.take_offer():
+        pass
 
 
 def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+    """Exit when standard input closes."""
+    # On Windows, loading a library would wait for a read of standard input itself.
+    from_parent = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+
+    def wait() -> None:
+        os.read(from_parent, 1)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 if __name__ == "__main__":

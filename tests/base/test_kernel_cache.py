@@ -1,6 +1,7 @@
 """Which compiled code is loaded, from where, and by how many processes it is compiled."""
 
 import os
+import pickle
 import platform
 import shutil
 import subprocess
@@ -124,3 +125,14 @@ def test_a_rare_path_is_left_on_offer_for_another_process():
     take = "from rtree.base.kernel_cache import take_offer; assert take_offer() > take_offer()"
     assert finish(start(1.0, before=take))[1] == 1
     assert finish(start(-1.0, RTREE_COMPILE="never")) == (-3, 0)
+
+
+def test_an_offer_that_has_to_wait_takes_no_other(tmp_path, monkeypatch):
+    """One made under other settings is not covered by this process's lock, so it would recur."""
+    offer = tmp_path / "some.offer"
+    offer.write_bytes(pickle.dumps(kernel_cache.take_offer))
+    listed = []
+    monkeypatch.setattr(kernel_cache, "_offers", lambda: listed.append(offer) or [offer])
+    monkeypatch.setattr(kernel_cache, "is_current", lambda _: True)
+    assert kernel_cache.take_offer()
+    assert len(listed) == 1
