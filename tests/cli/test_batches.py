@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import io
 import os
 import threading
 from pathlib import Path
@@ -73,7 +74,8 @@ REFUSED = ("a late word", "a late long row", "a quote never closed", "late perce
 def outcome(run, *options):
     Path("out.parquet").unlink(missing_ok=True)
     status, output, errors = run("score", "model", *options, "--force")
-    written = pd.read_parquet("out.parquet") if Path("out.parquet").exists() else pd.DataFrame()
+    path = Path("out.parquet")
+    written = pd.read_parquet(io.BytesIO(path.read_bytes())) if path.exists() else pd.DataFrame()
     return status, output, sorted(errors.splitlines()), written.to_csv(), written.dtypes.tolist()
 
 

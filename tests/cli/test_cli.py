@@ -26,7 +26,7 @@ NEW = f"""{HEADER}
 def score(run):
     def score(text, *options, fit="forest", sep=","):
         rt.save(fit_of(fit), "model")
-        Path("new.csv").write_text(text, encoding="utf-8")
+        Path("new.csv").write_text(text, encoding="utf-8", newline="")
         status, _, errors = run("score", "model", "new.csv", "-o", "scores.csv", *options)
         if status:
             return errors
@@ -213,7 +213,7 @@ def test_a_failed_score_leaves_the_earlier_output(score, text, message):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["fit", "absent.csv", CLASSES, "-o", "model"], "No such file"),
+        (["fit", "absent.csv", CLASSES, "-o", "model"], "Cannot read absent.csv: "),
         (["fit", "train.csv", "churn ~ cals", "-o", "model"], "Did you mean 'calls'"),
         (["fit", "train.csv", CLASSES, "-o", "model", "--set", "minspilt=2"], "minsplit"),
         (["fit", "train.csv", CLASSES, "-o", "model", "--set", "deep"], "maxdepth=4"),

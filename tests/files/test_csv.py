@@ -312,7 +312,7 @@ def test_damaged_files():
         read("a,b\n1,2\n".encode("utf-16-le"), encoding="utf-8")
     with pytest.raises(rt.FileError, match=r"'1\.5' in row 2, which is not whole"):
         column("1", "1.5", colClasses="integer")
-    with pytest.raises(rt.FileError, match="No such file"):
+    with pytest.raises(rt.FileError, match=r"No such file|not f(ou|i)nd"):
         rt.read_csv("absent.csv")
     with pytest.raises(rt.LimitError, match="columns"):
         read("a," * 200_000)

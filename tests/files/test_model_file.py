@@ -191,7 +191,7 @@ def test_other_files_and_objects_are_named(path):
     path.write_bytes(container.PREFIX.pack(container.MAGIC, container.FORMAT + 1, 0, 0))
     with pytest.raises(rt.FileError, match="from a newer rtree"):
         rt.load(path)
-    with pytest.raises(rt.FileError, match="No such file"):
+    with pytest.raises(rt.FileError, match=r"No such file|not f(ou|i)nd"):
         rt.load(path.with_name("absent"))
     with pytest.raises(rt.UnknownArgumentError, match="takes a fitted model first"):
         rt.save(str(path), fit_of("id3"))

@@ -133,7 +133,7 @@ def test_what_cannot_be_read_is_named(tmp_path):
         rt.readRDS(REFERENCE / "workspace.RData", "threshold")
     with pytest.raises(rt.FileError, match=r"keep\.forest = TRUE"):
         rt.readRDS(REFERENCE / "no_trees.rds")
-    with pytest.raises(rt.FileError, match="No such file"):
+    with pytest.raises(rt.FileError, match=r"No such file|not f(ou|i)nd"):
         rt.readRDS(tmp_path / "absent.rds")
     (tmp_path / "cut.rds").write_bytes((REFERENCE / "frame.rds").read_bytes()[:200])
     with pytest.raises(rt.FileError, match="It is damaged"):

@@ -148,7 +148,7 @@ def test_files_that_are_no_workbook_or_too_large(workbook, tmp_path, monkeypatch
     for name in ("cut", "text", "other"):
         with pytest.raises(rt.FileError, match="damaged, or is not a workbook"):
             rt.read_data(tmp_path / f"{name}.xlsx")
-    with pytest.raises(rt.FileError, match="No such file"):
+    with pytest.raises(rt.FileError, match=r"No such file|not f(ou|i)nd"):
         rt.read_data(tmp_path / "absent.xlsx")
     with pytest.raises(rt.ArgumentError, match="sep= does not apply"):
         rt.read_data(path, sep=";")

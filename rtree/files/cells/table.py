@@ -73,9 +73,9 @@ def read_frame(
     )
     values = {name: converter.values(name) for name, own in reader.stated.items() if own != "NULL"}
     frame = reader.frame(values, int(is_data.sum()), converter)
-    for name, column in values.items():
-        is_text = all_factors and not reader.stated[name] and pd.api.types.is_string_dtype(column)
-        if is_text or reader.stated[name] == "factor":
+    for name in values:
+        is_text = all_factors and pd.api.types.infer_dtype(frame[name]) == "string"
+        if reader.stated[name] == "factor" or (is_text and not reader.stated[name]):
             frame[name] = pd.Categorical(frame[name], collate(frame[name].dropna().unique()))
     return frame
 

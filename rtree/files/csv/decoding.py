@@ -2,7 +2,8 @@
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -27,16 +28,17 @@ def utf8_pieces(
     if isinstance(content, str):
         content, encoding = content.encode(errors="replace"), "utf-8"
     try:
-        pieces = _unpacked_pieces(content, size)
-        first = next(pieces, b"")
-        marked = _MARKS.get(first[:3]) or _MARKS.get(first[:2])
-        yield from _decoded(chain([first], pieces), encoding or marked or usual_encoding or "utf-8")
+        with closing(_unpacked_pieces(content, size)) as pieces:
+            first = next(pieces, b"")
+            marked = _MARKS.get(first[:3]) or _MARKS.get(first[:2])
+            chosen = encoding or marked or usual_encoding or "utf-8"
+            yield from _decoded(chain([first], pieces), chosen)
     except UNPACKING_ERRORS as error:
         reason = getattr(error, "strerror", None) or error
         raise FileError(f"Cannot read {file}: {reason}.") from error
 
 
-def _unpacked_pieces(file: Path | bytes, size: int | None) -> Iterator[bytes]:
+def _unpacked_pieces(file: Path | bytes, size: int | None) -> Generator[bytes, None, None]:
     length = len(file) if isinstance(file, bytes) else file.stat().st_size
     with io.BufferedReader(io.BytesIO(file)) if isinstance(file, bytes) else file.open("rb") as raw:
         packer = compression_of(raw)

@@ -40,7 +40,8 @@ class Spill:
 
     def read(self, name: str, place: Place) -> np.ndarray:
         size = math.prod(place.shape) * place.dtype.itemsize
-        mapped = mmap.mmap(self._files[name].fileno(), size, offset=place.offset)
+        with self._lock:  # On Windows, mapping a file moves its position, which `write` relies on.
+            mapped = mmap.mmap(self._files[name].fileno(), size, offset=place.offset)
         return np.frombuffer(mapped, place.dtype).reshape(place.shape)
 
     def drop(self, names: Iterable[str], partitions: Sequence["Partition"] = ()) -> None:

@@ -239,7 +239,7 @@ def _imputed(numbers: Floats, donors: Floats, k: int) -> Floats:
     rows = np.flatnonzero(gaps.any(axis=1) & ~gaps.all(axis=1))
     patterns, kinds = np.unique(gaps[rows], axis=0, return_inverse=True)
     for kind, gap in enumerate(patterns):
-        own = rows[kinds == kind]
+        own = rows[kinds.ravel() == kind]
         known = np.clip(filled[own][:, ~gap], -LARGEST_VALUE, LARGEST_VALUE)
         _, nearest = KDTree(donors[:, ~gap]).query(known, range(1, k + 1))
         filled[np.ix_(own, gap)] = donors[:, gap][nearest].mean(axis=1)

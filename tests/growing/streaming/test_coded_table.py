@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -150,7 +151,7 @@ def open_files(folder):
     return [link for link in links if os.path.realpath(link).startswith(str(folder))]
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="lists open files as Linux does")
+@pytest.mark.skipif(sys.platform != "linux", reason="lists open files as Linux does")
 def test_spilled_data_are_private_and_go_after_ctrl_c(table, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
