@@ -37,7 +37,7 @@ def bwplot(
 
     Args:
         x: A result of `resamples`.
-        metric: The measure. By default the first.
+        metric: The measures, each in a panel. By default all, or on one `ax` the first.
         layout: The numbers of columns and rows of panels.
         scales: Changes nothing, since each panel has its own scale.
         main: The title.
@@ -69,7 +69,7 @@ def dotplot(
 
     Args:
         x: A result of `resamples`.
-        metric: The measure. By default the first.
+        metric: The measures, each in a panel. By default all, or on one `ax` the first.
         conf_level: The level of the intervals.
         layout, scales: As for `bwplot`.
         main: A title.

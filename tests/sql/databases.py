@@ -7,6 +7,7 @@ import os
 import sqlite3
 import warnings
 from contextlib import closing, contextmanager
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -59,16 +60,22 @@ def _quoted(name):
     return '"' + str(name).replace('"', '""') + '"'
 
 
-def _connect(engine, zone):
+@cache
+def _duckdb():
+    """Starting DuckDB takes longer than most queries. Its connections share no temporary tables."""
+    return duckdb.connect(config={"threads": 1})
+
+
+def _connect(engine, zone, is_shared=True):
     if engine == "sqlite":
         return sqlite3.connect(":memory:")
     if engine == "duckdb":
-        database = duckdb.connect(config={"threads": 1})
+        database = _duckdb().cursor() if is_shared else _duckdb.__wrapped__()
     else:
         import psycopg
 
         database = psycopg.connect(POSTGRES, autocommit=True, cursor_factory=psycopg.RawCursor)
-    database.execute(f"SET TIME ZONE '{zone}'")
+    database.execute(f"SET SESSION TIME ZONE '{zone}'")
     return database
 
 
@@ -114,7 +121,7 @@ def run(engine, query, frame, **options):
 
 def run_after(engine, script, query):
     """Return a query's result after a script has made its table, of which nothing is kept."""
-    with closing(_connect(engine, "America/New_York")) as database:
+    with closing(_connect(engine, "America/New_York", is_shared=False)) as database:
         if engine == "postgres":
             database.execute("SET search_path = pg_temp")
         (database.executescript if engine == "sqlite" else database.execute)(script)
