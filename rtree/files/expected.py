@@ -12,6 +12,7 @@ from rtree.base.errors import ArgumentError, FileError
 from rtree.base.messages import suggest
 from rtree.columns.column import Column as Fitted
 from rtree.columns.levels import fold
+from rtree.columns.source import BLANK_OF
 from rtree.files.cells.options import CsvOptions
 from rtree.formulas.scope import NO_ROWS
 from rtree.formulas.syntax import names_in
@@ -60,7 +61,7 @@ class Expected(NamedTuple):
             values = frame[name]
             if f"zone of {name}" in self.file_format and getattr(values.dtype, "tz", None):
                 frame[name] = values.dt.tz_convert(None)
-            elif f"blank of {name}" in self.file_format:
+            elif BLANK_OF + name in self.file_format:
                 if values.hasnans:
                     frame[name] = values.astype(str).where(values.notna(), "")
             elif values.dtype.kind == "O" and self.inputs[name].levels:

@@ -42,9 +42,7 @@ class Query:
         assert schema.response is not None
         self.dialect, self.sql = dialect, Syntax(dialect)
         self.layout = LAYOUTS[dialect.layout](self.sql, table)
-        self.layout.with_blanks = {
-            n for n in schema.inputs if f"blank of {n}" in schema.file_format
-        }
+        self.layout.with_blanks = schema.inputs_with_blanks
         self.tests = Tests(schema, self.layout)
         self.classes = schema.response.scalars
         if len({isinstance(own, str) for own in self.classes}) > 1:  # a column has one type

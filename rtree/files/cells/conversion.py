@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from rtree.base.errors import FileError, warn
 from rtree.columns.levels import fold
+from rtree.columns.source import BLANK_OF
 from rtree.files.cells.column import FIRST_CELLS, Column
 from rtree.files.cells.conventions import Conventions
 from rtree.files.cells.dates import as_iso, date_parts
@@ -56,7 +57,7 @@ class Converter:
         levels = self.fitted[name].levels if name in self.fitted else ()
         spellings = _spellings_of_answers(column, levels)
         if not column.text.null_count and pc.index(column.text, "").as_py() >= 0:
-            self.file_format[f"blank of {name}"] = True  # which other formats hold as missing
+            self.file_format[BLANK_OF + name] = True  # which other formats hold as missing
         return column.as_text(spellings).to_pandas().array
 
     def _numbers(self, column: Column) -> np.ndarray:

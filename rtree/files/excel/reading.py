@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from rtree.base.arrays import Flags
 from rtree.base.errors import FileError, RtreeWarning, warn
 from rtree.base.messages import counted
-from rtree.columns.source import FILE_FORMAT
+from rtree.columns.source import BLANK_OF, FILE_FORMAT
 from rtree.files.cells.batches import CellFile
 from rtree.files.cells.column import TEXT
 from rtree.files.cells.conversion import refuse_marks
@@ -77,11 +77,11 @@ class WorkbookFile(CellFile):
 
 def _as_from_a_sheet(frame: pd.DataFrame, shows_mark: bool, expected: Expected) -> pd.DataFrame:
     """Undo what holds only for text files: a sheet has no blank level, and may show no mark."""
-    untrue = ("blank of",) if shows_mark else ("blank of", "dec")
+    untrue = (BLANK_OF,) if shows_mark else (BLANK_OF, "dec")
     shown = frame.attrs[FILE_FORMAT].items()
     frame.attrs[FILE_FORMAT] = {key: own for key, own in shown if not key.startswith(untrue)}
     for name, values in frame.items():
-        is_level = expected.has_level(name, "") or f"blank of {name}" in expected.file_format
+        is_level = expected.has_level(name, "") or BLANK_OF + name in expected.file_format
         if pd.api.types.is_string_dtype(values.dtype) and not is_level:
             frame[name] = values.mask(values == "")
     return frame
