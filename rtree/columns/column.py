@@ -62,6 +62,9 @@ class Column(NamedTuple):
         is_whole = self.kind == "numeric" and self.held_as == "integer"
         return is_whole and bool(np.any(np.abs(self.values) >= 2.0**53))
 
+    def take(self, rows: Ints) -> "Column":
+        return self._replace(values=self.values[..., rows])
+
     def per_level(self, table: Any) -> Floats:
         """Return each row's entry of `table`, which has one per level."""
         codes = np.where(np.isnan(self.values), -1, self.values).astype(np.intp)

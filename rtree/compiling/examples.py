@@ -199,7 +199,7 @@ def sampling_results() -> Results:
 def reading_results() -> Results:
     """The kernels of `readRDS` and `report`, whose whole calls are slow."""
     from rtree.files.rds.strings import scan_strings
-    from rtree.reporting.screening.customers import find_customers
+    from rtree.resampling.repeats.customers import find_customers
 
     text = bytes([0, 4, 0, 9, 0, 0, 0, 1]) + b"a"
     yield scan_strings(np.frombuffer(text * 2, np.uint8), 2)[0]

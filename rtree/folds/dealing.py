@@ -47,11 +47,18 @@ def _shuffled_within(strata: Ints, rng: np.random.Generator) -> Ints:
 
 
 def grouped_folds(groups: Ints, classes: Ints, n_folds: int, rng: np.random.Generator) -> Ints:
-    """Like `stratified_folds` for two classes, but the rows of a group share a fold.
+    """Like `stratified_folds`, but the rows of a group share a fold.
 
-    A group that holds any row of class 1 counts as class 1. Groups are dealt in order of size, so
+    A group counts as of the highest class that it holds. Groups are dealt in order of size, so
     that every fold gets its share of the large ones.
     """
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    has_class_1 = np.bincount(group, classes) > 0
-    return stratified_folds(has_class_1 * (sizes.max() + 1) + sizes, n_folds, rng)[group]
+    highest = np.zeros(len(sizes), np.int64)
+    np.maximum.at(highest, group, classes)
+    return stratified_folds(highest * (sizes.max() + 1) + sizes, n_folds, rng)[group]
+
+
+def by_rarity(y: Floats) -> Ints:
+    """Renumber classes from the commonest, so that `grouped_folds` spreads the rare ones."""
+    _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+    return np.argsort(np.argsort(-counts, kind="stable"))[codes]

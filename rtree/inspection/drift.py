@@ -124,15 +124,15 @@ class DriftCounts:
         if self.scores:
             expected, actual = self.scores.histogram.counts[:-1], self.score_counts[:-1]
             has_cause = any(rows[name]["drifted"] for name in self.fit.variables if name in rows)
-            is_drifted = has_drifted(expected, actual) and (
-                has_cause or not self.scores.is_approximate
-            )
+            is_drifted = has_drifted(expected, actual)
+            # If no predictor has moved, the gap is the error of the training scores.
+            is_spurious = is_drifted and self.scores.is_approximate and not has_cause
             found = {
-                "psi": psi(expected, actual),
+                "psi": np.nan if is_spurious else psi(expected, actual),
                 "missing_new": self.score_counts[-1] / self.n_rows,
             }
             labels.append(SCORE)
-            values.append(COLUMNS | found | {"drifted": is_drifted})
+            values.append(COLUMNS | found | {"drifted": is_drifted and not is_spurious})
         return pd.DataFrame(values, labels)
 
     def _faults(self, ranked: list[str]) -> dict[str, str]:

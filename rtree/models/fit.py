@@ -379,20 +379,25 @@ class Fit(ABC):
     @property
     def held_out_outputs(self) -> Floats | None:
         """`outputs` for the training rows by parts of the model that did not see them, if any."""
+        votes = self.out_of_bag_votes
+        return None if votes is None else vote_shares(votes)
+
+    @property
+    def has_few_trees_out_of_bag(self) -> bool:
+        """Whether `held_out_outputs` are by too few trees to stand for the whole ensemble."""
         votes, y = self.out_of_bag_votes, self.training_responses
         if votes is None or y is None:
-            return None
+            return votes is not None
         times = votes.sum(axis=1)
-        if min(np.median(times[y == code]) for code in np.unique(y)) < FEWEST_VOTES:
-            return None
-        return vote_shares(votes)
+        return bool(min(np.median(times[y == code]) for code in np.unique(y)) < FEWEST_VOTES)
 
     def score_summary(self, x: Floats | None = None) -> ScoreSummary | None:
         """Summarise the scores of coded rows or, held out if possible, of the training rows."""
         if self.schema.response is None:
             return None
         if x is None and (outputs := self.held_out_outputs) is not None:
-            return ScoreSummary.of(outputs, self.has_link, is_approximate=self.has_link)
+            is_approximate = self.has_link or self.has_few_trees_out_of_bag
+            return ScoreSummary.of(outputs, self.has_link, is_approximate)
         x = self.training_rows(None, "A summary").x if x is None else x
         outputs = self.outputs(x.take(sampled_rows(x.shape[1]), axis=1))
         return ScoreSummary.of(outputs, self.has_link, self.memorises_training_rows)

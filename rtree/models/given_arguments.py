@@ -20,7 +20,7 @@ from rtree.base.errors import ArgumentError
 # Arguments that can hold something about each row, whichever learner takes them.
 BY_ROW = frozenset(
     {"data", "x", "y", "weights", "subset", "strata", "offset", "xval"}
-    | {"validation", "xtest", "ytest"}
+    | {"validation", "xtest", "ytest", "group"}
 )
 # Arguments that can be a dict by predictor.
 BY_VARIABLE = ("contrasts", "cost", "var_monotone")

@@ -1,19 +1,16 @@
 """From the user's table to a `Study`: screen the rows and columns, and split the rows."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from rtree.base.arrays import Flags, Ints
-from rtree.base.errors import ArgumentError, DataError, FormulaError, RtreeError
+from rtree.base.errors import ArgumentError, DataError, FormulaError
 from rtree.base.messages import counted, listing, suggest
 from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.column import Column
-from rtree.columns.levels import fold, relabel
-from rtree.columns.source import Source
 from rtree.evaluation.outcomes import rarer_class, read_response
 from rtree.folds.dealing import grouped_folds
 from rtree.formulas.scope import Scope
@@ -37,6 +34,7 @@ from rtree.reporting.validation import (
     Layout,
     split_rows,
 )
+from rtree.resampling.repeats.search import identifying_columns
 
 # Columns are judged by the outcome on at most this many rows, none of them for testing.
 MOST_ROWS_JUDGED = 50_000
@@ -48,11 +46,10 @@ def prepare_study(
     source, parsed, scope = tables.source, tables.formula, Scope(tables.source)
     outcome, known = _two_classes(formula, scope)
     _check_terms(parsed, source.names)
-    columns = {
-        variable_name(node): _rows_of(scope.variable(node), known) for node in parsed.variables
-    }
+    columns = {variable_name(node): scope.variable(node).take(known) for node in parsed.variables}
     kept = _kept_terms(parsed, keep)
-    table = _whole_table(source, parsed, columns, known)
+    assert parsed.response is not None
+    table = identifying_columns(source, known, set(names_in(parsed.response)), columns)
     is_rarer = outcome.values[known] == rarer_class(outcome.values[known])
     groups, repeats, unusable = screen_rows(columns, table, is_rarer, kept)
     if tables.groups is not None:
@@ -82,9 +79,7 @@ def prepare_study(
     judged = _some_groups(np.flatnonzero(is_training), groups, is_rarer)
     folds = grouped_folds(groups[judged], is_rarer[judged] * 1, N_FOLDS - 1, rng)
     sample = leaks.Sample(rows.y[judged] == event, groups[judged], folds)
-    usable = {
-        name: _rows_of(each, judged) for name, each in columns.items() if name not in unusable
-    }
+    usable = {name: each.take(judged) for name, each in columns.items() if name not in unusable}
     private = {
         name
         for name in usable
@@ -126,11 +121,6 @@ def prepare_study(
     )
 
 
-def _rows_of(column: Column, rows: Ints) -> Column:
-    is_whole = len(rows) == column.values.shape[-1]
-    return column if is_whole else column._replace(values=column.values[..., rows])
-
-
 def _kept_terms(formula: Formula, keep: Sequence[str]) -> set[str]:
     """Return the terms that `keep` names, by their own labels or by a column that they read."""
     labels = {
@@ -144,37 +134,6 @@ def _kept_terms(formula: Formula, keep: Sequence[str]) -> set[str]:
                 f"{suggest(str(name), sorted(known))}"
             )
     return {term for term, own in labels.items() if own.intersection(keep)}
-
-
-def _whole_table(
-    source: Source, formula: Formula, columns: dict[str, Column], known: Ints
-) -> dict[str, Column]:
-    """Return every column but the outcome, and the index. Any of them can show the customer."""
-    assert formula.response is not None
-    table, outcome = {}, set(names_in(formula.response))
-    for name in source.names:
-        if name not in outcome:
-            # A column that no model reads need not be readable.
-            with suppress(RtreeError):
-                column = columns.get(name) or _rows_of(source.read(name), known)
-                if column.has_lost_digits:
-                    column = _rows_of(source.read(name, as_levels=True), known)
-                table[name] = _without_spelling(column)
-    for place, label in enumerate(source.index.names):
-        labels, name = source.index.get_level_values(place), f"{label or 'row label'}"
-        if not labels.is_unique and name not in source.positions and name not in table:
-            with suppress(RtreeError):
-                column = Source({name: labels}).read(name, as_levels=True)
-                table[name] = _without_spelling(_rows_of(column, known))
-    return table
-
-
-def _without_spelling(column: Column) -> Column:
-    """Merge labels that differ in letter case or spaces, as a key may from one file to the next."""
-    if column.kind != "text":
-        return column
-    folded = list(map(fold, column.levels))
-    return relabel(column, folded) if len(set(folded)) < len(folded) else column
 
 
 def _two_classes(formula: str, scope: Scope) -> tuple[Column, Ints]:

@@ -10,15 +10,17 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, checked
-from rtree.base.arrays import Floats
+from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.base.messages import counted
 from rtree.columns.coercion import as_factor, used_codes
 from rtree.columns.source import Source, as_pandas
-from rtree.evaluation.outcomes import rarer_class, read_response
-from rtree.folds.dealing import stratified_folds
+from rtree.evaluation.outcomes import read_response
+from rtree.folds.dealing import by_rarity, stratified_folds
 from rtree.folds.engine import Resample, run_trials
 from rtree.formulas.scope import Scope
+from rtree.formulas.syntax import names_in
+from rtree.formulas.terms import read_formula
 from rtree.frame.rows import read_vector
 from rtree.frame.schema import Response
 from rtree.frame.sources import in_memory
@@ -30,6 +32,7 @@ from rtree.rcompat.labels import label_of
 from rtree.rcompat.random import independent_seed
 from rtree.resampling.candidates import Candidate, LearnerFunction, list_candidates
 from rtree.resampling.fold_design import FoldDesign, resamples_of_folds
+from rtree.resampling.repeats.search import find_groups, identifying_columns
 from rtree.resampling.strata import require_complete
 
 if TYPE_CHECKING:
@@ -52,6 +55,7 @@ class CrossValidation:
         best_settings: That row's values from the grid, as a dict to pass to its learner.
         scores: A row per learner, setting and fold.
         folds: The fold that tests each row, from 1. With `time`, 0 for a row that none tests.
+        n_groups: The number of groups that were given or found, or None.
         metric, positive, seed: The measure that picks the best, the event, and the seed that
             repeats the result.
 
@@ -70,6 +74,7 @@ class CrossValidation:
     positive: Any
     seed: int
     is_forward: bool = False
+    n_groups: int | None = None
 
     @property
     def best(self) -> pd.Series:
@@ -103,7 +108,8 @@ class CrossValidation:
         event = "" if self.positive is None else f", positive class: {label_of(self.positive)}"
         best = f"{self.best['learner']} {_spell(self.best_settings)}".strip()
         table = self.table.to_string(index=False, na_rep="", float_format="{:.4g}".format)
-        rows = counted(len(self.folds), "row") + ", forward in time" * self.is_forward
+        groups = f" in {counted(self.n_groups, 'group')}" if self.n_groups else ""
+        rows = counted(len(self.folds), "row") + groups + ", forward in time" * self.is_forward
         return (
             f"{self.folds.max()}-fold cross-validation on {rows}{event}"
             f"\n\n{table}\n\nBest by {self.metric}: {best}"
@@ -145,7 +151,8 @@ def cross_validate(
             range of a numeric response. Or your own folds: a label for each row, a column's name,
             or a dict of masks from `createFolds` or `groupKFold`.
         group: Whose each row is, such as the customer: a column's name, or a value for each row.
-            No model is tested on a group that it was trained on.
+            No model is tested on a group that it was trained on. Without `group`, `time` or your
+            own folds, repeated customers are looked for, as by `report`.
         time: Each row's period, given in the same way. The later periods are cut into at most
             `folds` blocks, each tested by a model of the periods before it. Neither column is among
             the predictors that "." stands for, and rows that lack either are left out.
@@ -177,7 +184,10 @@ def cross_validate(
     metric_name = check_choice("metric", metric or task.measures[0], task.measures)
     seed = independent_seed(seed)
     if given is None:
-        resamples = task.deal(check_count("folds", folds, 2), design.take(rows), seed)
+        n_folds, design = check_count("folds", folds, 2), design.take(rows)
+        if group is None and time is None:
+            design = design._replace(groups=task.repeated_rows())
+        resamples = task.deal(n_folds, design, seed)
     else:
         resamples = resamples_of_folds(given[rows].astype(np.int64))
     table, scores = _tabulate(candidates, task.run(candidates, resamples, seed), task.measures)
@@ -191,6 +201,7 @@ def cross_validate(
         None if task.event is None else response.value(task.event),
         seed,
         time is not None,
+        None if design.groups is None else len(np.unique(design.groups)),
     )
 
 
@@ -212,13 +223,20 @@ class _Task:
             ["accuracy", "kappa"] if self.event is None else ["auc", "brier", "accuracy", "kappa"]
         )
 
+    def repeated_rows(self) -> Ints | None:
+        source, rows = Source(self.frame), np.arange(len(self.y))
+        formula = read_formula(self.formula, source.names)
+        assert formula.response is not None
+        table = identifying_columns(source, rows, set(names_in(formula.response)), {})
+        read = {name for node in formula.variables for name in names_in(node)}
+        predictors = {name: column for name, column in table.items() if name in read}
+        return find_groups(predictors, table, self.y, bool(self.response.levels))
+
     def deal(self, n_folds: int, design: FoldDesign, seed: int) -> list[Resample]:
         rng = np.random.default_rng(seed)
         if design.periods is not None or design.groups is not None:
-            is_rarer = np.zeros(len(self.y), bool)
-            if self.event is not None:
-                is_rarer = self.y == rarer_class(self.y)
-            return design.resamples(is_rarer, n_folds, rng)
+            classes = by_rarity(self.y) if self.response.levels else np.zeros(len(self.y), np.int64)
+            return design.resamples(classes, n_folds, rng)
         most, limit = len(self.y), "rows"
         if self.event is not None:
             most, limit = (

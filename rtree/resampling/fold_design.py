@@ -75,7 +75,9 @@ class FoldDesign(NamedTuple):
         groups, periods = (None if own is None else own[rows] for own in self[:2])
         return self._replace(groups=groups, periods=periods)
 
-    def resamples(self, is_rarer: Flags, n_folds: int, rng: np.random.Generator) -> list[Resample]:
+    def resamples(self, classes: Ints, n_folds: int, rng: np.random.Generator) -> list[Resample]:
+        """`classes` are numbered from the commonest."""
+        is_rarer = (classes == 1) & (classes.max() == 1)
         groups = np.arange(len(is_rarer)) if self.groups is None else self.groups
         if self.periods is not None:
             return _forward(self.periods, groups, is_rarer, n_folds, rng)
@@ -83,9 +85,10 @@ class FoldDesign(NamedTuple):
         if n_folds > most:
             which = " with the rarer class" * bool(is_rarer.any())
             raise DataError(
-                f"{n_folds} folds need as many groups{which}, not {most}. Use fewer folds."
+                f"{n_folds} folds need as many groups{which}, not {most}. The rows of one "
+                "customer, and copies of a row, are one group. Use fewer folds."
             )
-        return resamples_of_folds(grouped_folds(groups, is_rarer * 1, n_folds, rng))
+        return resamples_of_folds(grouped_folds(groups, classes, n_folds, rng))
 
 
 def resamples_of_folds(folds: Ints) -> list[Resample]:

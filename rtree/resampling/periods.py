@@ -37,7 +37,7 @@ class Periods(NamedTuple):
     column: Column
 
     def take(self, rows: Ints) -> "Periods":
-        return Periods(self.codes[rows], self.column._replace(values=self.column.values[rows]))
+        return Periods(self.codes[rows], self.column.take(rows))
 
     def label(self, code: int) -> str:
         value, kind = self.column.values[np.argmax(self.codes == code)], self.column.kind

@@ -121,6 +121,15 @@ def test_missing_shares_unseen_levels_and_scores():
     assert rt.drift(model(), HONEST[CALLS]).loc["(score)", "drifted"]
 
 
+def test_an_ensembles_sureness_of_its_own_rows_is_no_shift_in_scores():
+    few_trees = rt.randomForest(f"churn ~ {CHARGE} + {PLAN} + {CALLS}", TRAIN, ntree=40, seed=1)
+    assert rt.drift(few_trees, NEW).loc["(score)", "psi"] < 0.1
+    in_sample = rt.boosting("churn ~ . - month - day - paper", TRAIN[:600], mfinal=30)
+    score = rt.drift(in_sample, NEW).loc["(score)"]
+    assert np.isnan(score["psi"])
+    assert not score["drifted"]
+
+
 def test_a_predictor_that_does_not_matter_is_never_broken_and_may_be_absent():
     fit = rt.rpart(f"churn ~ {CHARGE} + account_length + state", TRAIN, maxdepth=1, maxsurrogate=0)
     rows = NEW[[CHARGE]].assign(account_length=NEW["account_length"] * 100)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from rtree.reporting.screening.copies import find_copies, find_repeats, join
+from rtree.resampling.repeats.copies import find_copies, find_repeats, join
 
 
 def test_repeated_rows_point_to_their_first():

@@ -4,7 +4,7 @@ import pytest
 
 import rtree as rt
 from rtree.columns.source import Source
-from rtree.reporting.screening.customers import find_customers
+from rtree.resampling.repeats.customers import find_customers
 from tests.reference.datasets import load
 from tests.reporting.panels import coarse, regions, snapshots
 

@@ -4,7 +4,7 @@ import pytest
 
 import rtree as rt
 from rtree.columns.source import Source
-from rtree.reporting.screening.near_copies import find_near_copies
+from rtree.resampling.repeats.near_copies import find_near_copies
 from tests.reference.datasets import load
 from tests.reporting.panels import drifting
 

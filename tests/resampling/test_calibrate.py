@@ -1,8 +1,9 @@
 """`calibrate`: where its held-out predictions come from, and what its fit can do."""
 
 import pickle
+import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ import rtree as rt
 from rtree.metrics.policy import Policy, Promised
 from rtree.resampling.calibrated.entry import from_probabilities
 from tests.contract.learners import LEARNERS, customers, each
+from tests.reporting.panels import drifting, snapshots
 
 CHURN = rt.data("mlc_churn").drop(columns="state")
 TRAIN, TEST = CHURN[:3333], CHURN[3333:]
@@ -85,8 +87,47 @@ def test_copies_made_by_hand_are_refused_or_kept_in_one_fold():
         rt.calibrate(rt.randomForest(F, tripled, ntree=80, seed=1))
     doubled = rt.calibrate(rt.randomForest(F, pd.concat([rows, rows]), ntree=80, seed=1))
     once = rt.calibrate(rt.randomForest(F, rows, ntree=80, seed=1))
-    assert doubled.source == "10-fold cross-validation"
+    assert doubled.source == "10-fold cross-validation of 900 groups"
     assert log_loss(doubled) < 1.1 * log_loss(once)
+
+
+@pytest.mark.parametrize(
+    ("panel", "formula"),
+    [
+        (snapshots, F),
+        (partial(snapshots, fixed="none", extra=["text_key", "tenure"]), "churn ~ tenure"),
+        (drifting, F),
+    ],
+    ids=["fixed columns", "a key outside the formula", "drifting columns"],
+)
+def test_recognising_a_customer_is_not_taken_for_skill(panel, formula):
+    (rows, _), (strangers, _) = panel(), panel(seed=1)
+    fit = rt.randomForest(formula, rows, ntree=80, seed=1)
+    model = rt.calibrate(fit)
+    assert re.fullmatch(r"10-fold cross-validation of \d+ groups", model.source)
+    # The outcome is random, so the best that can be done is 0.61, by its rate alone.
+    assert log_loss(model, strangers) < 0.66
+
+
+def test_a_group_decides_the_folds_and_its_labels_are_not_saved(tmp_path):
+    rows, who = snapshots(100, extra=["text_key"])
+    fit = rt.randomForest("churn ~ . - text_key", rows, ntree=80, seed=1)
+    by_name, by_row = rt.calibrate(fit, group="text_key"), rt.calibrate(fit, group=rows["text_key"])
+    assert by_name.source == "10-fold cross-validation of 100 groups"
+    assert chances(by_name, rows).equals(chances(by_row, rows))
+    assert rt.update(by_name, data=rows[who < 50], ntree=5).source.endswith("of 50 groups")
+    rt.save(by_row, tmp_path / "model")
+    with pytest.raises(rt.ArgumentError, match="without the group"):
+        rt.update(rt.load(tmp_path / "model"), data=rows)
+    for arguments, message in [
+        ({"group": "key"}, "not a column"),
+        ({"group": who[1:]}, "group"),
+        ({"group": 0 * who}, "the same in every"),
+        ({"group": np.where(who, who, np.nan)}, "missing in 6 training rows"),
+        ({"group": who, "data": rows}, "excludes data"),
+    ]:
+        with pytest.raises(rt.RtreeError, match=message):
+            rt.calibrate(fit, **arguments)
 
 
 def test_rows_that_are_equal_by_chance_are_no_copies():
@@ -191,7 +232,7 @@ def test_a_cutoff_decides_the_class_and_survives_saving_updating_and_calibrating
     for copy in (rt.load(tmp_path / "model"), pickle.loads(pickle.dumps(fit))):
         assert copy.predict(TEST).equals(fit.predict(TEST))
         assert rt.calibrate(copy, TEST).policy.cutoff == 0.2
-        with pytest.raises(rt.ArgumentError, match="calibrated on"):
+        with pytest.raises(rt.ArgumentError, match="without the data"):
             rt.update(copy, data=TRAIN)
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import rtree as rt
@@ -26,7 +27,8 @@ def watched(data, formula="churn ~ .", **options):
 
 
 def test_groups_stay_whole_and_are_no_predictors(panel):
-    assert watched(panel, "churn ~ age + fee", folds=4)[0].best["auc"] > 0.9
+    ungrouped = range(len(panel))
+    assert watched(panel, "churn ~ age + fee", folds=4, group=ungrouped)[0].best["auc"] > 0.9
     result, folds = watched(panel, group="text_key", folds=4)
     assert result.best["auc"] == pytest.approx(0.5, abs=0.07)
     for training, test, names in folds:
@@ -84,3 +86,24 @@ def test_rows_without_a_group_are_left_out(panel):
 def test_bad_input_is_explained(panel, options, message):
     with pytest.raises(rt.RtreeError, match=message):
         watched(panel, **options)
+
+
+@pytest.mark.parametrize("response", ["churn", "grade", "amount"])
+def test_customers_are_kept_together_without_being_named(response):
+    rows, who = snapshots(150)
+    outcomes = {"grade": np.array(list("abc"))[who % 3], "amount": np.sin(who * 1.0)}
+    rows = rows.assign(**{response: outcomes.get(response, rows.pop("churn"))})
+    found = rt.cross_validate(f"{response} ~ .", rows, rt.rpart, folds=3, seed=1)
+    assert found.folds.groupby(who).nunique().max() == 1
+    assert f"900 rows in {rows.groupby(['age', 'fee']).ngroups} groups" in repr(found)
+    ignored = rt.cross_validate(f"{response} ~ .", rows, rt.rpart, folds=3, group=range(900))
+    assert ignored.folds.groupby(who).nunique().max() == 3
+
+
+def test_copies_share_a_fold_and_each_fold_gets_every_class():
+    iris = rt.data("iris")
+    assert rt.cross_validate("Species ~ .", iris, rt.rpart, folds=2).n_groups is None
+    doubled = pd.concat([iris, iris], ignore_index=True)
+    folds = rt.cross_validate("Species ~ .", doubled, rt.rpart, folds=5, seed=1).folds
+    assert folds[:150].tolist() == folds[150:].tolist()
+    assert pd.crosstab(folds, doubled["Species"]).isin(range(18, 23)).all(axis=None)

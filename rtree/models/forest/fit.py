@@ -261,7 +261,13 @@ class ForestFit(EnsembleFit):
     def held_out_outputs(self) -> Floats | None:
         if self.oob is None or self.classes:
             return super().held_out_outputs
-        return self._own_scores()[0] if np.median(self.oob.times) >= FEWEST_VOTES else None
+        return self._own_scores()[0]
+
+    @property
+    def has_few_trees_out_of_bag(self) -> bool:
+        if self.oob is None or self.classes:
+            return super().has_few_trees_out_of_bag
+        return bool(np.median(self.oob.times) < FEWEST_VOTES)
 
     def fitted_to_part(self, row_numbers: Ints, changes: dict[str, Any]) -> Fit:
         extras = dict.fromkeys(("importance", "localImp", "proximity", "do_trace"), False)

@@ -8,16 +8,16 @@ import pandas as pd
 from rtree.base.arrays import Flags, Ints
 from rtree.base.messages import counted, listing
 from rtree.columns.column import Column
-from rtree.reporting.screening import copies
 from rtree.reporting.screening.columns import unusable_columns
-from rtree.reporting.screening.customers import find_customers
 from rtree.reporting.screening.findings import (
     COPIES,
     IDENTIFIER,
     REPEATS,
     Finding,
 )
-from rtree.reporting.screening.near_copies import find_near_copies
+from rtree.resampling.repeats import copies
+from rtree.resampling.repeats.customers import find_customers
+from rtree.resampling.repeats.near_copies import find_near_copies
 
 
 def screen_rows(

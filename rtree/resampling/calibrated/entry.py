@@ -31,7 +31,7 @@ FEWEST_ROWS = 10
 
 
 @checked
-def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
+def calibrate(fit: Fit, data: Any = None, *, group: Any = None, seed: int = 1) -> CalibratedFit:
     """Return a classifier whose probabilities mean what they say.
 
     Of the rows that it scores 60%, about 60% have the class. It undoes balanced samples, class
@@ -42,6 +42,9 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
         data: Labelled rows that it was not fitted on, with the classes as common as they will be
             in use. Without them, a forest's out-of-bag votes are used, and any other model is
             cross-validated. A loaded model needs them, as does one fitted on an `upSample`.
+        group: Whose each training row is, such as the customer: a column's name, or a value for
+            each row. No row is then scored by a model that has seen its group. By default,
+            repeated customers are looked for, as by `report`.
         seed: Deals the folds. R's stream is left alone.
 
     >>> import rtree as rt
@@ -59,19 +62,23 @@ def calibrate(fit: Fit, data: Any = None, *, seed: int = 1) -> CalibratedFit:
             f"calibrate() needs a classifier, but {response.name} does not hold classes."
             + hint * (response.kind == "numeric")
         )
-    if isinstance(fit, CalibratedFit) and data is None:
+    if data is not None and group is not None:
+        raise ArgumentError("group divides the training rows into folds, so it excludes data.")
+    if isinstance(fit, CalibratedFit) and data is None and group is None:
         return fit
     base, seed = fit.base if isinstance(fit, CalibratedFit) else fit, independent_seed(seed)
     base.class_scores(np.zeros((len(base.schema.names), 1)))  # fails early if it cannot predict
-    held_out = scores_of_training(base, seed) if data is None else scores_of_data(base, data)
-    given = Arguments.of(
-        {"data": data} if data is not None else {"seed": seed} if seed != 1 else {}
-    )
+    if data is None:
+        held_out = scores_of_training(base, group, seed)
+        given = {"group": group, "seed": None if seed == 1 else seed}
+    else:
+        held_out, given = scores_of_data(base, data), {"data": data}
+    arguments = Arguments.of({name: own for name, own in given.items() if own is not None})
     calibrated, summary = _calibrated(base, held_out, fit.policy), fit.kept_summary
     if data is not None and not summary and (fit.training is None or was_balanced(base)):
         summary = summary_of(base, data)
     summary = summary and summary._replace(scores=calibrated.score_summary())
-    return replace(calibrated, given=given, kept_summary=summary)
+    return replace(calibrated, given=arguments, kept_summary=summary)
 
 
 def from_probabilities(

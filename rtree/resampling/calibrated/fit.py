@@ -161,8 +161,8 @@ class CalibratedFit(WrappingFit):
         own, policy = self.given or Arguments({}, {}), self.policy
         if own.unsaved:
             raise ArgumentError(
-                "This model was loaded without the data that it was calibrated on. "
-                "Use calibrate(update(fit.base, data=...), data=...)."
+                f"This model was loaded without the {own.unsaved[0]} that calibrate() was given. "
+                f"Use calibrate(update(fit.base, data=...), {own.unsaved[0]}=...)."
             )
 
         @wraps(function)

@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,14 +11,21 @@ import pandas as pd
 
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, DataError, RtreeError
-from rtree.base.messages import listing
-from rtree.folds.dealing import stratified_folds
+from rtree.base.messages import counted, listing
+from rtree.columns.column import Column
+from rtree.columns.source import Source
+from rtree.folds.dealing import by_rarity, grouped_folds, stratified_folds
 from rtree.folds.engine import FoldResamples, Resample, run_trials
+from rtree.formulas.syntax import names_in
+from rtree.formulas.terms import split_formula
 from rtree.frame.model_frame import ModelFrame, open_data, replay
 from rtree.metrics.training_summary import sampled_rows
 from rtree.models.fit import Fit
 from rtree.resampling.balancing import BALANCED
-from rtree.resampling.calibrated.copies import find_copies, row_keys
+from rtree.resampling.forward import check_names_column, read_groups
+from rtree.resampling.repeats.copies import first_equal
+from rtree.resampling.repeats.search import find_groups, identifying_columns
+from rtree.resampling.repeats.upsampling import find_copied_classes
 
 OUT_OF_BAG, HELD_OUT = "out-of-bag votes", "held-out data"
 # Fewer rows get more folds, so that each fold's model is more like the whole one.
@@ -48,9 +55,10 @@ def scores_of_data(fit: Fit, data: Any) -> HeldOutScores:
     return HeldOutScores(fit.class_scores(rows.x, rows.offset), rows.y, None, HELD_OUT)
 
 
-def scores_of_training(fit: Fit, seed: int) -> HeldOutScores:
+def scores_of_training(fit: Fit, group: Any, seed: int) -> HeldOutScores:
     rows = fit.training
-    shares = None if fit.out_of_bag_votes is None else fit.held_out_outputs
+    has_votes = fit.out_of_bag_votes is not None and not fit.has_few_trees_out_of_bag
+    shares = fit.held_out_outputs if has_votes and group is None else None
     if rows is None:
         if shares is None or fit.training_responses is None:
             raise ArgumentError(
@@ -58,18 +66,55 @@ def scores_of_training(fit: Fit, seed: int) -> HeldOutScores:
                 f"not. {OTHER_ROWS}"
             )
         return HeldOutScores(shares, fit.training_responses, None, OUT_OF_BAG)
-    keys, weights = row_keys(rows.x, rows.y), _case_weights(rows)
-    copies = find_copies(rows, keys)
-    if was_balanced(fit) or copies.even_out_classes:
+    if was_balanced(fit) or find_copied_classes(rows.x, rows.y).even_out_classes:
         raise DataError(
             "The training rows were up- or down-sampled, so they do not show how common each "
             f"class is, and a copy of a row is not held out from it. {OTHER_ROWS}"
         )
-    if shares is not None and not copies.exist:
+    weights = _case_weights(rows)
+    groups = _found_groups(fit, rows) if group is None else _given_groups(fit, rows, group)
+    if shares is not None and groups is None:
         return HeldOutScores(shares, rows.y, weights, OUT_OF_BAG)
-    groups = keys if copies.exist else np.arange(len(keys))
-    scores, n_folds = _cross_validated(fit, rows, _table(fit), groups, seed)
-    return HeldOutScores(scores, rows.y, weights, f"{n_folds}-fold cross-validation")
+    fold_of = _deal(rows.y, groups, np.random.default_rng(seed))
+    source = f"{fold_of.max() + 1}-fold cross-validation"
+    if groups is not None:
+        source += f" of {counted(len(np.unique(groups)), 'group')}"
+    return HeldOutScores(_cross_validated(fit, rows, fold_of, seed), rows.y, weights, source)
+
+
+def _found_groups(fit: Fit, rows: ModelFrame) -> Ints | None:
+    predictors = {
+        own.name: Column(values, "factor" if own.levels else "numeric", own.levels)
+        for own, values in zip(fit.schema.predictors, rows.x, strict=True)
+    }
+    table: dict[str, Column] = {}
+    # The fit's own columns must do if its table has gone or shrunk.
+    with suppress(RtreeError):
+        if len((source := _source(fit)).index) > rows.rows.max():
+            response = split_formula(fit.schema.formula)[0] if fit.schema.formula else None
+            outcome = set(names_in(response)) if response else ()
+            table = identifying_columns(source, rows.rows, outcome, {})
+    return find_groups(predictors, table, rows.y, has_classes=True)
+
+
+def _given_groups(fit: Fit, rows: ModelFrame, group: Any) -> Ints:
+    source = _source(fit)
+    _check_unchanged(fit, rows, _refit_table(fit))
+    check_names_column(group, "group", source)
+    groups = read_groups(group, source)[rows.rows]
+    if (n_missing := int(np.count_nonzero(groups < 0))) > 0:
+        raise DataError(f"group is missing in {counted(n_missing, 'training row')}.")
+    if not np.ptp(groups):
+        raise DataError("group is the same in every training row, so none can be held out.")
+    return groups
+
+
+def _deal(y: Floats, groups: Ints | None, rng: np.random.Generator) -> Ints:
+    n_units = len(y if groups is None else np.unique(groups))
+    n_folds = min(N_FOLDS if n_units < MANY_ROWS else N_FOLDS_OF_MANY_ROWS, n_units)
+    if groups is None:
+        return stratified_folds(y.astype(np.int64), n_folds, rng)
+    return grouped_folds(groups, by_rarity(y), n_folds, rng)
 
 
 def was_balanced(fit: Fit) -> bool:
@@ -79,6 +124,18 @@ def was_balanced(fit: Fit) -> bool:
 
 def _table(fit: Fit) -> Any:
     return fit.arguments.get("data" if fit.schema.formula else "x")
+
+
+def _source(fit: Fit) -> Source:
+    return fit.schema.open(_refit_table(fit), "data").source
+
+
+def _refit_table(fit: Fit) -> Any:
+    """Return the fit's table or, if it was given none, the caller's vectors."""
+    if (table := _table(fit)) is not None:
+        return table
+    source = open_data(fit.schema.formula, None)
+    return {name: source.array(at) for name, at in source.positions.items()}
 
 
 def _case_weights(rows: ModelFrame) -> Floats | None:
@@ -105,7 +162,7 @@ def _are_summarised(rows: ModelFrame, fit: Fit) -> bool:
 
 def _is_mostly_among(rows: ModelFrame, training: ModelFrame, used: Ints) -> bool:
     """Say whether more of the rows equal a training row than chance would explain."""
-    keys = row_keys(np.hstack([training.x[used], rows.x[used]]), np.r_[training.y, rows.y])
+    keys = first_equal([*np.hstack([training.x[used], rows.x[used]]), np.r_[training.y, rows.y]])
     known, new = np.split(keys, [len(training.y)])
     counts = np.bincount(known, minlength=keys.max() + 1)
     by_chance = np.mean(counts[known] > 1)
@@ -114,19 +171,9 @@ def _is_mostly_among(rows: ModelFrame, training: ModelFrame, used: Ints) -> bool
     )
 
 
-def _cross_validated(
-    fit: Fit, rows: ModelFrame, table: Any, groups: Ints, seed: int
-) -> tuple[Floats, int]:
-    _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    n_folds = min(N_FOLDS if len(first) < MANY_ROWS else N_FOLDS_OF_MANY_ROWS, len(first))
-    strata, rng = rows.y[first].astype(np.int64), np.random.default_rng(seed)
-    fold_of = stratified_folds(strata, n_folds, rng)[group_of]
-    resamples = FoldResamples(fold_of)
-    given = fit.arguments
+def _cross_validated(fit: Fit, rows: ModelFrame, fold_of: Ints, seed: int) -> Floats:
+    resamples, given, table = FoldResamples(fold_of), fit.arguments, _refit_table(fit)
     changes = {"seed": seed} if "seed" in inspect.signature(fit.learner).parameters else {}
-    if table is None:
-        source = open_data(fit.schema.formula, None)
-        table = {name: source.array(at) for name, at in source.positions.items()}
 
     def evaluate(resample: Resample, _: int) -> Floats:
         kept = rows.y[resample.training]
@@ -142,7 +189,7 @@ def _cross_validated(
         return scores
 
     scores = np.empty((len(fold_of), len(fit.classes)))
-    trials = run_trials(evaluate, resamples, 1, [seed] * n_folds)
+    trials = run_trials(evaluate, resamples, 1, [seed] * len(resamples))
     # The fit gave its own warnings, and a fold's unseen levels are expected.
     with warnings.catch_warnings(action="ignore"), closing(trials):
         _check_unchanged(fit, rows, table)
@@ -153,7 +200,7 @@ def _cross_validated(
             raise DataError(
                 f"The model cannot be fitted to a fold of its rows: {error} {OTHER_ROWS}"
             ) from None
-    return scores, n_folds
+    return scores
 
 
 def _scaled(sizes: Any, share: float) -> Any:

@@ -13,7 +13,7 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.jit import kernel
 from rtree.columns.column import Column
-from rtree.reporting.screening.customer_signs import Grouping, Table, group_by, is_repeated, weigh
+from rtree.resampling.repeats.customer_signs import Grouping, Table, group_by, is_repeated, weigh
 
 MOST_COLUMNS = 80
 # The search starts from this many columns by each of three rankings, and works on this many rows.

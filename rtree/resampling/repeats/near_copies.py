@@ -14,7 +14,7 @@ import pandas as pd
 from rtree.base.arrays import Flags, Floats, Ints
 from rtree.columns.column import Column
 from rtree.models.forest.entry import randomForest
-from rtree.reporting.screening.customers import Customers
+from rtree.resampling.repeats.customers import Customers
 
 FEWEST_ROWS, FEWEST_VALUES, MOST_ROWS_FOR_FOREST, N_PROBES = 200, 20, 50_000, 500
 N_TREES, SUBSET_SIZES = 25, (2, 3, 4, 6, 9, 14)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.reporting.screening.copies import is_small
+from rtree.resampling.repeats.copies import is_small
 
 FEWEST_GROUPS, FEWEST_REPEATED = 15, 0.1
 MOST_PAIRS = 2500
