@@ -95,7 +95,7 @@ def test_customers_are_kept_together_without_being_named(response):
     rows = rows.assign(**{response: outcomes.get(response, rows.pop("churn"))})
     found = rt.cross_validate(f"{response} ~ .", rows, rt.rpart, folds=3, seed=1)
     assert found.folds.groupby(who).nunique().max() == 1
-    assert f"900 rows in {rows.groupby(['age', 'fee']).ngroups} groups" in repr(found)
+    assert f"900 rows in {rows['fee'].nunique()} groups" in repr(found)  # The fee tells them apart.
     ignored = rt.cross_validate(f"{response} ~ .", rows, rt.rpart, folds=3, group=range(900))
     assert ignored.folds.groupby(who).nunique().max() == 3
 
