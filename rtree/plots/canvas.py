@@ -18,7 +18,7 @@ from matplotlib.text import Text
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError
-from rtree.plots.wrapping import fit_text
+from rtree.plots.wrapping import fit_text, tick_labels
 
 INK = "#222222"
 MUTED = "#6b6b6b"
@@ -137,11 +137,11 @@ def plain(text: object) -> str:
 
 def finish(ax: Axes) -> Axes:
     """Give text that needs it a Chinese, Japanese and Korean font, fit it, and return `ax`."""
-    ticks = [*ax.get_xticklabels(), *ax.get_yticklabels()] if ax.axison else []
-    # Looking through an axis builds its ticks, which takes long.
-    parts = [part for part in ax.get_children() if ax.axison or not isinstance(part, Axis)]
-    if any(needs_wide_font(tick.get_text()) for tick in ticks):
+    axes = (ax.xaxis, ax.yaxis) if ax.axison else ()
+    if any(needs_wide_font(label) for axis in axes for label in tick_labels(axis)):
         ax.tick_params(labelfontfamily=wide_font_families())
+    # Looking through an axis builds its ticks, which takes long.
+    parts = [part.label if isinstance(part, Axis) else part for part in ax.get_children()]
     for text in (text for part in parts for text in part.findobj(Text)):
         if needs_wide_font(text.get_text()):
             text.set_fontfamily(wide_font_families())

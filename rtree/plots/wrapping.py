@@ -37,7 +37,7 @@ def fit_text(ax: Axes) -> None:
     if ax.axison:
         most = min(max(SHARE_FOR_NAMES * width, width - LEAST_DATA_WIDTH), WIDEST_TICK)
         across -= SIDE_MARGIN + _fit_ticks(ax.yaxis, most, up - 2 * BOTTOM_MARGIN)
-        if any(tick.get_rotation() for tick in ax.get_xticklabels()):
+        if _first_tick(ax.xaxis).get_rotation():
             up -= _fit_ticks(ax.xaxis, SHARE_FOR_NAMES * height, across)
         elif isinstance(ax.xaxis.get_major_locator(), FixedLocator):
             _fit_ticks(ax.xaxis, across / max(len(ax.get_xticks()), 1), SHARE_FOR_NAMES * height)
@@ -50,6 +50,20 @@ def fit_text(ax: Axes) -> None:
     for title in ax.get_children():
         if isinstance(title, Text) and title not in ax.texts:
             _fit(title, across, lines)
+
+
+def tick_labels(axis: Axis) -> list[str]:
+    """Return the text of the major ticks without building them, which takes long."""
+    places = list(axis.get_majorticklocs())
+    return (
+        axis.get_major_formatter().format_ticks(places) if _first_tick(axis).get_visible() else []
+    )
+
+
+def _first_tick(axis: Axis) -> Text:
+    """Return a label with the size and rotation that the others have."""
+    tick = axis.majorTicks[0]
+    return tick.label2 if tick.label2.get_visible() else tick.label1
 
 
 def wrapped(text: str, size: float, room: float, most_lines: int = MOST_LINES) -> str:
@@ -124,9 +138,8 @@ def _size(text: Text) -> float:
     return text.get_fontproperties().get_size_in_points()
 
 
-def _width(text: Text) -> float:
-    ems = max(sum(map(_em_width, line)) for line in text.get_text().split("\n"))
-    return ems * _size(text) * HINTING_ROOM
+def _width(text: str, size: float) -> float:
+    return max(sum(map(_em_width, line)) for line in text.split("\n")) * size * HINTING_ROOM
 
 
 def _fitted(escaped: str, size: float, room: float, most_lines: int) -> str:
@@ -139,19 +152,18 @@ def _fit(text: Text, room: float, most_lines: int) -> None:
     text.set_text(_fitted(text.get_text(), _size(text), room, most_lines))
 
 
-def _lines_each(texts: list[Text], room: float) -> int:
-    return min(max(int(room / len(texts) / (LINE_SPACING * _size(texts[0]))), 1), MOST_LINES)
+def _lines_each(count: int, size: float, room: float) -> int:
+    return min(max(int(room / count / (LINE_SPACING * size)), 1), MOST_LINES)
 
 
 def _fit_ticks(axis: Axis, length: float, room_for_all: float) -> float:
     """Keep tick labels within `length`, and return the length of the longest."""
-    ticks = axis.get_ticklabels()
-    if any(len(tick.get_text()) > LONGEST_UNTOUCHED and _width(tick) > length for tick in ticks):
-        lines = _lines_each(ticks, room_for_all)
-        labels = [_fitted(tick.get_text(), _size(tick), length, lines) for tick in ticks]
+    labels, size = tick_labels(axis), _size(_first_tick(axis))
+    if any(len(label) > LONGEST_UNTOUCHED and _width(label, size) > length for label in labels):
+        lines = _lines_each(len(labels), size, room_for_all)
+        labels = [_fitted(label, size, length, lines) for label in labels]
         axis.set_ticks(axis.get_ticklocs(), labels)
-        ticks = axis.get_ticklabels()
-    return max(map(_width, ticks), default=0.0)
+    return max((_width(label, size) for label in labels), default=0.0)
 
 
 def _fit_legend(ax: Axes, legend: Legend, across: float, up: float) -> float:
@@ -164,17 +176,19 @@ def _fit_legend(ax: Axes, legend: Legend, across: float, up: float) -> float:
     most = across
     if is_beside:
         most = max(SHARE_FOR_NAMES * across, across + SIDE_MARGIN - LEAST_WIDTH_BESIDE_LEGEND)
-    labels, room = [text.get_text() for text in texts], max(map(_width, texts))
+    labels, size = [text.get_text() for text in texts], _size(texts[0])
+    room = max(_width(label, size) for label in labels)
     # Measuring a legend is slow, and a few short entries fit anywhere.
     if not is_beside and room * len(texts) < most:
         return 0.0
-    lines, room = _lines_each(texts, up / 2), min(room, max(most, NARROWEST_LEGEND_ENTRY + 1))
+    lines = _lines_each(len(texts), size, up / 2)
+    room = min(room, max(most, NARROWEST_LEGEND_ENTRY + 1))
     while (width := _points(ax, legend.get_window_extent().width)) > most:
         if room <= NARROWEST_LEGEND_ENTRY:
             break
         room = max(0.85 * room, NARROWEST_LEGEND_ENTRY)
         for text, label in zip(texts, labels, strict=True):
-            text.set_text(_fitted(label, _size(text), room, lines))
+            text.set_text(_fitted(label, size, room, lines))
     return width if is_beside else 0.0
 
 

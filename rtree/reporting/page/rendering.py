@@ -2,6 +2,7 @@
 
 import math
 import platform
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
@@ -17,6 +18,12 @@ EVIDENCE = {0.001: "clearly", 0.01: "very likely", 0.05: "probably"}
 
 
 def render_page(unit: Vocabulary, **content: Any) -> str:
+    versions = {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+    return _template(unit).render(versions=versions, unit=unit, **content).lstrip()
+
+
+@lru_cache(maxsize=4)  # Compiling it takes longer than filling it.
+def _template(unit: Vocabulary) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rtree.reporting.page"),
         autoescape=True,
@@ -36,9 +43,7 @@ def render_page(unit: Vocabulary, **content: Any) -> str:
         "p_value": _p_value,
         "cutoff": _cutoff,
     }
-    versions = {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
-    page = environment.get_template("report.html")
-    return page.render(versions=versions, unit=unit, **content).lstrip()
+    return environment.get_template("report.html")
 
 
 def verdict(difference: float, p: float) -> str:
