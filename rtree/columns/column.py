@@ -89,7 +89,7 @@ def read_column(array: Any, name: str, as_levels: bool = False) -> Column:
     if isinstance(dtype, pd.StringDtype):
         return _from_text(array)
     if isinstance(dtype, pd.ArrowDtype):
-        return read_column(array.__arrow_array__().to_pandas().array, name)
+        return read_column(as_array(array.__arrow_array__(), name), name)
     if isinstance(dtype, pd.PeriodDtype):
         return read_column(array.to_timestamp(), name)
     if isinstance(dtype, pd.DatetimeTZDtype):
@@ -126,7 +126,9 @@ def _from_narwhals(vector: Any, name: str) -> Any:
     import narwhals as nw
 
     if type(vector).__module__.startswith("pyarrow"):
-        return as_array(vector.to_pandas(), name)
+        from rtree.sources.arrow import to_pandas
+
+        return as_array(to_pandas(vector), name)
     series = nw.from_native(vector, allow_series=True)
     if not isinstance(series, nw.Series):
         raise DataError(f"{name} must be one column, not a {type(vector).__name__}.")

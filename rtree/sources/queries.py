@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from rtree.base.errors import DataError, RtreeError
 from rtree.base.threads import progress
+from rtree.sources.arrow import has_extension_levels, to_pandas
 from rtree.sources.table import CELLS_PER_BATCH, LazyTable
 from rtree.sources.temporary import discard, writing_temporary_data
 
@@ -30,6 +31,7 @@ class QueryTable(LazyTable):
         writer, n_rows = None, 0
         with writing_temporary_data(), progress(0, "row") as advance:
             for batch in self._checked_run():
+                self._schema, batch = batch.schema, _viewed(batch, _storable(batch.schema))
                 writer = writer or pa.ipc.new_stream(self._result, batch.schema)
                 writer.write(batch)
                 n_rows += len(batch)
@@ -70,7 +72,27 @@ class QueryTable(LazyTable):
         return pa.ipc.open_stream(self._result)
 
     def _frame(self, table: pa.Table) -> pd.DataFrame:
-        return table.replace_schema_metadata().to_pandas()
+        columns = enumerate(map(to_pandas, _viewed(table, self._schema).columns))
+        return pd.DataFrame(dict(columns), copy=False).set_axis(table.column_names, axis="columns")
+
+
+def _storable(schema: pa.Schema) -> pa.Schema:
+    """Arrow's streams cannot read back a dictionary of intervals, only one of their ends."""
+    for at, field in enumerate(schema):
+        if has_extension_levels(kind := field.type):
+            plain = pa.dictionary(kind.index_type, kind.value_type.storage_type, kind.ordered)
+            schema = schema.set(at, field.with_type(plain))
+    return schema
+
+
+def _viewed(table: pa.Table | pa.RecordBatch, schema: pa.Schema) -> pa.Table | pa.RecordBatch:
+    if table.schema == schema:
+        return table
+    batches = [
+        pa.record_batch(list(map(pa.Array.view, batch.columns, schema.types)), schema)
+        for batch in pa.table(table).to_batches()
+    ]
+    return pa.Table.from_batches(batches, schema)
 
 
 class ArrowStream(QueryTable):

@@ -132,3 +132,11 @@ def test_sizes():
     for wrong in ("much", 0, -1, True, np.nan, "1,5GB"):
         with pytest.raises(rt.ArgumentError, match="memory must be"):
             rt.lm("y ~ x", {"y": [1, 2], "x": [1, 2]}, memory=wrong)
+
+
+def test_arrow_keeps_the_intervals_of_a_cut(frame):
+    frame = frame.assign(band=pd.cut(frame["x"], 4))[["y", "band"]]
+    expected, table = rt.rpart("y ~ band", frame, xval=0), pa.table(frame)
+    assert rt.rpart("y ~ band", table, xval=0).schema.predictors == expected.schema.predictors
+    with open_source(table.to_reader(70)) as source:
+        pd.testing.assert_frame_equal(source.select(source.names).whole(), frame)
