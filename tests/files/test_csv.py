@@ -13,6 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import rtree as rt
+from rtree.files.csv.decoding import utf8_pieces
 from rtree.files.csv.separator import SAMPLE_ROWS
 from tests.reference.datasets import load
 
@@ -246,6 +247,16 @@ def test_compressed_files_have_a_limit_and_must_be_whole(monkeypatch):
     monkeypatch.setattr("rtree.files.csv.decoding.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(rt.LimitError, match="unpacks to over 100"):
         read(SAME["xz"])
+
+
+def test_a_compressed_file_is_measured_before_it_is_held(monkeypatch):
+    monkeypatch.setattr("rtree.files.csv.decoding.MOST_BYTES_UNMEASURED", 100)
+    text = b"a\n" + b"some words\n" * 300_000
+    packed = gzip.compress(text, 1)
+    assert b"".join(utf8_pieces(io.BytesIO(packed), None, None)) == text
+    monkeypatch.setattr("rtree.files.csv.decoding.MAX_UNPACKED_BYTES", len(text) - 1)
+    with pytest.raises(rt.LimitError, match="unpacks to over"):
+        next(utf8_pieces(io.BytesIO(packed), None, None))
 
 
 def test_ambiguous_cells_name_the_argument_that_settles_them():

@@ -14,13 +14,14 @@ from rtree.files.compression import UNPACKING_ERRORS, compression_of
 
 CsvFile = PathLike | IO[bytes] | IO[str]
 MAX_UNPACKED_BYTES = 2**31
+MOST_BYTES_UNMEASURED = 2**28
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 def utf8_pieces(
     file: CsvFile, encoding: str | None, usual_encoding: str | None, size: int | None = None
 ) -> Iterator[bytes]:
-    """Decode by `encoding`, or else a byte-order mark, or else `usual_encoding`, or else UTF-8.
+    """Decode by UTF-8's byte-order mark, `encoding`, UTF-16's mark or `usual_encoding`, in turn.
 
     Without a `size`, the caller means to hold every piece, so what is unpacked has a limit.
     """
@@ -31,8 +32,12 @@ def utf8_pieces(
         with closing(_unpacked_pieces(content, size)) as pieces:
             first = next(pieces, b"")
             marked = _MARKS.get(first[:3]) or _MARKS.get(first[:2])
-            chosen = encoding or marked or usual_encoding or "utf-8"
-            yield from _decoded(chain([first], pieces), chosen)
+            raw: Iterator[bytes] = chain([first], pieces)
+            if usual_encoding and not (encoding or marked):
+                raw = _unless_utf8(raw, usual_encoding)
+            # UTF-16's mark also begins UTF-32's.
+            chosen = marked if marked == "utf-8" else encoding or marked or usual_encoding
+            yield from _decoded(raw, chosen or "utf-8")
     except UNPACKING_ERRORS as error:
         reason = getattr(error, "strerror", None) or error
         raise FileError(f"Cannot read {file}: {reason}.") from error
@@ -43,19 +48,48 @@ def _unpacked_pieces(file: Path | bytes, size: int | None) -> Generator[bytes, N
     with io.BufferedReader(io.BytesIO(file)) if isinstance(file, bytes) else file.open("rb") as raw:
         packer = compression_of(raw)
         stream = packer.open(raw) if packer else raw
+        can_measure = raw.seekable()
         # A plain file is one piece, which spares a copy.
         while piece := stream.read(size or max(0 if packer else length, 2**20)):
-            if packer and not size and stream.tell() > MAX_UNPACKED_BYTES:
-                raise LimitError(f"The file unpacks to over {MAX_UNPACKED_BYTES:,} bytes.")
+            end = stream.tell() if packer and not size else 0
+            if end > MOST_BYTES_UNMEASURED and can_measure:
+                # Seeking unpacks the rest without holding it.
+                here, end, can_measure = end, stream.seek(MAX_UNPACKED_BYTES + 1), False
+                stream.seek(here)
+            if end > MAX_UNPACKED_BYTES:
+                raise LimitError(
+                    f"The file unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Unpack it first, or "
+                    "give its path as a learner's data."
+                )
             yield piece
 
 
-def _decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+def _unless_utf8(pieces: Iterator[bytes], usual_encoding: str) -> Iterator[bytes]:
+    """Refuse a file that is valid UTF-8 beyond ASCII, since cp1252 would read that too."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    is_open = not _codec_name(usual_encoding).startswith("utf-")
+    for piece in pieces:
+        try:
+            if is_open and not decoder.decode(piece).isascii():
+                raise FileError(
+                    f"The model's training file was {usual_encoding} text, but this file could be "
+                    f'UTF-8. Pass encoding="utf-8" or encoding="{usual_encoding}".'
+                )
+        except UnicodeDecodeError:
+            is_open = False
+        yield piece
+
+
+def _codec_name(encoding: str) -> str:
     try:
         "a".encode(encoding)  # Some codecs, such as hex, are not for text.
-        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+        return codecs.lookup(encoding).name
     except (LookupError, TypeError):
         raise ArgumentError(f'Unknown encoding {encoding!r}. Try "cp1252".') from None
+
+
+def _decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    is_utf8 = _codec_name(encoding) == "utf-8"
     decoder, n_bytes = codecs.getincrementaldecoder(encoding)(), 0
     try:
         for at, piece in enumerate(pieces):
