@@ -12,7 +12,6 @@ from rtree.base.errors import ArgumentError, FileError
 from rtree.base.messages import suggest
 from rtree.columns.column import Column as Fitted
 from rtree.columns.levels import fold
-from rtree.columns.source import BLANK_OF
 from rtree.files.cells.options import CsvOptions
 from rtree.formulas.scope import NO_ROWS
 from rtree.formulas.syntax import names_in
@@ -56,14 +55,11 @@ class Expected(NamedTuple):
         return list(found)
 
     def adapted(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Hold blanks and times as the training file did, whatever the format of this one."""
+        """Hold times as the training file did. A blank that is no level becomes missing."""
         for name in frame.columns.intersection(list(self.inputs)):
             values = frame[name]
             if f"zone of {name}" in self.file_format and getattr(values.dtype, "tz", None):
                 frame[name] = values.dt.tz_convert(None)
-            elif BLANK_OF + name in self.file_format:
-                if values.hasnans:
-                    frame[name] = values.astype(str).where(values.notna(), "")
             elif values.dtype.kind == "O" and self.inputs[name].levels:
                 is_blank = values.isin([] if self.has_level(name, "") else [""])
                 frame[name] = values.mask(is_blank) if is_blank.any() else values

@@ -3,22 +3,27 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.dataset
 import pyarrow.parquet
 
-from rtree.base.errors import ArgumentError, FileError
+from rtree.base.errors import ArgumentError, FileError, LimitError
 from rtree.base.messages import suggest
 from rtree.files.expected import Expected
-from rtree.files.spelling import as_series, as_text
+from rtree.files.spelling import BYTES_PER_BATCH, as_series, as_text, decoded_size
 from rtree.files.table_file import ROW, TableFile
 
 CELLS_PER_BATCH = 2**21
 DIGITS_OF_A_DOUBLE = 15
+# A file stores a repeated text once. Read whole, it may grow by this, and by this for each cell.
+MAX_REPEATED_BYTES, MAX_REPEATED_BYTES_PER_CELL = 2**29, 256
+# Until pandas first converts a period, Arrow reads its periods and intervals as bare numbers.
+pa.array(pd.PeriodIndex([], freq="D"))
 
 
 class ParquetFile(TableFile):
@@ -52,23 +57,42 @@ class ParquetFile(TableFile):
         """The dataset's own scanner would read whole row groups, and far ahead."""
         size = max(CELLS_PER_BATCH // max(len(schema), 1), 1)
         held: list[pa.Table] = []  # since a folder's files may be tiny
-        names, n_held = schema.names, 0
+        names, n_held, n_bytes = schema.names, 0, 0
         for part in self._dataset.get_fragments():
             keys = pyarrow.dataset.get_partition_keys(part.partition_expression)
-            with pyarrow.parquet.ParquetFile(
-                part.path, pre_buffer=False, buffer_size=2**18
-            ) as file:
+            with _open(part.path) as file:
                 stored = set(part.physical_schema.names)
-                for batch in file.iter_batches(size, columns=[n for n in names if n in stored]):
+                own = [name for name in names if name in stored]
+                n_rows = min(size, _rows_per_batch(part.path, file.metadata, own))
+                for batch in file.iter_batches(n_rows, columns=own):
                     columns = [
                         batch[name] if name in stored else pa.repeat(keys.get(name), len(batch))
                         for name in names
                     ]
                     held.append(pa.table(columns, names).cast(schema))
-                    if (n_held := n_held + len(batch)) >= size / 2:
+                    n_held, n_bytes = n_held + len(batch), n_bytes + decoded_size(held[-1])
+                    if 2 * n_held >= size or 2 * n_bytes >= BYTES_PER_BATCH:
                         yield pa.concat_tables(held)
-                        held, n_held = [], 0
+                        held, n_held, n_bytes = [], 0, 0
         yield from [pa.concat_tables(held)] if held else []
+
+    def batches_to_hold(self, names: Collection[str] | None = None) -> Iterator[pa.Table]:
+        with self._reading():
+            groups = [own for part in self._dataset.get_fragments() for own in part.row_groups]
+        allowed = MAX_REPEATED_BYTES + sum(group.total_byte_size for group in groups)
+        for batch in self.batches(names):
+            sizes = {
+                name: decoded_size(batch.select([name])) if name in self._as_text else own.nbytes
+                for name, own in zip(batch.column_names[:-1], batch.columns, strict=False)
+            }
+            allowed += MAX_REPEATED_BYTES_PER_CELL * len(batch) * len(sizes) - sum(sizes.values())
+            if allowed < 0:
+                raise LimitError(
+                    f"The column {max(sizes, key=sizes.__getitem__)!r} of {self._path} repeats "
+                    f"long text, which would take over {MAX_REPEATED_BYTES:,} bytes more than the "
+                    "file stores. Leave it out, or store it as a Categorical."
+                )
+            yield batch
 
     def frame(self, batch: pa.Table, names: Collection[str]) -> pd.DataFrame:
         columns = {}
@@ -80,7 +104,7 @@ class ParquetFile(TableFile):
         return self._expected.adapted(pd.DataFrame(columns, pd.RangeIndex(len(batch)), copy=False))
 
     def whole(self) -> pd.DataFrame:
-        return self.frame(pa.concat_tables(self.batches()), self.names)
+        return self.frame(pa.concat_tables(self.batches_to_hold()), self.names)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -90,6 +114,38 @@ class ParquetFile(TableFile):
             raise FileError(f"Cannot read {self._path}: No such file or directory.") from error
         except (OSError, pa.ArrowException) as error:
             raise FileError(f"Cannot read {self._path}: {error}") from error
+
+
+def _open(path: str, **options: Any) -> pyarrow.parquet.ParquetFile:
+    return pyarrow.parquet.ParquetFile(path, pre_buffer=False, buffer_size=2**18, **options)
+
+
+def _rows_per_batch(path: str, metadata: pyarrow.parquet.FileMetaData, names: list[str]) -> int:
+    """Return how many rows surely fit a batch, though each may repeat its column's longest text."""
+    texts = [
+        at
+        for at, own in enumerate(metadata.schema)
+        if own.physical_type == "BYTE_ARRAY" and own.path in names
+    ]
+    widest = 1
+    with _open(path, metadata=metadata, read_dictionary=texts) as file:
+        for at in range(metadata.num_row_groups):
+            group = metadata.row_group(at)
+            chunks = list(map(group.column, texts))
+            n_stored = sum(own.total_uncompressed_size for own in chunks)
+            width = n_stored // max(group.num_rows, 1)
+            coded = [own.path_in_schema for own in chunks if own.has_dictionary_page]
+            if coded and n_stored * group.num_rows > BYTES_PER_BATCH:
+                # The first row brings the whole dictionary.
+                first = next(file.iter_batches(1, [at], coded, use_threads=False))
+                width += sum(map(_longest, first.columns))
+            widest = max(widest, width)
+    return max(BYTES_PER_BATCH // widest, 1)
+
+
+def _longest(column: pa.Array) -> int:
+    is_coded = pa.types.is_dictionary(column.type)  # Decimals never are.
+    return (is_coded and pc.max(pc.binary_length(column.dictionary)).as_py()) or 0
 
 
 def _from_decimals(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -59,6 +59,10 @@ class TableFile(ABC):
             raise
         self._check_unchanged()
 
+    def batches_to_hold(self, names: Collection[str] | None = None) -> Iterator[pa.Table]:
+        """Yield `batches` for a caller that keeps them all."""
+        return self.batches(names)
+
     def _check_unchanged(self) -> None:
         if self.version and Version.of(self.version.path) != self.version:
             raise changed(str(self.version.path))

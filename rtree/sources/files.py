@@ -29,16 +29,16 @@ class FileSource(LazyTable):
         return self._file.n_rows
 
     def batches(self) -> Iterator[pd.DataFrame]:
-        return (self._file.frame(cells, self.selected) for cells in self._cells())
+        batches = self._file.batches(self.selected)
+        return (self._file.frame(self._cells(batch), self.selected) for batch in batches)
 
     def whole(self) -> pd.DataFrame:
-        return self._file.frame(pa.concat_tables(self._cells()), self.selected)
+        batches = self._file.batches_to_hold(self.selected)
+        return self._file.frame(pa.concat_tables(map(self._cells, batches)), self.selected)
 
     def close(self) -> None:
         self._stack.close()
 
-    def _cells(self) -> Iterator[pa.Table]:
-        for batch in self._file.batches(self.selected):
-            yield filled(
-                batch.select([n for n in batch.column_names if n in {*self.selected, ROW}])
-            )
+    def _cells(self, batch: pa.Table) -> pa.Table:
+        wanted = {*self.selected, ROW}
+        return filled(batch.select([name for name in batch.column_names if name in wanted]))

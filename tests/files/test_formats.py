@@ -3,6 +3,7 @@
 import gzip
 import io
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ import pytest
 
 import rtree as rt
 from rtree.cli import main
+from rtree.files.expected import Expected
+from rtree.files.reading import open_table
 
 SUFFIXES = ("csv", "xlsx", "parquet")
 TIMES = pd.to_datetime(["2024-03-01 10:00", "2024-03-01 12:30", "2024-03-02 00:00"])
@@ -125,3 +128,42 @@ def test_an_index_is_written_unless_it_only_numbers_the_rows(tmp_path, suffix):
 def test_periods_and_intervals_are_written_as_they_print(tmp_path):
     rt.write_data({name: COLUMNS[name] for name in ("periods", "intervals")}, tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text().splitlines()[1] == '2024-01,"(0, 1]"'
+
+
+def test_repeated_text_is_read_in_small_batches_and_held_within_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("rtree.files.parquet.BYTES_PER_BATCH", 100_000)
+    monkeypatch.setattr("rtree.files.parquet.MAX_REPEATED_BYTES", 100_000)
+    notes = ["short"] * 500 + ["x" * 5000] * 500
+    pq.write_table(pa.table({"note": notes, "n": range(1000)}), path := tmp_path / "a.parquet")
+    with open_table(path, Expected()) as table:
+        batches = list(table.batches())
+    assert max(batch.nbytes for batch in batches) < 200_000
+    assert pa.concat_tables(batches)["note"].to_pylist() == notes
+    for read in (rt.read_data, partial(rt.rpart, "n ~ note")):
+        with pytest.raises(rt.LimitError, match=r"'note' .* repeats long text"):
+            read(path)
+    pd.DataFrame({"note": pd.Categorical(notes)}).to_parquet(path)
+    monkeypatch.setattr("rtree.files.csv.writing.BYTES_PER_BATCH", 100_000)
+    rt.write_data(rt.read_data(path), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().split() == ["note", *notes]
+
+
+@pytest.mark.parametrize(
+    ("zone", "time", "spelled"),
+    [
+        ("UTC", "2024-07-01 10:00:00.5", "2024-07-01 10:00:00.500000Z"),
+        ("Europe/London", "2024-01-01 10:00", "2024-01-01 10:00:00+0000"),
+        ("America/St_Johns", "2024-07-01 01:00", "2024-06-30 22:30:00-0230"),
+        ("Asia/Tokyo", "1880-01-01 00:00", "1880-01-01 09:19:00+0919"),  # then 9:18:59 ahead
+    ],
+)
+def test_a_time_is_written_with_its_offset(tmp_path, zone, time, spelled):
+    times = pd.to_datetime([time, None], utc=True).tz_convert(zone).as_unit("us")
+    rt.write_data(pd.DataFrame({"at": times, "n": 1}), path := tmp_path / "a.csv")
+    assert path.read_text().splitlines()[1:] == [f"{spelled},1", ",1"]
+
+
+def test_periods_that_pandas_wrote_are_not_read_as_their_codes(tmp_path):
+    pd.DataFrame({"month": COLUMNS["periods"]}).to_parquet(path := tmp_path / "a.parquet")
+    months = rt.read_data(path, colClasses={"month": "character"})["month"]
+    assert months.tolist() == ["2024-01", "2024-02", "2024-03"]

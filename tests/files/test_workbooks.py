@@ -167,6 +167,20 @@ def test_files_that_are_no_workbook_or_too_large(workbook, tmp_path, monkeypatch
         rt.read_data(path)
 
 
+def test_repeated_text_counts_in_every_cell(workbook, monkeypatch):
+    monkeypatch.setattr("rtree.files.excel.sheets.MAX_TEXT", 10_000)
+    text = "x" * 1000
+    assert len(rt.read_data(workbook([["a", "b"], [text, 0], *[["y", 1]] * 99]))) == 100
+    with pytest.raises(rt.LimitError, match="over 10,000 signs"):
+        rt.read_data(workbook([["a", "b"], [text, 0], *[[None, 1]] * 11], merged=["A2:A13"]))
+    path = workbook([])
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet().write_column("A1", [text] * 11)
+    monkeypatch.setattr("python_calamine.load_workbook", None)  # which would copy them all
+    with pytest.raises(rt.LimitError, match="over 10,000 signs"):
+        rt.read_data(path)
+
+
 def test_the_extra_is_named(workbook, monkeypatch):
     path = workbook([HEADER, *ROWS])
     for name in ("python_calamine", "xlsxwriter"):

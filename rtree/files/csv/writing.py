@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -13,7 +14,7 @@ from rtree.base.threads import ordered_map
 from rtree.files.cells.column import TEXT
 from rtree.files.cells.numbers import is_number
 from rtree.files.cells.table import FEWEST_ROWS_FOR_THREADS
-from rtree.files.spelling import as_text, decoded
+from rtree.files.spelling import BYTES_PER_BATCH, as_text, decoded, decoded_size
 
 FORMULA_SIGNS = "=+@＝＋＠－-"
 BYTES_PER_MOVE = 2**22
@@ -22,7 +23,7 @@ BYTES_PER_MOVE = 2**22
 def write_csv(file: IO[bytes], batches: Iterable[pa.Table], sep: str, dec: str) -> bool:
     """Write UTF-8, and tell whether all of it was ASCII."""
     is_ascii = True
-    for at, batch in enumerate(batches):
+    for at, batch in enumerate(chain.from_iterable(map(_in_pieces, batches))):
         header = [pa.chunked_array([[name]], TEXT) for name in batch.column_names]
         for columns in (header, batch.columns)[at > 0 :]:
             for lines in _lines(columns, sep, dec).chunks:
@@ -30,6 +31,12 @@ def write_csv(file: IO[bytes], batches: Iterable[pa.Table], sep: str, dec: str) 
                 is_ascii = is_ascii and text.max(initial=0) < 0x80
                 file.write(text.data)
     return bool(is_ascii)
+
+
+def _in_pieces(batch: pa.Table) -> list[pa.Table]:
+    """Spelling a table takes several copies of its text, with every repeat of a level."""
+    n_rows = max(len(batch) * BYTES_PER_BATCH // max(decoded_size(batch), 1), 1)
+    return [batch.slice(start, n_rows) for start in range(0, len(batch) or 1, n_rows)]
 
 
 def add_byte_order_mark(file: IO[bytes]) -> None:

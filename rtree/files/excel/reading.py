@@ -26,7 +26,7 @@ from rtree.files.cells.rows import MOST_NOTES, Grid, classify_rows
 from rtree.files.cells.table import TableReader, read_frame
 from rtree.files.csv.separator import SAMPLE_ROWS
 from rtree.files.excel import library
-from rtree.files.excel.sheets import Sheet, address, read_sheet
+from rtree.files.excel.sheets import Sheet, address, check_text, read_sheet
 from rtree.files.expected import Expected
 
 _SPELLINGS: dict[type, Callable[[Any], str]] = {
@@ -81,8 +81,7 @@ def _as_from_a_sheet(frame: pd.DataFrame, shows_mark: bool, expected: Expected) 
     shown = frame.attrs[FILE_FORMAT].items()
     frame.attrs[FILE_FORMAT] = {key: own for key, own in shown if not key.startswith(untrue)}
     for name, values in frame.items():
-        is_level = expected.has_level(name, "") or BLANK_OF + name in expected.file_format
-        if pd.api.types.is_string_dtype(values.dtype) and not is_level:
+        if pd.api.types.is_string_dtype(values.dtype) and not expected.has_level(name, ""):
             frame[name] = values.mask(values == "")
     return frame
 
@@ -106,6 +105,7 @@ def _read_cells(
     values, kinds, is_blank = (cells[:, start:] for cells in (values, kinds, is_blank))
 
     is_text = _are(kinds, str)
+    check_text(path, sum(map(len, values[is_text])))  # Merged cells repeat text too.
     texts = [pa.chunked_array([own], TEXT) for own in np.where(is_text, values, "").T]
     # A note under the table fills one cell, as it would without separators.
     last = range(len(rows))[-MOST_NOTES:] if len(header) > 2 else ()

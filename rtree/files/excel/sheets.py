@@ -7,12 +7,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+import numpy as np
+
 from rtree.base.errors import ArgumentError, FileError, LimitError
 from rtree.base.messages import listing, suggest
 from rtree.files.excel import library
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_CELLS = 10**8  # as in calamine
+MAX_TEXT = 2**29  # in all cells. A workbook stores a repeated text once.
+_SHARED_TEXT = rb"<(?:\w+:)?si\b"
+_SHARED_CELL = rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<"""
+_SHORTEST_SHARED_CELL = len('<c t="s"><v>0</v></c>')
 # A cell's formula, and what stands for its value if no spreadsheet has computed it.
 _FORMULA = rb"<f\b[^>]*?(?:/>|>[^<]*</f>)"
 _NO_VALUE = rb"(?:</c>|<v ?/>|<v></v>%s)"
@@ -58,11 +64,36 @@ def _check_size(path: Path) -> bool:
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        if (n_bytes := sum(part.file_size for part in archive.infolist())) > MAX_UNPACKED_BYTES:
             raise LimitError(
                 f"{path} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV or Parquet."
             )
+        check_text(path, _shared_text(archive, n_bytes))
     return True
+
+
+def check_text(path: Path, n_signs: int) -> None:
+    if n_signs > MAX_TEXT:
+        raise LimitError(
+            f"The cells of {path} hold over {MAX_TEXT:,} signs of text, counting each repeat. "
+            "Delete the columns of long text, or save it as CSV."
+        )
+
+
+def _shared_text(archive: zipfile.ZipFile, n_bytes: int) -> int:
+    """Count the text that calamine would copy into cells: without memory, it aborts the process."""
+    parts = {name.lower(): name for name in archive.namelist()}
+    if not (shared := parts.pop("xl/sharedstrings.xml", None)):
+        return 0
+    starts = [found.start() for found in re.finditer(_SHARED_TEXT, archive.read(shared))]
+    lengths = np.diff(np.array([*starts, archive.getinfo(shared).file_size])) - len(
+        "<si><t></t></si>"
+    )
+    if (most := lengths.max(initial=0) * (n_bytes // _SHORTEST_SHARED_CELL)) <= MAX_TEXT:
+        return int(most)
+    sheets = (archive.read(name) for key, name in parts.items() if key.endswith(".xml"))
+    cells = (found[1] for text in sheets for found in re.finditer(_SHARED_CELL, text))
+    return int(lengths.take(np.fromiter(map(int, cells), np.intp), mode="clip").sum())
 
 
 def _check_span(path: Path, last: Cell) -> None:
