@@ -39,6 +39,7 @@ SUITES = {
     "methods": trees.methods,
     "explain": explain.shapley_values,
     "tools": tools.beside_r,
+    "survival_caret": tools.survival_and_preprocessing,
     "train": tuning.beside_caret,
     "textbook": textbook.learners,
     "ctree": textbook.beside_partykit,

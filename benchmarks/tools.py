@@ -219,6 +219,57 @@ def linear_calls(train, _):
     }
 
 
+def survival_calls(train, _):
+    # Each charge is a multiple of its minutes, so it would add nothing.
+    rows = train.drop(columns=train.filter(like="charge").columns)
+    rows["days"] = rows.pop("total_night_minutes") + np.random.default_rng(0).random(len(rows))
+    rows["months"], rows["left"] = rows["days"] // 30, (rows.pop("y") == "yes") * 1.0
+    model, tied = "Surv(days, left) ~ . - months", "Surv(months, left) ~ . - days"
+    groups, score = "Surv(days, left) ~ international_plan", "Surv(days, left) ~ total_day_minutes"
+    R.send(rows=rows)
+    return {
+        "coxph and its summary": (
+            lambda: rt.summary(rt.coxph(model, rows)),
+            f"summary(coxph({model}, rows))",
+        ),
+        "coxph, with tied times": (lambda: rt.coxph(tied, rows), f"coxph({tied}, rows)"),
+        "survfit": (lambda: rt.survfit(groups, rows), f"survfit({groups}, rows)"),
+        "survdiff": (lambda: rt.survdiff(groups, rows), f"survdiff({groups}, rows)"),
+        "concordance": (lambda: rt.concordance(score, rows), f"concordance({score}, rows)"),
+    }
+
+
+def preprocessing_calls(train, _):
+    x = train.select_dtypes("number")
+    # R imputes a row at a time, so only a few rows have gaps.
+    holes = x.mask(np.random.default_rng(0).random(x.shape) < 30 / x.size)
+    R.send(numbers=x, holes=holes)
+    R.run("contr.ltfr <- caret::contr.ltfr")  # dummyVars needs it, and caret would mask margin.
+
+    def transformed(steps, frame, name):
+        listed = ", ".join(f'"{step}"' for step in steps)
+        code = f"predict(caret::preProcess({name}, c({listed})), {name})"
+        return lambda: rt.predict(rt.preProcess(frame, steps), frame), code
+
+    recipes = ["center", "scale"], ["nzv", "corr"], ["BoxCox"], ["YeoJohnson"], ["pca"]
+    calls = {f"preProcess: {', '.join(own)}": transformed(own, x, "numbers") for own in recipes}
+    # Its time grows with the square of the rows, so it gets a third of them.
+    few, control = train[: len(train) // 3], rt.trainControl("cv", 3)
+    R.send(few=few)
+    return calls | {
+        "preProcess: knnImpute": transformed(["knnImpute"], holes, "holes"),
+        "dummyVars": (
+            lambda: rt.predict(rt.dummyVars("~ .", train), train),
+            "predict(caret::dummyVars(~ ., train), train)",
+        ),
+        "train of knn": (
+            lambda: rt.train("y ~ .", few, "knn", preProcess="scale", trControl=control),
+            'caret::train(y ~ ., few, "knn", preProcess = "scale", '
+            'trControl = caret::trainControl("cv", 3))',
+        ),
+    }
+
+
 def timings(group, train):
     R.send(train=train)
     R.run("set.seed(1)")
@@ -228,19 +279,21 @@ def timings(group, train):
         return {label: (timed_warm(call), R.timed(code)) for label, (call, code) in calls}
 
 
-def beside_r(_):
+def table_of(title, *groups):
     columns = "rtree", "R", "Ratio", "rtree, 10 × rows", "R", "Ratio"
-    heading("Other functions, on the churn data: seconds", "Call", *columns)
-    for group in (
-        tree_calls,
-        forest_calls,
-        proximity_calls,
-        table_calls,
-        linear_calls,
-        other_calls,
-    ):
+    heading(f"{title}, on the churn data: seconds", "Call", *columns)
+    for group in groups:
         usual, larger = (timings(group, customers(copies)) for copies in (1, 10))
         for label in usual:
             pairs = usual[label], larger[label]
             row(label, *(cell for pair in pairs for cell in (*map(seconds, pair), ratio(*pair))))
     rt.set_seed(None)
+
+
+def beside_r(_):
+    groups = tree_calls, forest_calls, proximity_calls, table_calls, linear_calls, other_calls
+    table_of("Other functions", *groups)
+
+
+def survival_and_preprocessing(_):
+    table_of("Survival, preprocessing and nearest neighbours", survival_calls, preprocessing_calls)
