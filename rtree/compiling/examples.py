@@ -196,6 +196,11 @@ def sampling_results() -> Results:
     yield r_var(np.linspace(0, 1, VALUES_BEFORE_LOADING))
 
 
+def yardstick_results() -> Results:
+    rows = frames()[0]
+    yield rt.concordance("Surv(events, two == 'high') ~ real", rows).count
+
+
 def reading_results() -> Results:
     """The kernels of `readRDS` and `report`, whose whole calls are slow."""
     from rtree.files.rds.strings import scan_strings
@@ -223,6 +228,7 @@ EXAMPLES: dict[str, Callable[[], Results]] = {
     "bagging and boosting": bagging_and_boosting_results,
     "explanations": explanation_results,
     "sampling": sampling_results,
+    "concordance and nearest neighbours": yardstick_results,
     "files and the report": reading_results,
 }
 

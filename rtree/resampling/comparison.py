@@ -20,7 +20,7 @@ from rtree.rcompat.collation import collate
 from rtree.rcompat.number_format import format_numbers
 from rtree.resampling.folds import named
 from rtree.resampling.tuned.fit import TrainFit
-from rtree.stats.hypothesis_tests import TTest, t_test
+from rtree.stats.sample_tests import TTest, t_test
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

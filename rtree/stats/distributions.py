@@ -9,10 +9,17 @@ import numpy as np
 from scipy import special
 
 from rtree.base.arguments import check_flag, checked
+from rtree.base.errors import ArgumentError
 
 
 def _sign(lower_tail: bool) -> int:
     return 1 if check_flag("lower_tail", lower_tail) else -1
+
+
+def _spread(name: str, value: Any) -> Any:
+    if np.any(np.less_equal(value, 0)):
+        raise ArgumentError(f"{name} must be above 0.")
+    return value
 
 
 @checked
@@ -28,7 +35,7 @@ def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
     >>> print(round(2 * rt.pnorm(1.96, lower_tail=False), 4))
     0.05
     """
-    return special.ndtr(_sign(lower_tail) * np.subtract(q, mean) / sd)
+    return special.ndtr(_sign(lower_tail) * np.subtract(q, mean) / _spread("sd", sd))
 
 
 @checked
@@ -44,7 +51,7 @@ def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True) -> Any:
     >>> print(round(rt.qnorm(0.975), 4))
     1.96
     """
-    return _sign(lower_tail) * special.ndtri(p) * sd + mean
+    return _sign(lower_tail) * special.ndtri(p) * _spread("sd", sd) + mean
 
 
 @checked
@@ -60,7 +67,7 @@ def plogis(q: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -
     >>> rt.plogis([0, 1]).round(4).tolist()
     [0.5, 0.7311]
     """
-    return special.expit(_sign(lower_tail) * np.subtract(q, location) / scale)
+    return special.expit(_sign(lower_tail) * np.subtract(q, location) / _spread("scale", scale))
 
 
 @checked
@@ -76,7 +83,7 @@ def qlogis(p: Any, location: Any = 0, scale: Any = 1, lower_tail: bool = True) -
     >>> print(round(rt.qlogis(0.75), 4))
     1.0986
     """
-    return _sign(lower_tail) * special.logit(p) * scale + location
+    return _sign(lower_tail) * special.logit(p) * _spread("scale", scale) + location
 
 
 @checked
@@ -141,7 +148,8 @@ def qt(p: Any, df: Any, *, lower_tail: bool = True) -> Any:
     >>> print(round(rt.qt(0.975, 10), 4))
     2.2281
     """
-    return _sign(lower_tail) * special.stdtrit(df, p)
+    # scipy gives the infinite quantile of 0 the wrong sign.
+    return _sign(lower_tail) * np.copysign(special.stdtrit(df, p), np.subtract(p, 0.5))
 
 
 @checked

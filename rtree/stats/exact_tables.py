@@ -1,4 +1,11 @@
-"""Fisher's exact p-value for a table of any size, by listing the tables that have its margins."""
+"""Fisher's exact p-value for a table of any size.
+
+The tables that have its margins are too many to list. So the ways to fill its first columns are
+listed, and the ways to fill the others, and the two halves are paired by what the first leaves.
+"""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -11,35 +18,73 @@ MOST_CELLS_LISTED = 2 * 10**7
 TOLERANCE = 1e-7
 
 
+class Fillings(NamedTuple):
+    """Ways to fill some columns. A table's chance is in proportion to ``exp(-cost)``."""
+
+    origins: Ints  # which of the starting totals each comes from
+    left: Ints  # [way, row]: what is left of the rows' totals
+    costs: Floats  # the sum of its cells' log factorials
+    copies: Floats  # the log of how many ways it stands for
+
+    @classmethod
+    def of_columns(cls, row_totals: Ints, column_totals: Ints) -> "Fillings":
+        """Fill the columns, starting from each of ``row_totals[origin, row]``."""
+        ways = cls(np.arange(len(row_totals)), row_totals, *np.zeros((2, len(row_totals))))
+        for total in column_totals:
+            ways = ways.merged().with_column(total)
+        return ways
+
+    def with_column(self, total: int) -> "Fillings":
+        ways, to_place = self, np.full(len(self.left), total)
+        for row in range(n_rows := self.left.shape[1]):
+            low = np.maximum(to_place - ways.left[:, row + 1 :].sum(axis=1), 0)
+            choices = np.minimum(to_place, ways.left[:, row]) - low + 1
+            if choices.sum() * n_rows > MOST_CELLS_LISTED:
+                raise LimitError("The table is too large for an exact test. Use chisq_test.")
+            old = np.repeat(np.arange(len(low)), choices)
+            cells = low[old] + np.arange(len(old)) - (choices.cumsum() - choices)[old]
+            ways, to_place = ways.take(old), to_place[old] - cells
+            ways.left[:, row] -= cells
+            ways.costs[:] += gammaln(cells + 1)
+        return ways
+
+    def merged(self) -> "Fillings":
+        """Keep one of the ways that are as likely and can be completed alike."""
+        ways = self._replace(left=np.sort(self.left, axis=1))
+        keys = np.column_stack([ways.costs.round(10), ways.left, ways.origins])
+        order = np.lexsort(keys.T)
+        starts = _starts(keys[order])
+        copies = np.logaddexp.reduceat(ways.copies[order], starts)
+        return ways.take(order[starts])._replace(copies=copies)
+
+    def take(self, chosen: Any) -> "Fillings":
+        return Fillings(*(field[chosen] for field in self))
+
+
 def exact_p_value(counts: Ints) -> float:
     """Return the chance, given the margins, of a table that is no more likely than this one."""
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     counts = counts.T if len(counts) > counts.shape[1] else counts
-    # Each partial table: what is left of the rows' totals, the sum of its cells' log factorials,
-    # and the log of how many partial tables it stands for.
-    left, costs, copies = np.sort(counts.sum(axis=1))[None], np.zeros(1), np.zeros(1)
-    for total in np.sort(counts.sum(axis=0))[:-1]:
-        left, costs, copies = _merged(left, costs, copies)
-        to_place = np.full(len(left), total)
-        for row in range(len(counts)):
-            low = np.maximum(to_place - left[:, row + 1 :].sum(axis=1), 0)
-            choices = np.minimum(to_place, left[:, row]) - low + 1
-            if choices.sum() * len(counts) > MOST_CELLS_LISTED:
-                raise LimitError("The table is too large for an exact test. Use chisq_test.")
-            old = np.repeat(np.arange(len(left)), choices)
-            cells = low[old] + np.arange(len(old)) - (choices.cumsum() - choices)[old]
-            left, to_place, copies = left[old], to_place[old] - cells, copies[old]
-            left[:, row] -= cells
-            costs = costs[old] + gammaln(cells + 1)
-    costs += gammaln(left + 1).sum(axis=1)  # The last column takes what is left.
-    chances = np.exp(copies - costs - (copies - costs).max())
-    return float(chances[costs >= gammaln(counts + 1).sum() - TOLERANCE].sum() / chances.sum())
+    totals, half = np.sort(counts.sum(axis=0)), counts.shape[1] // 2
+    firsts = Fillings.of_columns(counts.sum(axis=1)[None], totals[:half]).merged()
+    starts = _starts(firsts.left)
+    least = gammaln(counts + 1).sum() - TOLERANCE
+    tail = whole = -np.inf  # logarithms
+    rests = Fillings.of_columns(firsts.left[starts], totals[half:-1])
+    rests.costs[:] += gammaln(rests.left + 1).sum(axis=1)  # The last column takes what is left.
+    pairs = pairwise([*starts, None]), pairwise([*_starts(rests.origins[:, None]), None])
+    for of_first, of_rest in zip(*pairs, strict=True):
+        first, rest = firsts.take(slice(*of_first)), rests.take(slice(*of_rest))
+        order = np.argsort(-rest.costs)
+        # The chance of the least likely 0, 1, 2... of the rests.
+        chances = np.logaddexp.accumulate(np.append(-np.inf, (rest.copies - rest.costs)[order]))
+        n_unlikely = np.searchsorted(-rest.costs[order], first.costs - least, "right")
+        own = first.copies - first.costs
+        tail = np.logaddexp.reduce(own + chances[n_unlikely], initial=tail)
+        whole = np.logaddexp.reduce(own + chances[-1], initial=whole)
+    return float(np.exp(tail - whole))
 
 
-def _merged(left: Ints, costs: Floats, copies: Floats) -> tuple[Ints, Floats, Floats]:
-    """Keep one of the partial tables that are as likely and can be completed alike."""
-    left = np.sort(left, axis=1)
-    keys = np.column_stack([left, costs.round(10)])
-    order = np.lexsort(keys.T)
-    starts = np.flatnonzero(np.append(True, np.diff(keys[order], axis=0).any(axis=1)))
-    return left[order[starts]], costs[order[starts]], np.logaddexp.reduceat(copies[order], starts)
+def _starts(keys: Ints | Floats) -> Ints:
+    """Return where each run of equal rows begins."""
+    return np.flatnonzero(np.append(True, np.diff(keys, axis=0).any(axis=1)))

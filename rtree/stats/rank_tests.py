@@ -11,13 +11,8 @@ from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError, warn
 from rtree.formulas.terms import is_formula
 from rtree.printing.htest import RELATIONS
-from rtree.stats.hypothesis_tests import (
-    Alternative,
-    HypothesisTest,
-    read_groups,
-    read_samples,
-    read_two_samples,
-)
+from rtree.stats.htest import Alternative, HypothesisTest
+from rtree.stats.samples import read_groups, read_samples, read_two_samples
 
 # R's p-values are exact below these sizes.
 WILCOXON_EXACT_ROWS = 50

@@ -52,7 +52,7 @@ class RiskTable(NamedTuple):
     def of(cls, y: Floats, weights: Floats | None, nodes: Ints, n_nodes: int) -> Self:
         """Count rows whose `y` has the columns (time, status) or (start, stop, status)."""
         weights = np.ones(len(y)) if weights is None else weights
-        observed, events = _with_ties_restored(y[:, :-1]), weights * y[:, -1]
+        observed, events = with_ties_restored(y[:, :-1]), weights * y[:, -1]
         times = np.unique(observed[events > 0, -1])
         ends = np.full(n_nodes, -np.inf)
         np.maximum.at(ends, nodes, observed[:, -1])
@@ -120,7 +120,7 @@ def _totals(keys: Ints, events: Floats, leaving: Floats) -> tuple[Ints, Floats, 
     return distinct, next(totals), next(totals)
 
 
-def _with_ties_restored(times: Floats) -> Floats:
+def with_ties_restored(times: Floats) -> Floats:
     """Replace times that differ only by rounding with the smallest of them."""
     distinct = np.unique(times)
     is_new = np.append(True, np.diff(distinct) > TOLERANCE * np.abs(distinct).mean())

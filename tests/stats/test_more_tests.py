@@ -1,7 +1,8 @@
-"""Tests on ranks, of larger tables and of terms: see reference/record_more_tests.R."""
+"""Tests on ranks, tables, terms and survival times: see reference/record_more_tests.R."""
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import rtree as rt
@@ -13,7 +14,7 @@ CARS, AIR = load("mtcars"), load("airquality")
 
 @each_call(Path(__file__).parent / "reference" / "more_tests.json.gz")
 def test_a_call_gives_rs_answer(call):
-    check_call(call, cars=CARS, air=AIR)
+    check_call(call, np=np, cars=CARS, air=AIR)
 
 
 def test_a_loaded_glm_is_tested_on_its_data(tmp_path):
@@ -42,6 +43,7 @@ def test_ties_make_a_small_test_approximate_and_say_so():
     [
         (lambda: rt.wilcox_test([1, 1], [1, 1]), "all alike"),
         (lambda: rt.wilcox_test([1, 2], [float("nan")]), "no known value"),
+        (lambda: rt.pnorm(1, sd=-1), "sd must be above 0"),
         (lambda: rt.ks_test([1, 2], "pnorm"), "two samples"),
         (lambda: rt.kruskal_test("mpg ~ 1", CARS), "two or more groups"),
         (lambda: rt.fisher_test([[900] * 4] * 4), "too large"),

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +74,12 @@ def test_a_level_without_events_is_warned_of():
         )
 
 
+def test_a_cox_model_is_refused_by_save_and_survives_pickle(tmp_path):
+    with pytest.raises(rt.RtreeError, match="cannot hold a CoxModel"):
+        rt.save(cox(), tmp_path / "cox.rtree")
+    assert pickle.loads(pickle.dumps(cox())).predict(LUNG).equals(cox().predict(LUNG))
+
+
 @pytest.mark.parametrize(
     ("function", "formula", "message"),
     [
@@ -81,6 +88,8 @@ def test_a_level_without_events_is_warned_of():
         (rt.concordance, TIMES + "age + sex", "one score"),
         (rt.coxph, TIMES + "1", "must name a predictor"),
         (rt.coxph, TIMES + "age + I(2 * age)", "repeats other terms"),
+        (rt.coxph, "Surv(time, status == 2 & time > 9) ~ I(time < 9)", "in the rows at risk"),
+        (rt.coxph, TIMES + "I(age * 1e300)", "too large"),
         (rt.coxph, "Surv(time, age < 0) ~ sex", "no events"),
     ],
 )

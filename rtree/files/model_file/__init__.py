@@ -1,5 +1,7 @@
 """The model file: JSON and arrays, with no pickle and no code run on loading."""
 
+import os
+
 from rtree.base.arguments import check_count, check_flag, checked
 from rtree.base.errors import FileError, LimitError, UnknownArgumentError
 from rtree.base.integrity import Damaged
@@ -30,9 +32,12 @@ def save(fit: Fit, path: PathLike, *, rows: bool = False) -> None:
     ...     rt.load(path).n_leaves
     3
     """
+    if isinstance(fit, str | os.PathLike):
+        raise UnknownArgumentError("save(fit, path) takes a fitted model first, and then the path.")
     if not isinstance(fit, Fit):
         raise UnknownArgumentError(
-            f"save(fit, path) takes a fitted model first, not a {type(fit).__name__}."
+            f"A model file cannot hold a {type(fit).__name__}, only the fit of a learner, of "
+            "train() or of calibrate(). Use pickle."
         )
     saved = fit.without_training() if check_flag("rows", rows) else fit.without_rows()
     try:

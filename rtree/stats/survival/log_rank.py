@@ -46,7 +46,9 @@ class LogRankTest:
         parts = [f"Call:\n{self.call}"]
         if self.n_dropped:
             parts.append(f"n={self.n.sum()}, {format_dropped(self.n_dropped)[1:-1]}.")
-        parts.append(format_matrix(np.transpose(columns), list(self.n.index), titles, 3))
+        parts.append(
+            format_matrix(np.transpose(columns), list(self.n.index), titles, 3, missing="NaN")
+        )
         parts.append(
             f" Chisq= {format_number(r_round(self.chisq, 1), 3)}  on {self.df} degrees of freedom, "
             f"p= {format_p_values(self.pvalue, 1)[0]} "

@@ -37,13 +37,16 @@ class Concordance:
 
 def count_pairs(rows: ModelFrame, scores: Floats) -> Concordance:
     """A pair is concordant if the row with the higher score lasts longer."""
+    from rtree.stats.survival.earlier_rows import count_earlier  # which imports numba
+
     y = rows.y
     has_event = y[:, 1] > 0
     # A row that is censored at the time of an event has outlasted it.
     places = 2 * np.unique(y[:, 0], return_inverse=True)[1] + ~has_event
     ranks = np.unique(scores, return_inverse=True)[1]
-    as_later = _earlier(places[has_event], ranks[has_event], places, ranks)
-    as_earlier = _earlier(-places, -ranks, -places, -ranks) * has_event
+    order, every = np.argsort(places), np.ones(len(y), bool)
+    as_later = count_earlier(order, places, ranks, has_event)
+    as_earlier = count_earlier(order[::-1].copy(), places, ranks.max() - ranks, every) * has_event
     by_row, totals = as_later + as_earlier, as_later.sum(axis=1)
     n_pairs = totals.sum() or np.nan
     value = (totals[0] + totals[2] / 2) / n_pairs
@@ -53,25 +56,6 @@ def count_pairs(rows: ModelFrame, scores: Floats) -> Concordance:
     names = ["concordant", "discordant", "tied.x", "tied.y", "tied.xy"]
     counts = pd.Series([*totals, in_time - in_both, in_both], names)
     return Concordance(float(value), float(influence @ influence), counts, len(y), rows.n_dropped)
-
-
-def _earlier(places: Ints, ranks: Ints, own_places: Ints, own_ranks: Ints) -> Ints:
-    """For each of `own_places`, count the earlier rows whose rank is lower, higher and the same.
-
-    Those rows are a prefix, which is a few blocks whose lengths are powers of two.
-    """
-    order, width = np.argsort(places, kind="stable"), 2 * len(own_ranks) + 1
-    lengths = places[order].searchsorted(own_places)
-    lower, same = np.zeros((2, len(lengths)), np.int64)
-    for level in range(len(order).bit_length()):
-        keys = np.sort((np.arange(len(order)) >> level) * width + ranks[order])
-        asks = np.flatnonzero((lengths >> level) & 1)
-        blocks = (lengths[asks] >> level) - 1
-        wanted = blocks * width + own_ranks[asks]
-        first = keys.searchsorted(wanted)
-        lower[asks] += first - (blocks << level)
-        same[asks] += keys.searchsorted(wanted, side="right") - first
-    return np.array([lower, lengths - lower - same, same])
 
 
 def _tied_pairs(keys: Ints) -> int:

@@ -37,4 +37,16 @@ for (tail in c(TRUE, FALSE)) for (name in c("pnorm", "qnorm", "plogis", "qlogis"
   rest <- if (grepl("chisq|t$", name)) list(3) else list(2, 5)
   gives(sprintf("%s(%s, %s, lower_tail=%d)", name, py(x), toString(rest), tail), do.call(name, c(list(x), rest, lower.tail = tail)))
 }
+gives("np.sign(qt([0, 1], 3))", sign(qt(0:1, 3)))
+for (m in list(matrix(rpois(12, 10), 3), matrix(rpois(10, 40), 2))) gives(sprintf("fisher_test(%s).p_value", py(m)), fisher.test(m, workspace = 2e7)$p.value)
+
+# Some of these times differ only by rounding.
+library(survival)
+timed <- "Surv(gear / 10 + carb / 10, vs) ~ "
+for (ties in c("efron", "breslow")) {
+  prints(sprintf("summary(coxph('%swt + factor(am)', cars, ties='%s'))", timed, ties),
+         summary(coxph(as.formula(paste(timed, "wt + factor(am)")), mtcars, ties = ties)), "^Call|formula =|data =|ties =")
+}
+gives(sprintf("concordance('%swt', cars).count", timed), concordance(as.formula(paste(timed, "wt")), mtcars)$count)
+prints("summary(survfit('Surv(carb, wt > 0) ~ am', cars, subset='am > 0'))", summary(survfit(Surv(carb, wt > 0) ~ am, mtcars, subset = am > 0)), "^Call|^ +0\\)|am > 0")
 save_calls("tests/stats/reference/more_tests.json.gz")
