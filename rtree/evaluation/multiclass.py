@@ -17,7 +17,12 @@ from rtree.rcompat.labels import label_of
 
 @dataclass(frozen=True, repr=False)
 class MulticlassRoc:
-    """The result of `multiclass_roc`."""
+    """The result of `multiclass_roc`.
+
+    Attributes:
+        auc: The mean of the areas of each two classes.
+        levels: The classes that occur.
+    """
 
     auc: float
     levels: tuple[str, ...]
@@ -32,10 +37,9 @@ class MulticlassRoc:
 def multiclass_roc(response: Any, predictor: pd.DataFrame) -> MulticlassRoc:
     """Average the areas under the ROC curves of each two classes, as Hand and Till do.
 
-    `predictor` is the table from ``predict(type="prob")``. The result has `auc`.
-
     Args:
         response: The actual classes.
+        predictor: The table from ``predict(type="prob")``.
 
     >>> import rtree as rt
     >>> iris = rt.data("iris")

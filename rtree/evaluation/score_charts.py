@@ -22,7 +22,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ScoreChart:
-    """The result of `calibration`, or of `lift` with a formula. `data` has the plot's points."""
+    """The result of `calibration`, or of `lift` with a formula.
+
+    Attributes:
+        data: The points of the plot, under caret's names: a row for each model and bin or cutoff.
+
+    Methods:
+        plot
+    """
 
     data: pd.DataFrame
     event_name: str
@@ -32,7 +39,13 @@ class ScoreChart:
     def plot(
         self, *, main: str | None = None, auto_key: Any = None, ax: "Axes | None" = None
     ) -> "Axes":
-        """Draw a curve for each model. There is always a legend, so `auto_key` changes nothing."""
+        """Draw a curve for each model.
+
+        Args:
+            main: A title.
+            auto_key: Changes nothing, since there is always a legend.
+            ax: The Axes to draw on.
+        """
         from rtree.plots.canvas import titled
         from rtree.plots.performance import plot_calibration, plot_gains
 
