@@ -1,6 +1,9 @@
 """The sizes past which a formula or a column is refused."""
 
-from rtree.base.errors import LimitError
+from collections.abc import Iterable
+
+from rtree.base.arrays import Floats
+from rtree.base.errors import DataError, LimitError
 
 MAX_FORMULA_LENGTH = 1_000_000
 MAX_NESTING = 50
@@ -19,6 +22,13 @@ MAX_CELLS = 10_000_000
 # underflows.
 MAX_WEIGHT = 1e50
 MAX_RESPONSE = 1e60
+MAX_SQUARED = 1e150  # of a predictor whose variance or distances are taken
+
+
+def check_squarable(columns: Iterable[Floats], names: Iterable[object]) -> None:
+    for name, column in zip(names, columns, strict=True):
+        if (abs(column) > MAX_SQUARED).any():
+            raise DataError(f"{name!r} is too large to square. Rescale it.")
 
 
 def check_level_class_pairs(n_levels: int, n_classes: int) -> None:

@@ -199,6 +199,9 @@ def sampling_results() -> Results:
 def yardstick_results() -> Results:
     rows = frames()[0]
     yield rt.concordance("Surv(events, two == 'high') ~ real", rows).count
+    for response in ("three", "amount"):
+        control = rt.trainControl("none")
+        yield predictions(rt.train(formula(response), rows, "knn", trControl=control), rows[:9])
 
 
 def reading_results() -> Results:

@@ -88,9 +88,23 @@ RECIPES |= {
 }
 
 
+def preprocessed(formula, method, steps):
+    control = rt.trainControl("cv", 3)
+    settings = {"preProcess": steps, "na_action": rt.na_omit, "trControl": control, "seed": 1}
+    return lambda data: rt.train(formula, data, method, **settings)
+
+
+RECIPES["train_steps"] = preprocessed(NUMBERS, "lm", ["corr", "BoxCox", "YeoJohnson", "pca"])
+# These are their training rows, so only ``rows=True`` saves them.
+OF_ROWS = {
+    "train_knn": preprocessed(CLASSES, "knn", "range"),
+    "train_knn_impute": preprocessed(NUMBERS, "rpart", "knnImpute"),
+}
+
+
 @cache
 def fit_of(name):
-    return RECIPES[name](customers())
+    return (RECIPES | OF_ROWS)[name](customers())
 
 
 def predictions(fit):

@@ -20,6 +20,7 @@ from rtree.trees.structure import LEVELS, LINEAR
 from tests.files.fits import (
     CLASSES,
     IN_FORMAT_1,
+    OF_ROWS,
     RECIPES,
     customers,
     fit_of,
@@ -123,7 +124,7 @@ def test_the_file_holds_no_training_predictors(name, path):
 def test_files_of_every_format_load_for_good(file, path):
     expected = json.loads(gzip.decompress((file.parent / "predictions.json.gz").read_bytes()))
     fit = rt.load(file)
-    for own in fit, saved_and_loaded(fit, path):
+    for own in fit, saved_and_loaded(fit, path, rows=file.stem in OF_ROWS):
         np.testing.assert_allclose(predictions(own), expected[file.stem], rtol=1e-12)
         assert repr(own) == repr(fit)
         assert str(own.summary()) == str(fit.summary())

@@ -1,5 +1,6 @@
 """caret's preprocessing, summaries, plots and nearest neighbours: see reference/record_tools.R."""
 
+import re
 import sqlite3
 from contextlib import closing
 from functools import partial
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
+from rtree.resampling.preprocessing.steps import POWERS
 from tests.contract.learners import customers
 from tests.reference.calls import check_call, each_call
 from tests.reference.datasets import load
@@ -35,17 +37,23 @@ def tuned(formula, data, method, steps, **control):
     return rt.train(formula, data, method, preProcess=steps, na_action="na_pass", trControl=control)
 
 
+def tuned_xy(x, y, steps):
+    rt.set_seed(1)
+    return rt.train(x, y, "lm", preProcess=steps, trControl=rt.trainControl("cv", 3))
+
+
 def fitted(steps, method="rpart", by_formula=True):
     model = ("amount ~ .", ROWS) if by_formula else (ROWS.drop(columns="amount"), ROWS["amount"])
     return rt.train(*model, method, preProcess=steps, trControl=rt.trainControl("none"), seed=1)
 
 
 @each_call(Path(__file__).parent / "reference" / "tools.json.gz")
-def test_a_call_gives_rs_answer(call, request):
-    if "['nzv','YeoJohnson','range']" in call["python"]:
-        reason = "caret's fit of a formula differs here from its own fit of x and y"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-    check_call(call, np=np, tuned=tuned, **DATA)
+def test_a_call_gives_rs_answer(call, monkeypatch):
+    if re.search(r"tuned\(.*YeoJohnson", call["python"]):
+        # R's defect: given a formula, caret says that it takes this step, and changes nothing.
+        choose, _ = POWERS["YeoJohnson"]
+        monkeypatch.setitem(POWERS, "YeoJohnson", (choose, lambda values, power: values))
+    check_call(call, np=np, tuned=tuned, tuned_xy=tuned_xy, **DATA)
 
 
 @pytest.mark.parametrize("by_formula", [True, False])
@@ -84,6 +92,23 @@ def test_nearest_neighbours_are_saved_only_with_their_rows(tmp_path):
     predicted = rt.load(tmp_path / "fit.rtree").predict(new)
     assert predicted.equals(fit.predict(new))
     assert predicted.isna().tolist() == [True, False]
+
+
+def test_yeo_johnson_is_applied_with_a_formula_as_with_x_and_y():
+    by_formula = tuned("mpg ~ wt + hp", CARS, "lm", "YeoJohnson")
+    assert by_formula.results.equals(
+        tuned_xy(CARS[["wt", "hp"]], CARS["mpg"], "YeoJohnson").results
+    )
+
+
+@pytest.mark.parametrize("k", [1, 7, 2000])
+def test_nearest_neighbours_are_those_of_all_distances_with_ties(k):
+    rows = pd.DataFrame(np.random.default_rng(0).integers(30, size=(1100, 3)), columns=list("aby"))
+    control, points = rt.trainControl("none"), rows[["a", "b"]].to_numpy()
+    fit = rt.train("y ~ .", rows, "knn", trControl=control, tuneGrid={"k": [k]})
+    distances = ((points[:50, None] - points) ** 2).sum(axis=2)
+    is_near = distances <= np.sort(distances)[:, [min(k, len(rows)) - 1]]
+    np.testing.assert_allclose(fit.predict(rows[:50]), is_near @ rows["y"] / is_near.sum(axis=1))
 
 
 def test_the_precision_recall_area_of_a_perfect_stump_is_one():
@@ -132,6 +157,8 @@ def test_a_value_outside_box_coxs_range_is_warned_of():
         (lambda: rt.preProcess(IRIS[["Species"]]), "no numeric column"),
         (lambda: rt.preProcess(CARS[["one"]], "zv"), "leave no column"),
         (lambda: rt.preProcess(CARS[["hp"]], "pca"), "two numeric columns"),
+        (lambda: rt.preProcess(IRIS.assign(PC1="a"), "pca"), "would be called 'PC1'"),
+        (lambda: rt.save(rt.preProcess(IRIS), "unwritten"), "cannot hold a PreProcess"),
         (lambda: rt.preProcess(IRIS).predict(IRIS.iloc[:, 1:]), "lacks 'Sepal.Length'"),
         (lambda: rt.to_sql(fitted("pca"), "customers"), "no SQL"),
         (lambda: rt.explain(fitted("pca"), ROWS), "no exact Shapley"),

@@ -23,7 +23,8 @@ def save(fit: Fit, path: PathLike, *, rows: bool = False) -> None:
         fit: Any fit.
         path: The file to write, such as "churn.rtree".
         rows: Whether to also keep every level and the results by row, such as a forest's responses,
-            out-of-bag votes and proximities.
+            out-of-bag votes and proximities. `train` with "knn" or "knnImpute" needs it, and its
+            file then holds training predictors.
 
     >>> import pathlib, tempfile, rtree as rt
     >>> with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,7 @@ import pandas as pd
 from rtree.base.arguments import checked
 from rtree.base.arrays import Floats, Ints
 from rtree.base.errors import ArgumentError, NotExpressibleError
-from rtree.base.threads import spans
+from rtree.base.threads import run_all, spans
 from rtree.frame.schema import Unseen
 from rtree.models.fit import Fit, ranked
 from rtree.models.predictions import as_class_table, check_type, labelled_responses
@@ -18,9 +18,7 @@ from rtree.printing.tables import format_named_vector
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-DISTANCES_PER_BLOCK = 2**21
-# R parity: a row whose squared distance is this near to the kth's is a neighbour too.
-TIE_RATIO = 1 + 1e-4
+DIFFERENCES_PER_TASK = 2**24
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -44,19 +42,20 @@ class KnnFit(Fit):
         return labelled_responses(values, self.response, index)
 
     def outputs(self, x: Floats, n_jobs: int | None = None) -> Floats:
-        from scipy.spatial.distance import cdist
+        from rtree.models.knn.search import neighbours_means
 
-        y, k = self.responses, min(self.k, len(self.responses))
-        targets = [y == code for code in range(len(self.classes))] or [y]
-        outputs = np.full((x.shape[1], len(targets)), np.nan)
-        complete = np.flatnonzero(np.isfinite(x).all(axis=0))
-        for span in spans(len(complete), max(DISTANCES_PER_BLOCK // len(y), 1)):
-            rows = complete[span.start : span.stop]
-            distances = cdist(x.T[rows], self.points, "sqeuclidean")
-            is_near = distances <= TIE_RATIO * np.partition(distances, k - 1)[:, k - 1 : k]
-            owners, neighbours = np.nonzero(is_near)
-            totals = [np.bincount(owners, own[neighbours]) for own in targets]
-            outputs[rows] = np.transpose(totals) / np.bincount(owners)[:, None]
+        points, y = np.array(self.points.T, order="C"), np.array(self.responses)
+        is_complete = np.isfinite(x).all(axis=0)
+        new = np.array(x.T[is_complete], order="C")
+        means = np.empty((len(new), len(self.classes) or 1))
+
+        def fill(span: range) -> None:
+            rows = slice(span.start, span.stop)
+            neighbours_means(points, y, min(self.k, len(y)), new[rows], means[rows])
+
+        run_all(fill, spans(len(new), max(DIFFERENCES_PER_TASK // points.size, 1)), n_jobs)
+        outputs = np.full((x.shape[1], means.shape[1]), np.nan)
+        outputs[is_complete] = means
         return outputs
 
     @property
@@ -70,7 +69,7 @@ class KnnFit(Fit):
         return ranked(spreads / (spreads.sum() or 1), self.schema.names)
 
     @property
-    def flatters_own_rows(self) -> bool:
+    def memorises_training_rows(self) -> bool:
         return True
 
     def shapley_values(self, x: Floats, request: Any) -> NoReturn:

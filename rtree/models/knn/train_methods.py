@@ -8,6 +8,7 @@ import pandas as pd
 from rtree.base.arguments import check_count
 from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError, DataError
+from rtree.base.limits import check_squarable
 from rtree.frame.model_frame import ModelFrame
 from rtree.models.knn.entry import knn
 from rtree.models.knn.fit import KnnFit
@@ -31,7 +32,8 @@ class NearestNeighbours(Method):
         if rows.weights is not None:
             raise ArgumentError("Nearest neighbours take no weights.")
         if np.isnan(rows.x).any():
-            raise DataError('Nearest neighbours need complete rows. Use preProcess="medianImpute".')
+            raise DataError("Nearest neighbours need complete rows. See na_action and preProcess.")
+        check_squarable([*rows.x, rows.y], [*rows.schema.names, rows.response.name])
         points, k = np.ascontiguousarray(rows.x.T), int(setting["k"])
         return KnnFit(schema=rows.schema, training=rows, k=k, points=points, responses=rows.y)
 

@@ -21,7 +21,11 @@ from rtree.resampling.tuned.inputs import design_columns
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DummyVars:
-    """The columns that `dummyVars` has planned. Its `predict` makes them."""
+    """The columns that `dummyVars` has planned.
+
+    Methods:
+        predict
+    """
 
     _schema: Schema
     _design: Design
@@ -29,7 +33,12 @@ class DummyVars:
 
     @checked
     def predict(self, newdata: Any, *, unseen: Unseen = "warn") -> pd.DataFrame:
-        """Return a table of numbers. An unseen level gives missing values, with a warning."""
+        """Return the columns, as a table of numbers.
+
+        Args:
+            newdata: The rows.
+            unseen: An unseen level gives missing values, with a warning, unless this is "error".
+        """
         x, index = self._schema.encode(newdata, None, unseen)
         columns = design_columns(self._design, x)
         return pd.DataFrame(columns.T, index, list(self._design.column_names))
@@ -64,7 +73,7 @@ def dummyVars(
     parsed = read_formula(formula, source.names)
     if parsed.offsets or not parsed.terms:
         raise FormulaError(f"dummyVars() needs predictors and no offset, unlike {formula!r}.")
-    n_responses, parsed = parsed.response is not None, replace(parsed, response=None)
+    has_response, parsed = parsed.response is not None, replace(parsed, response=None)
     options = Options(None, None, "na_pass", "as_is", "error", False)
     rows = build(parsed, Scope(source), None, options)
     predictors = rows.schema.predictors
@@ -88,7 +97,7 @@ def dummyVars(
     naming = f"Variables and levels will be separated by '{sep or ''}'"
     lines = [
         f"Dummy Variable Object\n\nFormula: {parsed.text}",
-        f"{len(parsed.variables) + n_responses} variables, {len(factors)} factors",
+        f"{len(parsed.variables) + has_response} variables, {len(factors)} factors",
         "Factor variable names will be removed" if levelsOnly else naming,
         f"A {'' if fullRank else 'less than '}full rank encoding is used",
     ]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import check_count, check_number, checked
-from rtree.base.arrays import Floats
-from rtree.base.errors import DataError, warn
+from rtree.base.arrays import Flags, Floats
+from rtree.base.errors import DataError
 from rtree.base.messages import counted, listing
 from rtree.printing.matrix import Matrix, NamedVector
 from rtree.rcompat.number_format import format_number
@@ -18,67 +18,80 @@ from rtree.resampling.preprocessing.steps import POWERS, TITLES, Options, Prepro
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PreProcess:
-    """What `preProcess` has learned. Its `predict` transforms a table."""
+    """What `preProcess` has learned. `save` refuses it: give the steps to `train` instead.
+
+    Attributes:
+        mean: What is subtracted from each numeric column.
+        std: What each is then divided by.
+        rotation: With "pca", the loadings, with a column per component.
+        numComp: With "pca", the number of components.
+
+    Methods:
+        predict
+    """
 
     _steps: Preprocessing
-    _names: pd.Index  # of the numeric columns
+    _names: pd.Index
     _n_complete: int
-    _n_ignored: int
     _options: Options
 
     @property
     def mean(self) -> pd.Series:
-        """What is subtracted from each column."""
-        return NamedVector(self._steps.scaling.centres, self._names[self._steps.kept])
+        scaling = self._steps.scaling
+        return NamedVector(scaling.centres[scaling.applies], self._numeric_names)
 
     @property
     def std(self) -> pd.Series:
-        """What each column is then divided by."""
-        return NamedVector(self._steps.scaling.scales, self._names[self._steps.kept])
+        scaling = self._steps.scaling
+        return NamedVector(scaling.scales[scaling.applies], self._numeric_names)
 
     @property
     def rotation(self) -> pd.DataFrame | None:
-        """The loadings of the principal components."""
         steps = self._steps
         if steps.rotation is None:
             return None
-        return Matrix(steps.rotation, self._names[steps.kept], steps.component_names)
+        return Matrix(steps.rotation, self._numeric_names, steps.component_names)
 
     @property
     def numComp(self) -> int | None:
-        """The number of principal components."""
         return len(self._steps.component_names) or None
+
+    @property
+    def _numeric_names(self) -> pd.Index:
+        return self._names[self._steps.numeric_inputs]
 
     @checked
     def predict(self, newdata: Any) -> pd.DataFrame:
-        """Return a transformed copy of a table. Any other columns stay as they are.
+        """Return a transformed copy of `newdata`. Any other columns stay as they are.
 
         A value outside the range of a Box-Cox transformation becomes missing, with a warning.
         """
-        frame, steps = as_frame(newdata, "newdata"), self._steps
-        needed = self._names[steps.kept]
+        frame, steps, needed = _read_table(newdata, "newdata"), self._steps, self._numeric_names
         if absent := [str(name) for name in needed if name not in frame]:
             raise DataError(f"newdata lacks {listing(absent)}, which preProcess() was given.")
-        if labels := [str(name) for name in needed if not _is_numeric(frame[name])]:
+        numbers = frame[needed]
+        if labels := needed[~_are_numeric(numbers)].astype(str).tolist():
             raise DataError(f"newdata must hold numbers in {listing(labels)}.")
         x = np.zeros((len(self._names), len(frame)))
-        x[steps.kept] = _numbers(frame[needed])
-        if (outside := (x[steps.kept] <= 0).any(axis=1) & ~np.isnan(steps.lambdas[0])).any():
-            warn(f"Box-Cox needs values above 0, unlike some of {listing(list(needed[outside]))}.")
-        names = [*self._names[steps.carried], *steps.component_names]
-        result = frame.drop(columns=self._names.difference(names, sort=False), errors="ignore")
-        result[names] = pd.DataFrame(steps.apply(x).T, frame.index, names)
-        return result
+        x[steps.numeric_inputs] = _numbers(numbers)
+        steps.warn_of_lost_values(x, self._names)
+        x, others = steps.apply(x), frame.drop(columns=self._names[~steps.kept], errors="ignore")
+        if steps.rotation is None:
+            changed = pd.DataFrame(x[steps.scaling.applies].T, frame.index, needed, copy=False)
+            return pd.concat([others.drop(columns=needed), changed], axis=1)[others.columns]
+        components = pd.DataFrame(x[len(steps.carried) :].T, frame.index, steps.component_names)
+        return pd.concat([others.drop(columns=needed), components], axis=1)
 
     def __repr__(self) -> str:
         steps, options = self._steps, self._options
-        counts = steps.counts() | {"ignored": self._n_ignored}
+        n_ignored = int(np.count_nonzero(~steps.scaling.applies))
+        counts = steps.counts() | {"ignored": n_ignored}
         if n_removed := np.count_nonzero(~steps.kept):
             counts["removed"] = int(n_removed)
         n_changed = (~np.isnan(steps.lambdas)).any(axis=0).sum()
         if set(steps.steps) & (TITLES.keys() - POWERS.keys()):
-            n_changed = steps.kept.sum()
-        n_variables = n_changed + n_removed + self._n_ignored
+            n_changed = len(steps.numeric_inputs)
+        n_variables = n_changed + n_removed + n_ignored
         lines = [f"Created from {self._n_complete} samples and {n_variables} variables", ""]
         lines.append("Pre-processing:")
         for title in sorted(counts, key=str.lower):
@@ -134,7 +147,7 @@ def preProcess(
     >>> rt.predict(rt.preProcess(iris, "pca"), iris).columns.tolist()
     ['Species', 'PC1', 'PC2']
     """
-    frame, steps = as_frame(x), read_steps(method, "method")
+    frame, steps = _read_table(x, "x"), read_steps(method, "method")
     options = Options(
         check_number("thresh", thresh, 0, 1),
         None if pcaComp is None else check_count("pcaComp", pcaComp, 1),
@@ -143,19 +156,25 @@ def preProcess(
         check_number("uniqueCut", uniqueCut),
         check_number("cutoff", cutoff, 0, 1),
     )
-    if frame.columns.has_duplicates:
-        raise DataError("x has two columns of one name. Rename one.")
-    numbers = frame.loc[:, [_is_numeric(column) for _, column in frame.items()]]
-    if not (width := numbers.shape[1]):
+    if not (is_numeric := _are_numeric(frame)).any():
         raise DataError("x has no numeric column. To turn factors into numbers, use dummyVars().")
-    names = numbers.columns
-    found = Preprocessing.estimate(steps, _numbers(numbers), np.ones(width, bool), names, options)
-    return PreProcess(found, names, len(frame.dropna()), frame.shape[1] - width, options)
+    gaps = frame.isna().to_numpy().T
+    columns = np.where(gaps, np.nan, np.zeros(gaps.shape))  # Of labels, only the gaps count.
+    columns[is_numeric] = _numbers(frame.loc[:, is_numeric])
+    found = Preprocessing.estimate(steps, columns, is_numeric, frame.columns, options)
+    return PreProcess(found, frame.columns, int(np.sum(~gaps[found.kept].any(axis=0))), options)
 
 
-def _is_numeric(column: pd.Series) -> bool:
-    return column.dtype.kind in "fiu"
+def _read_table(x: Any, argument: str) -> pd.DataFrame:
+    frame = as_frame(x, argument)
+    if frame.columns.has_duplicates:
+        raise DataError(f"{argument} has two columns of one name. Rename one.")
+    return frame
+
+
+def _are_numeric(frame: pd.DataFrame) -> Flags:
+    return np.array([dtype.kind in "fiu" for dtype in frame.dtypes], bool)
 
 
 def _numbers(frame: pd.DataFrame) -> Floats:
-    return np.array(frame.to_numpy(np.float64, na_value=np.nan).T, order="C")
+    return frame.to_numpy(np.float64, na_value=np.nan).T

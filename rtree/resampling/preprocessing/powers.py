@@ -15,12 +15,15 @@ YEO_JOHNSON_MARGIN = 0.001
 
 def box_cox_power(values: Floats) -> float:
     """Return the likeliest power, or NaN unless the values are positive and varied."""
-    if len(np.unique(values)) < FEWEST_DISTINCT or values.min() <= 0:
+    if not len(values) or values.min() <= 0:
+        return np.nan
+    logs, shares = _distinct(np.log(values))
+    if len(logs) < FEWEST_DISTINCT:
         return np.nan
     # With a geometric mean of 1, the likelihood depends only on the variance.
-    scaled = values / np.exp(np.log(values).mean())
+    logs -= shares @ logs
     with np.errstate(all="ignore"):
-        spreads = [special.boxcox(scaled, power).var() for power in BOX_COX_POWERS]
+        spreads = [_variance(_power_of(logs, power), shares) for power in BOX_COX_POWERS]
     return float(BOX_COX_POWERS[np.nanargmin(spreads)])
 
 
@@ -34,12 +37,15 @@ def yeo_johnson_power(values: Floats) -> float:
     """Return the likeliest power, or NaN if it is extreme or the values hardly vary."""
     from scipy.optimize import fminbound
 
-    if len(np.unique(values)) < FEWEST_DISTINCT:
+    values, shares = _distinct(values)
+    if len(values) < FEWEST_DISTINCT:
         return np.nan
-    jacobian = (np.sign(values) * np.log1p(np.abs(values))).sum()
+    below, above = np.split(np.log1p(np.abs(values)), [np.searchsorted(values, 0)])
+    jacobian = shares @ np.append(-below, above)
 
     def loss(power: float) -> float:
-        return len(values) / 2 * np.log(yeo_johnson(values, power).var()) - (power - 1) * jacobian
+        changed = np.append(-_power_of(below, 2 - power), _power_of(above, power))
+        return np.log(_variance(changed, shares)) / 2 - (power - 1) * jacobian
 
     with np.errstate(all="ignore"):
         power = fminbound(loss, -YEO_JOHNSON_LIMIT, YEO_JOHNSON_LIMIT, xtol=1e-4)
@@ -50,3 +56,18 @@ def yeo_johnson(values: Floats, power: float) -> Floats:
     powers = np.where(values < 0, 2 - power, power)
     powers[np.abs(powers) < YEO_JOHNSON_MARGIN] = 0
     return np.sign(values) * special.boxcox1p(np.abs(values), powers)
+
+
+def _distinct(values: Floats) -> tuple[Floats, Floats]:
+    """Return each value once, with its share of the rows. A search then takes fewer powers."""
+    distinct, counts = np.unique(values, return_counts=True)
+    return distinct, counts / max(len(values), 1)
+
+
+def _power_of(logs: Floats, power: float) -> Floats:
+    """Return Box and Cox's transformation from logarithms, which a search takes only once."""
+    return np.expm1(power * logs) / power if power else logs
+
+
+def _variance(values: Floats, shares: Floats) -> float:
+    return float(shares @ (values - shares @ values) ** 2)

@@ -11,12 +11,13 @@ import pandas as pd
 
 from rtree.base.arguments import check_choice
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.base.errors import ArgumentError, DataError
+from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.limits import MAX_SQUARED, check_squarable
+from rtree.base.messages import listing
 from rtree.rcompat.sums import r_mean, r_var
 from rtree.resampling.filters import findCorrelation, nearZeroVar
 from rtree.resampling.preprocessing import powers
 
-LARGEST_VALUE = 1e150
 FILTERS = ("zv", "nzv", "corr")
 # caret's title for each of the others.
 TITLES = {
@@ -96,8 +97,10 @@ class Scaling(NamedTuple):
 
     def apply(self, x: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            scaled = (x - self.centres[:, None]) / self.scales[:, None]
-        return np.where(np.isnan(x), self.fills[:, None], scaled)
+            scaled = x - self.centres[:, None]
+            scaled /= self.scales[:, None]
+        np.copyto(scaled, self.fills[:, None], where=np.isnan(x))
+        return scaled
 
 
 class Preprocessing(NamedTuple):
@@ -124,8 +127,7 @@ class Preprocessing(NamedTuple):
         names: Sequence[Any],
         options: Options = DEFAULTS,
     ) -> Self:
-        for at in np.flatnonzero(is_numeric & (np.abs(x) > LARGEST_VALUE).any(axis=1)).tolist():
-            raise DataError(f"{names[at]!r} is too large to square. Rescale it.")
+        check_squarable(x, names)
         kept = _filtered(steps, x, is_numeric, options)
         x, is_numeric = x[kept], is_numeric[kept]
         lambdas = np.full((len(POWERS), len(x)), np.nan)
@@ -136,12 +138,15 @@ class Preprocessing(NamedTuple):
         found = cls(kept, lambdas, Scaling.estimate(steps, x, is_numeric))
         if "knnImpute" not in steps and "pca" not in steps:
             return found
-        numbers = found.scaling.apply(x)[is_numeric]
+        # R parity: a row that lacks a label is left out too.
+        numbers = found.scaling.apply(x)[is_numeric][:, ~np.isnan(x[~is_numeric]).any(axis=0)]
         if "knnImpute" in steps:
             donors = _complete_rows(numbers, "knnImpute", options.k)
             found = found._replace(donors=donors, k=options.k)
         if "pca" in steps:
             found = found._replace(rotation=_rotation(_complete_rows(numbers, "pca", 2), options))
+        if taken := [names[at] for at in found.carried if names[at] in found.component_names]:
+            raise DataError(f"A principal component would be called {listing(taken)}. Rename it.")
         return found
 
     @property
@@ -164,6 +169,17 @@ class Preprocessing(NamedTuple):
         for loadings, column in zip(self.rotation, x[is_numeric], strict=True):
             components += np.outer(loadings, column)
         return np.vstack([x[~is_numeric], components])
+
+    def warn_of_lost_values(self, x: Floats, names: Sequence[Any]) -> None:
+        """Warn if Box-Cox, which was chosen for positive values, makes some of `x` missing."""
+        lost = [
+            names[at]
+            for at, power in zip(np.flatnonzero(self.kept).tolist(), self.lambdas[0], strict=True)
+            if not np.isnan(power)
+            and not np.isfinite(powers.box_cox(x[at, x[at] <= 0], power)).all()
+        ]
+        if lost:
+            warn(f"Box-Cox needs values above 0, so some of {listing(lost)} count as missing.")
 
     @property
     def carried(self) -> Ints:
@@ -240,7 +256,7 @@ def _imputed(numbers: Floats, donors: Floats, k: int) -> Floats:
     patterns, kinds = np.unique(gaps[rows], axis=0, return_inverse=True)
     for kind, gap in enumerate(patterns):
         own = rows[kinds.ravel() == kind]
-        known = np.clip(filled[own][:, ~gap], -LARGEST_VALUE, LARGEST_VALUE)
+        known = np.clip(filled[own][:, ~gap], -MAX_SQUARED, MAX_SQUARED)
         _, nearest = KDTree(donors[:, ~gap]).query(known, range(1, k + 1))
         filled[np.ix_(own, gap)] = donors[:, gap][nearest].mean(axis=1)
     return filled.T

@@ -42,7 +42,10 @@ class GivenRows:
 
 @dataclass(slots=True)
 class TrainControl:
-    """Controls from `trainControl`. As in R, one can be changed: ``control.sampling = "up"``."""
+    """The result of `trainControl`, with an attribute for each of its arguments.
+
+    As in R, one can be changed: ``control.sampling = "up"``.
+    """
 
     method: str
     number: int

@@ -147,7 +147,5 @@ def prepare(
     is_numeric = np.array([not (own.labels or own.held_as) for own in predictors])
     found = Preprocessing.estimate(steps, rows.x, is_numeric, rows.schema.names)
     carried = [predictors[at] for at in found.carried]
-    if taken := [own.name for own in carried if own.name in found.component_names]:
-        raise DataError(f"A principal component would be called {listing(taken)} too. Rename it.")
     schema = replace(rows.schema, predictors=(*carried, *map(Predictor, found.component_names)))
     return replace(rows, schema=schema, x=found.apply(rows.x)), found

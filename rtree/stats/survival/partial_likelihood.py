@@ -11,6 +11,7 @@ from scipy.linalg.lapack import dpotrf
 
 from rtree.base.arrays import Floats
 from rtree.base.errors import DataError, warn
+from rtree.base.limits import check_squarable
 from rtree.base.messages import listing
 
 # The defaults of R's coxph.control.
@@ -93,10 +94,9 @@ class Likelihood:
 @np.errstate(all="ignore")  # A step that is too long overflows, and is then halved.
 def estimate(columns: Floats, y: Floats, names: list[str], is_efron: bool) -> Estimate:
     """Fit ``columns[column, row]`` to a `y` of times and statuses."""
+    check_squarable(columns, names)
     scaled = columns - columns.mean(axis=1, keepdims=True)
     spreads = np.sqrt(np.einsum("ij,ij->i", scaled, scaled) / len(y))
-    for at in np.flatnonzero(~np.isfinite(spreads)).tolist():
-        raise DataError(f"{names[at]!r} is too large to square. Rescale it.")
     scaled /= np.where(spreads, spreads, 1)[:, None]
     likelihood = Likelihood(scaled, y, is_efron)
     null = likelihood.at(np.zeros(len(names)))

@@ -46,6 +46,12 @@ for (own in list(tuned("mpg ~ cyl + wt + hp + one + disp", "cars", "lm", c("pca"
   prints(paste0(own$python, ")"), own$fit)
   if (own$fit$modelType == "Regression") gives(paste0("resid(", own$python, ")).head(9)"), head(resid(own$fit), 9))
 }
+set.seed(1)
+method <- c("nzv", "YeoJohnson", "range")
+prints(sprintf("tuned_xy(cars[['wt','hp','rare','low']], cars.mpg, %s)", py(method)),
+       train(cars[c("wt", "hp", "rare", "low")], cars$mpg, "lm", preProcess = method, trControl = trainControl("cv", 3)))
+gives("abs(preProcess(iris.assign(Species=iris.Species.where(iris.index % 3 > 0)), 'pca').rotation)",
+      abs(preProcess(transform(iris, Species = replace(Species, 0:149 %% 3 == 0, NA)), "pca")$rotation))
 own <- tuned("Species ~ .", "iris", "rpart", classProbs = TRUE, summaryFunction = multiClassSummary)
 python <- paste0(own$python, ", classProbs=True, summaryFunction=multiClassSummary)")
 gives(paste0(python, ".results.iloc[:, :15].drop(columns='prAUC')"), own$fit$results[1:15][-4])
