@@ -39,7 +39,7 @@ SUITES = {
     "methods": trees.methods,
     "explain": explain.shapley_values,
     "tools": tools.beside_r,
-    "survival_caret": tools.survival_and_preprocessing,
+    "other_packages": tools.other_packages,
     "train": tuning.beside_caret,
     "textbook": textbook.learners,
     "ctree": textbook.beside_partykit,

@@ -219,6 +219,21 @@ def linear_calls(train, _):
     }
 
 
+def other_learner_calls(train, _):
+    rows = train.drop(columns="state")  # R's tree takes up to 32 levels, and its ctree 30.
+    fit, few = rt.tree("y ~ .", rows), rows[: len(rows) // 3]
+    R.send(rows=rows, few=few)
+    R.run("fit <- tree::tree(y ~ ., rows, model = TRUE)")
+    return {
+        "tree": (lambda: rt.tree("y ~ .", rows), "tree::tree(y ~ ., rows)"),
+        "cv_tree": (lambda: rt.cv_tree(fit), "tree::cv.tree(fit)"),
+        "cforest, 50 trees on a third of the rows": (
+            lambda: rt.cforest("y ~ .", few, ntree=50),
+            "partykit::cforest(y ~ ., few, ntree = 50)",
+        ),
+    }
+
+
 def survival_calls(train, _):
     # Each charge is a multiple of its minutes, so it would add nothing.
     rows = train.drop(columns=train.filter(like="charge").columns)
@@ -295,5 +310,6 @@ def beside_r(_):
     table_of("Other functions", *groups)
 
 
-def survival_and_preprocessing(_):
-    table_of("Survival, preprocessing and nearest neighbours", survival_calls, preprocessing_calls)
+def other_packages(_):
+    groups = other_learner_calls, survival_calls, preprocessing_calls
+    table_of("tree, cforest, survival, preprocessing and nearest neighbours", *groups)

@@ -108,6 +108,12 @@ def ctree_results() -> Results:
         yield from pruned_results(partial(rt.ctree, alpha=0.9), response)
 
 
+def deviance_tree_results() -> Results:
+    rows = frames()[0]
+    for response, weights in ("three", None), ("amount", np.linspace(0.5, 2, N_ROWS)):
+        yield predictions(rt.tree(formula(response, "real + few + size"), rows, weights), rows)
+
+
 def bagging_and_boosting_results() -> Results:
     complete, incomplete = frames()
     cases: Cases = [
@@ -228,6 +234,7 @@ EXAMPLES: dict[str, Callable[[], Results]] = {
     "gbm on R's stream": partial(gbm_results, seed=None),
     "textbook trees": textbook_tree_results,
     "ctree": ctree_results,
+    "tree": deviance_tree_results,
     "bagging and boosting": bagging_and_boosting_results,
     "explanations": explanation_results,
     "sampling": sampling_results,

@@ -42,10 +42,11 @@ def format_deviance_tree(
     return "\n".join([legend, "      * denotes terminal node", "", *lines])
 
 
-def format_ratio(name: str, above: float, below: float) -> str:
-    ratio = above / below if below else np.nan
-    shown = [format_number(signif(float(number), DIGITS)) for number in (ratio, above, below)]
-    return "{} {} = {} / {} ".format(name, *shown)
+def format_ratio(name: str, above: float, below: float, digits: int = DIGITS) -> str:
+    """`digits` are those of the two terms."""
+    ratio = format_number(signif(float(above / below), DIGITS)) if below else "NaN"
+    terms = (format_number(signif(float(number), digits)) for number in (above, below))
+    return f"{name} {ratio} = {' / '.join(terms)} "
 
 
 def _label(condition: Condition | None, predictors: Sequence[Predictor]) -> str:

@@ -7,7 +7,6 @@ unexplained. Trees that differ are explained only if a slow oracle gives ours an
 otherwise among equal scores or by imitating a defect, also gives R's.
 """
 
-import re
 import sys
 
 import numpy as np
@@ -16,12 +15,12 @@ import rtree as rt
 from tests.agreement import frames
 from tests.agreement.command import compare
 from tests.agreement.imitation import explain
+from tests.agreement.printouts import differ_by_halves
 from tests.models.conditional.comparison import describe_nodes, differences, fit_case, printouts
 from tests.models.conditional.defects import defects_open_to
 from tests.models.conditional.oracle import DEFECTS, Oracle
 
 MOST_LEVELS = 12  # the oracle's time doubles with each
-NUMBER = re.compile(r"(-?[\d.]+(?:e[-+]\d+)?)")
 CONTROLS = {
     "alpha": [0.01, 0.2, 0.5, 0.9],
     "minsplit": [2, 5, 10, 40],
@@ -31,6 +30,10 @@ CONTROLS = {
     "testtype": ["Univariate"],
     "splittry": [1, 3],
 }
+
+
+def chance_of_control(name):
+    return 0.45 if name in ("alpha", "minsplit", "minbucket") else 0.15
 
 
 def draw_case(seed, number, most_levels=MOST_LEVELS):
@@ -51,11 +54,7 @@ def draw_case(seed, number, most_levels=MOST_LEVELS):
         data["time"] = (rng.exponential(10 / risk) + 1).round(rng.choice([0, 3]))
         data["y"], response = (rng.random(len(data)) < 0.7).astype(float), "Surv(time, y)"
     case = {"data": data, "formula": f"{response} ~ {' + '.join(predictors)}"}
-    case["control"] = {
-        name: rng.choice(choices).item()
-        for name, choices in CONTROLS.items()
-        if rng.random() < (0.45 if name in ("alpha", "minsplit", "minbucket") else 0.15)
-    }
+    case["control"] = frames.random_options(rng, CONTROLS, chance_of_control)
     return case | ({"weights": frames.random_weights(rng, len(data))} if is_weighted else {})
 
 
@@ -86,13 +85,8 @@ def judge(case, expected):
 
 
 def _rounds_otherwise(fit, expected):
-    """Say whether the printouts differ only in numbers that lie halfway between their spellings."""
-    ours, theirs = (NUMBER.split(text) for text in printouts(fit, expected))
-    if ours[::2] != theirs[::2]:
-        return False
-    pairs = [(a, b) for a, b in zip(ours[1::2], theirs[1::2], strict=True) if a != b]
     held = np.concatenate([fit.statistics.value, fit.statistics.risk, fit.statistics.weight])
-    return all(np.isclose(held, (float(a) + float(b)) / 2, 1e-12, 0).any() for a, b in pairs)
+    return differ_by_halves(*printouts(fit, expected), held)
 
 
 if __name__ == "__main__":

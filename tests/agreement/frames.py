@@ -75,3 +75,10 @@ def random_weights(rng, n_rows, *, zeros=True):
     if zeros and rng.random() < 0.3:
         weights[2:][rng.random(n_rows - 2) < 0.15] = 0
     return weights
+
+
+def random_options(rng, choices, chance):
+    """Give each option one of its `choices`, with a probability of `chance(name)`."""
+    return {
+        name: rng.choice(own).item() for name, own in choices.items() if rng.random() < chance(name)
+    }

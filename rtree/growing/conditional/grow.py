@@ -121,7 +121,7 @@ def _only(tests: Tests, variables: Ints, is_adjusted: bool) -> Tests:
     criteria[variables] = tests.criteria[variables]
     if is_adjusted:
         criteria *= np.sum(~np.isnan(criteria)) / max(np.sum(~np.isnan(tests.criteria)), 1)
-    return Tests(tests.statistics, criteria)
+    return Tests(np.where(np.isnan(criteria), np.nan, tests.statistics), criteria)
 
 
 def _too_many_levels(frame: ModelFrame, variable: int, context: str) -> LimitError:

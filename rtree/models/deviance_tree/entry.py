@@ -10,7 +10,7 @@ from rtree.base.arguments import check_number, checked
 from rtree.base.errors import ArgumentError, DataError, LimitError
 from rtree.frame.model_frame import model_frame
 from rtree.frame.na_actions import na_omit
-from rtree.growing.deviance import TreeControl
+from rtree.growing.deviance.grow import TreeControl
 from rtree.models.deviance_tree.fit import DevianceTreeFit, fit_deviance_tree
 from rtree.models.entry_point import entry_point
 from rtree.models.given_arguments import control_arguments

@@ -10,7 +10,7 @@ from rtree.base.arguments import check_choice, checked
 from rtree.base.arrays import Floats
 from rtree.frame.model_frame import ModelFrame
 from rtree.frame.schema import Unseen
-from rtree.growing.deviance import TreeControl, grow_deviance_tree
+from rtree.growing.deviance.grow import TreeControl, grow_deviance_tree
 from rtree.models import data_summary
 from rtree.models.fit import check_kind
 from rtree.models.predictions import check_type
@@ -132,7 +132,7 @@ class DevianceTreeFit(TreeFit):
         lines += [f"Number of terminal nodes:  {self.n_leaves} "]
         lines += [format_ratio("Residual mean deviance: ", self.deviance, n - self.n_leaves)]
         if self.classes:
-            lines += [format_ratio("Misclassification error rate:", errors, n)]
+            lines += [format_ratio("Misclassification error rate:", errors, n, digits=7)]
         elif self._residual_summary:
             lines += ["Distribution of residuals:", self._residual_summary]
         text = TreeSummary("\n".join(lines))

@@ -1,7 +1,7 @@
 """A fit of `tree` in a model file: its records, and the checks on loading it."""
 
 from rtree.base.integrity import require
-from rtree.growing.deviance import TreeControl
+from rtree.growing.deviance.grow import TreeControl
 from rtree.models.deviance_tree.fit import DevianceTreeFit
 from rtree.models.validation import validate_single_tree
 

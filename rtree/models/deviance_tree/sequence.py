@@ -86,7 +86,7 @@ class _Subtrees:
         return self.fit.tree.is_leaf | (self.path.cut_at <= k * (1 + TIED_ALPHA))
 
     def sequence(self, k: Floats, totals: Floats | None = None) -> TreeSequence:
-        sizes = 1 + (self._is_split(k)).sum(axis=1)
+        sizes = self._totals(np.ones(self.fit.tree.n_nodes), k).astype(np.int64)
         totals = self._totals(self.losses, k) if totals is None else totals
         index = pd.RangeIndex(1, len(k) + 1)
         named = {"size": sizes, "dev": totals, "k": k}
@@ -117,16 +117,17 @@ class _Subtrees:
                 errors = -2 * logs[at, y.astype(np.intp)]
             weights = 1 if rows.weights is None else rows.weights[stopped]
             kept += np.bincount(at, errors * weights, tree.n_nodes)
-        return self._totals(losses, k) + self._is_split(k) @ kept
+        return self._totals(losses, k, kept)
 
-    def _is_split(self, k: Floats) -> Flags:
-        return ~np.array([self.to_leaf(one) for one in k.tolist()])
-
-    def _totals(self, losses: Floats, k: Floats) -> Floats:
-        is_split = self._is_split(k)
-        is_reached = is_split[:, self.fit.tree.parents()]
-        is_reached[:, 0] = True
-        return (is_reached & ~is_split) @ losses
+    def _totals(self, losses: Floats, k: Floats, kept: Floats | float = 0.0) -> Floats:
+        """Add up the `losses` of each subtree's leaves, and what its splits have `kept`."""
+        tree, cut_at = self.fit.tree, self.path.cut_at
+        below = np.bincount(tree.parents()[1:], losses[1:], tree.n_nodes)
+        splits = np.flatnonzero(~tree.is_leaf)
+        splits = splits[np.argsort(cut_at[splits], kind="stable")]
+        whole = losses[tree.is_leaf].sum() + np.sum(kept)
+        totals = np.cumsum(np.append(whole, (losses - below - kept)[splits]))
+        return totals[cut_at[splits].searchsorted(k * (1 + TIED_ALPHA), side="right")]
 
 
 @checked

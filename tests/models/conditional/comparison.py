@@ -14,21 +14,25 @@ def fit_case(case, data):
 
 
 def describe_nodes(fit):
+    return describe_tree(fit.tree, fit.tests, fit.schema)
+
+
+def describe_tree(tree, tests, schema):
     """Return the nodes in preorder, in the form that describe.R gives."""
     nodes = []
-    for node in fit.tree.preorder():
-        tested, split = ~np.isnan(fit.tests.statistics[node]), fit.tree.nodes[node]
+    for node in tree.preorder():
+        tested, split = ~np.isnan(tests.statistics[node]), tree.nodes[node]
         own = {
-            "tested": np.array(fit.schema.names)[tested].tolist(),
-            "statistic": fit.tests.statistics[node, tested],
-            "p_value": fit.tests.p_values[node, tested],
+            "tested": np.array(schema.names)[tested].tolist(),
+            "statistic": tests.statistics[node, tested],
+            "p_value": tests.p_values[node, tested],
             **dict.fromkeys(("variable", "cut", "second")),
         }
         if split["n_children"]:
-            predictor = fit.schema.predictors[split["variable"]]
+            predictor = schema.predictors[split["variable"]]
             own["variable"], levels = predictor.name, predictor.levels
             if split["kind"] == LEVELS:
-                branches = fit.tree.level_table[split["start"] :][: len(levels)]
+                branches = tree.level_table[split["start"] :][: len(levels)]
                 own["second"] = np.array(levels)[branches == 1].tolist()
             else:
                 own["cut"] = levels[int(split["cut"])] if levels else split["cut"]

@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 
 import rtree as rt
+from tests.agreement.tree_cases import draw_case, fit_case
+from tests.models.deviance_tree.defects import following
+from tests.models.deviance_tree.oracle import splits_of
 from tests.reference.datasets import load
 
 RECORDED = json.loads(
@@ -33,6 +36,17 @@ def test_a_tree_its_subtrees_and_their_folds_equal_rs(name):
     assert [*cv.k[1:], *cv.dev, *rt.runif(1)] == pytest.approx([*r["k"], *r["cv"], r["after"]])
     assert prune(fit).dev.tolist() == pytest.approx(r["dev"])
     assert [prune(fit, best=size).n_leaves for size in r["size"]] == r["size"]
+
+
+@pytest.mark.filterwarnings("ignore::rtree.RtreeWarning")
+def test_random_deviance_trees_equal_the_slow_growers():
+    cases = [draw_case(1, number) for number in range(30)]
+    cases = [own for own in cases if own["data"].dropna()["y"].nunique() > 1]
+    assert len(cases) > 20
+    for case in cases:
+        splits = splits_of(fit_case(case))
+        with following([splits]):
+            assert splits_of(fit_case(case)) == splits
 
 
 def test_weights_in_a_deviance_tree_count_as_copies():

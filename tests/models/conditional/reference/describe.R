@@ -2,9 +2,15 @@
 
 suppressMessages({library(partykit); library(survival)})
 
-fit_case <- function(case, data) {
-  # R refuses logical predictors. With majority = TRUE, missing values cost it no draws.
+# R refuses logical predictors.
+without_logicals <- function(data) {
   data[] <- lapply(data, function(column) if (is.logical(column)) as.numeric(column) else column)
+  data
+}
+
+fit_case <- function(case, data) {
+  data <- without_logicals(data)
+  # With majority = TRUE, missing values cost R no draws.
   control <- do.call(ctree_control, c(case$control, majority = TRUE))
   arguments <- list(as.formula(case$formula, env = globalenv()), data, control = control)
   arguments$weights <- case$weights

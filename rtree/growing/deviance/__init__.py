@@ -1,0 +1,1 @@
+"""The trees of R's tree package, whose splits lower the deviance."""
