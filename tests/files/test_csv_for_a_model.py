@@ -48,7 +48,7 @@ CASES = {
     "century": (training_file(["1/31/55"], ["1/2/05"]), {"earliest_year": 1930}),
     "zones": (training_file(["2024-01-01T23:00+05:00"], ["2024-01-01T20:00Z"]), {}),
     "shift_jis": (training_file(CITIES[:3], CITIES[3:]), {"encoding": "shift_jis"}),
-    "cp1252": (training_file(["Bern", "Zürich"], ["Genève"]), {"encoding": "cp1252"}),
+    "gbk that is valid UTF-8": (training_file(["男"], ["女"]), {"encoding": "gbk"}),
     "utf-16": (training_file(["a"], ["é"]), {"encoding": "utf-16-le"}),
     "missing": (training_file(["5", "6", "-99"], ["1"]), {"na_strings": "-99"}),
     "NA as a level": (training_file(["EU", "AS"], ["NA"]), {"na_strings": ""}),
@@ -82,20 +82,6 @@ def test_a_file_that_shows_another_form_is_read_in_it():
     fit = fit_on(CASES["shift_jis"][0], encoding="shift_jis")
     for encoding in ("utf-8-sig", "utf-16"):
         assert predictions(fit, as_file(["x", CITIES[-1]], encoding)) == ["yes"]
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "usual", "now"),
-    [("Bern", "Genève", "cp1252", "utf-8"), ("男", "女", "gbk", "gbk")],
-)
-def test_a_file_that_could_be_in_the_training_files_encoding_or_utf8_is_refused(
-    low, high, usual, now
-):
-    fit = fit_on(training_file([low], [high]), encoding=usual)
-    with pytest.raises(rt.FileError, match=f'encoding="utf-8" or encoding="{usual}"'):
-        predictions(fit, as_file(["x", high], now))
-    assert rt.read_csv(as_file(["x", high], now), like=fit, encoding=now)["x"].tolist() == [high]
-    assert rt.read_csv(as_file(["x", high], "utf-8-sig"), encoding=usual)["x"].tolist() == [high]
 
 
 def test_a_column_in_a_form_of_its_own_keeps_it():

@@ -21,7 +21,7 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UT
 def utf8_pieces(
     file: CsvFile, encoding: str | None, usual_encoding: str | None, size: int | None = None
 ) -> Iterator[bytes]:
-    """Decode by UTF-8's byte-order mark, `encoding`, UTF-16's mark or `usual_encoding`, in turn.
+    """Decode by `encoding`, or else a byte-order mark, or else `usual_encoding`, or else UTF-8.
 
     Without a `size`, the caller means to hold every piece, so what is unpacked has a limit.
     """
@@ -32,12 +32,8 @@ def utf8_pieces(
         with closing(_unpacked_pieces(content, size)) as pieces:
             first = next(pieces, b"")
             marked = _MARKS.get(first[:3]) or _MARKS.get(first[:2])
-            raw: Iterator[bytes] = chain([first], pieces)
-            if usual_encoding and not (encoding or marked):
-                raw = _unless_utf8(raw, usual_encoding)
-            # UTF-16's mark also begins UTF-32's.
-            chosen = marked if marked == "utf-8" else encoding or marked or usual_encoding
-            yield from _decoded(raw, chosen or "utf-8")
+            chosen = encoding or marked or usual_encoding or "utf-8"
+            yield from _decoded(chain([first], pieces), chosen)
     except UNPACKING_ERRORS as error:
         reason = getattr(error, "strerror", None) or error
         raise FileError(f"Cannot read {file}: {reason}.") from error
@@ -64,32 +60,12 @@ def _unpacked_pieces(file: Path | bytes, size: int | None) -> Generator[bytes, N
             yield piece
 
 
-def _unless_utf8(pieces: Iterator[bytes], usual_encoding: str) -> Iterator[bytes]:
-    """Refuse a file that is valid UTF-8 beyond ASCII, since cp1252 would read that too."""
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    is_open = not _codec_name(usual_encoding).startswith("utf-")
-    for piece in pieces:
-        try:
-            if is_open and not decoder.decode(piece).isascii():
-                raise FileError(
-                    f"The model's training file was {usual_encoding} text, but this file could be "
-                    f'UTF-8. Pass encoding="utf-8" or encoding="{usual_encoding}".'
-                )
-        except UnicodeDecodeError:
-            is_open = False
-        yield piece
-
-
-def _codec_name(encoding: str) -> str:
+def _decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     try:
         "a".encode(encoding)  # Some codecs, such as hex, are not for text.
-        return codecs.lookup(encoding).name
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
     except (LookupError, TypeError):
         raise ArgumentError(f'Unknown encoding {encoding!r}. Try "cp1252".') from None
-
-
-def _decoded(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    is_utf8 = _codec_name(encoding) == "utf-8"
     decoder, n_bytes = codecs.getincrementaldecoder(encoding)(), 0
     try:
         for at, piece in enumerate(pieces):
