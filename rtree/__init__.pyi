@@ -28,7 +28,6 @@ from .evaluation.roc_tools import ci as ci
 from .evaluation.roc_tools import ci_auc as ci_auc
 from .evaluation.roc_tools import coords as coords
 from .evaluation.roc_tools import ggroc as ggroc
-from .evaluation.roc_tools import lines as lines
 from .evaluation.roc_tools import plot_roc as plot_roc
 from .evaluation.rocr import performance as performance
 from .evaluation.rocr import prediction as prediction
@@ -115,7 +114,9 @@ from .models.gbm.fit import GbmFit as GbmFit
 from .models.gbm.inspection import gbm_perf as gbm_perf
 from .models.gbm.inspection import pretty_gbm_tree as pretty_gbm_tree
 from .models.gbm.inspection import relative_influence as relative_influence
+from .models.generics import lines as lines
 from .models.generics import plot as plot
+from .models.generics import points as points
 from .models.generics import predict as predict
 from .models.generics import prune as prune
 from .models.generics import residuals as residuals
@@ -141,6 +142,8 @@ from .models.tree_plots import text as text
 from .models.tree_tools import cost_complexity_path as cost_complexity_path
 from .models.tree_tools import rpart_predict as rpart_predict
 from .models.tree_tools import rpart_rules as rpart_rules
+from .plots.additions import abline as abline
+from .plots.additions import legend as legend
 from .rcompat.random import rbinom as rbinom
 from .rcompat.random import rexp as rexp
 from .rcompat.random import rnorm as rnorm
@@ -174,6 +177,7 @@ from .resampling.folds import groupKFold as groupKFold
 from .resampling.importance import predictors as predictors
 from .resampling.importance import varImp as varImp
 from .resampling.lattice import bwplot as bwplot
+from .resampling.lattice import densityplot as densityplot
 from .resampling.lattice import dotplot as dotplot
 from .resampling.lattice import featurePlot as featurePlot
 from .resampling.lattice import ggplot as ggplot

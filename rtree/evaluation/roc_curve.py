@@ -304,13 +304,14 @@ def auc(
     positive: object = None,
     levels: Sequence[Any] | None = None,
     direction: Direction | None = None,
+    quiet: bool = False,
 ) -> float:
     """Return the area under a ROC curve.
 
     Args:
         response: A result of `roc`, or the actual classes, of which there are two.
         predictor: With classes, a score for each row.
-        positive, levels, direction: As for `roc`.
+        positive, levels, direction, quiet: As for `roc`.
 
     >>> import rtree as rt
     >>> rt.auc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])
@@ -322,7 +323,9 @@ def auc(
         return response.auc
     if predictor is None:
         raise ArgumentError("auc() needs the result of roc(), or the classes and their scores.")
-    return roc(response, predictor, positive=positive, levels=levels, direction=direction).auc
+    return roc(
+        response, predictor, positive=positive, levels=levels, direction=direction, quiet=quiet
+    ).auc
 
 
 @checked

@@ -120,32 +120,6 @@ def plot_roc(x: Any, predictor: Any = None, **options: Any) -> "Axes":
 
 
 @checked
-def lines(
-    x: Roc,
-    *,
-    col: Any = None,
-    lty: int | str = 1,
-    lwd: float = 1.8,
-    label: str | None = None,
-    ax: "Axes | None" = None,
-) -> "Axes":
-    """Add a ROC curve to the current plot, or to `ax`. The options are those of `Roc.plot`.
-
-    Args:
-        x: A result of `roc`.
-        col, lty, lwd, label: As for `Roc.plot`.
-
-    >>> import rtree as rt
-    >>> ax = rt.plot_roc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5])
-    >>> rt.lines(rt.roc([0, 1, 0, 1], [0.1, 0.6, 0.4, 0.5]), col="red") is ax
-    True
-    """
-    if not isinstance(x, Roc):
-        raise UnknownArgumentError("lines() adds the result of roc(). For numbers, use ax.plot.")
-    return x.plot(add=True, col=col, lty=lty, lwd=lwd, label=label, ax=ax)
-
-
-@checked
 def ggroc(
     data: Roc | Mapping[str, Roc] | Sequence[Roc],
     *,

@@ -77,6 +77,38 @@ def plot(fit: Any, *args: Any, **kwargs: Any) -> "Axes":
     return _method(fit, "plot")(*args, **kwargs)
 
 
+def lines(x: Any, *args: Any, **kwargs: Any) -> "Axes":
+    """Add a curve to the current plot, and return its Axes.
+
+    Args:
+        x: Numbers, or a result that plots as curves, such as that of `roc` or `survfit`.
+        args, kwargs: The arguments of `plot`: `y`, `col`, `lty`, `lwd`, `ax` and so on.
+
+    >>> import rtree as rt
+    >>> ax = rt.plot([1, 2, 3], [2, 4, 3])
+    >>> rt.lines([1, 2, 3], [2.5, 3, 3.5], col="red") is ax
+    True
+    """
+    return plot(x, *args, **{"add": True} | ({"type": "l"} if _is_data(x) else {}) | kwargs)
+
+
+def points(x: Any, y: Any = None, **options: Any) -> "Axes":
+    """Add points to the current plot, and return its Axes.
+
+    Args:
+        x, y: Their places, as for `plot`. Each may be a single number.
+        options: The arguments of `plot`: `col`, `pch`, `cex`, `ax` and so on.
+
+    >>> import rtree as rt
+    >>> ax = rt.plot([1, 2, 3], [2, 4, 3], type="l")
+    >>> rt.points(2, 4, col="red", pch=20) is ax
+    True
+    """
+    from rtree.plots import vectors
+
+    return vectors.plot(x, y, add=True, **options)
+
+
 def prune(fit: Model, *args: Any, **kwargs: Any) -> Model:
     """Return a smaller tree, chosen by ``cp=``, ``alpha=``, ``best=`` or ``validation=``.
 

@@ -60,7 +60,7 @@ LEARNERS = {
             "RpartFit",
             "rpart",
             "A classification, regression, rate or survival tree",
-            train_methods=("rpart", "rpart2"),
+            train_methods=("rpart", "rpart2", "rpart1SE"),
             streams=True,
             likely_examples=_TREES,
         ),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from rtree.base.arguments import check_choice, check_count, check_flag, checked
+from rtree.base.errors import ArgumentError
 from rtree.models.single_tree import TreeFit, check_tree
 from rtree.models.tree_pruning import cross_validated_errors
 from rtree.printing.matrix import RuleTable
@@ -84,7 +85,9 @@ def cost_complexity_path(
 
 
 @checked
-def rpart_rules(x: TreeFit, *, style: str = "wide", cover: bool = True) -> Any:
+def rpart_rules(
+    x: TreeFit, *, style: str = "wide", cover: bool = True, extra: int | str = "auto"
+) -> Any:
     """Return any single tree as a table of rules.
 
     Rules speak of rows without missing values. ``x.reasons(newdata)`` gives the rule of any row.
@@ -93,6 +96,7 @@ def rpart_rules(x: TreeFit, *, style: str = "wide", cover: bool = True) -> Any:
         x: The tree.
         style: "tall" or "tallw" gives text in place of the table, with a line for each condition.
         cover: Whether to include each leaf's share of the training weight.
+        extra: "auto", 4 or 104, which all give each class's probability.
 
     Returns:
         A row per leaf, in printing order, indexed by node number. The columns are the `prediction`,
@@ -104,6 +108,8 @@ def rpart_rules(x: TreeFit, *, style: str = "wide", cover: bool = True) -> Any:
     'Petal.Length >= 2.45 & Petal.Width < 1.75'
     """
     check_tree("rpart_rules", x)
+    if extra not in ("auto", 4, 104):
+        raise ArgumentError(f"extra must be 'auto', 4 or 104, not {extra!r}. Pick columns instead.")
     table = x.rules() if check_flag("cover", cover) else RuleTable(x.rules().drop(columns="cover"))
     if check_choice("style", style, ("wide", "tall", "tallw")) == "wide":
         return table

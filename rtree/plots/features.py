@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from rtree.plots.canvas import BLUE, GRID, INK, MUTED, colours, finish, grid_panels, plain
 
 PANEL_SIZE = (3.0, 2.6)
+LONE_SIZE = (5.6, 4.0)
 PAIR_SIZE = (1.9, 1.7)
 
 
@@ -14,7 +15,7 @@ def plot_features(
     x: pd.DataFrame, y: pd.Series, kind: str, adjust: float, layout: tuple[int, int] | None
 ) -> Axes:
     """`y` is numeric for a "scatter", and otherwise categorical."""
-    panels = grid_panels(x.shape[1], PANEL_SIZE, layout)
+    panels = grid_panels(x.shape[1], PANEL_SIZE if x.shape[1] > 1 else LONE_SIZE, layout)
     for ax, (name, column) in zip(panels, x.items(), strict=True):
         if kind == "scatter":
             ax.plot(column, y, ".", color=BLUE, alpha=0.4)

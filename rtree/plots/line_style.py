@@ -35,7 +35,7 @@ class LineStyle(NamedTuple):
             import matplotlib.pyplot as plt
 
             if not plt.get_fignums():
-                raise ArgumentError("add=True needs an open plot. Draw one first, or pass ax=.")
+                raise ArgumentError("There is no plot to add to. Draw one first, or pass ax=.")
             ax = plt.gca()
         return titled(new_axes(ax, size), self.main)
 

@@ -17,6 +17,8 @@ OF_MARKS = ("col", "lty", "lwd", "pch", "cex")
 OF_AXES = ("main", "xlab", "ylab", "xlim", "ylim", "las", "cex_main", "cex_lab", "cex_axis", "bty")
 # The gid of what is no curve of its own. If it has a curve's colour, it keeps to that curve's.
 COMPANION = "companion"
+# The gid of a line to compare the curves with, such as that of chance.
+REFERENCE = "reference"
 
 
 def graphical(function: Callable[..., Result]) -> Callable[..., Result]:

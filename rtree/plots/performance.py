@@ -15,12 +15,14 @@ from rtree.base.arrays import Floats
 from rtree.metrics.confusion import exact_interval
 from rtree.plots.canvas import BLUE, GRID, INK, MUTED, PALETTE, finish, new_axes, plain
 from rtree.plots.line_style import LineStyle
+from rtree.plots.parameters import REFERENCE
 
 SQUARE = (5.0, 4.6)
 _CURVE, _AREA = "curve", "area"
 _SPECIFICITY = "Specificity"
 _BANDS = 256
 _REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": "--", "zorder": 1}
+_REFERENCE["gid"] = REFERENCE
 
 
 class RocNotes(NamedTuple):

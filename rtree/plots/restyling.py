@@ -26,7 +26,7 @@ def restyling(given: dict[str, Any], ax: Any) -> Iterator[Any]:
     """Yield where to draw, if that is known, and then restyle whatever was drawn."""
     if check_flag("add", given.get("add", False)):
         ax = LineStyle(add=True).open(ax, (0, 0))
-    marks, figures = _mark_styles(given), set(plt.get_fignums())
+    marks, figures = mark_styles(given), set(plt.get_fignums())
     panels = [own for own in np.ravel(np.array(ax, object)) if isinstance(own, Axes)]
     before = {child for panel in panels for child in panel.get_children()}
     yield ax
@@ -48,7 +48,7 @@ def symbol(pch: object) -> dict[str, Any]:
     return {"marker": SYMBOLS[number], "fillstyle": fill, "markeredgewidth": 1}
 
 
-def _mark_styles(given: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+def mark_styles(given: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
     """Return each parameter's values as properties. Curves take them in turn."""
     readers: dict[str, Any] = {
         "col": lambda value: {"color": r_colour("col", value)},

@@ -59,15 +59,16 @@ def plot_curves(
         for line in lines:
             line.set(linewidth=0.7, alpha=0.5)
         lines, labels = lines[:1], [f"each of {count:,} leaves"]
-    ax.legend(
-        lines,
-        map(canvas.plain, labels),
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        ncols=1 + (len(labels) > LEGEND_ROWS),
-        fontsize=LEGEND_FONT_SIZE,
-        frameon=False,
-    )
+    if any(labels):
+        ax.legend(
+            lines,
+            map(canvas.plain, labels),
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            ncols=1 + (len(labels) > LEGEND_ROWS),
+            fontsize=LEGEND_FONT_SIZE,
+            frameon=False,
+        )
     ax.set(xlabel=canvas.plain(time_name), ylabel="share without the event", ylim=(-0.02, 1.02))
     ax.set_xlim(left=start)
     ax.grid(axis="y", color=canvas.GRID)
@@ -85,8 +86,6 @@ def plot_groups(
 ) -> Axes:
     """Draw the curves of groups, with any limits and any times of censoring."""
     ax = plot_curves(curves, names, [""] * len(curves), time_name, None, ax)
-    if not any(names) and (legend := ax.get_legend()):
-        legend.remove()
     start, (label, scale) = ax.get_xlim()[0], SCALES[check_choice("fun", fun or "S", SCALES)]
     for at, line in enumerate(list(ax.lines)[-len(curves) :]):
         style: dict[str, Any] = {"color": line.get_color(), "gid": COMPANION}

@@ -39,6 +39,20 @@ def plot_tuning(
     return finish(ax)
 
 
+def plot_levels(settings: pd.DataFrame, means: Floats, title: str, ax: Axes | None) -> Axes:
+    """Draw the means as colours: across the parameter of most values, and down the others."""
+    ax, along = new_axes(ax), settings.nunique().idxmax()
+    others = list(settings.columns.drop(along))
+    grid = settings.assign(mean=means).pivot(index=others, columns=along, values="mean")
+    image = ax.imshow(grid, cmap="viridis", aspect="auto", origin="lower")
+    ax.figure.colorbar(image, ax=ax, label=plain(title))
+    for axis, labels in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
+        texts = [", ".join(f"{value:g}" for value in np.ravel(own)) for own in labels]
+        axis.set_ticks(range(len(texts)), texts)
+    ax.set(xlabel=plain(along), ylabel=plain(", ".join(others)))
+    return finish(ax)
+
+
 def plot_spreads(scores: Floats, names: Sequence[str], measure: str, ax: Axes | None) -> Axes:
     """Draw a box of ``scores[resample, model]`` for each model, over the scores themselves."""
     ax = new_axes(ax, _size(len(names)))

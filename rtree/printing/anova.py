@@ -8,7 +8,6 @@ import pandas as pd
 from rtree.base.arrays import Floats
 from rtree.printing.coefficients import with_stars, zap_small
 from rtree.printing.p_values import format_p_values
-from rtree.printing.tables import format_text_matrix
 from rtree.rcompat.number_format import format_numbers, r_round
 
 DIGITS = 5
@@ -38,17 +37,6 @@ class Anova(pd.DataFrame):
 
     def _repr_html_(self) -> None:
         """A notebook shows the text, which has the heading."""
-
-
-class StepPath(pd.DataFrame):
-    """The changes that `step` made. Anything computed from it is an ordinary frame."""
-
-    def __repr__(self) -> str:
-        columns = [
-            format_numbers(own) if own.dtype.kind in "fiu" else list(map(str, own))
-            for _, own in self.items()
-        ]
-        return format_text_matrix(columns, list(map(str, self.index)), list(map(str, self.columns)))
 
 
 def _cells(title: str, values: Floats) -> list[str]:

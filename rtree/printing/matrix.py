@@ -4,7 +4,8 @@ from typing import cast
 
 import pandas as pd
 
-from rtree.printing.tables import format_matrix, format_named_vector
+from rtree.printing.tables import format_matrix, format_named_vector, format_text_matrix
+from rtree.rcompat.number_format import format_numbers
 
 
 class Matrix(pd.DataFrame):
@@ -14,6 +15,17 @@ class Matrix(pd.DataFrame):
         if self.empty or not all(dtype.kind in "fiu" for dtype in self.dtypes):
             return super().__repr__()
         return format_matrix(self, list(map(str, self.index)), list(map(str, self.columns)))
+
+
+class Frame(pd.DataFrame):
+    """Text and numbers in R's layout. Anything computed from it is an ordinary frame."""
+
+    def __repr__(self) -> str:
+        columns = [
+            format_numbers(own) if own.dtype.kind in "fiu" else list(map(str, own))
+            for _, own in self.items()
+        ]
+        return format_text_matrix(columns, list(map(str, self.index)), list(map(str, self.columns)))
 
 
 class NamedVector(pd.Series):

@@ -96,6 +96,32 @@ def dotplot(
 
 
 @checked
+def densityplot(
+    x: Resamples,
+    metric: str | None = None,
+    *,
+    adjust: float = 1,
+    auto_key: Any = None,
+) -> "Axes":
+    """Draw the density of each model's scores on the resamples.
+
+    Args:
+        x: A result of `resamples`.
+        metric: The measure. By default the first.
+        adjust, auto_key: As for `featurePlot`.
+
+    >>> import rtree as rt
+    >>> fits = [rt.train("Species ~ .", rt.data("iris"), m, seed=1) for m in ("rpart", "rpart2")]
+    >>> rt.densityplot(rt.resamples(fits)).get_xlabel()
+    'Accuracy'
+    """
+    scores = _check_resamples("densityplot", x).scores_of(metric).melt()
+    models = pd.Series(pd.Categorical(scores.iloc[:, 0], x.models), name="Model")
+    values = scores.iloc[:, 1].rename(metric or x.metrics[0])
+    return featurePlot(values, models, "density", adjust=adjust, auto_key=auto_key)
+
+
+@checked
 def splom(x: Resamples, *, metric: str | None = None) -> "Axes":
     """Draw each two models' scores in `resamples` against each other, by default the first measure.
 

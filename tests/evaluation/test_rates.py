@@ -43,7 +43,7 @@ def test_quarter_circles_keep_the_odds_ratio():
         (lambda: rt.calibration("y ~ I(2 * p)", ROWS), "from 0 to 1"),
         (lambda: rt.lift("~ p", ROWS), "takes a formula"),
         (lambda: rt.fourfoldplot([[1, 2, 3], [4, 5, 6]]), "2 × 2"),
-        (lambda: rt.lines([1, 2]), "ax.plot"),
+        (lambda: rt.lines([1, 2]), "no plot to add to"),
         (lambda: rt.ggroc([]), "result of roc"),
     ],
 )

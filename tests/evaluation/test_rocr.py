@@ -115,7 +115,7 @@ def test_roc_takes_a_formula(y):
         (lambda pred: rt.performance(pred, "auc", "fpr"), "no x_measure"),
         (lambda pred: rt.performance(pred, "acc", fpr_stop=0.5), "only to the measure 'auc'"),
         (lambda pred: rt.performance(pred, "auc").plot(), "one number"),
-        (lambda pred: rt.performance(pred, "acc").plot(add=True), "needs an open plot"),
+        (lambda pred: rt.performance(pred, "acc").plot(add=True), "no plot to add to"),
         (lambda pred: rt.performance(pred, "acc").plot(col="reddish"), "not a colour"),
         (lambda _: rt.roc("y ~ 1", {"y": LABELS}), "one variable a side"),
         (lambda _: rt.roc(LABELS), "classes and scores"),

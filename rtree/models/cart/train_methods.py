@@ -1,4 +1,4 @@
-"""`train`'s methods "rpart" and "rpart2"."""
+"""`train`'s methods "rpart", "rpart2" and "rpart1SE"."""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -93,6 +93,18 @@ class ByDepth(_Cart):
         return [self.predict(_grow_to_predict(rows, x, own, arguments), x) for own in group]
 
 
+class Untuned(_Cart):
+    """Despite its name, caret's "rpart1SE" returns rpart's own tree, unpruned."""
+
+    def fit(self, rows: ModelFrame, setting: Setting, arguments: dict[str, Any]) -> Any:
+        return self.call(rows, arguments)
+
+    def predict_held_out(
+        self, rows: ModelFrame, x: Floats, group: Grid, arguments: dict[str, Any]
+    ) -> list[Prediction]:
+        return [self.predict(_grow_to_predict(rows, x, {}, arguments), x)]
+
+
 def grow_on_coded(rows: ModelFrame, control: RpartControl, arguments: dict[str, Any]) -> RpartFit:
     """Like `rpart`, for rows that are already coded."""
     drops_empty_rows = arguments.get("na_action", na_rpart) is na_rpart and rows.weights is None
@@ -154,4 +166,4 @@ def _at_nodes(fit: RpartFit, nodes: Ints) -> Prediction:
     return Prediction(statistics.value[nodes], probabilities)
 
 
-METHODS = {"rpart": ByComplexity(), "rpart2": ByDepth()}
+METHODS = {"rpart": ByComplexity(), "rpart2": ByDepth(), "rpart1SE": Untuned()}

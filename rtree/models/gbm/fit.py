@@ -27,6 +27,7 @@ from rtree.models.predictions import check_type
 from rtree.models.single_tree import TreeFit
 from rtree.plots.parameters import graphical
 from rtree.printing.gbm import format_gbm
+from rtree.printing.matrix import Frame
 from rtree.rcompat.sums import r_sum
 from rtree.trees.combination import LinkedSum
 from rtree.trees.ensemble import Ensemble
@@ -420,7 +421,7 @@ class GbmFit(EnsembleFit):
             from rtree.plots.gbm import plot_influence
 
             plot_influence(largest_first.head(n_bars or 30), normalize, ax)
-        return pd.DataFrame({"var": shares.index, "rel.inf": shares.to_numpy()}, shares.index)
+        return Frame({"var": shares.index, "rel.inf": shares.to_numpy()}, shares.index)
 
     @graphical
     def plot(

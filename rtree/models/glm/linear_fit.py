@@ -22,8 +22,7 @@ from rtree.models.glm.families import Family
 from rtree.models.glm.new_rows import labelled_rows
 from rtree.models.glm.outcome import read_outcome
 from rtree.models.predictions import as_numbers
-from rtree.printing.anova import StepPath
-from rtree.printing.matrix import Matrix, NamedVector
+from rtree.printing.matrix import Frame, Matrix, NamedVector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -108,7 +107,7 @@ class LinearFit(Fit):
         return self.df_residual + self.rank
 
     @property
-    def anova(self) -> StepPath:
+    def anova(self) -> Frame:
         """The changes by which `step` reached this fit."""
         if not self.steps:
             raise ArgumentError("Only a fit from step() has a path. For its tests, use anova(fit).")
@@ -119,7 +118,7 @@ class LinearFit(Fit):
             "Deviance": np.abs(np.diff(deviances, prepend=np.nan)),
         }
         columns |= {"Resid. Df": left, "Resid. Dev": deviances, "AIC": aics}
-        return StepPath(columns, range(1, len(labels) + 1))
+        return Frame(columns, range(1, len(labels) + 1))
 
     @property
     def standard_errors(self) -> Floats:

@@ -293,7 +293,12 @@ class TrainFit(WrappingFit):
 
     @checked
     def plot(
-        self, metric: str | None = None, *, main: str | None = None, ax: "Axes | None" = None
+        self,
+        metric: str | None = None,
+        *,
+        plotType: str = "scatter",
+        main: str | None = None,
+        ax: "Axes | None" = None,
     ) -> "Axes":
         """Draw a measure against the tuning parameter, with one standard error.
 
@@ -301,11 +306,12 @@ class TrainFit(WrappingFit):
 
         Args:
             metric: The measure. By default the one that chose.
+            plotType: "level" draws a grid of colours, if two or more parameters vary.
             main: A title.
             ax: The Axes to draw on.
         """
         from rtree.plots.canvas import titled
-        from rtree.plots.tuning import plot_tuning
+        from rtree.plots.tuning import plot_levels, plot_tuning
 
         if self.scores is None or len(self.grid) == 1:
             return titled(self.finalModel.plot(ax=ax), main)
@@ -314,6 +320,10 @@ class TrainFit(WrappingFit):
         errors = self.scores.deviations[:, at] / np.sqrt(np.maximum(self.scores.counts[:, at], 1))
         varied = settings.loc[:, settings.nunique() > 1].rename(columns=self._method.parameters)
         title = f"{name}, {self.resampling}"
+        if check_choice("plotType", plotType, ("scatter", "line", "level")) == "level":
+            if varied.shape[1] < 2:
+                raise ArgumentError('plotType="level" needs two tuning parameters that vary.')
+            return titled(plot_levels(varied, self.scores.means[:, at], title, ax), main)
         ax = plot_tuning(varied, self.scores.means[:, at], errors, self.best, title, ax)
         return titled(ax, main)
 

@@ -63,4 +63,8 @@ prints(python, own$fit)
 gives(sprintf("thresholder(%s, [0.3, 0.7], final=False)", python), thresholder(own$fit, c(0.3, 0.7), final = FALSE))
 gives(sprintf("multiClassSummary(%s.pred).drop('prAUC')", python), multiClassSummary(own$fit$pred, c("neg", "pos"))[-3])
 gives(sprintf("prSummary(%s.pred).drop('AUC')", python), prSummary(own$fit$pred, c("neg", "pos"))[-1])
+for (own in list(tuned("diabetes ~ .", "pima", "rpart1SE"), tuned("Temp ~ Wind + Month", "air", "rpart1SE"))) {
+  prints(paste0(own$python, ")"), own$fit)
+  prints(paste0(own$python, ").finalModel"), own$fit$finalModel)
+}
 save_calls("tests/resampling/reference/tools.json.gz")
