@@ -12,6 +12,8 @@ os.environ["MPLBACKEND"] = "Agg"
 # The tests keep every core busy already. numpy is not loaded yet, so its threads heed this.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("RTREE_COMPILE", "alone")
+# The default, 700, spends a tenth of the run looking for cycles.
+gc.set_threshold(50_000)
 
 
 def pytest_collection_finish():

@@ -41,6 +41,7 @@ def empty_folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("empty_folder")
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=file_name)
 def test_a_pages_examples_run_in_order(page):
@@ -49,6 +50,7 @@ def test_a_pages_examples_run_in_order(page):
         exec(compile(example, f"{page.name}, example {number}", "exec"), names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("vignette", sorted({*VIGNETTES} - {CHURN, TELCO}), ids=file_name)
 def test_a_vignette_runs_and_draws(vignette, empty_folder):
     runpy.run_path(str(vignette), run_name="__main__")

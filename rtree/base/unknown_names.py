@@ -31,8 +31,6 @@ ALTERNATIVES = {
     "SMOTE": "upSample, or the imbalanced-learn package",
     "ROSE": "upSample, or the imbalanced-learn package",
     "rfe": "rfcv",
-    "abline": "the Axes' axline, axhline or axvline",
-    "legend": "the Axes' legend; every plot already has one",
     "cv_glm": "cross_validate",
     "CrossTable": "table, with prop_table and addmargins",
     "proportions": "prop_table",

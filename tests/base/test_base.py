@@ -55,6 +55,7 @@ def test_results_come_in_order_and_a_failure_cancels_the_rest():
     assert len(started) < 10
 
 
+@pytest.mark.slow
 def test_the_cache_follows_imports_and_survives_damage(tmp_path, monkeypatch):
     monkeypatch.delenv("RTREE_COMPILE")
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))

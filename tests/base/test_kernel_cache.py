@@ -14,6 +14,8 @@ from rtree.base import kernel_cache
 from rtree.base.errors import RtreeError
 from rtree.base.kernel_cache import PORTABLE, Entry, Target
 
+pytestmark = pytest.mark.slow
+
 NEWER = Target("newer", f"{PORTABLE.features},+avx512f")
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64's features")
 

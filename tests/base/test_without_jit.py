@@ -9,9 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import rtree as rt
 from rtree.compiling.examples import EXAMPLES, run_example
+
+pytestmark = pytest.mark.slow
 
 SAVE_RESULTS = """
 import functools, pickle, sys

@@ -79,6 +79,7 @@ def outcome(run, *options):
     return status, output, sorted(errors.splitlines()), written.to_csv(), written.dtypes.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_an_untidy_csv_file(run, small_batches, name):
     rt.save(fit_of("rpart"), "model")
@@ -90,6 +91,7 @@ def test_an_untidy_csv_file(run, small_batches, name):
     assert [outcome(run, "new.csv", *options) for options in ways] == whole
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fit", ["rpart", "forest", "glm", "gbm"])
 @pytest.mark.parametrize("options", [[], ["--sort", "no"], ["--top", "7"], ["--top", "150"]])
 def test_every_format_and_order(run, small_batches, fit, options):

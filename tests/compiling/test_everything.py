@@ -44,6 +44,7 @@ def python(package, *arguments, **settings):
     return subprocess.run(command, env=plain, capture_output=True, text=True, timeout=200)
 
 
+@pytest.mark.slow
 def test_it_leaves_nothing_to_compile_wherever_the_package_is_moved(package, tmp_path):
     stale = package / "precompiled" / "rtree.base.jit.gone.0123.4567.nbc"
     stale.parent.mkdir(exist_ok=True)

@@ -57,6 +57,7 @@ def test_no_rows_have_no_values(learner):
     assert (explanation.values.shape, explanation.reasons(2).shape) == ((0, 5), (0, 2))
 
 
+@pytest.mark.slow
 @types.every_column
 def test_every_type_of_column_has_its_own_words(column, tmp_path):
     for learner in LEARNERS:

@@ -67,6 +67,7 @@ def test_the_promises_of_every_classifier(learner):
     explanations.test_no_rows_have_no_values(learner)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "column"),
     [(learner, column) for learner in WITHOUT_ROWS for column in COLUMNS_OF[learner.name]],
@@ -82,6 +83,7 @@ def test_columns_of_each_type_by_every_way_out(learner, column, tmp_path):
         types.test_a_file_is_scored_as_predict_does(learner, column, tmp_path)
 
 
+@pytest.mark.slow
 @each_task(WITHOUT_ROWS)
 def test_odd_frames(learner, response, tmp_path):
     n_fitted = 0

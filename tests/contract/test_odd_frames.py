@@ -65,6 +65,7 @@ def odd_frame(seed, response):
     return frame.set_axis(random.integers(3, size=n_rows)), weights
 
 
+@pytest.mark.slow
 @each_task(LEARNERS)
 def test_random_odd_frames(learner, response, tmp_path):
     n_fitted = 0

@@ -35,6 +35,7 @@ def in_a_fork(task):
 
 
 # R's stream is one sequence for the whole process, so threads that share it take turns at random.
+@pytest.mark.slow
 @each([learner for learner in LEARNERS if not learner.name.endswith("on_rs_stream")])
 def test_fits_from_several_threads_equal_fits_in_turn(learner):
     frames = [customers(seed=seed) for seed in range(4)]

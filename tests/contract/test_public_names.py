@@ -10,7 +10,7 @@ from tests.contract.learners import LEARNERS, customers, each
 FUNCTIONS = [name for name in rt.__all__ if inspect.isfunction(getattr(rt, name))]
 # These take the arguments of the method or function that they forward to.
 FORWARDERS = {"predict", "summary", "plot", "prune", "residuals", "update"}
-FORWARDERS |= {"roc", "plot_roc", "ggplot", "xyplot"}  # They pass on the options of the plot.
+FORWARDERS |= {"roc", "plot_roc", "ggplot", "xyplot", "lines", "points"}  # the plot's options
 FORWARDERS |= {"table"}  # Its keywords are the titles of vectors.
 FORWARDERS |= {"cross_validate", "grow", "rfImpute", "rfcv", "tuneRF", "train", "expand_grid"}
 

@@ -35,6 +35,7 @@ COLUMNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trained_from", SUFFIXES)
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_every_format_scores_alike(tmp_path, monkeypatch, kind, trained_from):

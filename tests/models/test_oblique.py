@@ -64,6 +64,7 @@ def test_slanted_bands_of_three_classes():
     assert oblique.n_leaves < cart.n_leaves
 
 
+@pytest.mark.slow
 def test_on_public_data_it_is_no_worse_than_rpart_on_average():
     ratios = []
     for name in PUBLIC:

@@ -120,6 +120,7 @@ def drawn_texts(figure, monkeypatch):
     return boxes
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:constrained_layout")
 @pytest.mark.parametrize(
     ("plot", "stem"),

@@ -11,6 +11,8 @@ from tests.reference.datasets import load
 from tests.reporting.panels import regions
 from tests.reporting.test_report import Page, customers, findings, quick
 
+pytestmark = pytest.mark.slow
+
 
 def column(values):
     return read_column(pd.Series(values).array if isinstance(values[0], str) else values, "x")

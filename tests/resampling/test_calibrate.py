@@ -155,6 +155,7 @@ def test_folds_follow_the_subset_the_pruning_and_the_callers_vectors():
     assert rt.calibrate(by_xy).source == "10-fold cross-validation"
 
 
+@pytest.mark.slow
 @each(LEARNERS)
 def test_every_classifier_is_calibrated_without_a_draw_from_rs_stream(learner):
     fit, new = learner("y ~ . - amount", customers()), customers(500, 1, missing=0)

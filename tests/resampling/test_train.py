@@ -44,6 +44,7 @@ def test_threads_and_executors_give_the_same_result_and_stream(seed):
             assert draw == next_draw
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_formula", [True, False])
 @pytest.mark.parametrize("method", [own for own in TRAIN_METHODS if own != "knn"])  # see test_tools
 def test_every_method_takes_every_column_type_and_is_saved_and_scored(

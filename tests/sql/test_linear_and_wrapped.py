@@ -167,6 +167,7 @@ LEARNERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "response"),
     [(name, y) for name in LEARNERS for y in ("y", "band") if (name, y) != ("probit", "band")],
@@ -199,6 +200,7 @@ def test_the_flag_and_the_expected_gain(name, stakes):
             np.testing.assert_allclose(found["expected_gain"].astype(float), gains, 0, 1e-11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_other_dialects_parse(dialect):
     for name in ("probit", "forest"):

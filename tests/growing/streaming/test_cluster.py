@@ -10,6 +10,8 @@ from rtree.frame import batched_frame
 from rtree.growing.streaming import cluster
 from rtree.sources.dask_frames import DaskTable
 
+pytestmark = pytest.mark.slow
+
 MEMORY = "100kB"
 GBM = {"n_trees": 3, "interaction_depth": 3, "seed": 1, "weights": "w", "subset": "w != 1"}
 

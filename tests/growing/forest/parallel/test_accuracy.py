@@ -10,6 +10,8 @@ import pytest
 import rtree as rt
 from tests.reference.datasets import load
 
+pytestmark = pytest.mark.slow
+
 RECORDED = json.loads((Path(__file__).parent / "reference" / "accuracy.json").read_text())
 
 

@@ -53,6 +53,7 @@ def test_a_process_pool_gets_the_data_with_few_of_its_tasks(on_one_thread):
     assert pool.with_data < pool.tasks / 2
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_that_loses_its_workers(on_one_thread, monkeypatch):
     from distributed import Client, LocalCluster
 
