@@ -13,7 +13,7 @@ from tests.contract.learners import LEARNERS, scores
 from tests.sql.databases import ENGINES, assert_predicted, scored
 
 # Numbers that came as text, and glm's rows without a prediction, are warned of.
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning")]
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rtree.RtreeWarning")]
 
 # Each column takes four values, and the last two make "yes" likely. Where it can be, a value is
 # chosen so that a careless reading (as text, in local time, in other precision) changes sides.

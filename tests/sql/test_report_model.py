@@ -10,7 +10,7 @@ from tests.contract.learners import customers
 from tests.contract.test_column_types import COLUMNS, rows_of
 from tests.sql.databases import ENGINES, assert_agrees, assert_predicted, run
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rtree.base.errors.RtreeWarning")]
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::rtree.RtreeWarning")]
 
 
 @pytest.fixture
