@@ -11,7 +11,7 @@ from scipy import special
 
 from rtree.base.arguments import check_choice, check_flag, check_number, checked
 from rtree.base.arrays import Floats
-from rtree.base.errors import ArgumentError, DataError, warn
+from rtree.base.errors import ArgumentError, DataError, LimitError, warn
 from rtree.base.messages import listing
 from rtree.base.pairing import name_of
 from rtree.printing.htest import RELATIONS
@@ -19,11 +19,13 @@ from rtree.rcompat.labels import label_of
 from rtree.rcompat.sums import r_sum
 from rtree.stats.exact_tables import exact_p_value
 from rtree.stats.htest import Alternative, HypothesisTest
+from rtree.stats.odds_ratio import odds_ratio
 from rtree.stats.samples import read_sample
 from rtree.stats.table_types import MatrixTable, Table, as_table, read_table
 from rtree.stats.tables import table
 
 FEWEST_EXPECTED = 5
+MOST_EXACT_ROWS = 10**9
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -128,6 +130,8 @@ def fisher_test(
         raise DataError("fisher_test() takes a table of two or more rows and columns.")
     if (counts % 1).any():
         raise DataError("x must hold counts, but has fractions.")
+    if counts.sum() > MOST_EXACT_ROWS:
+        raise LimitError(f"An exact test takes up to {MOST_EXACT_ROWS:,} rows. Use chisq_test.")
     counts = counts.astype(np.int64)
     method, name = "Fisher's Exact Test for Count Data", _name_of_table(x, axes)
     if counts.shape != (2, 2):
@@ -137,15 +141,14 @@ def fisher_test(
         return HypothesisTest(
             method=method, data_name=name, p_value=p_value, hypothesis="two.sided"
         )
-    ratio = stats.contingency.odds_ratio(counts)
-    low, high = ratio.confidence_interval(level, side)
+    ratio, low, high = odds_ratio(counts, level, alternative)
     return HypothesisTest(
         method=method,
         data_name=name,
         p_value=float(stats.fisher_exact(counts, side).pvalue),
-        conf_int=(float(low), float(high)),
+        conf_int=(low, high),
         conf_level=level,
-        estimate=pd.Series({"odds ratio": float(ratio.statistic)}),
+        estimate=pd.Series({"odds ratio": ratio}),
         null_value=1,
         quantity="odds ratio",
         alternative=alternative,
