@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
+from rtree.base import limits
 from rtree.columns import levels
 from rtree.growing.cart import batches
 from rtree.trees import shapley
@@ -18,7 +19,7 @@ def coded(n_rows, n_levels):
     return pd.Categorical.from_codes(np.arange(n_rows) % n_levels, names)
 
 
-@pytest.mark.parametrize("learner", [rt.rpart, rt.ctree, rt.oblique_tree, rt.bagging])
+@pytest.mark.parametrize("learner", [rt.rpart, rt.ctree, rt.tree, rt.oblique_tree, rt.bagging])
 def test_too_many_levels_for_so_many_classes_are_refused(learner):
     rows = pd.DataFrame({"g": coded(67_200, 67_200), "y": coded(67_200, 1_000)})
     with pytest.raises(rt.LimitError, match=r"67,200 levels.*1,000 classes"):
@@ -39,6 +40,26 @@ def test_a_trees_level_tables_never_take_much_more_than_their_limit(monkeypatch)
     with pytest.raises(rt.LimitError, match="too many splits"):
         rt.rpart("y ~ g", rows, cp=0, minsplit=2, xval=0)
     assert max(sizes) == 22_000
+
+
+@pytest.mark.parametrize("learner", [rt.ctree, rt.tree])
+def test_too_many_splits_on_many_levels_are_refused(learner, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LEVEL_ENTRIES", 8)
+    rows = pd.DataFrame({"g": coded(900, 9), "y": np.arange(900) % 9 / 2})
+    with pytest.raises(rt.LimitError, match="g has 9 levels"):
+        learner("y ~ g", rows)
+
+
+def test_too_many_rows_for_rpart_are_refused_before_they_are_read():
+    column = np.broadcast_to(np.int8(0), 2**30 + 1)
+    with pytest.raises(rt.LimitError, match="1,073,741,824 rows"):
+        rt.rpart("y ~ x", pd.DataFrame({"x": column, "y": column}, copy=False))
+
+
+def test_too_many_samples_for_cforest_are_refused():
+    rows = pd.DataFrame({"x": np.arange(1_001), "y": np.arange(1_001) / 2})
+    with pytest.raises(rt.LimitError, match="rows × trees"):
+        rt.cforest("y ~ x", rows, ntree=10**6)
 
 
 def test_a_default_grid_is_held_to_the_limit_on_settings():

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.base.errors import LimitError
 from rtree.base.jit import kernel, subroutine
+from rtree.base.limits import check_cart_rows
 from rtree.base.threads import ordered_map, progress, spans
 from rtree.growing.cart.entries import KEY_SHIFT, MISSING_KEY, copy_entries, row_of
 from rtree.growing.cart.tie_order import STACK_SIZE, order_ties
 from rtree.growing.sorting import argsort_rows
 
-MAX_ROWS = 1 << 30
 CELLS_PER_TASK = 1 << 15
 
 
@@ -45,8 +44,7 @@ def prepare(
     and they are still R's if the method's sums are exact.
     """
     n_variables, n_rows = x.shape
-    if n_rows > MAX_ROWS:
-        raise LimitError(f"A tree can be grown on at most {MAX_ROWS:,} rows. Use a sample.")
+    check_cart_rows(n_rows)
     is_complete = bool(np.isfinite(x).all())
     if not is_complete and np.isinf(x).any():
         x = np.where(np.isinf(x), np.nan, x)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Flags, Floats, Ints
-from rtree.base.errors import LimitError
-from rtree.base.limits import MAX_LEVEL_CLASS_PAIRS, MAX_LEVEL_ENTRIES
+from rtree.base.limits import check_level_class_pairs, check_level_entries
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.conditional.cuts import best_cut
 from rtree.growing.conditional.groupings import best_grouping
@@ -71,8 +70,7 @@ def grow_conditional(
     table, ordered = build_table(frame)
     n_levels = np.array([0 if own.ordered else len(own.levels) for own in frame.schema.predictors])
     vectors = Vectors.of_length(int(table[CLASS].max()) + 1)
-    if n_levels.max() * len(vectors.means) > MAX_LEVEL_CLASS_PAIRS:
-        raise _too_many_levels(frame, int(n_levels.argmax()), f"for {len(vectors.means):,} classes")
+    check_level_class_pairs(int(n_levels.max()), len(vectors.means))
     tester = Tester(table, n_levels, vectors, control.testtype == "Bonferroni")
     threshold = math.log(control.mincriterion) if control.mincriterion else -math.inf
     level_tables: list[Ints] = [np.zeros(0, np.int32)]
@@ -99,8 +97,8 @@ def grow_conditional(
         else:
             nodes[node] = (0.0, variable, len(nodes), n_entries, 2, LEVELS, fallback)
             level_tables.append(branches)
-            if (n_entries := n_entries + len(branches)) > MAX_LEVEL_ENTRIES:
-                raise _too_many_levels(frame, variable, "for a tree this large")
+            n_entries += len(branches)
+            check_level_entries(n_entries, frame.schema.names[variable], len(branches))
         partition(table, start, goes_second, spare)
         middle = stop - int(np.count_nonzero(goes_second))
         waiting += [
@@ -122,14 +120,6 @@ def _only(tests: Tests, variables: Ints, is_adjusted: bool) -> Tests:
     if is_adjusted:
         criteria *= np.sum(~np.isnan(criteria)) / max(np.sum(~np.isnan(tests.criteria)), 1)
     return Tests(np.where(np.isnan(criteria), np.nan, tests.statistics), criteria)
-
-
-def _too_many_levels(frame: ModelFrame, variable: int, context: str) -> LimitError:
-    predictor = frame.schema.predictors[variable]
-    return LimitError(
-        f"{predictor.name} has {len(predictor.levels):,} levels, too many {context}. "
-        "Merge its rare levels, or leave it out."
-    )
 
 
 def _split(node: Floats, variable: int, tester: Tester, least: float) -> _Split | None:

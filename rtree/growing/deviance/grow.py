@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtree.base.arrays import Ints
+from rtree.base.limits import check_level_class_pairs, check_level_entries
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.cuts import strict_cut_between
 from rtree.growing.deviance.search import Rows, Scratch, split_node
@@ -30,6 +31,7 @@ class TreeControl(NamedTuple):
 def grow_deviance_tree(frame: ModelFrame, control: TreeControl) -> tuple[Tree, Ints]:
     """Return the tree, and the node where each row ends. The rows have no missing values."""
     rows = Rows.of(frame)
+    check_level_class_pairs(int(rows.n_levels.max()), rows.n_classes)
     scratch, root = Scratch.of(rows), rows.deviance()
     least_gain = control.mindev * root
     limits = float(control.mincut), float(control.minsize), least_gain, LEAST_DEVIANCE * root
@@ -48,6 +50,7 @@ def grow_deviance_tree(frame: ModelFrame, control: TreeControl) -> tuple[Tree, I
             nodes[node] = (0.0, variable, len(nodes), n_entries, 2, LEVELS, STOP)
             tables.append(scratch.branches[:n_levels].copy())
             n_entries += n_levels
+            check_level_entries(n_entries, frame.schema.names[variable], n_levels)
         else:
             nodes[node] = (_cut_between(below, above), variable, len(nodes), 0, 2, BELOW, STOP)
         waiting += [

@@ -19,6 +19,7 @@ from rtree.growing.sorting import argsort_rows
 from rtree.trees.structure import UNKNOWN
 
 MOST_LEVELS_FOR_ALL_SUBSETS = 20
+MOST_ORDERS = 32  # past that many levels, by the shares of the node's first classes
 # A response is centred if its variance is less than this share of its squared mean.
 LEAST_VARIANCE = 2.0**-16
 ROUNDING = 1e-12  # of the largest term in a deviance
@@ -221,8 +222,11 @@ def _best_grouping(
         best = _best_subset(rows, scratch, node, present)
     else:
         # The second class's share, like a mean, gives an order that holds the best grouping.
+        n_orders = 0
         for entry in range(int(rows.n_classes == 2), max(rows.n_classes, 1)):
-            best = _best_in_order(rows, scratch, node, present, entry, best)
+            if n_orders < MOST_ORDERS and (not rows.n_classes or scratch.total[entry] > 0):
+                best = _best_in_order(rows, scratch, node, present, entry, best)
+                n_orders += 1
     for level in present:
         for k in range(by_level.shape[1]):
             by_level[level, k] = 0

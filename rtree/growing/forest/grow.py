@@ -40,12 +40,12 @@ def grow_forest(
     seed = resolve_seed(seed)
     if seed is None and why_r_cannot_grow(data.x, data.n_levels, executor):
         seed = independent_seed(None)
-    collector, done = Collector(data, plan), 0
     batches: Any = (
         _on_r_stream(data, plan, n_jobs)
         if seed is None
         else _on_own_streams(data, plan, seed, first_tree, n_jobs, executor)
     )
+    collector, done = Collector(data, plan), 0
     with progress(plan.ntree, "tree") as advance, closing(batches):
         for result in batches:
             errors, test_errors = collector.add(result)

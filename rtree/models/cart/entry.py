@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
 from rtree.base.arguments import check_choice, check_flag
+from rtree.base.limits import check_cart_rows
 from rtree.frame.model_frame import model_frame
 from rtree.frame.na_actions import na_rpart
 from rtree.frame.response import ResponseMode
@@ -93,6 +96,8 @@ def rpart(
         check_choice("method", method, KEYS)
     options = {"weights": weights, "subset": subset, "na_action": na_action}
     options["response"] = _RESPONSE_FOR.get(method, "numeric")
+    if subset is None and isinstance(data, LazyTable | pd.DataFrame):  # before any row is read
+        check_cart_rows(data.n_rows if isinstance(data, LazyTable) else len(data))
     if isinstance(data, LazyTable):
         from rtree.models.cart.streamed import fit_streamed
 

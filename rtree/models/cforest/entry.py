@@ -10,7 +10,7 @@ import numpy as np
 
 from rtree.base.arguments import check_count, check_flag
 from rtree.base.arrays import Ints
-from rtree.base.errors import ArgumentError
+from rtree.base.errors import ArgumentError, LimitError
 from rtree.base.threads import progress
 from rtree.frame.model_frame import ModelFrame
 from rtree.growing.conditional.grow import CtreeControl, grow_conditional
@@ -19,7 +19,7 @@ from rtree.models.cart_ensemble import ensemble_rows
 from rtree.models.cforest.fit import CforestFit
 from rtree.models.conditional.control import choose_control
 from rtree.models.entry_point import entry_point
-from rtree.models.limits import check_positive, check_tree_count
+from rtree.models.limits import MAX_TABLE_CELLS, check_positive, check_tree_count
 from rtree.rcompat.random import borrow_stream, draw_positions, private_stream, resolve_seed
 from rtree.rcompat.sampling import sample_weighted
 from rtree.trees.ensemble import Ensemble
@@ -76,6 +76,8 @@ def cforest(
     mtry = math.ceil(n_variables**0.5) if mtry is None else mtry
     tried = min(n_variables, n_variables if mtry == math.inf else check_count("mtry", mtry, 1))
     size, repeats = _sample_plan(perturb, n_rows)
+    if n_rows * ntree > MAX_TABLE_CELLS:
+        raise LimitError(f"cforest takes up to {MAX_TABLE_CELLS:,} rows × trees. Use randomForest.")
     trees, decrease = [], np.zeros(n_variables)
     totals, times = np.zeros((n_rows, n_classes or 1)), np.zeros((n_rows, 1))
     stream = nullcontext() if own_seed is None else private_stream(own_seed % 2**31)

@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 
 from rtree.base.arguments import check_number, checked
-from rtree.base.errors import ArgumentError, DataError, LimitError
+from rtree.base.errors import ArgumentError, DataError
 from rtree.frame.model_frame import model_frame
 from rtree.frame.na_actions import na_omit
 from rtree.growing.deviance.grow import TreeControl
 from rtree.models.deviance_tree.fit import DevianceTreeFit, fit_deviance_tree
 from rtree.models.entry_point import entry_point
 from rtree.models.given_arguments import control_arguments
-
-MOST_CELLS = 2**28  # rows, or a factor's levels, × classes
 
 
 @entry_point
@@ -59,8 +57,6 @@ def tree(
         raise DataError("The response has two columns. For rates and survival times, use rpart.")
     if np.isnan(rows.x).any():
         raise DataError("tree cannot learn from missing values. Leave out na_action, or use rpart.")
-    if len(rows.y) * len(rows.response.levels) > MOST_CELLS:
-        raise LimitError(f"tree takes up to {MOST_CELLS:,} rows × classes. Use rpart.")
     return fit_deviance_tree(rows if rows.weights is None else rows.take(rows.weights > 0), chosen)
 
 

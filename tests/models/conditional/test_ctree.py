@@ -13,7 +13,7 @@ import pytest
 import rtree as rt
 from rtree.base.integrity import Damaged
 from rtree.cli import main
-from rtree.growing.conditional import groupings, grow
+from rtree.growing.conditional import groupings
 from rtree.models.conditional.saved import validate
 from tests.agreement.ctree_cases import draw_case
 from tests.contract.learners import customers
@@ -78,13 +78,6 @@ def test_hundreds_of_levels_are_split_within_minbucket():
     fit = rt.ctree("y ~ x", levels_data(400, 3, 3, 6000), minbucket=150)
     assert fit.n_leaves > 3
     assert fit.where.value_counts().min() >= 150
-
-
-@pytest.mark.parametrize("limit", ["MAX_LEVEL_CLASS_PAIRS", "MAX_LEVEL_ENTRIES"])
-def test_too_many_levels_are_refused(limit, monkeypatch):
-    monkeypatch.setattr(grow, limit, 8)
-    with pytest.raises(rt.LimitError, match=r"\bx\b"):
-        rt.ctree("y ~ x", levels_data(9, 3, 1))
 
 
 def test_text_and_logicals_are_factors():

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rtree.base.arrays import Floats, Ints
-from rtree.base.errors import LimitError
+from rtree.base.limits import check_cart_rows
 from rtree.base.threads import ordered_map
 from rtree.growing.cart.classes import Classes
-from rtree.growing.cart.columns import MAX_ROWS
 from rtree.growing.cart.cp_table import (
     CP,
     XERROR,
@@ -91,8 +90,7 @@ def grow_streamed(
 
 def _roots(table: CodedTable, n_trees: int, n_classes: int) -> list[Node]:
     examples, n_rows = table.frame.examples, table.frame.n_rows
-    if n_rows > MAX_ROWS:
-        raise LimitError(f"A tree can be grown on at most {MAX_ROWS:,} rows. Use a sample.")
+    check_cart_rows(n_rows)
     y = examples.y
     most_weight = n_rows * (1.0 if examples.weights is None else examples.weights.max())
     reach = np.ptp(y)
