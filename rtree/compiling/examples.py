@@ -196,7 +196,7 @@ def sampling_results() -> Results:
     yield from (rt.rexp(20), rt.rbinom(300, [5, 100, 10**6], 0.4))
     control = rt.trainControl(number=1)
     yield rt.train(formula("two", "real"), frames()[0], ntree=2, trControl=control).results
-    yield rt.sample(9, 5, prob=np.arange(1, 10))
+    yield rt.sample(9, prob=1e-9 ** np.arange(9))  # So uneven that rounding decides.
     yield rt.sample(300, 700, replace=True, prob=np.arange(1, 301))
     yield rt.runif(3)
     yield r_var(np.linspace(0, 1, VALUES_BEFORE_LOADING))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rtree.base.arrays import Floats, Ints
+from rtree.base.arrays import Flags, Floats, Ints
 from rtree.base.jit import kernel, subroutine
 from rtree.base.threads import spans
 from rtree.rcompat.stream import Stream, draw
@@ -12,6 +12,7 @@ _LARGEST_POOL = 10**7
 _MOST_ITEMS_WITHOUT_ALIASES = 200
 
 _STEPS_PER_CALL = 2**28  # short enough for Ctrl-C
+_ROUNDING = 2.0**-53  # the most that one addition is off by, as a share of its sum
 
 
 def sample_evenly(stream: Stream, n: int, size: int, replace: bool) -> Ints:
@@ -38,12 +39,22 @@ def sample_weighted(stream: Stream, weights: Floats, size: int, replace: bool) -
     _heapsort_descending(shares, items)
     if replace:
         return items[np.searchsorted(np.cumsum(shares)[:-1], stream.uniforms(size))]
-    total = 1.0
+    sums, is_taken, total = _sum_tree(shares), np.zeros(n, bool), 1.0
     for span in spans(size, max(1, _STEPS_PER_CALL // n)):
-        left = n - span.start
-        part = chosen[span.start : span.stop]
-        total = _draw_and_remove(stream, shares[:left], items[:left], total, part)
-    return chosen
+        total = _draw_and_remove(stream, sums, is_taken, total, chosen[span.start : span.stop])
+    return items[chosen]
+
+
+def _sum_tree(shares: Floats) -> Floats:
+    """Return a tree in which node i is the sum of 2i and 2i + 1. Its second half is the shares."""
+    width = 1 << (len(shares) - 1).bit_length()
+    sums = np.zeros(2 * width)
+    sums[width : width + len(shares)] = shares
+    while width := width // 2:
+        sums[width : 2 * width] = (
+            sums[2 * width : 4 * width : 2] + sums[2 * width + 1 : 4 * width : 2]
+        )
+    return sums
 
 
 def _sample_rejecting_repeats(stream: Stream, n: int, size: int) -> Ints:
@@ -85,21 +96,44 @@ def _draw_from_pool(stream: Stream, pool: Ints, chosen: Ints) -> None:
 
 @kernel
 def _draw_and_remove(
-    stream: Stream, shares: Floats, items: Ints, total: float, chosen: Ints
+    stream: Stream, sums: Floats, is_taken: Flags, total: float, chosen: Ints
 ) -> float:
-    """Fill `chosen`, removing each draw from `shares` and `items`. Return the share left."""
+    """Fill `chosen` with places among the shares, removing each from `sums`. Return the share left.
+
+    R parity: a draw takes the first share at which their running sum reaches its target. The tree
+    finds that share, unless the target is so near an end of it that rounding could decide.
+    """
+    first_leaf = len(sums) // 2
     for i in range(len(chosen)):
-        last = len(items) - 1 - i
         target = total * draw(stream)
-        at, running = 0, shares[0]
-        while at < last and running < target:
-            at += 1
-            running += shares[at]
-        chosen[i] = items[at]
-        total -= shares[at]
-        for later in range(at, last):
-            shares[later], items[later] = shares[later + 1], items[later + 1]
+        node, rest = 1, target
+        while node < first_leaf:
+            node *= 2
+            if rest > sums[node]:
+                rest -= sums[node]
+                node += 1
+        at, rounding = node - first_leaf, (len(is_taken) + 128) * _ROUNDING * abs(target)
+        if not rounding < rest < sums[node] - rounding:
+            at = _first_to_reach(sums[first_leaf:], is_taken, target)
+        chosen[i], is_taken[at], node = at, True, first_leaf + at
+        total -= sums[node]
+        sums[node] = 0
+        while node > 1:
+            node //= 2
+            sums[node] = sums[2 * node] + sums[2 * node + 1]
     return total
+
+
+@subroutine
+def _first_to_reach(shares: Floats, is_taken: Flags, target: float) -> int:
+    """Add up the shares that are left, in turn. If they fall short, return the last."""
+    running, last = 0.0, 0
+    for at in range(len(is_taken)):
+        if not is_taken[at]:
+            running, last = running + shares[at], at
+            if running >= target:
+                break
+    return last
 
 
 @kernel

@@ -138,3 +138,16 @@ def test_a_private_stream_is_its_threads_own_and_leaves_rs_alone():
 def test_a_binomial_of_a_huge_size_has_the_right_variance():
     rt.set_seed(1)
     assert rt.rbinom(100_000, 2e9, 0.5).var() == pytest.approx(5e8, rel=0.02)
+
+
+@pytest.mark.parametrize("decades", [0, 3, 40])
+def test_weighted_draws_without_replacement_follow_a_running_sum(decades):
+    weights = 10 ** (-decades * np.linspace(0, 1, 300)) * np.linspace(2, 1, 300)
+    rt.set_seed(decades)
+    shares, items, total, expected = list(weights / weights.cumsum()[-1]), list(range(300)), 1, []
+    for uniform in rt.runif(300):
+        at = np.cumsum(shares[:-1]).searchsorted(total * uniform)
+        total -= shares.pop(at)
+        expected.append(items.pop(at) + 1)
+    rt.set_seed(decades)
+    assert list(rt.sample(300, prob=weights)) == expected
