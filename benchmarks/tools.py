@@ -220,12 +220,11 @@ def linear_calls(train, _):
 
 
 def other_learner_calls(train, _):
-    rows = train.drop(columns="state")  # R's tree takes up to 32 levels, and its ctree 30.
-    fit, few = rt.tree("y ~ .", rows), rows[: len(rows) // 3]
-    R.send(rows=rows, few=few)
-    R.run("fit <- tree::tree(y ~ ., rows, model = TRUE)")
+    fit, few = rt.tree("y ~ .", train), train[: len(train) // 3]
+    R.send(few=few)
+    R.run("fit <- tree::tree(y ~ ., train, model = TRUE)")
     return {
-        "tree": (lambda: rt.tree("y ~ .", rows), "tree::tree(y ~ ., rows)"),
+        "tree": (lambda: rt.tree("y ~ .", train), "tree::tree(y ~ ., train)"),
         "cv_tree": (lambda: rt.cv_tree(fit), "tree::cv.tree(fit)"),
         "cforest, 50 trees on a third of the rows": (
             lambda: rt.cforest("y ~ .", few, ntree=50),
