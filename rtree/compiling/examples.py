@@ -181,6 +181,7 @@ def gbm_results(seed: int | None) -> Results:
         fit: Any = rt.gbm(data=incomplete, n_minobsinnode=3, seed=seed, **arguments)
         yield from (fit.fit, fit.errors, fit.outputs(fit.training.x))
     yield fit.plot(["real", "few"], continuous_resolution=3, return_grid=True).iloc[:, 2:]
+    yield rt.permutation_test_gbm(fit)
     # Enough rows to be predicted a split at a time, and too many levels for bins of one byte.
     rows = pd.concat([incomplete] * 4, ignore_index=True)
     rows["name"] = pd.Categorical(np.arange(len(rows)) % 300)

@@ -134,6 +134,22 @@ def class_probabilities(
         out[column, row] /= total
 
 
+@kernel
+def error_of_scores(
+    distribution: int, alpha: float, y: Floats, scores: Floats, weights: Floats
+) -> float:
+    """Return the error of ``scores[column, row]``, which include any offset and are overwritten."""
+    total_loss = total_weight = 0.0
+    for row in range(len(y)):
+        if distribution == MULTINOMIAL:
+            class_probabilities(scores, row, 1.0, scores)
+        for column in range(len(scores)):
+            own = target(distribution, y[row], column)
+            total_loss += loss(distribution, alpha, own, scores[column, row], 0.0, weights[row])
+        total_weight += weights[row]
+    return mean_error(distribution, total_loss, total_weight)
+
+
 # A leaf's value. LAPLACE and QUANTILE take `central_residual`. The others add up `leaf_terms` over
 # the leaf's rows in the bag, and take `leaf_value`.
 

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rtree.base.arguments import checked
-from rtree.base.arrays import Floats
 from rtree.base.errors import ArgumentError
+from rtree.growing.gradient_boosting.losses import error_of_scores
 from rtree.models.gbm.dependence import positions
 from rtree.models.gbm.fit import GbmFit, check_gbm
+from rtree.models.gbm.options import TWO_CLASSES
 from rtree.rcompat.random import draw_positions
 from rtree.trees.weighted_walk import weighted_totals
 
@@ -36,10 +37,14 @@ def permutation_test_gbm(
     fit = check_gbm("permutation_test_gbm", object)
     rows, count = fit.training_rows(data, "Shuffling"), fit.iteration_count(n_trees, 1)
     x, order = rows.x.copy(), draw_positions(len(rows.y), len(rows.y))
+    plan, has_event = fit.plan, fit.plan.distribution in TWO_CLASSES
+    y = np.array(rows.y == fit.event if has_event else rows.y, np.float64)
+    weights = np.ones(len(y)) if rows.weights is None else np.array(rows.weights, np.float64)
 
     def loss() -> float:
         scores = fit.links(x, [count])[0] + (0 if rows.offset is None else rows.offset[:, None])
-        return float(np.average(_losses(fit, rows.y, scores), weights=rows.weights))
+        by_column = np.array(scores.T, order="C")
+        return error_of_scores(plan.distribution, plan.alpha, y, by_column, weights)
 
     rises, unshuffled = np.zeros(len(x)), loss()
     for variable in np.flatnonzero(fit.influence(count)):
@@ -47,21 +52,6 @@ def permutation_test_gbm(
         rises[variable] = loss() - unshuffled
         x[variable] = rows.x[variable]
     return pd.Series(rises, fit.var_names, name="rel.inf")
-
-
-def _losses(fit: GbmFit, y: Floats, scores: Floats) -> Floats:
-    """Return each row's part of `train_error`."""
-    if fit.distribution == "multinomial":
-        return np.logaddexp.reduce(scores, axis=1) - scores[np.arange(len(y)), y.astype(np.intp)]
-    f, y = scores[:, 0], (y == fit.event).astype(np.float64) if fit.classes else y
-    return {
-        "gaussian": lambda: (y - f) ** 2,
-        "laplace": lambda: np.abs(y - f),
-        "quantile": lambda: (y - f) * (fit.plan.alpha - (y <= f)),
-        "bernoulli": lambda: 2 * (np.logaddexp(0, f) - y * f),
-        "poisson": lambda: 2 * (np.exp(f) - y * f),
-        "adaboost": lambda: np.exp((1 - 2 * y) * f),
-    }[fit.distribution]()
 
 
 @checked
