@@ -94,7 +94,10 @@ def preprocessed(formula, method, steps):
     return lambda data: rt.train(formula, data, method, **settings)
 
 
-RECIPES["train_steps"] = preprocessed(NUMBERS, "lm", ["corr", "BoxCox", "YeoJohnson", "pca"])
+# Few columns: a negative power of large numbers would magnify the last bit, which libraries vary.
+RECIPES["train_steps"] = preprocessed(
+    "spend ~ minutes + calls + vip", "lm", ["corr", "BoxCox", "YeoJohnson", "pca"]
+)
 # These are their training rows, so only ``rows=True`` saves them.
 OF_ROWS = {
     "train_knn": preprocessed(CLASSES, "knn", "range"),
