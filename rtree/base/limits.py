@@ -46,9 +46,9 @@ def check_level_entries(n_entries: int, name: str, n_levels: int) -> None:
         )
 
 
-def check_level_class_pairs(n_levels: int, n_classes: int) -> None:
+def check_level_class_pairs(n_levels: int, n_classes: int, name: str = "A factor") -> None:
     if n_levels * n_classes > MAX_LEVEL_CLASS_PAIRS:
         raise LimitError(
-            f"A factor of {n_levels:,} levels is too large to split among {n_classes:,} classes. "
+            f"{name} has {n_levels:,} levels, too many for {n_classes:,} classes. "
             "Merge its rare levels, or leave it out."
         )

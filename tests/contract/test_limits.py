@@ -43,9 +43,10 @@ def test_a_trees_level_tables_never_take_much_more_than_their_limit(monkeypatch)
 
 
 @pytest.mark.parametrize("learner", [rt.ctree, rt.tree])
-def test_too_many_splits_on_many_levels_are_refused(learner, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_LEVEL_ENTRIES", 8)
-    rows = pd.DataFrame({"g": coded(900, 9), "y": np.arange(900) % 9 / 2})
+@pytest.mark.parametrize("limit", ["MAX_LEVEL_CLASS_PAIRS", "MAX_LEVEL_ENTRIES"])
+def test_a_factor_of_too_many_levels_is_named(learner, limit, monkeypatch):
+    monkeypatch.setattr(limits, limit, 8)
+    rows = pd.DataFrame({"g": coded(900, 9), "y": coded(900, 3)})
     with pytest.raises(rt.LimitError, match="g has 9 levels"):
         learner("y ~ g", rows)
 

@@ -70,7 +70,8 @@ def grow_conditional(
     table, ordered = build_table(frame)
     n_levels = np.array([0 if own.ordered else len(own.levels) for own in frame.schema.predictors])
     vectors = Vectors.of_length(int(table[CLASS].max()) + 1)
-    check_level_class_pairs(int(n_levels.max()), len(vectors.means))
+    widest = int(n_levels.argmax())
+    check_level_class_pairs(int(n_levels[widest]), len(vectors.means), frame.schema.names[widest])
     tester = Tester(table, n_levels, vectors, control.testtype == "Bonferroni")
     threshold = math.log(control.mincriterion) if control.mincriterion else -math.inf
     level_tables: list[Ints] = [np.zeros(0, np.int32)]

@@ -31,7 +31,8 @@ class TreeControl(NamedTuple):
 def grow_deviance_tree(frame: ModelFrame, control: TreeControl) -> tuple[Tree, Ints]:
     """Return the tree, and the node where each row ends. The rows have no missing values."""
     rows = Rows.of(frame)
-    check_level_class_pairs(int(rows.n_levels.max()), rows.n_classes)
+    widest = int(rows.n_levels.argmax())
+    check_level_class_pairs(int(rows.n_levels[widest]), rows.n_classes, frame.schema.names[widest])
     scratch, root = Scratch.of(rows), rows.deviance()
     least_gain = control.mindev * root
     limits = float(control.mincut), float(control.minsize), least_gain, LEAST_DEVIANCE * root
