@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from rtree.base.arrays import Flags, Floats, Ints
+from rtree.base.arrays import Floats, Ints
 from rtree.base.jit import inlined, kernel, subroutine
 from rtree.base.processor import log
 from rtree.frame.model_frame import ModelFrame
+from rtree.growing.cart.entries import move_to_front
 from rtree.growing.shell_sort import sort_by_knuth_gaps
 from rtree.growing.sorting import argsort_rows
 from rtree.trees.structure import UNKNOWN
@@ -65,7 +66,7 @@ class Scratch(NamedTuple):
     keys: Floats  # by level
     sides: Ints  # by level, the best grouping of one variable
     branches: Ints  # the same, of the best variable
-    goes_right: Flags
+    row_sides: Ints  # by row, the branch of the chosen split
     spare: Ints
 
     @classmethod
@@ -79,7 +80,7 @@ class Scratch(NamedTuple):
             np.zeros(most),
             np.zeros(most, np.int32),
             np.zeros(most, np.int32),
-            np.zeros(n_rows, bool),
+            np.zeros(n_rows, np.int8),
             np.zeros(n_rows, np.int64),
         )
 
@@ -280,23 +281,13 @@ def _best_in_order(
 @subroutine
 def _divide(rows: Rows, scratch: Scratch, start: int, stop: int, chosen: int, below: float) -> int:
     """Move the second child's rows to the end of the span in every order. Return their start."""
-    values, goes_right, spare = rows.x[chosen], scratch.goes_right, scratch.spare
+    values, sides = rows.x[chosen], scratch.row_sides
     for row in rows.orders[-1, start:stop]:
         if rows.n_levels[chosen]:
-            goes_right[row] = scratch.branches[np.uint32(values[row])] == 1
+            sides[row] = scratch.branches[np.uint32(values[row])]
         else:
-            goes_right[row] = values[row] > below
-    n_left = np.uint64(0)
+            sides[row] = values[row] > below
+    n_left = 0
     for line in range(len(rows.orders)):
-        order = rows.orders[line, start:stop]
-        n_left = n_right = np.uint64(0)
-        for at in range(len(order)):
-            row = order[at]
-            step = np.uint64(goes_right[np.uint64(row)])
-            order[n_left], spare[n_right] = row, row
-            n_left += np.uint64(1) - step
-            n_right += step
-        rest = order[n_left:]
-        for at in range(len(rest)):
-            rest[at] = spare[at]
-    return start + int(np.int64(n_left))
+        n_left = move_to_front(rows.orders[line, start:stop], sides, 0, scratch.spare)
+    return start + n_left
