@@ -46,7 +46,7 @@ def colAUC(X: Any, y: Any, plotROC: bool = False) -> pd.DataFrame:
         frame.columns = pd.Index([f"[,{at + 1}]" for at in range(frame.shape[1])])
     pairs = list(combinations(present, 2))
     areas = np.empty((len(pairs), frame.shape[1]))
-    curves = {}
+    is_drawn, curves = check_flag("plotROC", plotROC), {}
     titles = [f"{levels[one]} vs. {levels[other]}" for one, other in pairs]
     for at, (name, given) in enumerate(frame.items()):
         scores = read_column(as_array(given, "X"), str(name))
@@ -56,7 +56,7 @@ def colAUC(X: Any, y: Any, plotROC: bool = False) -> pd.DataFrame:
             kept = np.isin(codes, pair)
             values, is_second = scores.values[kept], codes[kept] == pair[1]
             areas[row, at] = rank_scores(values, is_second).auc()
-            if check_flag("plotROC", plotROC):
+            if is_drawn:
                 label = f"{name}, {titles[row]}" if len(pairs) > 1 else str(name)
                 direction: Direction = "<" if areas[row, at] >= 0.5 else ">"
                 actual = np.array(levels)[codes[kept].astype(int)]

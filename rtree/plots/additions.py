@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from rtree.base.arguments import check_choice, check_count, check_flag, check_number, checked
 from rtree.base.errors import ArgumentError
 from rtree.plots.canvas import finish, plain
-from rtree.plots.line_style import LineStyle
+from rtree.plots.line_style import current_axes
 from rtree.plots.parameters import COMPANION, REFERENCE
 from rtree.plots.restyling import mark_styles
 
@@ -56,7 +56,7 @@ def abline(
     0.416
     """
     styles = mark_styles({"col": col, "lty": lty, "lwd": lwd})
-    ax = LineStyle(add=True).open(ax, (0, 0))
+    ax = current_axes(ax)
     limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
     drawn: list[Line2D] = []
     if a is not None or b is not None:
@@ -120,7 +120,7 @@ def legend(
     has_line = "pch" not in styles or lty is not None or lwd is not None
     keys = [Line2D([], [], color="black", ls="-" if has_line else "None") for _ in labels]
     _apply(styles, keys)
-    ax = LineStyle(add=True).open(ax, (0, 0))
+    ax = current_axes(ax)
     curves = [own for own in ax.lines if own.get_gid() not in (COMPANION, REFERENCE)]
     curves = [own for own in curves if own.get_transform() == ax.transData]
     if len(curves) == len(labels) and not all(_is_among(key, curves) for key in keys):

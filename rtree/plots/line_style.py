@@ -31,13 +31,18 @@ class LineStyle(NamedTuple):
 
     def open(self, ax: Axes | None, size: tuple[float, float]) -> Axes:
         """Return the Axes to draw on, with their title."""
-        if ax is None and self.add:
-            import matplotlib.pyplot as plt
+        return titled(current_axes(ax) if self.add else new_axes(ax, size), self.main)
 
-            if not plt.get_fignums():
-                raise ArgumentError("There is no plot to add to. Draw one first, or pass ax=.")
-            ax = plt.gca()
-        return titled(new_axes(ax, size), self.main)
+
+def current_axes(ax: Axes | None) -> Axes:
+    """Return `ax` or, without it, the Axes of the plot that is open."""
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        if not plt.get_fignums():
+            raise ArgumentError("There is no plot to add to. Draw one first, or pass ax=.")
+        ax = plt.gca()
+    return new_axes(ax)
 
 
 def read_style(add: bool, col: Any, lty: int | str, lwd: float, main: str | None) -> LineStyle:

@@ -12,7 +12,7 @@ from matplotlib.colors import same_color
 
 from rtree.base.arguments import check_choice, check_count, check_flag, check_number
 from rtree.plots.canvas import finish, plain
-from rtree.plots.line_style import LineStyle, axis_limits, line_type
+from rtree.plots.line_style import axis_limits, current_axes, line_type
 from rtree.plots.parameters import COMPANION
 from rtree.plots.r_colours import is_several, r_colour
 
@@ -25,7 +25,7 @@ FIRST_FILLED = 15
 def restyling(given: dict[str, Any], ax: Any) -> Iterator[Any]:
     """Yield where to draw, if that is known, and then restyle whatever was drawn."""
     if check_flag("add", given.get("add", False)):
-        ax = LineStyle(add=True).open(ax, (0, 0))
+        ax = current_axes(ax)
     marks, figures = mark_styles(given), set(plt.get_fignums())
     panels = [own for own in np.ravel(np.array(ax, object)) if isinstance(own, Axes)]
     before = {child for panel in panels for child in panel.get_children()}

@@ -104,6 +104,7 @@ def _draw_and_remove(
     finds that share, unless the target is so near an end of it that rounding could decide.
     """
     first_leaf = len(sums) // 2
+    n_additions = len(is_taken) + 128  # of the running sum, and at most that of the tree
     for i in range(len(chosen)):
         target = total * draw(stream)
         node, rest = 1, target
@@ -112,7 +113,7 @@ def _draw_and_remove(
             if rest > sums[node]:
                 rest -= sums[node]
                 node += 1
-        at, rounding = node - first_leaf, (len(is_taken) + 128) * _ROUNDING * abs(target)
+        at, rounding = node - first_leaf, n_additions * _ROUNDING * abs(target)
         if not rounding < rest < sums[node] - rounding:
             at = _first_to_reach(sums[first_leaf:], is_taken, target)
         chosen[i], is_taken[at], node = at, True, first_leaf + at

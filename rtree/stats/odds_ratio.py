@@ -1,6 +1,6 @@
 """The odds ratio of a 2 × 2 table given its margins, with its exact interval.
 
-scipy's takes minutes on a table of 400,000 rows, since it goes over every possible count.
+scipy's takes over 20 seconds on a table of 400,000 rows. Here only the likely counts are gone over.
 """
 
 from collections.abc import Callable

@@ -60,7 +60,7 @@ def differences(case, expected):
     held = np.concatenate([frame.select_dtypes("number").to_numpy().ravel(), [fit.deviance]])
     agrees["print"] = differ_by_halves(str(fit), "\n".join(expected["print"]), held)
     if "summary" in expected:
-        ours, theirs = map(_from_the_variables, (fit.summary().split("\n"), expected["summary"]))
+        ours, theirs = map(from_the_variables, (fit.summary().split("\n"), expected["summary"]))
         agrees["summary"] = differ_by_halves(ours, theirs, held)
     if "predicted" in expected:
         agrees["predicted"] = _is_close(fit.predict(case["newdata"]), expected["predicted"])
@@ -80,7 +80,7 @@ def _is_close(ours, theirs):
     return ours.shape == theirs.shape and np.allclose(ours, theirs, 1e-9, 1e-9)
 
 
-def _from_the_variables(lines):
+def from_the_variables(lines):
     first = [line.startswith(("Variables", "Number")) for line in lines].index(True)
     return "\n".join(lines[first:])
 

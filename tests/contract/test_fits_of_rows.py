@@ -80,19 +80,13 @@ def test_odd_frames(learner, response, tmp_path):
     odd.test_index_labels_and_column_names_do_not_matter(learner, response)
     for size in (1e308, 1e50, 1e-200):
         odd.test_a_response_of_any_size_is_fitted_or_refused(learner, size)
-    n_fitted = 0
-    for seed in range(40):
-        rows, _ = odd.odd_frame(seed, response)
-        try:
-            fit = learner(f"{response} ~ .", rows)
-        except rt.RtreeError:
-            continue
-        n_fitted += 1
+    fitted = odd.odd_fits(learner, response, 40)
+    for seed, rows, fit in fitted:
         result = scores(fit, rows)
         rt.save(fit, tmp_path / "model")
         assert scores(rt.load(tmp_path / "model"), rows[::-1]).equals(result[::-1]), seed
         assert np.isfinite(result).all(axis=None), seed
-    assert n_fitted >= 10
+    assert len(fitted) >= 10
 
 
 @each_task(OF_ROWS)

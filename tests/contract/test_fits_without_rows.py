@@ -86,15 +86,9 @@ def test_columns_of_each_type_by_every_way_out(learner, column, tmp_path):
 @pytest.mark.slow
 @each_task(WITHOUT_ROWS)
 def test_odd_frames(learner, response, tmp_path):
-    n_fitted = 0
-    for seed in range(8):
-        rows, _ = odd.odd_frame(seed, response)
-        try:
-            fit = learner(f"{response} ~ .", rows)
-        except rt.RtreeError:
-            continue
-        n_fitted += 1
+    fitted = odd.odd_fits(learner, response, 8)
+    for seed, rows, fit in fitted:
         rt.save(fit, tmp_path / "model")
         assert scores(rt.load(tmp_path / "model"), rows).equals(scores(fit, rows)), seed
         assert scores(fit, rows).notna().all(axis=None), seed
-    assert n_fitted
+    assert fitted

@@ -1,5 +1,7 @@
 """Odd frames get a right result or a clear error. CI also runs this with bounds checks on."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,6 +65,16 @@ def odd_frame(seed, response):
         frame["amount"] = random.normal(size=n_rows).round(random.choice([0, 8]))
     weights = 10 ** random.uniform(-3, 3, n_rows) if random.random() < 0.3 else None
     return frame.set_axis(random.integers(3, size=n_rows)), weights
+
+
+def odd_fits(learner, response, n_seeds):
+    """Return the seed, rows and fit of each odd frame that is not refused, without weights."""
+    fits = []
+    for seed in range(n_seeds):
+        rows, _ = odd_frame(seed, response)
+        with suppress(rt.RtreeError):
+            fits.append((seed, rows, learner(f"{response} ~ .", rows)))
+    return fits
 
 
 @pytest.mark.slow

@@ -158,3 +158,11 @@ def test_rules_print_whole(cover):
     for line, (node, rule) in zip(repr(rules).splitlines()[2:], rules["rule"].items(), strict=True):
         assert line.startswith(str(node))
         assert line.endswith(rule)
+
+
+def test_rs_options_that_change_nothing_here_are_taken():
+    fit = rt.rpart("Species ~ .", rt.data("iris"), xval=0)
+    assert rt.rpart_rules(fit, extra=4).equals(rt.rpart_rules(fit))
+    with pytest.raises(rt.ArgumentError, match="4 or 104"):
+        rt.rpart_rules(fit, extra=2)
+    assert rt.auc([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.5], quiet=True) == 0.75

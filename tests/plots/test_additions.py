@@ -78,3 +78,14 @@ def test_a_bad_addition_names_its_cause(call, message):
     rt.plot([1, 2])
     with pytest.raises(rt.RtreeError, match=message):
         call()
+
+
+def test_a_densityplot_has_a_curve_around_each_models_scores():
+    control = rt.trainControl("cv", 5)
+    fits = {
+        m: rt.train("Sepal.Length ~ .", IRIS, m, trControl=control, seed=1) for m in ("lm", "rpart")
+    }
+    ax = rt.densityplot(rt.resamples(fits), "MAE")
+    for line, fit in zip(ax.lines, fits.values(), strict=True):
+        places, density = line.get_xydata().T
+        assert places @ density / density.sum() == pytest.approx(fit.resample["MAE"].mean(), 1e-3)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import rtree as rt
-from tests.agreement.tree_cases import draw_case, fit_case
+from tests.agreement.tree_cases import draw_case, fit_case, from_the_variables
 from tests.models.deviance_tree.defects import following
 from tests.models.deviance_tree.oracle import splits_of
 from tests.reference.datasets import load
@@ -17,10 +17,6 @@ from tests.reference.datasets import load
 RECORDED = json.loads(
     gzip.decompress((Path(__file__).parent / "reference/trees.json.gz").read_bytes())
 )
-
-
-def from_the_variables(lines):
-    return lines[[line.startswith(("Variables", "Number")) for line in lines].index(True) :]
 
 
 @pytest.mark.parametrize("name", RECORDED)
