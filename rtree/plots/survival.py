@@ -45,7 +45,8 @@ def plot_curves(
 ) -> Axes:
     """Draw the curves of leaves together. The more curves, the briefer the legend."""
     ax, count = canvas.new_axes(ax, (8.4, 4.6)), len(curves)
-    colours = canvas.colours(count) if count <= MOST_NAMED else [canvas.BLUE] * count
+    used = len(ax.lines)
+    colours = canvas.colours(used + count)[used:] if count <= MOST_NAMED else [canvas.BLUE] * count
     start = min(_span(curve)[0] for curve in curves)
     lines = [
         ax.step(*_corners(curve, start), where="post", color=colour, label=name)[0]

@@ -32,6 +32,7 @@ def test_an_added_survival_curve_keeps_the_legend_of_the_others():
     before = [text.get_text() for text in ax.get_legend().texts]
     rt.lines(rt.survfit("Surv(Sepal.Length) ~ 1", IRIS), col="red")
     assert [text.get_text() for text in ax.get_legend().texts][:3] == before
+    assert colours_of(ax.get_legend().legend_handles) == colours_of(ax.lines[:3])
 
 
 def test_abline_leaves_the_limits():
